@@ -1,0 +1,80 @@
+/* The only way a workload gets memory. Compiled once for each backend, which
+ * HEAP_BACKEND names, and once more with HEAP_SAMPLED set for sample mode.
+ *
+ * No call returns NULL: exhaustion ends the fork with status "oom". Sizes are
+ * not zero. Blocks are aligned for pointers and doubles. A block survives only
+ * while it is reachable, by its first byte, from a stack or a root block. */
+#ifndef GCBENCH_ALLOCATORS_HEAP_H
+#define GCBENCH_ALLOCATORS_HEAP_H
+
+#include "allocators/heap_control.h"
+#include "harness/base/clock.h"
+#include "harness/base/latency.h"
+
+/* Defines backend_alloc and its kin, and HEAP_NEEDS_RELEASE as 0 or 1. */
+#include HEAP_BACKEND
+
+#ifndef HEAP_SAMPLED
+#define HEAP_SAMPLED 0
+#endif
+
+static ALWAYS_INLINE int64_t heap_sample_start(void)
+{
+    return HEAP_SAMPLED ? clock_now_ns() : 0;
+}
+
+static ALWAYS_INLINE void *heap_sample_stop(int64_t start_ns, void *block)
+{
+    if (HEAP_SAMPLED)
+        histogram_add(latency_of_thread, clock_now_ns() - start_ns);
+    return block;
+}
+
+/* May hold pointers. The contents are unspecified: write every field. */
+static ALWAYS_INLINE void *heap_alloc(struct heap *heap, size_t bytes)
+{
+    int64_t start_ns = heap_sample_start();
+    return heap_sample_stop(start_ns, backend_alloc(heap, bytes));
+}
+
+/* Never scanned, so it must not hold the only pointer to a block. */
+static ALWAYS_INLINE void *heap_alloc_data(struct heap *heap, size_t bytes)
+{
+    int64_t start_ns = heap_sample_start();
+    return heap_sample_stop(start_ns, backend_alloc_data(heap, bytes));
+}
+
+/* Gives a data block a new size, keeping what fits of its contents. */
+static ALWAYS_INLINE void *heap_resize(struct heap *heap, void *block,
+                                       size_t old_bytes, size_t bytes)
+{
+    int64_t start_ns = heap_sample_start();
+    return heap_sample_stop(start_ns,
+                            backend_resize(heap, block, old_bytes, bytes));
+}
+
+/* Gives up `block`, from any thread; a collector ignores the call. `bytes` is
+ * the size last requested. The caller clears its references, and may skip a
+ * walk whose only purpose is to release when HEAP_NEEDS_RELEASE is 0. */
+static ALWAYS_INLINE void heap_release(struct heap *heap, void *block,
+                                       size_t bytes)
+{
+    backend_release(heap, block, bytes);
+}
+
+/* A thread gets its handle before it allocates, and gives it back. */
+static inline struct heap *heap_attach(void)
+{
+    if (HEAP_SAMPLED)
+        latency_thread_start();
+    return backend_attach();
+}
+
+static inline void heap_detach(struct heap *heap)
+{
+    backend_detach(heap);
+    if (HEAP_SAMPLED)
+        latency_thread_stop();
+}
+
+#endif

@@ -1,0 +1,125 @@
+#include "allocators/malloc/backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "allocators/malloc/family.h"
+#include "harness/base/pages.h"
+
+const char heap_backend_name[] = "malloc";
+
+struct malloc_calls malloc_calls;
+static const char *serving_file, *family_name;
+
+/* NULL unless the requested library itself defines the function. */
+static any_function own_function(const struct heap_options *options,
+                                 const char *name)
+{
+    char symbol[128];
+    snprintf(symbol, sizeof symbol, "%s%s", options->prefix, name);
+    any_function function = proof_lookup(symbol);
+    return proof_same_file(proof_file_of(function), options->library) ? function
+                                                                      : NULL;
+}
+
+static void bind_library(const struct heap_options *options)
+{
+    malloc_calls = (struct malloc_calls){
+        .alloc = (void *(*)(size_t))own_function(options, "malloc"),
+        .release = (void (*)(void *))own_function(options, "free"),
+        .resize = (void *(*)(void *, size_t))own_function(options, "realloc"),
+    };
+    if (malloc_calls.alloc && malloc_calls.release)
+        return;
+    if (!dlopen(options->library, RTLD_LAZY | RTLD_NOLOAD))
+        record_fail("refused", "the library could not be loaded");
+    record_fail("refused",
+                "the library does not define %s%s; if its names have a prefix, "
+                "give it as in prefix=mi_",
+                options->prefix, malloc_calls.alloc ? "free" : "malloc");
+}
+
+const char *heap_init(const struct heap_options *options)
+{
+    malloc_calls = (struct malloc_calls){malloc, free, realloc};
+    if (options->library)
+        bind_library(options);
+    serving_file = proof_file_of((any_function)malloc_calls.alloc);
+    family_name = options->family;
+    return serving_file;
+}
+
+void heap_describe(const struct heap_options *options)
+{
+    /* Some libraries read their settings only at the first allocation. */
+    if (*options->settings)
+        malloc_calls.release(malloc_calls.alloc(1));
+    const struct malloc_family *family =
+        malloc_family_of(serving_file, family_name);
+    if (family)
+        record_add("fact\tfamily=%s", family->name);
+    if (family && family->describe)
+        family->describe(options->settings);
+    if (!malloc_calls.resize)
+        record_add("setting\trealloc=emulated");
+}
+
+void *malloc_resize_by_copy(void *block, size_t old_bytes, size_t bytes)
+{
+    void *moved = backend_alloc(NULL, bytes);
+    memcpy(moved, block, LESSER(old_bytes, bytes));
+    malloc_calls.release(block);
+    return moved;
+}
+
+struct heap *backend_attach(void)
+{
+    return NULL; /* A malloc keeps its own state for each thread. */
+}
+
+void backend_detach(struct heap *heap)
+{
+    (void)heap;
+}
+
+void *heap_root_new(size_t bytes)
+{
+    return pages_map(bytes);
+}
+
+void heap_share_released(struct heap *heap)
+{
+    (void)heap;
+}
+
+void heap_forget_stack(void)
+{
+}
+
+bool heap_purge(struct heap *heap)
+{
+    (void)heap;
+    const struct malloc_family *family =
+        malloc_family_of(serving_file, family_name);
+    if (!family || !family->purge)
+        return false;
+    family->purge();
+    return true;
+}
+
+int64_t heap_collections(void)
+{
+    return UNKNOWN;
+}
+
+int64_t heap_size_bytes(void)
+{
+    const struct malloc_family *family =
+        malloc_family_of(serving_file, family_name);
+    return family && family->size_bytes ? family->size_bytes() : UNKNOWN;
+}
+
+int64_t heap_reachable_bytes(void)
+{
+    return UNKNOWN;
+}

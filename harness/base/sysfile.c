@@ -1,0 +1,52 @@
+#include "harness/base/sysfile.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool sysfile_read(const char *path, char *text, size_t capacity)
+{
+    text[0] = '\0';
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    size_t used = 0;
+    ssize_t got = 0;
+    while (used + 1 < capacity &&
+           (got = read(fd, text + used, capacity - used - 1)) > 0)
+        used += (size_t)got;
+    close(fd);
+    if (used > 0 && text[used - 1] == '\n')
+        used--;
+    text[used] = '\0';
+    return got >= 0 && used > 0;
+}
+
+static int64_t leading_number(const char *text)
+{
+    char *end;
+    int64_t number = strtoll(text, &end, 10);
+    if (end == text || number < 0)
+        return UNKNOWN;
+    return strncmp(end, " kB", 3) == 0 ? number * 1024 : number;
+}
+
+int64_t sysfile_number(const char *path)
+{
+    char text[64];
+    return sysfile_read(path, text, sizeof text) ? leading_number(text)
+                                                 : UNKNOWN;
+}
+
+int64_t sysfile_field(const char *path, const char *key)
+{
+    char text[8192];
+    sysfile_read(path, text, sizeof text);
+    for (char *rest = text; rest;) {
+        const char *line = strsep(&rest, "\n");
+        if (strncmp(line, key, strlen(key)) == 0)
+            return leading_number(line + strlen(key));
+    }
+    return UNKNOWN;
+}

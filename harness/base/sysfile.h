@@ -1,0 +1,18 @@
+/* Small files under /proc and /sys. Nothing here allocates, and a file that
+ * cannot be read is unknown, not an error. */
+#ifndef GCBENCH_BASE_SYSFILE_H
+#define GCBENCH_BASE_SYSFILE_H
+
+#include "harness/base/common.h"
+
+/* Reads what fits, ends it with a NUL and drops a last newline. */
+bool sysfile_read(const char *path, char *text, size_t capacity);
+
+/* The number that the file starts with, or UNKNOWN. */
+int64_t sysfile_number(const char *path);
+
+/* The number after `key` at the start of a line, or UNKNOWN. A figure in kB
+ * is returned in bytes. */
+int64_t sysfile_field(const char *path, const char *key);
+
+#endif

@@ -1,0 +1,191 @@
+#include "harness/base/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+
+char *text_vformat(const char *format, va_list args)
+{
+    char *text = NULL;
+    return memory_checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *text_copy(const char *text)
+{
+    return text ? memory_checked(strdup(text)) : NULL;
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = text_vformat(format, args);
+    va_end(args);
+    return text;
+}
+
+void text_append(char **text, const char *separator, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *tail = text_vformat(format, args);
+    va_end(args);
+    char *head = *text;
+    *text =
+        text_format("%s%s%s", head ? head : "", head ? separator : "", tail);
+    free(head);
+    free(tail);
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+char *text_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+static bool starts_character(char byte)
+{
+    return (byte & 0xc0) != 0x80;
+}
+
+size_t text_width(const char *text, size_t bytes)
+{
+    size_t characters = 0;
+    for (size_t i = 0; i < bytes; i++)
+        characters += starts_character(text[i]);
+    return characters;
+}
+
+size_t text_prefix_bytes(const char *text, size_t characters)
+{
+    size_t bytes = 0;
+    while (text[bytes] && (!starts_character(text[bytes]) || characters-- > 0))
+        bytes++;
+    return bytes;
+}
+
+char *text_elide(const char *text, size_t characters)
+{
+    size_t width = text_width(text, strlen(text));
+    if (width <= characters)
+        return text_copy(text);
+    /* More of the end: that is where SPECs and paths differ. */
+    size_t head = characters / 3, tail = characters - head - 1;
+    return text_format("%.*s…%s", (int)text_prefix_bytes(text, head), text,
+                       text + text_prefix_bytes(text, width - tail));
+}
+
+const char *text_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *text_shell_quote(const char *word)
+{
+    bool plain = *word != '\0';
+    for (const char *at = word; *at; at++)
+        plain &= isalnum((unsigned char)*at) || strchr("-_=+:,./%@", *at);
+    if (plain)
+        return text_copy(word);
+
+    char *quoted = memory_new(4 * strlen(word) + 3, 1);
+    char *end = stpcpy(quoted, "'");
+    for (const char *at = word; *at; at++) {
+        if (*at == '\'')
+            end = stpcpy(end, "'\\''");
+        else
+            *end++ = *at;
+    }
+    *end = '\'';
+    return quoted;
+}
+
+void words_add(struct words *words, const char *format, ...)
+{
+    words->items = memory_checked(
+        reallocarray(words->items, words->count + 2, sizeof(char *)));
+    va_list args;
+    va_start(args, format);
+    words->items[words->count++] = text_vformat(format, args);
+    va_end(args);
+    words->items[words->count] = NULL;
+}
+
+void words_add_all(struct words *words, const struct words *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        words_add(words, "%s", more->items[i]);
+}
+
+static char **find_assignment(const struct words *words, const char *name,
+                              size_t length)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (strncmp(words->items[i], name, length) == 0 &&
+            words->items[i][length] == '=')
+            return &words->items[i];
+    return NULL;
+}
+
+const char *words_value(const struct words *words, const char *name)
+{
+    char **found = find_assignment(words, name, strlen(name));
+    return found ? *found + strlen(name) + 1 : NULL;
+}
+
+void words_set(struct words *words, const char *assignment)
+{
+    char **found = find_assignment(words, assignment, strcspn(assignment, "="));
+    if (found) {
+        free(*found);
+        *found = text_copy(assignment);
+    } else {
+        words_add(words, "%s", assignment);
+    }
+}
+
+void words_split(struct words *words, const char *text, const char *separators)
+{
+    char *copy = text_copy(text);
+    for (char *rest = copy; rest;)
+        words_add(words, "%s", text_trim(strsep(&rest, separators)));
+    free(copy);
+}
+
+char *words_quote(const struct words *words)
+{
+    char *line = NULL;
+    for (size_t i = 0; i < words->count; i++) {
+        char *quoted = text_shell_quote(words->items[i]);
+        text_append(&line, " ", "%s", quoted);
+        free(quoted);
+    }
+    return line;
+}
+
+void words_free(struct words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        free(words->items[i]);
+    free(words->items);
+    *words = (struct words){0};
+}

@@ -1,0 +1,62 @@
+/* Strings and lists of strings for the driver. The caller frees results. */
+#ifndef GCBENCH_BASE_TEXT_H
+#define GCBENCH_BASE_TEXT_H
+
+#include <stdarg.h>
+
+#include "harness/base/common.h"
+
+/* NULL stays NULL. */
+char *text_copy(const char *text);
+PRINTF_LIKE(1)
+char *text_format(const char *format, ...) __attribute__((returns_nonnull));
+
+char *text_vformat(const char *format, va_list args)
+    __attribute__((returns_nonnull, format(printf, 1, 0)));
+
+/* Appends to `*text`, after `separator` unless `*text` is NULL. */
+PRINTF_LIKE(3)
+void text_append(char **text, const char *separator, const char *format, ...);
+
+/* Two NULLs are equal. */
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+
+/* Cuts white space from both ends, in place. */
+char *text_trim(char *text);
+
+/* UTF-8 text is measured in characters, whatever the locale. */
+size_t text_width(const char *text, size_t bytes);
+size_t text_prefix_bytes(const char *text, size_t characters);
+
+/* A copy of at most `characters`, with an ellipsis for its middle. */
+char *text_elide(const char *text, size_t characters);
+
+/* The part of `path` after its last slash. */
+const char *text_file_name(const char *path);
+
+/* `word` as a POSIX shell must be given it to read it back unchanged. */
+char *text_shell_quote(const char *word);
+
+/* Owns its items, and keeps a NULL after them, as exec wants. */
+struct words {
+    char **items;
+    size_t count;
+};
+
+PRINTF_LIKE(2) void words_add(struct words *words, const char *format, ...);
+void words_add_all(struct words *words, const struct words *more);
+
+/* For words of the form NAME=VALUE: the value of `name`, or NULL; and adding
+ * one in place of any with the same name. */
+const char *words_value(const struct words *words, const char *name);
+void words_set(struct words *words, const char *assignment);
+
+/* Adds the trimmed pieces between separators, empty ones too. */
+void words_split(struct words *words, const char *text, const char *separators);
+
+/* One shell command line. */
+char *words_quote(const struct words *words);
+void words_free(struct words *words);
+
+#endif

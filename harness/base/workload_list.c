@@ -1,0 +1,25 @@
+#include <strings.h>
+
+#include "harness/base/workload.h"
+
+/* One line for each workload, in the order of reports. */
+/* clang-format off */
+#define WORKLOADS(X) \
+    X(classic) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const struct workload workload_##name;
+#define ENTRY(name) &workload_##name,
+
+WORKLOADS(DECLARE)
+
+const struct workload *const workload_list[] = {WORKLOADS(ENTRY) NULL};
+
+const struct workload *workload_find(const char *name)
+{
+    for (size_t i = 0; workload_list[i]; i++)
+        if (strcasecmp(workload_list[i]->name, name) == 0)
+            return workload_list[i];
+    return NULL;
+}

@@ -1,0 +1,143 @@
+#include "harness/worker/iterations.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+
+#include "allocators/heap.h"
+#include "harness/base/pages.h"
+#include "harness/worker/counters.h"
+#include "harness/worker/pauses.h"
+#include "harness/worker/steps.h"
+
+/* Running totals, of which a pass is charged the difference. */
+enum total {
+    CPU_NS,
+    OPS,
+    ALLOCATED_BYTES,
+    COLLECTIONS,
+    GC_NS,
+    MINOR_FAULTS,
+    MAJOR_FAULTS,
+    VOLUNTARY_SWITCHES,
+    INVOLUNTARY_SWITCHES,
+    MOVES,
+    MOVED_BYTES,
+    FIRST_COUNTER,
+    TOTAL_COUNT = FIRST_COUNTER + COUNTER_COUNT
+};
+
+static const char *const total_names[FIRST_COUNTER] = {"cpu_ns",
+                                                       "ops",
+                                                       "allocated_bytes",
+                                                       "collections",
+                                                       "gc_ns",
+                                                       "minor_faults",
+                                                       "major_faults",
+                                                       "voluntary_switches",
+                                                       "involuntary_switches",
+                                                       "moves",
+                                                       "moved_bytes"};
+
+/* Mapped, since static data would be a root for the collector. */
+struct iteration {
+    int64_t passes, wall_ns, totals[TOTAL_COUNT];
+    struct phase_log phases;
+    struct histogram latency;
+};
+
+static void read_totals(const struct crew *crew, int64_t *totals)
+{
+    struct ledger ledger = crew_ledger(crew);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    totals[OPS] = (int64_t)ledger.ops;
+    totals[ALLOCATED_BYTES] = (int64_t)ledger.allocated_bytes;
+    totals[MOVES] = (int64_t)ledger.moves;
+    totals[MOVED_BYTES] = (int64_t)ledger.moved_bytes;
+    totals[COLLECTIONS] = heap_collections();
+    totals[GC_NS] =
+        totals[COLLECTIONS] == UNKNOWN ? UNKNOWN : pauses_total_ns();
+    totals[MINOR_FAULTS] = usage.ru_minflt;
+    totals[MAJOR_FAULTS] = usage.ru_majflt;
+    totals[VOLUNTARY_SWITCHES] = usage.ru_nvcsw;
+    totals[INVOLUNTARY_SWITCHES] = usage.ru_nivcsw;
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        totals[FIRST_COUNTER + i] = counter_read(i);
+}
+
+static void run_pass(struct crew *crew, struct iteration *iteration,
+                     bool warmup)
+{
+    int64_t before[TOTAL_COUNT], after[TOTAL_COUNT];
+    latency_drain(NULL);
+    read_totals(crew, before);
+    if (!warmup)
+        pauses_resume_measuring();
+    before[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    iteration->wall_ns += step_iterate(crew);
+    after[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    pauses_suspend_measuring();
+    read_totals(crew, after);
+    latency_drain(&iteration->latency);
+
+    iteration->passes++;
+    for (size_t i = 0; i < TOTAL_COUNT; i++) {
+        int64_t *sum = &iteration->totals[i];
+        bool known =
+            before[i] != UNKNOWN && after[i] != UNKNOWN && *sum != UNKNOWN;
+        *sum = known ? *sum + after[i] - before[i] : UNKNOWN;
+    }
+}
+
+static void send_latency(const struct histogram *latency)
+{
+    record_add("iteration+\tlatency_total_ns=%" PRId64
+               "\tlatency_max_ns=%" PRId64,
+               latency->total_ns, latency->max_ns);
+    for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
+        if (latency->counts[i] > 0)
+            record_add("latency\tvalue_ns=%" PRId64 "\tcount=%" PRId64,
+                       histogram_value_ns(latency, i), latency->counts[i]);
+}
+
+static void send_iteration(struct crew *crew, struct iteration *iteration,
+                           bool warmup)
+{
+    if (crew_ledger(crew).resizes == 0)
+        iteration->totals[MOVES] = iteration->totals[MOVED_BYTES] = UNKNOWN;
+    record_add("iteration\twarmup=%d\tpasses=%" PRId64 "\twall_ns=%" PRId64,
+               warmup, iteration->passes, iteration->wall_ns);
+    for (size_t i = 0; i < TOTAL_COUNT; i++)
+        record_add("iteration+\t%s=%" PRId64,
+                   i < FIRST_COUNTER ? total_names[i]
+                                     : counter_names[i - FIRST_COUNTER],
+                   iteration->totals[i]);
+    for (size_t i = 0; i < crew->count; i++)
+        phase_log_merge(&iteration->phases, &crew->members[i].phases);
+    phase_log_send(&iteration->phases);
+    if (HEAP_SAMPLED)
+        send_latency(&iteration->latency);
+}
+
+void iterations_run(struct crew *crew, const struct request *request)
+{
+    bool first_pass = true;
+    for (uint64_t i = 0; i < request->warmup + request->iterations; i++) {
+        bool warmup = i < request->warmup;
+        int64_t goal_ns =
+            (int64_t)(warmup ? request->warmup_ns : request->iteration_ns);
+        struct iteration *iteration = pages_map(sizeof *iteration);
+        do {
+            if (!first_pass)
+                step_reset(crew);
+            run_pass(crew, iteration, warmup);
+            uint64_t checksum = step_verify(crew);
+            /* Later passes are not run equally often on every allocator. */
+            if (first_pass)
+                record_add("fork\tchecksum=%016" PRIx64, checksum);
+            first_pass = false;
+        } while (iteration->wall_ns < goal_ns);
+        send_iteration(crew, iteration, warmup);
+        pages_unmap(iteration, sizeof *iteration);
+    }
+}

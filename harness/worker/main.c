@@ -1,0 +1,108 @@
+/* A worker: one process, one allocator, one measurement. */
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "allocators/heap.h"
+#include "harness/base/sysfile.h"
+#include "harness/worker/counters.h"
+#include "harness/worker/iterations.h"
+#include "harness/worker/pauses.h"
+#include "harness/worker/steps.h"
+
+/* What sample mode would report for an allocation that took no time. */
+static int64_t clock_cost_ns(void)
+{
+    enum { READINGS = 256 };
+    int64_t least_ns = INT64_MAX;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        int64_t start_ns = clock_now_ns(), end_ns = start_ns;
+        for (int i = 0; i < READINGS; i++)
+            end_ns = clock_now_ns();
+        least_ns = LESSER(least_ns, (end_ns - start_ns) / READINGS);
+    }
+    return least_ns;
+}
+
+/* One stray block can move an allocator's peak RSS by a third. A different
+ * one in each round turns such luck into spread, which the interval shows. */
+static void jitter(struct heap *heap, size_t bytes)
+{
+    char **root = heap_root_new(sizeof *root);
+    *root = heap_alloc_data(heap, bytes);
+    **root = 1;
+}
+
+static void send_status_field(const char *name, const char *key)
+{
+    record_add("fork\t%s=%" PRId64, name,
+               sysfile_field("/proc/self/status", key));
+}
+
+static void send_memory(struct crew *crew, const struct request *request)
+{
+    /* Not ru_maxrss, which a process inherits from its parent. */
+    send_status_field("peak_rss_bytes", "VmHWM:");
+    if (crew->workload->idle_ns) {
+        struct timespec idle =
+            clock_timespec((int64_t)crew->workload->idle_ns(&request->config));
+        while (nanosleep(&idle, &idle) != 0 && errno == EINTR)
+            continue;
+        send_status_field("kept_rss_bytes", "VmRSS:");
+    }
+    struct ledger ledger = crew_ledger(crew);
+    record_add("fork\tpeak_live_bytes=%" PRIu64 "\tfinal_live_bytes=%" PRIu64
+               "\tlazy_free_bytes=%" PRId64 "\theap_bytes=%" PRId64,
+               ledger.peak_live_bytes, ledger.live_bytes,
+               sysfile_field("/proc/self/smaps_rollup", "LazyFree:"),
+               heap_size_bytes());
+    if (crew->workload->idle_ns && step_purge(crew)) {
+        send_status_field("purged_rss_bytes", "VmRSS:");
+        step_verify(crew);
+    }
+}
+
+static void measure(const struct request *request)
+{
+    struct crew crew;
+    crew_start(&crew, request);
+    if (request->jitter_bytes)
+        jitter(crew.members[0].mutator.heap, (size_t)request->jitter_bytes);
+    step_setup(&crew);
+    iterations_run(&crew, request);
+    send_memory(&crew, request);
+    step_teardown(&crew);
+    crew_stop(&crew);
+    record_add("fork\tclock_ns=%" PRId64, clock_cost_ns());
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    /* For a wrapper that moved this process out of the driver's reach. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct request request;
+    request_parse(&request, argv);
+    record_add("hello\tpid=%d\tbackend=%s\tsampled=%d", (int)getpid(),
+               heap_backend_name, HEAP_SAMPLED);
+    record_flush();
+    if (request.counters)
+        counters_open();
+
+    request.heap.on_pause = pauses_note;
+    request.heap.threaded = request.workload && crew_size(&request) > 1;
+    const char *library = heap_init(&request.heap);
+    if (library)
+        record_add("fact\tlibrary=%s", library);
+    record_add("fact\tcompiler=%s", __VERSION__);
+    record_flush();
+
+    if (request.workload)
+        measure(&request);
+    heap_describe(&request.heap);
+    record_add("done");
+    record_flush();
+    return 0;
+}

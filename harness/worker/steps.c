@@ -1,0 +1,103 @@
+#include "harness/worker/steps.h"
+
+#include "allocators/heap_control.h"
+#include "harness/base/clock.h"
+
+static void on_leader(struct member *member, void (*step)(struct mutator *))
+{
+    if (step && member->mutator.rank == 0)
+        step(&member->mutator);
+}
+
+static void setup(struct member *member)
+{
+    on_leader(member, member->crew->workload->setup);
+}
+
+static void reset(struct member *member)
+{
+    on_leader(member, member->crew->workload->reset);
+    heap_forget_stack();
+}
+
+static void teardown(struct member *member)
+{
+    on_leader(member, member->crew->workload->teardown);
+}
+
+static void iterate(struct member *member)
+{
+    member->phases.next = 0;
+    member->start_ns = clock_now_ns();
+    member->crew->workload->iterate(&member->mutator);
+    member->end_ns = clock_now_ns();
+}
+
+static void verify(struct member *member)
+{
+    member->checksum = 0;
+    if (member->mutator.rank != 0)
+        return;
+    const char *damaged =
+        member->crew->workload->verify(&member->mutator, &member->checksum);
+    if (damaged)
+        record_fail("invalid", "verification failed: %s was damaged", damaged);
+}
+
+static bool can_purge;
+
+static void purge(struct member *member)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    heap_forget_stack();
+    pthread_mutex_lock(&turn);
+    can_purge = heap_purge(member->mutator.heap);
+    pthread_mutex_unlock(&turn);
+}
+
+void step_setup(struct crew *crew)
+{
+    crew_run(crew, setup);
+}
+
+void step_reset(struct crew *crew)
+{
+    crew_run(crew, reset);
+}
+
+int64_t step_iterate(struct crew *crew)
+{
+    crew_run(crew, iterate);
+    int64_t first_ns = INT64_MAX, last_ns = 0;
+    for (size_t i = 0; i < crew->count; i++) {
+        first_ns = LESSER(first_ns, crew->members[i].start_ns);
+        last_ns = GREATER(last_ns, crew->members[i].end_ns);
+    }
+    return last_ns - first_ns;
+}
+
+uint64_t step_verify(struct crew *crew)
+{
+    /* A crash between these two records means a damaged pointer. */
+    record_add("verifying");
+    record_flush();
+    crew_run(crew, verify);
+    record_add("verified");
+    record_flush();
+
+    uint64_t checksum = 0;
+    for (size_t i = 0; i < crew->count; i++)
+        checksum = hash_add(checksum, crew->members[i].checksum);
+    return checksum;
+}
+
+bool step_purge(struct crew *crew)
+{
+    crew_run(crew, purge);
+    return can_purge;
+}
+
+void step_teardown(struct crew *crew)
+{
+    crew_run(crew, teardown);
+}
