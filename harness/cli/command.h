@@ -1,0 +1,30 @@
+/* The commands. Each is one file, and one line of the list in main.c. */
+#ifndef GCBENCH_CLI_COMMAND_H
+#define GCBENCH_CLI_COMMAND_H
+
+#include "harness/cli/options.h"
+
+enum exit_status {
+    EXIT_CLEAN,
+    EXIT_FINDING,
+    EXIT_USAGE,
+    EXIT_FAILED,
+    EXIT_INCONCLUSIVE,
+    EXIT_SIGNAL_BASE = 128
+};
+
+struct command {
+    const char *name;
+    unsigned option_set;  /* Which options it takes: one FOR_ bit. */
+    const char *operands; /* For the usage line. */
+    const char *summary;
+    const char *example;
+
+    /* Returns the exit status. If it leaves text in `err`, main prints it. */
+    int (*run)(struct options *options, struct error *err);
+};
+
+/* Ends with NULL; the first is the default. */
+extern const struct command *const command_list[];
+
+#endif

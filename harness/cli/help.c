@@ -1,0 +1,63 @@
+#include "harness/cli/help.h"
+
+#include "harness/report/report.h"
+#include "harness/report/text.h"
+
+enum { TERM_COLUMNS = 26 };
+
+void help_entry(FILE *out, const char *term, const char *description)
+{
+    bool fits = strlen(term) + 4 <= TERM_COLUMNS;
+    if (!fits)
+        fprintf(out, "  %s\n", term);
+    text_wrap(out,
+              brief_format("  %-*s", TERM_COLUMNS - 2, fits ? term : "").text,
+              TERM_COLUMNS, description);
+}
+
+struct brief help_flag(const struct option_row *row)
+{
+    return brief_format("--%s%s%s", row->name, row->value ? "=" : "",
+                        row->value ? row->value : "");
+}
+
+char *help_text(const struct option_row *row)
+{
+    char *text = text_copy(row->help);
+    for (size_t i = 0; text_equal(row->name, "format") && format_list[i]; i++)
+        text_append(&text, i ? ", " : ": ", "%s", format_list[i]->name);
+    return text;
+}
+
+void help_print(FILE *out, const struct command *command)
+{
+    bool is_default = command == command_list[0];
+    fprintf(out, "Usage: gcbench %s%s%s [OPTION...]%s\n\n",
+            is_default ? "[" : "", command->name, is_default ? "]" : "",
+            command->operands);
+    char *summary = text_format("%c%s.", command->summary[0] - 'a' + 'A',
+                                command->summary + 1);
+    text_wrap(out, "", 0, summary);
+    free(summary);
+    fprintf(out, "\n    %s\n", command->example);
+    if (is_default) {
+        fputs("\nOther commands, each with its own --help:\n", out);
+        for (size_t i = 1; command_list[i]; i++)
+            help_entry(out, command_list[i]->name, command_list[i]->summary);
+    }
+    fputs("\nOptions:\n", out);
+    for (const struct option_row *row = option_list; row->name; row++) {
+        char *text = help_text(row);
+        if (row->commands & command->option_set && row->help)
+            help_entry(out, help_flag(row).text, text);
+        free(text);
+    }
+    if (options_take_params(command->option_set))
+        help_entry(out, "--PARAMETER=VALUE,...",
+                   "any parameter of a workload, such as --max-depth; a list "
+                   "is a sweep. gcbench list shows them all");
+    fputs("\nExit status: 0 all is well, 1 a finding, 2 bad usage or input, 3 "
+          "a case or\n"
+          "an output failed, 4 inconclusive, 130 or 143 interrupted.\n",
+          out);
+}

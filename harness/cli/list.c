@@ -1,0 +1,91 @@
+/* gcbench list: what can be measured here. */
+#include "harness/cli/help.h"
+#include "harness/cli/outputs.h"
+#include "harness/run/allocator.h"
+
+static void list_allocator(const struct known_allocator *known)
+{
+    struct error err;
+    struct allocator *allocator =
+        allocator_open(known->name, &(struct run_settings){0}, &err);
+    const struct allocator_record *record =
+        allocator ? &allocator->record : NULL;
+    if (record) {
+        help_entry(stdout,
+                   brief_format("%s %s", known->name,
+                                record->version ? record->version : "")
+                       .text,
+                   known->summary);
+        if (record->library)
+            printf("    %s\n", record->library);
+    } else {
+        help_entry(
+            stdout, known->name,
+            brief_format("not found; %s", allocator_remedy(known).text).text);
+    }
+    allocator_free(allocator);
+}
+
+static void list_params(const struct param *params, const char *dashes)
+{
+    for (const struct param *param = params; param->name; param++) {
+        char *text = text_copy(param->help);
+        if (param->fallback)
+            text_append(&text, "; ", "default: %s", param->fallback);
+        help_entry(stdout,
+                   brief_format("  %s%s=%s", dashes, param->name,
+                                param_placeholder(param).text)
+                       .text,
+                   text);
+        free(text);
+    }
+}
+
+static void list_settings(void)
+{
+    puts("\nKeys of a SPEC, as in --alloc=bdwgc:heap=3x:batch=1");
+    help_entry(stdout, "any",
+               "as=LABEL, lib=PATH, prefix=TEXT, worker=PATH, env=NAME=VALUE");
+    for (const struct known_allocator *known = catalog; known->name; known++) {
+        if (known->settings.style == SETTINGS_NONE)
+            continue;
+        if (known->settings.params) {
+            printf("  %s\n", known->name);
+            list_params(known->settings.params, "");
+        } else {
+            help_entry(stdout, known->name,
+                       "its own option names, checked by the library");
+        }
+    }
+}
+
+static int list(struct options *options, struct error *err)
+{
+    if (options->operands.count > 0) {
+        error_set(err, "list takes no arguments");
+        return EXIT_USAGE;
+    }
+    puts("Allocators");
+    for (const struct known_allocator *known = catalog; known->name; known++)
+        list_allocator(known);
+    list_settings();
+    puts("\nWorkloads and their parameters");
+    for (const struct workload *const *each = workload_list; *each; each++) {
+        help_entry(stdout, (*each)->name, (*each)->summary);
+        list_params((*each)->params, "--");
+        for (const struct preset *preset = (*each)->presets;
+             preset && preset->name; preset++)
+            help_entry(stdout, brief_format("  --preset=%s", preset->name).text,
+                       preset->values);
+    }
+    return outputs_flush_stdout(err) ? EXIT_CLEAN : EXIT_FAILED;
+}
+
+const struct command command_list_all = {
+    "list",
+    FOR_LIST,
+    "",
+    "show the allocators found, their settings, the workloads and their "
+    "parameters",
+    "gcbench list",
+    list};

@@ -1,0 +1,65 @@
+/* The driver. It runs no workload and loads no allocator under test. */
+#include <gsl/gsl_errno.h>
+#include <signal.h>
+#include <strings.h>
+
+#include "harness/cli/help.h"
+#include "harness/cli/outputs.h"
+#include "harness/run/interrupt.h"
+
+/* One line for each command. */
+/* clang-format off */
+#define COMMANDS(X) \
+    X(run) \
+    X(list_all) \
+    X(report) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const struct command command_##name;
+#define ENTRY(name) &command_##name,
+
+COMMANDS(DECLARE)
+
+const struct command *const command_list[] = {COMMANDS(ENTRY) NULL};
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; name && command_list[i]; i++)
+        if (strcasecmp(command_list[i]->name, name) == 0)
+            return command_list[i];
+    return NULL;
+}
+
+static int dispatch(const struct command *command, struct options *options,
+                    struct error *err)
+{
+    if (!options->help && !options->version)
+        return command->run(options, err);
+    if (options->help)
+        help_print(stdout, command);
+    else
+        puts("gcbench " GCBENCH_VERSION);
+    return outputs_flush_stdout(err) ? EXIT_CLEAN : EXIT_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+    /* Both would end the process where an error or a NaN is wanted. */
+    gsl_set_error_handler_off();
+    signal(SIGXFSZ, SIG_IGN);
+
+    const struct command *named = find_command(argv[1]),
+                         *command = named ? named : command_list[0];
+    int skipped = named != NULL, status = EXIT_USAGE;
+    struct options options;
+    struct error err = {""};
+    if (options_parse(&options, command->name, command->option_set,
+                      argc - skipped, argv + skipped, &err))
+        status = dispatch(command, &options, &err);
+    options_release(&options);
+
+    if (*err.text)
+        fprintf(stderr, "gcbench: %s\n", err.text);
+    return interrupt_signal() ? EXIT_SIGNAL_BASE + interrupt_signal() : status;
+}

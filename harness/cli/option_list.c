@@ -1,0 +1,99 @@
+#include "harness/cli/options.h"
+#include "harness/report/report.h"
+
+#define MEASURING FOR_RUN
+#define REPORTING (MEASURING | FOR_REPORT | FOR_COMPARE)
+#define EVERY (REPORTING | FOR_LIST)
+
+#define MAX_TIME_NS (UINT64_C(30) * 24 * 60 * MINUTE_NS)
+#define AT(member) offsetof(struct options, member)
+#define COUNT(least, most) .param = {.min = (least), .max = (most)}
+#define TIME(least)                                                            \
+    .param = {.type = PARAM_TIME, .min = (least), .max = MAX_TIME_NS}
+#define CHOICE(names) .param = {.type = PARAM_CHOICE, .choices = (names)}
+
+bool options_take_params(unsigned option_set)
+{
+    return option_set & MEASURING;
+}
+
+const struct option_row option_list[] = {
+    {"alloc", OPTION_SPECS, FOR_RUN, AT(specs), "SPEC,...",
+     .help = "allocators, each NAME[:KEY=VALUE]... or the path of a .so; "
+             "default: all that are installed"},
+    {"workload", OPTION_NAMES, MEASURING, AT(plan.workloads), "NAME,...",
+     .help = "workloads, or all; default: classic"},
+    {"preset", OPTION_AXIS, MEASURING, 0, "NAME,...",
+     .help = "constants of classic: modern (default), boehm or 0xbench"},
+    {"live", OPTION_AXIS, MEASURING, 0, "SIZE,...",
+     .help = "scale the workload to about this much live data a thread; auto "
+             "fits the machine"},
+    {"threads", OPTION_AXIS, MEASURING, 0, "N,...",
+     .help = "threads that each do the full work; default: 1"},
+
+    {"forks", OPTION_NUMBER, FOR_RUN, AT(forks), "N",
+     "fresh processes for each case; default: 10", COUNT(1, 1000000)},
+    {"warmup", OPTION_NUMBER, MEASURING, AT(plan.warmup), "N",
+     "iterations of each fork that are not counted", COUNT(0, 100000)},
+    {"iterations", OPTION_NUMBER, MEASURING, AT(plan.iterations), "N",
+     "measured iterations of each fork", COUNT(1, 100000)},
+    {"iteration-time", OPTION_NUMBER, MEASURING, AT(plan.iteration_ns), "TIME",
+     "repeat the workload for this long in each iteration", TIME(1)},
+    {"warmup-time", OPTION_NUMBER, MEASURING, AT(plan.warmup_ns), "TIME",
+     "the same for warm-up; default: --iteration-time", TIME(1)},
+    {"precision", OPTION_SHARE, FOR_RUN, AT(precision), "PERCENT",
+     "add rounds until every error is within this part of its score",
+     .min_percent = 0.0001, .max_percent = 100},
+    {"max-time", OPTION_NUMBER, FOR_RUN, AT(max_time_ns), "TIME",
+     "start no work that would end later; default with --precision: 5min",
+     TIME(1)},
+    {"mode", OPTION_NUMBER, FOR_RUN, AT(mode), "MODE",
+     "the score: ss (time of a pass; default), avgt (time per allocation), "
+     "thrpt (allocations per time) or sample (latency of each)",
+     CHOICE(mode_names)},
+    {"confidence", OPTION_SHARE, REPORTING, AT(confidence), "PERCENT",
+     "of intervals; default: 99.9, or 95 for a verdict", .min_percent = 50,
+     .max_percent = 99.9999},
+
+    {"metric", OPTION_NAMES, FOR_COMPARE, AT(metrics), "NAME,...",
+     .help = "what to judge: time, rss, pause or collections"},
+    {"threshold", OPTION_SHARE, FOR_COMPARE, AT(threshold), "PERCENT",
+     "growth beyond this is a regression; default: 5", .max_percent = 10000},
+
+    {"timeout", OPTION_NUMBER, MEASURING, AT(timeout_ns), "TIME",
+     "for each fork; default: 10min beyond any time asked for", TIME(MS_NS)},
+    {"memory-limit", OPTION_NUMBER, MEASURING, AT(memory_limit_bytes), "SIZE",
+     "resident memory for each fork; default: what is available",
+     .param = {.type = PARAM_BYTES, .min = 1, .max = MAX_EXACT_INTEGER}},
+    {"cpus", OPTION_TEXT, MEASURING, AT(cpus), "LIST",
+     .help = "run workers on these CPUs, such as 0,2-3"},
+    {"seed", OPTION_NUMBER, MEASURING, AT(seed), "N",
+     "for the order of forks and the workloads' data; default: 1",
+     COUNT(0, MAX_EXACT_INTEGER)},
+    {"no-jitter", OPTION_FLAG, MEASURING, AT(no_jitter),
+     .help = "do not start later rounds with a small seeded allocation"},
+    {"wrapper", OPTION_TEXT, MEASURING, AT(wrapper), "COMMAND",
+     .help = "run each worker under this, such as 'perf record'"},
+    {"counters", OPTION_FLAG, FOR_RUN, AT(counters),
+     .help = "read hardware counters, where the kernel allows"},
+    {"gc-log", OPTION_FLAG, MEASURING, AT(gc_log),
+     .help = "print a line for each collection, on standard error"},
+    {"fail-fast", OPTION_FLAG, FOR_RUN, AT(fail_fast),
+     .help = "stop at the first failure or finding"},
+    {"dry-run", OPTION_FLAG, FOR_RUN, AT(dry_run),
+     .help = "print the plan and measure nothing"},
+
+    {"format", OPTION_TEXT, REPORTING, AT(format), "NAME",
+     .help = "of standard output"},
+    {"output", OPTION_FILES, REPORTING, AT(outputs), "FILE",
+     .help =
+         "also write this file, in the format of its extension; repeatable"},
+    {"time-unit", OPTION_NUMBER, REPORTING, AT(time_unit), "UNIT",
+     "of scores: ns, us, ms or s", CHOICE(time_unit_names)},
+    {"details", OPTION_FLAG, REPORTING, AT(details),
+     .help = "show every table, even for a sweep or a suite"},
+    {"quiet", OPTION_FLAG, EVERY, AT(quiet), .help = "show no progress"},
+    {"help", OPTION_FLAG, EVERY, AT(help), .help = "show this help"},
+    {"version", OPTION_FLAG, EVERY, AT(version), .help = "show the version"},
+    {0},
+};

@@ -1,0 +1,94 @@
+#include "harness/cli/run_options.h"
+
+#include <inttypes.h>
+#include <wordexp.h>
+
+#include "harness/model/machine.h"
+
+static bool parse_cpu_range(char *range, const cpu_set_t *allowed,
+                            cpu_set_t *cpus, struct error *err)
+{
+    const char *first_text = strsep(&range, "-");
+    uint64_t first, last;
+    if (!units_parse_count(first_text, &first, err) ||
+        !units_parse_count(range ? range : first_text, &last, err) ||
+        last < first)
+        return error_set(
+            err, "expected CPU numbers and rising ranges, such as 0,2-3");
+    for (uint64_t cpu = first; cpu <= last; cpu++) {
+        if (cpu >= CPU_SETSIZE || !CPU_ISSET((size_t)cpu, allowed))
+            return error_set(err,
+                             "CPU %" PRIu64
+                             " is not among the %d that gcbench may use here",
+                             cpu, CPU_COUNT(allowed));
+        CPU_SET((size_t)cpu, cpus);
+    }
+    return true;
+}
+
+static bool parse_cpus(const char *list, cpu_set_t *cpus, struct error *err)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return error_errno(err, "--cpus: cannot read this process's CPUs");
+    struct words ranges = {0};
+    words_split(&ranges, list, ",");
+    bool ok = true;
+    for (size_t i = 0; ok && i < ranges.count; i++)
+        ok = parse_cpu_range(ranges.items[i], &allowed, cpus, err) ||
+             error_prefix(err, "--cpus: ");
+    words_free(&ranges);
+    return ok;
+}
+
+static bool parse_wrapper(const char *text, struct words *wrapper,
+                          struct error *err)
+{
+    wordexp_t expanded;
+    if (wordexp(text, &expanded, WRDE_NOCMD) != 0)
+        return error_set(err, "--wrapper: expected one command and its "
+                              "arguments; put anything more in a script");
+    for (size_t i = 0; i < expanded.we_wordc; i++)
+        words_add(wrapper, "%s", expanded.we_wordv[i]);
+    wordfree(&expanded);
+    return true;
+}
+
+static bool choose_mode(struct plan_request *plan, int64_t asked,
+                        struct error *err)
+{
+    bool by_time = plan->iteration_ns != UNKNOWN;
+    plan->single_shot = asked == MODE_SS;
+    plan->mode = asked != UNKNOWN ? (enum mode)asked
+                 : by_time        ? MODE_AVGT
+                                  : MODE_SS;
+    return !(plan->single_shot && by_time) ||
+           error_set(err, "--mode=ss times single passes; drop "
+                          "--iteration-time, or use --mode=avgt");
+}
+
+bool run_options_apply(struct run_settings *settings, struct options *options,
+                       struct error *err)
+{
+    struct plan_request *plan = &options->plan;
+    plan->available_bytes = machine_available_bytes("");
+    if (plan->workloads.count == 0)
+        words_add(&plan->workloads, "%s", workload_list[0]->name);
+    if (!choose_mode(plan, options->mode, err))
+        return false;
+    *settings = (struct run_settings){
+        .mode = plan->mode,
+        .seed = options->seed == UNKNOWN ? 1 : (uint64_t)options->seed,
+        .timeout_ns = GREATER(options->timeout_ns, 0),
+        .memory_limit_bytes = options->memory_limit_bytes == UNKNOWN
+                                  ? (int64_t)plan->available_bytes
+                                  : options->memory_limit_bytes,
+        .jitter = !options->no_jitter,
+        .counters = options->counters,
+        .pinned = options->cpus != NULL,
+    };
+    return (!options->cpus ||
+            parse_cpus(options->cpus, &settings->cpus, err)) &&
+           (!options->wrapper ||
+            parse_wrapper(options->wrapper, &settings->wrapper, err));
+}

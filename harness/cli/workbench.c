@@ -1,0 +1,116 @@
+#include "harness/cli/workbench.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/cli/exit_status.h"
+#include "harness/cli/run_options.h"
+#include "harness/run/interrupt.h"
+
+bool workbench_plan(struct workbench *bench, struct options *options,
+                    struct error *err)
+{
+    *bench = (struct workbench){.options = options};
+    result_init(&bench->result, options->command);
+    interrupt_catch();
+    if (options->operands.count > 0)
+        return error_set(err,
+                         "unexpected word '%s'; see gcbench --help for the "
+                         "commands, and give allocators as --alloc=NAME",
+                         options->operands.items[0]);
+    return run_options_apply(&bench->settings, options, err) &&
+           plan_build(&bench->plan, &options->plan, err);
+}
+
+bool workbench_open_allocators(struct workbench *bench, struct error *err)
+{
+    struct words *specs = &bench->options->specs;
+    double jobs = (double)bench->plan.job_count;
+    if (specs->count == 0)
+        words_add(specs, "all");
+    return plan_check_size(jobs * (double)specs->count, err) &&
+           allocators_open(&bench->allocators, specs, &bench->settings, NULL,
+                           err) &&
+           plan_check_size(jobs * (double)bench->allocators.count, err);
+}
+
+static void on_progress(void *context, const struct bench_case *running)
+{
+    struct workbench *bench = context;
+    if (!progress_is_due(&bench->progress))
+        return;
+    char *line = progress_describe(&bench->session, running);
+    progress_draw(&bench->progress, line);
+    free(line);
+}
+
+static void on_fork(void *context)
+{
+    struct workbench *bench = context;
+    outputs_checkpoint(&bench->outputs, &bench->result);
+}
+
+static void on_pause(void *context, const struct bench_case *running,
+                     const struct pause *pause)
+{
+    struct workbench *bench = context;
+    progress_clear(&bench->progress);
+    fprintf(stderr,
+            "[%s fork %zu] GC %" PRId64
+            " at %.3f ms: paused %.3f ms, heap %s\n",
+            running->allocator.label, running->fork_count, pause->collection,
+            (double)pause->at_ns / (double)MS_NS,
+            (double)pause->duration_ns / (double)MS_NS,
+            units_bytes((double)pause->heap_bytes).text);
+}
+
+bool workbench_start(struct workbench *bench, double default_confidence,
+                     struct error *err)
+{
+    const struct options *options = bench->options;
+    if (!outputs_open(&bench->outputs, options, err))
+        return false;
+
+    progress_init(&bench->progress, options->quiet);
+    session_init(&bench->session, &bench->result, &bench->settings);
+    bench->session.observer = (struct session_observer){
+        bench, on_progress, on_fork, options->gc_log ? on_pause : NULL};
+    bench->result.confidence =
+        isnan(options->confidence) ? default_confidence : options->confidence;
+
+    struct words command = {0};
+    words_add(&command, "gcbench");
+    words_add(&command, "%s", options->command);
+    words_add_all(&command, &options->arguments);
+    bench->result.command_line = words_quote(&command);
+    words_free(&command);
+    return true;
+}
+
+void workbench_add_cases(struct workbench *bench)
+{
+    for (size_t i = 0; i < bench->plan.job_count; i++)
+        for (size_t j = 0; j < bench->allocators.count; j++)
+            session_add_case(&bench->session, &bench->plan.jobs[i],
+                             bench->allocators.items[j]);
+}
+
+int workbench_finish(struct workbench *bench, struct error *err)
+{
+    session_finish(&bench->session);
+    progress_clear(&bench->progress);
+    return outputs_write(&bench->outputs, &bench->result, err)
+               ? exit_status_of(&bench->result)
+               : EXIT_FAILED;
+}
+
+void workbench_release(struct workbench *bench)
+{
+    if (bench->session.result)
+        session_release(&bench->session);
+    result_release(&bench->result);
+    outputs_release(&bench->outputs);
+    allocators_release(&bench->allocators);
+    plan_release(&bench->plan);
+    words_free(&bench->settings.wrapper);
+}

@@ -1,0 +1,40 @@
+/* What every measuring command needs around its own logic: the plan, the
+ * allocators, the session, progress, outputs and the exit status. */
+#ifndef GCBENCH_CLI_WORKBENCH_H
+#define GCBENCH_CLI_WORKBENCH_H
+
+#include "harness/cli/command.h"
+#include "harness/cli/outputs.h"
+#include "harness/cli/progress.h"
+
+struct workbench {
+    struct options *options;
+    struct run_settings settings;
+    struct plan plan;
+    struct allocators allocators;
+    struct outputs outputs;
+    struct progress progress;
+    struct result result;
+    struct session session;
+};
+
+/* Checks the options and builds the plan. The caller releases the workbench
+ * even after a failure. */
+bool workbench_plan(struct workbench *bench, struct options *options,
+                    struct error *err);
+
+/* Opens --alloc, or all that are installed, and checks the plan's size. */
+bool workbench_open_allocators(struct workbench *bench, struct error *err);
+
+/* Opens the outputs and starts the session; nothing can be refused after. */
+bool workbench_start(struct workbench *bench, double default_confidence,
+                     struct error *err);
+
+/* Adds a case for every job on every allocator, in plan order. */
+void workbench_add_cases(struct workbench *bench);
+
+/* Reports the result, and returns the exit status. */
+int workbench_finish(struct workbench *bench, struct error *err);
+void workbench_release(struct workbench *bench);
+
+#endif

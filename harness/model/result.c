@@ -1,0 +1,145 @@
+#include "harness/model/result.h"
+
+#include <inttypes.h>
+
+#include "harness/base/text.h"
+#include "harness/model/shape_rows.h"
+
+const char *const mode_names[] = {"ss", "avgt", "thrpt", "sample", NULL};
+static const char *const stop_reason_names[] = {"precision", "max-time", NULL};
+
+#define ITEM struct allocator_record
+const struct shape allocator_shape = SHAPE(
+    "allocator", SCALAR(TEXT, REQUIRED, label, "its name in reports"),
+    SCALAR(TEXT, REQUIRED, name, "in the catalog, or a library's file name"),
+    SCALAR(TEXT, OPTIONAL, spec, "as given to --alloc"),
+    SCALAR(TEXT, ALWAYS, version, "as the library itself reports it"),
+    SCALAR(TEXT, ALWAYS, library, "the file that was proved to serve"),
+    SCALAR(TEXT, OPTIONAL, compiler, "that built the worker"),
+    SCALAR(OBJECT, ALWAYS, settings, "the keys of the SPEC, as typed"),
+    SCALAR(OBJECT, OPTIONAL, effective, "settings read back from the library"));
+#undef ITEM
+
+#define ITEM struct bench_case
+const struct shape case_shape = SHAPE(
+    "case", SCALAR(TEXT, REQUIRED, workload, "its name"),
+    SCALAR(INT, REQUIRED, revision, "timings compare only within a revision"),
+    SCALAR(OBJECT, ALWAYS, params, "every parameter, in base units"),
+    SCALAR(OBJECT, OPTIONAL, chosen,
+           "what the command line set; it names the case"),
+    SCALAR(INT, REQUIRED, threads, "copies of the workload run at once"),
+    SCALAR(INT, OPTIONAL, predicted_live_bytes,
+           "the peak, worked out beforehand"),
+    SCALAR(INT, OPTIONAL, warmup_ns, "asked of each warm-up iteration"),
+    SCALAR(INT, OPTIONAL, iteration_ns, "asked of each measured iteration"),
+    SCALAR(INT, OPTIONAL, source, "an index into sources"),
+    CHOICE(REQUIRED, status, status_names,
+           "of its failed fork; interrupted if none finished"),
+    SCALAR(TEXT, OPTIONAL, message, "why it is not ok"),
+    NESTED(STRUCT, REQUIRED, allocator, allocator_shape, "what it ran on"),
+    LIST(REQUIRED, forks, fork_count, fork_shape, "in round order"));
+#undef ITEM
+
+#define ITEM struct warning
+static const struct shape warning_shape =
+    SHAPE("warning", SCALAR(TEXT, REQUIRED, code, "for scripts"),
+          SCALAR(TEXT, REQUIRED, message, "the cause and a remedy"));
+#undef ITEM
+
+#define ITEM struct stopping
+const struct shape stopping_shape = SHAPE(
+    "stopping",
+    CHOICE(REQUIRED, reason, stop_reason_names, "what ended the rounds"),
+    SCALAR(REAL, ALWAYS, wanted, "--precision, as a share of the score"),
+    SCALAR(REAL, ALWAYS, reached, "the largest error, as a share of its score"),
+    SCALAR(INT, REQUIRED, rounds, "that were run"));
+#undef ITEM
+
+#define ITEM struct source
+const struct shape source_shape =
+    SHAPE("source", SCALAR(TEXT, REQUIRED, file, "as it was named"),
+          SCALAR(TEXT, OPTIONAL, command_line, "that made it"),
+          SCALAR(OBJECT, ALWAYS, machine, "that it was measured on"),
+          SCALAR(OBJECT, ALWAYS, build, "that measured it"));
+#undef ITEM
+
+#define ITEM struct result
+const struct shape result_shape = SHAPE(
+    "result", SCALAR(TEXT, REQUIRED, format, "always gcbench"),
+    SCALAR(INT, REQUIRED, version, "of this format"),
+    SCALAR(BOOL, REQUIRED, complete, "false if the plan was cut short"),
+    SCALAR(TEXT, REQUIRED, command, "run, compare, gate, tune, soak or exec"),
+    CHOICE(REQUIRED, mode, mode_names, "what the score is"),
+    SCALAR(REAL, REQUIRED, confidence, "of every interval, between 0 and 1"),
+    SCALAR(INT, ALWAYS, seed,
+           "of the order of forks and of the workloads' data"),
+    SCALAR(TEXT, OPTIONAL, command_line, "repeats the run"),
+    SCALAR(TEXT, OPTIONAL, started_at, "ISO 8601, UTC"),
+    SCALAR(INT, OPTIONAL, elapsed_ns, "of the whole run"),
+    SCALAR(OBJECT, ALWAYS, machine, "what it ran on"),
+    SCALAR(OBJECT, ALWAYS, build, "gcbench's version, compiler and flags"),
+    NESTED(POINTER, OPTIONAL, stopping, stopping_shape,
+           "if --precision or --max-time ended the run"),
+    LIST(ALWAYS, warnings, warning_count, warning_shape, "reasons for doubt"),
+    LIST(OPTIONAL, sources, source_count, source_shape,
+         "the files that a combined result came from"),
+    CHOICE(OPTIONAL, verdict, verdict_names,
+           "compare and gate: over all comparisons"),
+    SCALAR(REAL, OPTIONAL, threshold,
+           "compare and gate: the growth allowed, as a share"),
+    LIST(OPTIONAL, comparisons, comparison_count, comparison_shape,
+         "compare and gate: one for each benchmark and metric"),
+    LIST(OPTIONAL, unmatched, unmatched_count, unmatched_shape,
+         "compare: cases that could not be compared"),
+    LIST(REQUIRED, cases, case_count, case_shape, "in plan order"));
+#undef ITEM
+
+void result_init(struct result *result, const char *command)
+{
+    shape_init(&result_shape, result);
+    result->format = text_copy("gcbench");
+    result->version = RESULT_VERSION;
+    result->command = text_copy(command);
+}
+
+void result_release(struct result *result)
+{
+    shape_release(&result_shape, result);
+    shape_init(&result_shape, result);
+}
+
+void result_warn(struct result *result, const char *code, const char *format,
+                 ...)
+{
+    for (size_t i = 0; i < result->warning_count; i++)
+        if (text_equal(result->warnings[i].code, code))
+            return;
+    va_list args;
+    va_start(args, format);
+    *APPEND(result->warnings, result->warning_count) =
+        (struct warning){text_copy(code), text_vformat(format, args)};
+    va_end(args);
+}
+
+bool case_is_reference(const struct bench_case *bench)
+{
+    return text_equal(bench->allocator.name, "pool");
+}
+
+const struct fork *case_first_fork(const struct bench_case *bench)
+{
+    for (size_t i = 0; i < bench->fork_count; i++)
+        if (bench->forks[i].status == STATUS_OK)
+            return &bench->forks[i];
+    return NULL;
+}
+
+char *case_work_key(const struct bench_case *bench, bool ignoring_threads)
+{
+    char *params = json_dumps(bench->params, JSON_SORT_KEYS | JSON_COMPACT);
+    char *key =
+        text_format("%s\n%s\n%" PRId64, bench->workload, params ? params : "{}",
+                    ignoring_threads ? 0 : bench->threads);
+    free(params);
+    return key;
+}

@@ -1,0 +1,102 @@
+/* Everything that a command found. Members are named as in the result file,
+ * and result.c says what each means. Summaries are not stored: they are
+ * derived from the forks whenever they are needed. */
+#ifndef GCBENCH_MODEL_RESULT_H
+#define GCBENCH_MODEL_RESULT_H
+
+#include "harness/model/findings.h"
+#include "harness/model/fork.h"
+
+#define RESULT_VERSION 1
+
+enum mode { MODE_SS, MODE_AVGT, MODE_THRPT, MODE_SAMPLE };
+extern const char *const mode_names[];
+
+struct allocator_record {
+    char *label, *name, *spec, *version, *library, *compiler;
+    json_t *settings, *effective;
+};
+
+struct bench_case {
+    char *workload;
+    int64_t revision;
+    json_t *params, *chosen;
+    int64_t threads, predicted_live_bytes, warmup_ns, iteration_ns, source;
+    enum status status;
+    char *message;
+    struct allocator_record allocator;
+    struct fork *forks;
+    size_t fork_count;
+};
+
+struct warning {
+    char *code, *message;
+};
+
+enum stop_reason { STOP_PRECISION, STOP_MAX_TIME };
+
+struct stopping {
+    enum stop_reason reason;
+    double wanted, reached;
+    int64_t rounds;
+};
+
+struct source {
+    char *file, *command_line;
+    json_t *machine, *build;
+};
+
+struct result {
+    char *format;
+    int64_t version;
+    bool complete;
+    char *command;
+    enum mode mode;
+    double confidence;
+    int64_t seed;
+    char *command_line, *started_at;
+    int64_t elapsed_ns;
+    json_t *machine, *build;
+    struct stopping *stopping;
+    struct warning *warnings;
+    size_t warning_count;
+    struct source *sources;
+    size_t source_count;
+    enum verdict verdict;
+    double threshold;
+    struct comparison *comparisons;
+    size_t comparison_count;
+    struct unmatched *unmatched;
+    size_t unmatched_count;
+    struct bench_case *cases;
+    size_t case_count;
+};
+
+extern const struct shape allocator_shape, case_shape, stopping_shape,
+    source_shape, result_shape;
+
+void result_init(struct result *result, const char *command);
+void result_release(struct result *result);
+
+/* Adds a warning, unless one with this code is there already. */
+PRINTF_LIKE(3)
+void result_warn(struct result *result, const char *code, const char *format,
+                 ...);
+
+/* Crashed, out of memory and so on; not merely unmeasured. */
+static inline bool case_failed(const struct bench_case *bench)
+{
+    return bench->status != STATUS_OK && bench->status != STATUS_INTERRUPTED;
+}
+
+/* The pool is shown apart, and never ranked or recommended. */
+bool case_is_reference(const struct bench_case *bench);
+
+/* The first fork that succeeded, or NULL. */
+const struct fork *case_first_fork(const struct bench_case *bench);
+
+/* Equal for cases that do the same work, whatever the allocator; with
+ * `ignoring_threads`, whatever the thread count too. The caller frees it. */
+char *case_work_key(const struct bench_case *bench, bool ignoring_threads);
+
+#endif

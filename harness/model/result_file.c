@@ -1,0 +1,146 @@
+#include "harness/model/result_file.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "harness/base/text.h"
+
+#define MAX_CONFIDENCE 0.999999
+
+static bool check_case(const struct result *result,
+                       const struct bench_case *bench, struct error *err)
+{
+    if (result->source_count > 0
+            ? (uint64_t)bench->source >= result->source_count
+            : bench->source != UNKNOWN)
+        return error_set(err, ".source: expected an index into sources");
+    for (size_t i = 0; i < bench->fork_count; i++) {
+        const struct fork *fork = &bench->forks[i];
+        if (i > 0 && fork->round <= fork[-1].round)
+            return error_set(
+                err, ".forks[%zu].round: expected rounds in rising order", i);
+        if (fork->status == STATUS_OK && !fork_first_measured(fork))
+            return error_set(
+                err,
+                ".forks[%zu].iterations: an ok fork needs a measured iteration",
+                i);
+    }
+    return true;
+}
+
+static bool read_result(struct result *result, json_t *json, struct error *err)
+{
+    if (!text_equal(json_string_value(json_object_get(json, "format")),
+                    "gcbench"))
+        return error_set(
+            err,
+            ".format: not a gcbench result; save one with --output=FILE.json");
+    json_int_t version = json_integer_value(json_object_get(json, "version"));
+    if (version > RESULT_VERSION)
+        return error_set(
+            err,
+            ".version: format %" JSON_INTEGER_FORMAT
+            " is newer than this gcbench reads (%d); upgrade gcbench",
+            version, RESULT_VERSION);
+    if (version < 1)
+        return error_set(err, ".version: expected a whole number from 1");
+    if (!shape_from_json(&result_shape, result, json, err))
+        return false;
+    if (!(result->confidence >= 0.5 && result->confidence <= MAX_CONFIDENCE))
+        return error_set(err, ".confidence: expected a number from 0.5 to %g",
+                         MAX_CONFIDENCE);
+    for (size_t i = 0; i < result->case_count; i++)
+        if (!check_case(result, &result->cases[i], err))
+            return error_prefix(err, ".cases[%zu]", i);
+    return true;
+}
+
+static bool accept_json(struct result *result, const char *name, json_t *json,
+                        const json_error_t *fault, struct error *err)
+{
+    if (!json)
+        return error_set(
+            err,
+            "%s: line %d, column %d: %s; the file is cut short or is not JSON",
+            name, fault->line, fault->column, fault->text);
+    bool ok = read_result(result, json, err) || error_prefix(err, "%s: ", name);
+    json_decref(json);
+    return ok;
+}
+
+bool result_parse(struct result *result, const char *name, const char *text,
+                  size_t bytes, struct error *err)
+{
+    shape_init(&result_shape, result);
+    json_error_t fault;
+    return accept_json(result, name, json_loadb(text, bytes, 0, &fault), &fault,
+                       err);
+}
+
+struct reader {
+    FILE *file;
+    uint64_t bytes;
+};
+
+/* Counts, because a pipe has no size to check beforehand. */
+static size_t read_more(void *buffer, size_t capacity, void *untyped)
+{
+    struct reader *reader = untyped;
+    size_t got = fread(buffer, 1, capacity, reader->file);
+    reader->bytes += got;
+    return reader->bytes > RESULT_MAX_BYTES ? 0 : got;
+}
+
+bool result_load(struct result *result, const char *path, struct error *err)
+{
+    shape_init(&result_shape, result);
+    struct reader reader = {fopen(path, "re"), 0};
+    if (!reader.file)
+        return error_errno(err, "cannot read %s", path);
+
+    struct stat info;
+    json_error_t fault;
+    json_t *json = NULL;
+    if (fstat(fileno(reader.file), &info) == 0 &&
+        (uint64_t)info.st_size > RESULT_MAX_BYTES)
+        reader.bytes = (uint64_t)info.st_size;
+    else
+        json = json_load_callback(read_more, &reader, 0, &fault);
+
+    bool ok = false;
+    if (reader.bytes > RESULT_MAX_BYTES) {
+        error_set(err, "%s is larger than the limit of 1 GiB for a result",
+                  path);
+        json_decref(json);
+    } else if (!json && ferror(reader.file)) {
+        error_errno(err, "cannot read %s", path);
+    } else {
+        ok = accept_json(result, path, json, &fault, err);
+    }
+    fclose(reader.file);
+    return ok;
+}
+
+void result_absorb(struct result *whole, struct result *part, const char *file)
+{
+    int64_t first_source = (int64_t)whole->source_count;
+    if (part->source_count == 0)
+        *APPEND(whole->sources, whole->source_count) = (struct source){
+            text_copy(file), text_copy(part->command_line),
+            json_incref(part->machine), json_incref(part->build)};
+    for (size_t i = 0; i < part->source_count; i++)
+        *APPEND(whole->sources, whole->source_count) = part->sources[i];
+    for (size_t i = 0; i < part->case_count; i++) {
+        part->cases[i].source =
+            first_source + GREATER(part->cases[i].source, 0);
+        *APPEND(whole->cases, whole->case_count) = part->cases[i];
+    }
+    for (size_t i = 0; i < part->warning_count; i++)
+        *APPEND(whole->warnings, whole->warning_count) = (struct warning){
+            text_copy(part->warnings[i].code),
+            text_format("%s: %s", file, part->warnings[i].message)};
+    part->source_count = part->case_count = 0;
+    whole->complete &= part->complete;
+}

@@ -1,0 +1,65 @@
+/* The lines that scripts look for in the original benchmark's output. Each
+ * figure is the mean over forks. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/base/text.h"
+#include "harness/report/report.h"
+
+static double mean_of(const struct report *report,
+                      const struct bench_case *bench, const char *metric)
+{
+    return summary_of_case(bench, metric_named(metric),
+                           report->result->confidence)
+        .mean;
+}
+
+static void write_phases(FILE *out, const struct bench_case *bench,
+                         const struct iteration *first)
+{
+    for (size_t i = 0; i < first->phase_count; i++) {
+        const struct phase_sample *phase = &first->phases[i];
+        bool top_down = text_equal(phase->name, "top-down");
+        if (top_down)
+            fprintf(out, "Creating %" PRId64 " trees of depth %" PRId64 "\n",
+                    phase->trees, phase->depth);
+        if (top_down || text_equal(phase->name, "bottom-up"))
+            fprintf(out, "\t%s construction took %.0f msec\n",
+                    top_down ? "Top down" : "Bottom up",
+                    summary_of_phase(bench, i).wall_ns / (double)MS_NS);
+    }
+}
+
+static void write_case(FILE *out, const struct report *report,
+                       const struct case_view *view)
+{
+    const struct bench_case *bench = view->data;
+    const struct fork *fork = case_first_fork(bench);
+    fprintf(out, "gcbench %s on %s\n", view->benchmark->name,
+            bench->allocator.label);
+    if (bench->status != STATUS_OK || !fork) {
+        fprintf(out, "Failed (%s): %s\n", status_names[bench->status],
+                bench->message ? bench->message : "no forks");
+        return;
+    }
+    write_phases(out, bench, fork_first_measured(fork));
+    fprintf(out, "Completed in %.0f msec\n",
+            mean_of(report, bench, "wall_ns") / (double)MS_NS);
+    double collections = mean_of(report, bench, "collections"),
+           heap_bytes = mean_of(report, bench, "heap_bytes");
+    if (isfinite(collections))
+        fprintf(out, "Completed %.0f collections\n", collections);
+    if (isfinite(collections) && isfinite(heap_bytes))
+        fprintf(out, "Heap size is %.0f\n", heap_bytes);
+}
+
+static void write_classic(FILE *out, const struct report *report)
+{
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        if (i > 0)
+            fputc('\n', out);
+        write_case(out, report, &report->analysis->cases[i]);
+    }
+}
+
+const struct format format_classic = {"classic", NULL, write_classic};

@@ -1,0 +1,124 @@
+#include "harness/report/document.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
+
+/* Text from a saved file must not move a cursor or break a table. */
+static char *without_controls(char *text)
+{
+    for (char *at = text; at && *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = ' ';
+    return text;
+}
+
+void document_add(struct document *document, enum block_kind kind,
+                  const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    *APPEND(document->blocks, document->block_count) = (struct block){
+        .kind = kind, .text = without_controls(text_vformat(format, args))};
+    va_end(args);
+}
+
+static void table_release(struct table *table)
+{
+    words_free(&table->cells);
+    free(table->strong_rows);
+}
+
+void document_add_table(struct document *document, const char *title,
+                        struct table *table)
+{
+    bool *used = memory_new(table->columns, sizeof *used);
+    for (size_t row = 1; row < table_rows(table); row++)
+        for (size_t column = 0; column < table->columns; column++)
+            used[column] |= *table_at(table, row, column) != '\0';
+
+    struct table kept = {.strong_rows = table->strong_rows,
+                         .strong_count = table->strong_count};
+    for (size_t row = 0; row < table_rows(table); row++) {
+        for (size_t column = 0; column < table->columns; column++) {
+            if (!used[column])
+                continue;
+            table_text(&kept, table_at(table, row, column));
+            kept.columns += row == 0;
+            kept.key_columns += row == 0 && column < table->key_columns;
+        }
+    }
+    free(used);
+    words_free(&table->cells);
+    *table = (struct table){0};
+    if (kept.columns > kept.key_columns)
+        *APPEND(document->blocks, document->block_count) = (struct block){
+            BLOCK_TABLE, without_controls(text_copy(title)), kept};
+    else
+        table_release(&kept);
+}
+
+void document_release(struct document *document)
+{
+    for (size_t i = 0; i < document->block_count; i++) {
+        free(document->blocks[i].text);
+        table_release(&document->blocks[i].table);
+    }
+    free(document->blocks);
+    *document = (struct document){0};
+}
+
+void table_text(struct table *table, const char *text)
+{
+    words_add(&table->cells, "%s", text ? text : "");
+    without_controls(table->cells.items[table->cells.count - 1]);
+}
+
+static void add_formatted(struct table *table, const char *format, va_list args)
+{
+    char *text = text_vformat(format, args);
+    table_text(table, text);
+    free(text);
+}
+
+void table_key(struct table *table, const char *title)
+{
+    table_column(table, "%s", title);
+    table->key_columns++;
+}
+
+void table_column(struct table *table, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_formatted(table, format, args);
+    va_end(args);
+    table->columns++;
+}
+
+void table_cell(struct table *table, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_formatted(table, format, args);
+    va_end(args);
+}
+
+void table_mark_next_row(struct table *table)
+{
+    *APPEND(table->strong_rows, table->strong_count) = table_rows(table);
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    size_t left = *(const size_t *)a, right = *(const size_t *)b;
+    return (left > right) - (left < right);
+}
+
+bool table_row_is_strong(const struct table *table, size_t row)
+{
+    return table->strong_count > 0 &&
+           bsearch(&row, table->strong_rows, table->strong_count, sizeof row,
+                   compare_rows);
+}

@@ -1,0 +1,61 @@
+/* The result file: the raw samples, and the summaries derived from them. */
+#include <math.h>
+
+#include "harness/report/report.h"
+
+static json_t *summaries_json(const struct report *report,
+                              const struct bench_case *bench)
+{
+    json_t *all = json_object();
+    for (const struct metric *metric = metric_list; metric->name; metric++) {
+        struct summary summary =
+            summary_of_case(bench, metric, report->result->confidence);
+        /* Unknown is null throughout, so that a script finds every name. */
+        json_object_set_new(
+            all, metric->name,
+            summary.n == 0 ? json_null()
+                           : json_pack("{so so so so so sI}", "mean",
+                                       shape_json_real(summary.mean), "error",
+                                       shape_json_real(summary.error), "median",
+                                       shape_json_real(summary.median), "min",
+                                       shape_json_real(summary.min), "max",
+                                       shape_json_real(summary.max), "n",
+                                       (json_int_t)summary.n));
+    }
+    return all;
+}
+
+static json_t *ratio_json(struct ratio ratio)
+{
+    return json_pack("{so so so sI}", "ratio", shape_json_real(ratio.value),
+                     "low", shape_json_real(ratio.low), "high",
+                     shape_json_real(ratio.high), "pairs",
+                     (json_int_t)ratio.pairs);
+}
+
+static void add_derived(json_t *json, const struct report *report,
+                        const struct case_view *view)
+{
+    json_object_set_new(json, "summary", summaries_json(report, view->data));
+    if (isfinite(view->relative.value)) {
+        json_t *relative = ratio_json(view->relative);
+        json_object_set_new(
+            relative, "to",
+            shape_json_text(view->benchmark->best->data->allocator.label));
+        json_object_set_new(relative, "tied", json_boolean(view->tied));
+        json_object_set_new(json, "relative", relative);
+    }
+    if (isfinite(view->scaling.value))
+        json_object_set_new(json, "scaling", ratio_json(view->scaling));
+}
+
+static void write_json(FILE *out, const struct report *report)
+{
+    json_t *json = shape_to_json(&result_shape, report->result);
+    for (size_t i = 0; i < report->result->case_count; i++)
+        add_derived(json_array_get(json_object_get(json, "cases"), i), report,
+                    &report->analysis->cases[i]);
+    report_dump_json(out, json, JSON_COMPACT);
+}
+
+const struct format format_json = {"json", ".json", write_json};

@@ -1,0 +1,113 @@
+#include "harness/report/report.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "harness/base/text.h"
+
+/* One line for each format. */
+/* clang-format off */
+#define FORMATS(X) \
+    X(text) \
+    X(classic) \
+    X(json) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const struct format format_##name;
+#define ENTRY(name) &format_##name,
+
+FORMATS(DECLARE)
+
+const struct format *const format_list[] = {FORMATS(ENTRY) NULL};
+const char *const time_unit_names[] = {"ns", "us", "ms", "s", NULL};
+
+const struct format *format_named(const char *name, struct error *err)
+{
+    const char *names[COUNT_OF(format_list)] = {NULL};
+    for (size_t i = 0; format_list[i]; i++)
+        names[i] = format_list[i]->name;
+    uint64_t index;
+    return units_parse_choice(name, names, &index, err) ? format_list[index]
+                                                        : NULL;
+}
+
+const struct format *format_for_path(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && format_list[i]; i++)
+        if (format_list[i]->extension &&
+            strcasecmp(dot, format_list[i]->extension) == 0)
+            return format_list[i];
+    return NULL;
+}
+
+void report_write(FILE *out, const struct format *format,
+                  const struct result *result, struct report_style style)
+{
+    struct analysis analysis;
+    analysis_init(&analysis, result);
+    format->write(out, &(struct report){result, &analysis, style});
+    analysis_release(&analysis);
+}
+
+static double unit_ns(enum time_unit unit)
+{
+    return pow(1000, unit - TIME_UNIT_NS);
+}
+
+/* The largest unit in which the shortest time is still 1 or more. */
+static enum time_unit suitable_unit(const struct report *report)
+{
+    bool rate = report->analysis->score->unit == UNIT_PER_SECOND;
+    double least_ns = INFINITY;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        double score = report->analysis->cases[i].score.mean;
+        least_ns =
+            fmin(least_ns, rate ? 1000 * (double)SECOND_NS / score : score);
+    }
+    enum time_unit unit = TIME_UNIT_NS;
+    while (unit < TIME_UNIT_S && least_ns >= unit_ns(unit + 1))
+        unit++;
+    return unit;
+}
+
+struct score_unit report_score_unit(const struct report *report,
+                                    enum time_unit fallback)
+{
+    const struct metric *score = report->analysis->score;
+    enum time_unit unit =
+        report->style.time_unit ? report->style.time_unit : fallback;
+    if (unit == TIME_UNIT_AUTO)
+        unit = suitable_unit(report);
+    const char *name = time_unit_names[unit - TIME_UNIT_NS];
+    if (score->unit == UNIT_PER_SECOND)
+        return (struct score_unit){unit_ns(unit) / (double)SECOND_NS,
+                                   brief_format("ops/%s", name)};
+    return (struct score_unit){
+        1 / unit_ns(unit),
+        brief_format("%s%s", name,
+                     score == metric_named("wall_ns") ? "" : "/op")};
+}
+
+char *report_case_name(const struct report *report,
+                       const struct case_view *view)
+{
+    const struct bench_case *bench = view->data;
+    char *name = text_copy(view->benchmark->name);
+    for (char *at = name; (at = strchr(at, ' '));)
+        *at = '/';
+    text_append(&name, "/", "%s", bench->allocator.label);
+    if (bench->source != UNKNOWN)
+        text_append(&name, "/", "%s",
+                    report->result->sources[bench->source].file);
+    return name;
+}
+
+void report_dump_json(FILE *out, json_t *json, size_t flags)
+{
+    json_dumpf(json, out, flags);
+    fputc('\n', out);
+    json_decref(json);
+}

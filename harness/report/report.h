@@ -1,0 +1,68 @@
+/* The formats that a result can be written in. */
+#ifndef GCBENCH_REPORT_REPORT_H
+#define GCBENCH_REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "harness/stats/analysis.h"
+
+enum time_unit {
+    TIME_UNIT_AUTO,
+    TIME_UNIT_NS,
+    TIME_UNIT_US,
+    TIME_UNIT_MS,
+    TIME_UNIT_S
+};
+
+/* Names of the units from TIME_UNIT_NS on. */
+extern const char *const time_unit_names[];
+
+struct report_style {
+    enum time_unit time_unit;
+    bool details; /* Every table, even for a sweep or a suite. */
+    bool colour;
+};
+
+struct report {
+    const struct result *result;
+    const struct analysis *analysis;
+    struct report_style style;
+};
+
+struct format {
+    const char *name;
+    const char *extension; /* Chooses it for --output; may be NULL. */
+
+    /* The caller checks `out` for errors. */
+    void (*write)(FILE *out, const struct report *report);
+};
+
+/* Ends with NULL; the first is the default. */
+extern const struct format *const format_list[];
+extern const struct format format_json;
+
+const struct format *format_named(const char *name, struct error *err);
+const struct format *format_for_path(const char *path);
+
+void report_write(FILE *out, const struct format *format,
+                  const struct result *result, struct report_style style);
+
+/* Multiplying a score by `factor` puts it in the unit called `name`. */
+struct score_unit {
+    double factor;
+    struct brief name;
+};
+
+/* `fallback` is used unless the user chose; AUTO suits the scores at hand. */
+struct score_unit report_score_unit(const struct report *report,
+                                    enum time_unit fallback);
+
+/* "classic/preset=boehm/bdwgc": the same from run to run, and unique within a
+ * result. The caller frees it. */
+char *report_case_name(const struct report *report,
+                       const struct case_view *view);
+
+/* Writes `json` and a newline, and releases it. */
+void report_dump_json(FILE *out, json_t *json, size_t flags);
+
+#endif

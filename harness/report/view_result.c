@@ -1,0 +1,88 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/report/views.h"
+
+struct brief view_percent(double share)
+{
+    return brief_format("%.6g%%", 100 * share);
+}
+
+struct brief view_ratio(struct ratio ratio)
+{
+    if (!isfinite(ratio.value))
+        return brief_format("%s", "");
+    if (isnan(ratio.low))
+        return units_number(ratio.value);
+    /* Rounded outwards, so that the interval shown is never the tighter. */
+    double low = floor(ratio.low * 100 + 1e-9) / 100,
+           high = ceil(ratio.high * 100 - 1e-9) / 100;
+    return brief_format("%.2f (%.2f-%s)", ratio.value, low,
+                        high < 1000 ? brief_format("%.2f", high).text : "inf");
+}
+
+char *view_benchmark_title(const struct report *report,
+                           const struct benchmark *benchmark)
+{
+    char *title = report->analysis->several_workloads
+                      ? text_copy(benchmark->cases[0]->data->workload)
+                      : NULL;
+    if (*benchmark->variant || !title)
+        text_append(&title, " ", "%s", benchmark->variant);
+    return title;
+}
+
+void view_case_keys(struct table *table)
+{
+    table_key(table, "Benchmark");
+    table_key(table, "Allocator");
+    table_key(table, "File");
+}
+
+void view_case_cells(struct table *table, const struct report *report,
+                     const struct case_view *view)
+{
+    char *title = view_benchmark_title(report, view->benchmark);
+    table_text(table, title);
+    table_text(table, view->data->allocator.label);
+    table_text(table, view->data->source == UNKNOWN
+                          ? ""
+                          : report->result->sources[view->data->source].file);
+    free(title);
+}
+
+void view_failures(struct document *document, const struct report *report)
+{
+    size_t unmeasured = 0;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        const struct bench_case *bench = view->data;
+        unmeasured += bench->status == STATUS_INTERRUPTED;
+        if (!case_failed(bench))
+            continue;
+        char *title = view_benchmark_title(report, view->benchmark);
+        document_add(document, BLOCK_FAILURE, "%s%s%s: %s: %s", title,
+                     *title ? " on " : "", bench->allocator.label,
+                     status_names[bench->status],
+                     bench->message ? bench->message : "no reason recorded");
+        free(title);
+    }
+    if (!report->result->complete)
+        document_add(document, BLOCK_FAILURE,
+                     "This run is incomplete: it ended early%s.",
+                     unmeasured
+                         ? brief_format(", with %zu of %zu cases not measured",
+                                        unmeasured, report->result->case_count)
+                               .text
+                         : "");
+}
+
+void view_result(struct document *document, const struct report *report)
+{
+    view_heading(document, report);
+    view_scores(document, report);
+    view_failures(document, report);
+    view_metrics(document, report);
+    view_phases(document, report);
+    view_setting(document, report);
+}

@@ -1,0 +1,218 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/report/views.h"
+
+static const char *score_meaning(const struct report *report)
+{
+    const char *name = report->analysis->score->name;
+    return text_equal(name, "wall_ns")     ? "the time of one pass"
+           : text_equal(name, "ns_per_op") ? "the time per allocation"
+           : text_equal(name, "ops_per_second")
+               ? "throughput in allocations"
+               : "the mean latency of one allocation";
+}
+
+static void add_title(struct document *document,
+                      const struct analysis *analysis)
+{
+    if (analysis->benchmark_count != 1) {
+        document_add(document, BLOCK_HEADING, "%s: %zu benchmarks",
+                     analysis->several_workloads || !analysis->benchmark_count
+                         ? "gcbench"
+                         : analysis->cases[0].data->workload,
+                     analysis->benchmark_count);
+        return;
+    }
+    char *title = text_copy(analysis->benchmarks[0].name);
+    for (size_t i = 0; i < analysis->result->case_count; i++) {
+        const struct fork *fork = case_first_fork(analysis->cases[i].data);
+        const struct iteration *iteration =
+            fork ? fork_first_measured(fork) : NULL;
+        if (iteration && iteration->ops > 0 && fork->peak_live_bytes >= 0) {
+            text_append(&title, ": ", "%s allocations a pass, %s live",
+                        units_count(llround((double)iteration->ops /
+                                            iteration_passes(iteration)))
+                            .text,
+                        units_bytes((double)fork->peak_live_bytes).text);
+            break;
+        }
+    }
+    document_add(document, BLOCK_HEADING, "%s", title);
+    free(title);
+}
+
+void view_heading(struct document *document, const struct report *report)
+{
+    add_title(document, report->analysis);
+    size_t fewest = SIZE_MAX, most = 0;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        size_t forks = report->analysis->cases[i].score.n;
+        fewest = forks > 0 ? LESSER(fewest, forks) : fewest;
+        most = GREATER(most, forks);
+    }
+    if (most > 0)
+        document_add(document, BLOCK_TEXT,
+                     "Score is %s, over %s%zu fork%s, at %s confidence.",
+                     score_meaning(report),
+                     fewest < most ? brief_format("%zu to ", fewest).text : "",
+                     most, most == 1 ? "" : "s",
+                     view_percent(report->result->confidence).text);
+}
+
+static void add_row(struct table *table, const struct report *report,
+                    const struct case_view *view, struct score_unit unit)
+{
+    const struct bench_case *bench = view->data;
+    const struct benchmark *benchmark = view->benchmark;
+    bool ok = bench->status == STATUS_OK,
+         contested = benchmark->ranked_count > 1;
+    if (contested && view->tied && benchmark->tied_count == 1)
+        table_mark_next_row(table);
+    view_case_cells(table, report, view);
+    table_text(table, ok ? units_number(view->score.mean * unit.factor).text
+                         : status_names[bench->status]);
+    table_text(
+        table,
+        isfinite(view->score.error)
+            ? brief_format("± %s",
+                           units_number(view->score.error * unit.factor).text)
+                  .text
+            : "");
+    if (view == benchmark->best)
+        table_text(table, !contested                   ? ""
+                          : benchmark->tied_count == 1 ? "fastest"
+                          : view->score.n > 1          ? "1.00 tied"
+                                                       : "1.00");
+    else if (ok && case_is_reference(bench))
+        table_text(
+            table,
+            isfinite(view->relative.value)
+                ? brief_format("%.2f reference", view->relative.value).text
+                : "reference");
+    else
+        table_text(table, view_ratio(view->relative).text);
+    table_text(table, view_ratio(view->scaling).text);
+    double rss_bytes = summary_of_case(bench, metric_named("peak_rss_bytes"),
+                                       report->result->confidence)
+                           .mean;
+    table_text(table,
+               ok && isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
+}
+
+/* Ranked cases by time; then the reference; then those without a score. */
+static int compare_standing(const void *left, const void *right)
+{
+    const struct case_view *views[] = {*(struct case_view *const *)left,
+                                       *(struct case_view *const *)right};
+    double place[2];
+    for (int i = 0; i < 2; i++)
+        place[i] = views[i]->data->status != STATUS_OK ? 3e300
+                   : case_is_reference(views[i]->data)
+                       ? 2e300
+                       : fmin(views[i]->relative.value, 1e300);
+    if (place[0] != place[1])
+        return place[0] < place[1] ? -1 : 1;
+    return (views[0] > views[1]) - (views[0] < views[1]);
+}
+
+static struct case_view **by_standing(const struct benchmark *benchmark)
+{
+    struct case_view **order =
+        memory_new(benchmark->case_count, sizeof(struct case_view *));
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        order[i] = benchmark->cases[i];
+    qsort(order, benchmark->case_count, sizeof(struct case_view *),
+          compare_standing);
+    return order;
+}
+
+static char *describe_winner(const struct benchmark *benchmark)
+{
+    struct case_view **order = by_standing(benchmark);
+    const char *best = benchmark->best->data->allocator.label;
+    const struct case_view *next = order[order[0] == benchmark->best];
+    char *sentence, *tied = NULL;
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        if (order[i]->tied && order[i] != benchmark->best)
+            text_append(&tied, ", ", "%s", order[i]->data->allocator.label);
+    if (!tied)
+        sentence = text_format(
+            "%s is fastest; the next, %s, takes %s times as long.", best,
+            next->data->allocator.label, view_ratio(next->relative).text);
+    else if (next->relative.pairs < 2)
+        sentence = text_format(
+            "Cannot tell which is fastest from one fork; raise --forks.");
+    else
+        sentence = text_format("Cannot tell which is fastest: %s is tied with "
+                               "%s. More --forks may separate them.",
+                               best, tied);
+    free(tied);
+    free(order);
+    return sentence;
+}
+
+static void add_winners(struct document *document, const struct report *report)
+{
+    enum { MAX_SENTENCES = 6 };
+    const struct analysis *analysis = report->analysis;
+    for (size_t i = 0; analysis->benchmark_count <= MAX_SENTENCES &&
+                       i < analysis->benchmark_count;
+         i++) {
+        const struct benchmark *benchmark = &analysis->benchmarks[i];
+        if (benchmark->ranked_count < 2)
+            continue;
+        char *title = view_benchmark_title(report, benchmark),
+             *sentence = describe_winner(benchmark);
+        document_add(document, BLOCK_FINDING, "%s%s%s", title,
+                     *title ? ": " : "", sentence);
+        free(title);
+        free(sentence);
+    }
+}
+
+static void add_stopping(struct document *document,
+                         const struct stopping *stopping)
+{
+    char *text =
+        text_format("Stopped after %" PRId64 " round%s: ", stopping->rounds,
+                    stopping->rounds == 1 ? "" : "s");
+    if (stopping->reason == STOP_PRECISION)
+        text_append(&text, "", "the precision of %s was reached",
+                    view_percent(stopping->wanted).text);
+    else if (isfinite(stopping->wanted))
+        text_append(
+            &text, "",
+            "--max-time ran out before the precision of %s was confirmed",
+            view_percent(stopping->wanted).text);
+    else
+        text_append(&text, "", "--max-time ran out");
+    if (isfinite(stopping->reached))
+        text_append(&text, "; ", "the largest error is %s%% of its score",
+                    units_number(100 * stopping->reached).text);
+    document_add(document, BLOCK_TEXT, "%s.", text);
+    free(text);
+}
+
+void view_scores(struct document *document, const struct report *report)
+{
+    struct score_unit unit = report_score_unit(report, TIME_UNIT_AUTO);
+    struct table table = {0};
+    view_case_keys(&table);
+    table_column(&table, "Score (%s)", unit.name.text);
+    table_column(&table, "Error");
+    table_column(&table, "Relative time");
+    table_column(&table, "Scaling");
+    table_column(&table, "Peak RSS");
+    for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
+        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        struct case_view **order = by_standing(benchmark);
+        for (size_t j = 0; j < benchmark->case_count; j++)
+            add_row(&table, report, order[j], unit);
+        free(order);
+    }
+    document_add_table(document, NULL, &table);
+    add_winners(document, report);
+    if (report->result->stopping)
+        add_stopping(document, report->result->stopping);
+}

@@ -1,0 +1,68 @@
+#include "harness/report/views.h"
+
+static void append_text(char **line, json_t *machine, const char *key,
+                        const char *format_label)
+{
+    const char *text = json_string_value(json_object_get(machine, key));
+    if (text)
+        text_append(line, ", ", "%s%s", format_label, text);
+}
+
+char *view_machine_line(json_t *machine)
+{
+    char *line = NULL;
+    append_text(&line, machine, "cpu", "");
+    append_text(&line, machine, "architecture", "");
+    json_int_t cpus = json_integer_value(json_object_get(machine, "cpus"));
+    double memory_bytes =
+        json_number_value(json_object_get(machine, "memory_bytes"));
+    if (cpus > 0)
+        text_append(&line, ", ", "%" JSON_INTEGER_FORMAT " CPU%s", cpus,
+                    cpus == 1 ? "" : "s");
+    if (memory_bytes > 0)
+        text_append(&line, ", ", "%s", units_bytes(memory_bytes).text);
+    append_text(&line, machine, "os", "");
+    append_text(&line, machine, "kernel", "Linux ");
+    return line ? line : text_copy("not recorded");
+}
+
+static void add_libraries(struct document *document,
+                          const struct result *result)
+{
+    json_t *seen = json_object();
+    char *line = NULL;
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct allocator_record *allocator = &result->cases[i].allocator;
+        if (!allocator->version || case_is_reference(&result->cases[i]))
+            continue;
+        /* Builds of one allocator are told apart by their labels. */
+        bool other_build = json_object_get(allocator->settings, "lib") ||
+                           json_object_get(allocator->settings, "worker");
+        char *entry = text_format(
+            "%s %s", other_build ? allocator->label : allocator->name,
+            allocator->version);
+        if (!json_object_get(seen, entry))
+            text_append(&line, ", ", "%s", entry);
+        json_object_set_new(seen, entry, json_true());
+        free(entry);
+    }
+    if (line)
+        document_add(document, BLOCK_TEXT, "Versions: %s", line);
+    free(line);
+    json_decref(seen);
+}
+
+void view_setting(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    add_libraries(document, result);
+    for (size_t i = 0; i < GREATER(result->source_count, 1); i++) {
+        const struct source *source =
+            result->source_count ? &result->sources[i] : NULL;
+        char *line =
+            view_machine_line(source ? source->machine : result->machine);
+        document_add(document, BLOCK_TEXT, "Machine%s%s: %s",
+                     source ? " of " : "", source ? source->file : "", line);
+        free(line);
+    }
+}

@@ -1,0 +1,44 @@
+/* What a result says, as blocks of a document. One file for each view. */
+#ifndef GCBENCH_REPORT_VIEWS_H
+#define GCBENCH_REPORT_VIEWS_H
+
+#include "harness/report/document.h"
+#include "harness/report/report.h"
+
+/* The whole report: chooses among the views below. */
+void view_result(struct document *document, const struct report *report);
+
+/* What was run, and what the score means. */
+void view_heading(struct document *document, const struct report *report);
+
+/* The table of scores, and who won. */
+void view_scores(struct document *document, const struct report *report);
+void view_failures(struct document *document, const struct report *report);
+
+/* A table for each topic of metrics, and for each benchmark's phases. */
+void view_metrics(struct document *document, const struct report *report);
+void view_phases(struct document *document, const struct report *report);
+
+/* The libraries and the machine. */
+void view_setting(struct document *document, const struct report *report);
+
+/* The columns that name a case, and their cells. */
+void view_case_keys(struct table *table);
+void view_case_cells(struct table *table, const struct report *report,
+                     const struct case_view *view);
+
+/* What sets a benchmark apart in this result; "" if it is the only one. The
+ * caller frees it. */
+char *view_benchmark_title(const struct report *report,
+                           const struct benchmark *benchmark);
+
+/* "1.23 (1.10-1.38)"; without the interval if there is none; or "". */
+struct brief view_ratio(struct ratio ratio);
+
+/* "99.9%" */
+struct brief view_percent(double share);
+
+/* A machine or build record as one line. The caller frees it. */
+char *view_machine_line(json_t *machine);
+
+#endif

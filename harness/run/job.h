@@ -1,0 +1,24 @@
+/* The work of one benchmark, before an allocator is chosen for it. */
+#ifndef GCBENCH_RUN_JOB_H
+#define GCBENCH_RUN_JOB_H
+
+#include <jansson.h>
+
+#include "harness/base/workload.h"
+
+struct job {
+    const struct workload *workload;
+    struct workload_config config;
+    uint64_t threads; /* Teams, where a workload runs as a team. */
+    uint64_t warmup, iterations;
+    uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
+    uint64_t live_bytes;     /* The predicted peak, over all threads. */
+    json_t *params, *chosen; /* As the result file has them. */
+};
+
+static inline uint64_t job_total_threads(const struct job *job)
+{
+    return job->threads * workload_team_threads(job->workload, &job->config);
+}
+
+#endif

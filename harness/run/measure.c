@@ -1,0 +1,137 @@
+#include "harness/run/measure.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "harness/base/clock.h"
+#include "harness/run/launch.h"
+#include "harness/run/process.h"
+#include "harness/run/resident.h"
+
+#define DEFAULT_TIMEOUT_NS (10 * MINUTE_NS)
+enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };
+
+struct watch {
+    const struct measurement *measurement;
+    struct intake *intake;
+};
+
+static void on_record(void *context, char *line)
+{
+    intake_record(((struct watch *)context)->intake, line);
+}
+
+static bool on_tick(void *context, pid_t pid, int64_t now_ns)
+{
+    struct watch *watch = context;
+    const struct measurement *measurement = watch->measurement;
+    struct intake *intake = watch->intake;
+    if (measurement->on_tick)
+        measurement->on_tick(measurement->context);
+    /* Under a wrapper, the worker is known only once it has said hello. */
+    int64_t rss_bytes = resident_bytes(
+        measurement->settings->wrapper.count > 0 ? intake->pid : pid);
+    if (rss_bytes > 0 && !intake->done)
+        intake_memory(intake, now_ns, rss_bytes);
+    return intake->highest_rss_bytes <=
+           measurement->settings->memory_limit_bytes;
+}
+
+/* The same for every case of a round, and nothing in the first. */
+static int64_t jitter_bytes(const struct run_settings *settings, int64_t round)
+{
+    if (!settings->jitter || round == 0)
+        return 0;
+    struct random random = {
+        hash_add(random_scramble(settings->seed), (uint64_t)round)};
+    return JITTER_STEP_BYTES *
+           (1 + (int64_t)random_below(&random, JITTER_STEPS));
+}
+
+static int64_t timeout_ns(const struct measurement *measurement)
+{
+    const struct job *job = measurement->job;
+    if (measurement->settings->timeout_ns)
+        return measurement->settings->timeout_ns;
+    double asked_ns = (double)job->warmup * (double)job->warmup_ns +
+                      (double)job->iterations * (double)job->iteration_ns;
+    return DEFAULT_TIMEOUT_NS +
+           (int64_t)LESSER(asked_ns, (double)MAX_EXACT_INTEGER);
+}
+
+static void judge_ending(struct intake *intake,
+                         const struct process_outcome *outcome)
+{
+    int status = outcome->wait_status;
+    if (intake->done && status == 0 && fork_first_measured(&intake->fork))
+        return;
+    char *end = process_describe_end(status, outcome->output);
+    if (intake->verifying)
+        intake_fail(intake, STATUS_INVALID,
+                    "verification met a damaged pointer: %s", end);
+    else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        intake_fail(intake, STATUS_CRASHED,
+                    "%s, perhaps by the kernel for want of memory", end);
+    else
+        intake_fail(intake, STATUS_CRASHED, "%s%s",
+                    status == 0 ? "ended before its work was done: " : "", end);
+    free(end);
+}
+
+static void judge(const struct measurement *measurement, struct intake *intake,
+                  const struct process_outcome *outcome)
+{
+    struct fork *fork = &intake->fork;
+    int64_t limit_bytes = measurement->settings->memory_limit_bytes;
+    if (fork->peak_rss_bytes == UNKNOWN)
+        fork->peak_rss_bytes = intake->highest_rss_bytes;
+    int64_t peak_bytes =
+        GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
+
+    if (outcome->end == PROCESS_INTERRUPTED)
+        fork->status = STATUS_INTERRUPTED;
+    else if (outcome->end == PROCESS_TIMED_OUT)
+        intake_fail(
+            intake, STATUS_TIMEOUT,
+            "still running after %s; raise --timeout if it is only slow",
+            units_exact_time((uint64_t)timeout_ns(measurement)).text);
+    else if (peak_bytes > limit_bytes)
+        intake_fail(intake, STATUS_OVER_LIMIT,
+                    "resident memory reached %s, above the limit of %s",
+                    units_bytes((double)peak_bytes).text,
+                    units_bytes((double)limit_bytes).text);
+    else
+        judge_ending(intake, outcome);
+}
+
+void measure_fork(const struct measurement *measurement, struct intake *intake)
+{
+    const struct run_settings *settings = measurement->settings;
+    intake->fork.jitter_bytes = jitter_bytes(settings, measurement->round);
+    struct launch launch;
+    launch_worker(&launch, measurement->allocator, settings);
+    launch_add_job(&launch, measurement->job, measurement->allocator, settings,
+                   intake->fork.jitter_bytes);
+    launch_add_settings(&launch, measurement->allocator,
+                        measurement->job->live_bytes);
+
+    struct watch watch = {measurement, intake};
+    struct process_request request = {
+        .argv = launch.argv.items,
+        .env = launch.env.items,
+        .cpus = settings->pinned ? &settings->cpus : NULL,
+        .timeout_ns = timeout_ns(measurement),
+        .context = &watch,
+        .on_record = on_record,
+        .on_tick = on_tick,
+    };
+    struct process_outcome outcome;
+    struct error err;
+    intake->start_ns = clock_now_ns();
+    if (process_run(&request, &outcome, &err))
+        judge(measurement, intake, &outcome);
+    else
+        intake_fail(intake, STATUS_CRASHED, "%s", err.text);
+    intake->fork.elapsed_ns = clock_now_ns() - intake->start_ns;
+    launch_release(&launch);
+}

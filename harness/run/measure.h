@@ -1,0 +1,23 @@
+/* Runs one fork, watches its memory, and decides how it ended. */
+#ifndef GCBENCH_RUN_MEASURE_H
+#define GCBENCH_RUN_MEASURE_H
+
+#include "harness/run/allocator.h"
+#include "harness/run/intake.h"
+#include "harness/run/job.h"
+
+struct measurement {
+    const struct job *job;
+    const struct allocator *allocator;
+    const struct run_settings *settings;
+    int64_t round;
+
+    /* Optional; called about every 10 ms while the fork runs. */
+    void (*on_tick)(void *context);
+    void *context;
+};
+
+/* Fills `intake->fork`. Every failure is a status of the fork. */
+void measure_fork(const struct measurement *measurement, struct intake *intake);
+
+#endif

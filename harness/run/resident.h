@@ -1,0 +1,12 @@
+/* The resident memory of other processes, as /proc has it now. */
+#ifndef GCBENCH_RUN_RESIDENT_H
+#define GCBENCH_RUN_RESIDENT_H
+
+#include <sys/types.h>
+
+#include "harness/base/common.h"
+
+/* 0 for a process that is gone. */
+int64_t resident_bytes(pid_t pid);
+
+#endif

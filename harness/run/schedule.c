@@ -1,0 +1,73 @@
+#include "harness/run/schedule.h"
+
+#include <math.h>
+
+#include "harness/stats/analysis.h"
+
+static size_t count_alive(const struct result *result)
+{
+    size_t alive = 0;
+    for (size_t i = 0; i < result->case_count; i++)
+        alive += !case_failed(&result->cases[i]);
+    return alive;
+}
+
+static bool all_precise(const struct result *result, double precision)
+{
+    const struct metric *score = analysis_score_metric(result);
+    bool precise = true;
+    for (size_t i = 0; precise && i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        double *values = case_values(bench, score);
+        precise = case_failed(bench) ||
+                  summary_is_precise(values, bench->fork_count,
+                                     result->confidence, precision);
+        free(values);
+    }
+    return precise;
+}
+
+static void record_stop(struct result *result, enum stop_reason reason,
+                        double precision, int64_t rounds)
+{
+    const struct metric *score = analysis_score_metric(result);
+    double reached = NAN;
+    for (size_t i = 0; i < result->case_count; i++) {
+        struct summary summary =
+            summary_of_case(&result->cases[i], score, result->confidence);
+        if (!case_failed(&result->cases[i]))
+            reached = fmax(reached, summary.error / summary.mean);
+    }
+    result->stopping = shape_new(&stopping_shape);
+    *result->stopping = (struct stopping){
+        reason, precision > 0 ? precision : NAN, reached, rounds};
+}
+
+void schedule_run(struct session *session, const struct schedule *schedule)
+{
+    struct result *result = session->result;
+    session->time_limit_ns = schedule->max_time_ns;
+    for (int64_t done = 0; count_alive(result) > 0; done++) {
+        int64_t elapsed_ns = session_elapsed_ns(session);
+        bool enough = done >= schedule->rounds;
+        if (enough && schedule->precision == 0)
+            break;
+        if (enough && all_precise(result, schedule->precision)) {
+            record_stop(result, STOP_PRECISION, schedule->precision, done);
+            break;
+        }
+        if (schedule->max_time_ns && done > 0 &&
+            elapsed_ns + elapsed_ns / done > schedule->max_time_ns) {
+            record_stop(result, STOP_MAX_TIME, schedule->precision, done);
+            break;
+        }
+        if (schedule->precision == 0)
+            session->forks_planned =
+                session->forks_run +
+                (schedule->rounds - done) * (int64_t)count_alive(result);
+        if (!session_run_round(session, NULL, result->case_count, done,
+                               schedule->fail_fast))
+            return;
+    }
+    result->complete = true;
+}

@@ -1,0 +1,239 @@
+#include "harness/run/session.h"
+
+#include <gsl/gsl_randist.h>
+#include <inttypes.h>
+#include <sys/resource.h>
+
+#include "harness/base/clock.h"
+#include "harness/model/machine.h"
+#include "harness/run/environment.h"
+#include "harness/run/interrupt.h"
+#include "harness/stats/doubts.h"
+
+static int64_t own_cpu_ns(void)
+{
+    struct rusage children;
+    getrusage(RUSAGE_CHILDREN, &children);
+    return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) +
+           ((int64_t)children.ru_utime.tv_sec + children.ru_stime.tv_sec) *
+               SECOND_NS +
+           ((int64_t)children.ru_utime.tv_usec + children.ru_stime.tv_usec) *
+               US_NS;
+}
+
+void session_init(struct session *session, struct result *result,
+                  struct run_settings *settings)
+{
+    *session = (struct session){
+        .result = result,
+        .settings = settings,
+        .order = memory_checked(gsl_rng_alloc(gsl_rng_mt19937)),
+        .checksums = json_object(),
+        .start_ns = clock_now_ns(),
+        .busy_at_start_ns = machine_busy_ns(""),
+        .own_cpu_at_start_ns = own_cpu_ns(),
+    };
+    gsl_rng_set(session->order, (uint32_t)random_scramble(settings->seed));
+
+    char now[32];
+    struct tm parts;
+    strftime(now, sizeof now, "%Y-%m-%dT%H:%M:%SZ",
+             gmtime_r(&(time_t){time(NULL)}, &parts));
+    result->started_at = text_copy(now);
+    result->mode = settings->mode;
+    result->seed = (int64_t)settings->seed;
+    result->machine = machine_describe("");
+    result->build = machine_describe_build();
+    if (settings->pinned)
+        json_object_set_new(result->machine, "cpus",
+                            json_integer(CPU_COUNT(&settings->cpus)));
+    environment_warn_ignored(result);
+    if (settings->wrapper.count > 0)
+        result_warn(result, "wrapper",
+                    "workers ran under %s, whose cost is in these figures; "
+                    "measure without --wrapper before you quote them",
+                    settings->wrapper.items[0]);
+}
+
+int64_t session_elapsed_ns(const struct session *session)
+{
+    return clock_now_ns() - session->start_ns;
+}
+
+void session_finish(struct session *session)
+{
+    struct result *result = session->result;
+    result->elapsed_ns = session_elapsed_ns(session);
+    /* The kernel counts in ticks, too coarse for a shorter run. */
+    if (session->busy_at_start_ns != UNKNOWN &&
+        result->elapsed_ns >= SECOND_NS) {
+        int64_t others_ns = machine_busy_ns("") - session->busy_at_start_ns -
+                            (own_cpu_ns() - session->own_cpu_at_start_ns);
+        json_object_set_new(result->machine, "other_load_cpus",
+                            json_real((double)GREATER(others_ns, 0) /
+                                      (double)result->elapsed_ns));
+    }
+    doubts_add(result);
+}
+
+void session_release(struct session *session)
+{
+    free(session->cases);
+    gsl_rng_free(session->order);
+    json_decref(session->checksums);
+}
+
+static void copy_record(struct allocator_record *to,
+                        const struct allocator_record *from)
+{
+    struct error impossible;
+    json_t *json = shape_to_json(&allocator_shape, from);
+    shape_from_json(&allocator_shape, to, json, &impossible);
+    json_decref(json);
+}
+
+size_t session_add_case(struct session *session, const struct job *job,
+                        const struct allocator *allocator)
+{
+    struct result *result = session->result;
+    size_t index = result->case_count, count = index;
+    *APPEND(session->cases, count) = (struct session_case){job, allocator};
+
+    struct bench_case *bench =
+        APPEND_SHAPED(case_shape, result->cases, result->case_count);
+    bench->workload = text_copy(job->workload->name);
+    bench->revision = job->workload->revision;
+    bench->params = json_incref(job->params);
+    bench->chosen = json_incref(job->chosen);
+    bench->threads = (int64_t)job->threads;
+    bench->predicted_live_bytes =
+        job->live_bytes ? (int64_t)job->live_bytes : UNKNOWN;
+    bench->warmup_ns = job->warmup_ns ? (int64_t)job->warmup_ns : UNKNOWN;
+    bench->iteration_ns =
+        job->iteration_ns ? (int64_t)job->iteration_ns : UNKNOWN;
+    bench->status = STATUS_INTERRUPTED;
+    bench->message =
+        text_copy("the run ended before a fork of this case had finished");
+    copy_record(&bench->allocator, &allocator->record);
+
+    int64_t cpus = json_integer_value(json_object_get(result->machine, "cpus"));
+    if (job->threads > 1 && (int64_t)job_total_threads(job) > cpus)
+        result_warn(result, "oversubscribed",
+                    "%" PRIu64 " threads outnumber the %" PRId64
+                    " CPUs, so they take turns and cannot show scaling; use "
+                    "fewer --threads or more CPUs",
+                    job_total_threads(job), cpus);
+    return index;
+}
+
+struct running {
+    struct session *session;
+    const struct bench_case *bench;
+};
+
+static void on_tick(void *context)
+{
+    const struct running *running = context;
+    const struct session_observer *observer = &running->session->observer;
+    if (observer->on_progress)
+        observer->on_progress(observer->context, running->bench);
+}
+
+static void on_pause(void *context, const struct pause *pause)
+{
+    const struct running *running = context;
+    const struct session_observer *observer = &running->session->observer;
+    if (observer->on_pause)
+        observer->on_pause(observer->context, running->bench, pause);
+}
+
+/* Each fork checks its own data; this catches what would slip past that. */
+static void check_checksum(struct session *session,
+                           const struct bench_case *bench,
+                           struct intake *intake)
+{
+    const char *checksum = intake->fork.checksum;
+    if (!checksum || intake->fork.status != STATUS_OK)
+        return;
+    char *key = case_work_key(bench, false);
+    const char *first =
+        json_string_value(json_object_get(session->checksums, key));
+    if (!first)
+        json_object_set_new(session->checksums, key, json_string(checksum));
+    else if (!text_equal(first, checksum))
+        intake_fail(intake, STATUS_INVALID,
+                    "its checksum is %s, where an earlier fork of the same "
+                    "work gave %s",
+                    checksum, first);
+    free(key);
+}
+
+/* A real fork knows better than the probe: threads start markers, for one. */
+static void update_effective(struct allocator_record *record, json_t *effective)
+{
+    if (!effective)
+        return;
+    json_t *merged =
+        record->effective ? json_copy(record->effective) : json_object();
+    json_object_update(merged, effective);
+    json_decref(record->effective);
+    record->effective = merged;
+}
+
+static void keep_fork(struct session *session, struct bench_case *bench,
+                      struct intake *intake, int64_t round)
+{
+    check_checksum(session, bench, intake);
+    update_effective(&bench->allocator, intake->allocator.effective);
+    struct fork *fork = APPEND(bench->forks, bench->fork_count);
+    *fork = intake_take_fork(intake);
+    fork->order = session->forks_run++;
+    fork->round = round;
+    bench->status = fork->status;
+    free(bench->message);
+    bench->message = text_copy(fork->message);
+    session->result->elapsed_ns = session_elapsed_ns(session);
+    if (session->observer.on_fork)
+        session->observer.on_fork(session->observer.context);
+}
+
+bool session_run_fork(struct session *session, size_t index, int64_t round)
+{
+    if (interrupt_signal())
+        return false;
+    struct bench_case *bench = &session->result->cases[index];
+    struct running running = {session, bench};
+    on_tick(&running);
+
+    struct intake *intake = intake_new();
+    intake->detailed = bench->fork_count == 0;
+    intake->on_pause = on_pause;
+    intake->context = &running;
+    measure_fork(&(struct measurement){session->cases[index].job,
+                                       session->cases[index].allocator,
+                                       session->settings, round, on_tick,
+                                       &running},
+                 intake);
+    bool finished = intake->fork.status != STATUS_INTERRUPTED;
+    if (finished)
+        keep_fork(session, bench, intake, round);
+    intake_free(intake);
+    return finished && bench->status == STATUS_OK;
+}
+
+bool session_run_round(struct session *session, const size_t *indices,
+                       size_t count, int64_t round, bool fail_fast)
+{
+    size_t *order = memory_new(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = indices ? indices[i] : i;
+    if (count > 1)
+        gsl_ran_shuffle(session->order, order, count, sizeof *order);
+    bool whole = true;
+    for (size_t i = 0; whole && i < count; i++)
+        if (!case_failed(&session->result->cases[order[i]]) &&
+            !session_run_fork(session, order[i], round))
+            whole = !fail_fast && !interrupt_signal();
+    free(order);
+    return whole;
+}

@@ -1,0 +1,63 @@
+/* A result being measured: its cases, and the forks run so far. */
+#ifndef GCBENCH_RUN_SESSION_H
+#define GCBENCH_RUN_SESSION_H
+
+#include <gsl/gsl_rng.h>
+
+#include "harness/run/measure.h"
+
+/* How the command line follows a session. Every callback is optional. */
+struct session_observer {
+    void *context;
+
+    /* Before a fork, and about every 10 ms while it runs. */
+    void (*on_progress)(void *context, const struct bench_case *running);
+    void (*on_fork)(void *context);
+    void (*on_pause)(void *context, const struct bench_case *running,
+                     const struct pause *pause);
+};
+
+struct session_case {
+    const struct job *job;
+    const struct allocator *allocator;
+};
+
+struct session {
+    struct result *result;
+    struct run_settings *settings;
+    struct session_observer observer;
+    struct session_case *cases; /* Parallel to the result's. */
+    gsl_rng *order;             /* Seeded; for shuffles and coin flips. */
+    json_t *checksums;          /* The first seen for each piece of work. */
+    int64_t start_ns, forks_run;
+    int64_t busy_at_start_ns, own_cpu_at_start_ns;
+
+    /* For the estimate of time left; either may stay 0 for "not known". */
+    int64_t forks_planned, time_limit_ns;
+};
+
+/* Records the machine and the build. Both arguments must outlive it. */
+void session_init(struct session *session, struct result *result,
+                  struct run_settings *settings);
+
+/* Adds the warnings that the whole run gives rise to. */
+void session_finish(struct session *session);
+void session_release(struct session *session);
+
+/* Returns the case's index. The job and allocator must outlive the session. */
+size_t session_add_case(struct session *session, const struct job *job,
+                        const struct allocator *allocator);
+
+/* Runs one more fork of a case, and returns whether it succeeded. A fork that
+ * is interrupted leaves no trace. */
+bool session_run_fork(struct session *session, size_t index, int64_t round);
+
+/* One fork of each case that has not failed, in a seeded random order; NULL
+ * `indices` stands for the first `count` cases. False
+ * if it was cut short, by an interrupt or, with `fail_fast`, a failure. */
+bool session_run_round(struct session *session, const size_t *indices,
+                       size_t count, int64_t round, bool fail_fast);
+
+int64_t session_elapsed_ns(const struct session *session);
+
+#endif

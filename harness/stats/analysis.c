@@ -1,0 +1,243 @@
+#include "harness/stats/analysis.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/base/text.h"
+
+static const struct ratio no_ratio = {NAN, NAN, NAN, 0};
+
+static bool counts_allocations(const struct result *result)
+{
+    for (size_t i = 0; i < result->case_count; i++)
+        if (text_equal(result->cases[i].workload, "exec"))
+            return false;
+    return true;
+}
+
+const struct metric *analysis_score_metric(const struct result *result)
+{
+    if (!counts_allocations(result))
+        return metric_named("wall_ns");
+    if (result->mode == MODE_SAMPLE)
+        return metric_named("latency_mean_ns");
+    if (result->mode == MODE_THRPT)
+        return metric_named("ops_per_second");
+    /* More threads do more work, so their passes do not compare. */
+    bool per_op = result->mode == MODE_AVGT;
+    for (size_t i = 0; i < result->case_count; i++)
+        per_op |= result->cases[i].threads > 1;
+    return metric_named(per_op ? "ns_per_op" : "wall_ns");
+}
+
+static json_t *naming_keys(const struct bench_case *bench)
+{
+    return bench->chosen ? bench->chosen : bench->params;
+}
+
+static void append_setting(char **text, const char *key, json_t *value)
+{
+    char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    text_append(text, " ", "%s=%s", key,
+                json_is_string(value) ? json_string_value(value) : dumped);
+    free(dumped);
+}
+
+char *analysis_benchmark_name(const struct bench_case *bench)
+{
+    char *name = text_copy(bench->workload);
+    const char *key;
+    json_t *value;
+    json_object_foreach (naming_keys(bench), key, value)
+        append_setting(&name, key, value);
+    if (bench->threads > 1)
+        text_append(&name, " ", "threads=%" PRId64, bench->threads);
+    return name;
+}
+
+static json_t *settings_with_threads(const struct bench_case *bench)
+{
+    json_t *settings =
+        naming_keys(bench) ? json_copy(naming_keys(bench)) : json_object();
+    json_object_set_new(settings, "threads", json_integer(bench->threads));
+    return settings;
+}
+
+/* A key belongs in a variant unless every benchmark of the workload has it,
+ * with one value. `common` maps each workload to those keys. */
+static void name_variants(struct analysis *analysis)
+{
+    json_t *common = json_object(), *value;
+    const char *key;
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        const struct bench_case *bench = analysis->benchmarks[i].cases[0]->data;
+        json_t *own = settings_with_threads(bench),
+               *shared = json_object_get(common, bench->workload);
+        void *next;
+        if (!shared)
+            json_object_set(common, bench->workload, own);
+        json_object_foreach_safe (shared, next, key, value) {
+            if (!json_equal(value, json_object_get(own, key)))
+                json_object_del(shared, key);
+        }
+        json_decref(own);
+    }
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        struct benchmark *benchmark = &analysis->benchmarks[i];
+        const struct bench_case *bench = benchmark->cases[0]->data;
+        json_t *own = settings_with_threads(bench);
+        json_object_foreach (own, key, value) {
+            if (!json_object_get(json_object_get(common, bench->workload), key))
+                append_setting(&benchmark->variant, key, value);
+        }
+        if (!benchmark->variant)
+            benchmark->variant = text_copy("");
+        json_decref(own);
+    }
+    analysis->several_workloads = json_object_size(common) > 1;
+    json_decref(common);
+}
+
+static void group_cases(struct analysis *analysis)
+{
+    json_t *index = json_object();
+    for (size_t i = 0; i < analysis->result->case_count; i++) {
+        struct case_view *view = &analysis->cases[i];
+        char *name = analysis_benchmark_name(view->data),
+             *key = case_work_key(view->data, false);
+        text_append(&key, "\n", "%s\n%" PRId64, name, view->data->source);
+        if (!json_object_get(index, key)) {
+            json_object_set_new_nocheck(
+                index, key,
+                json_integer((json_int_t)analysis->benchmark_count));
+            analysis->benchmarks[analysis->benchmark_count++].name =
+                text_copy(name);
+        }
+        view->benchmark =
+            &analysis
+                 ->benchmarks[json_integer_value(json_object_get(index, key))];
+        *APPEND(view->benchmark->cases, view->benchmark->case_count) = view;
+        free(name);
+        free(key);
+    }
+    json_decref(index);
+}
+
+/* Ranks by the mean of logarithms, as ratios do, so that none is below 1. */
+static double log_cost(const struct bench_case *bench,
+                       const struct metric *cost)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < bench->fork_count; i++) {
+        if (bench->forks[i].status == STATUS_OK) {
+            sum += log(metric_value(cost, &bench->forks[i]));
+            count++;
+        }
+    }
+    return sum / count;
+}
+
+static void rank(const struct analysis *analysis, struct benchmark *benchmark)
+{
+    double least = INFINITY;
+    for (size_t i = 0; i < benchmark->case_count; i++) {
+        const struct case_view *view = benchmark->cases[i];
+        if (!case_is_ranked(view->data))
+            continue;
+        benchmark->ranked_count++;
+        double cost = log_cost(view->data, analysis->cost);
+        if (!benchmark->best || cost < least) {
+            least = cost;
+            benchmark->best = view;
+        }
+    }
+    /* The best is picked after the fact, so any pair might have been shown. */
+    double ranked = (double)benchmark->ranked_count;
+    double confidence = summary_corrected(analysis->result->confidence,
+                                          ranked * (ranked - 1) / 2);
+    for (size_t i = 0; benchmark->best && i < benchmark->case_count; i++) {
+        struct case_view *view = benchmark->cases[i];
+        if (view->data->status == STATUS_OK && benchmark->case_count > 1)
+            view->relative = ratio_paired(view->data, benchmark->best->data,
+                                          analysis->cost, confidence);
+        view->tied = case_is_ranked(view->data) && !(view->relative.low > 1);
+        benchmark->tied_count += view->tied;
+    }
+}
+
+static void find_scaling(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    json_t *single = json_object();
+    for (int threaded = 0; threaded <= 1; threaded++) {
+        for (size_t i = 0; i < result->case_count; i++) {
+            const struct bench_case *bench = &result->cases[i];
+            if ((bench->threads > 1) != threaded || bench->status != STATUS_OK)
+                continue;
+            char *key = case_work_key(bench, true);
+            text_append(&key, "\n", "%s\n%" PRId64, bench->allocator.label,
+                        bench->source);
+            json_t *index = json_object_get(single, key);
+            if (!threaded)
+                json_object_set_new_nocheck(single, key,
+                                            json_integer((json_int_t)i));
+            else if (index)
+                analysis->cases[i].scaling = ratio_paired(
+                    &result->cases[json_integer_value(index)], bench,
+                    metric_named("ns_per_op"), result->confidence);
+            free(key);
+        }
+    }
+    json_decref(single);
+}
+
+void analysis_init(struct analysis *analysis, const struct result *result)
+{
+    const struct metric *score = analysis_score_metric(result);
+    *analysis = (struct analysis){
+        .result = result,
+        .score = score,
+        .cost = score->higher_is_better ? metric_named("ns_per_op") : score,
+        .cases = memory_new(result->case_count, sizeof *analysis->cases),
+        .benchmarks =
+            memory_new(result->case_count, sizeof *analysis->benchmarks),
+    };
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        analysis->cases[i] = (struct case_view){
+            .data = bench,
+            .score = bench->status == STATUS_OK
+                         ? summary_of_case(bench, score, result->confidence)
+                         : summary_of(NULL, 0, result->confidence),
+            .relative = no_ratio,
+            .scaling = no_ratio,
+        };
+    }
+    group_cases(analysis);
+    name_variants(analysis);
+    for (size_t i = 0; i < analysis->benchmark_count; i++)
+        rank(analysis, &analysis->benchmarks[i]);
+    find_scaling(analysis);
+}
+
+const struct iteration *
+benchmark_first_iteration(const struct benchmark *benchmark)
+{
+    for (size_t i = 0; i < benchmark->case_count; i++) {
+        const struct bench_case *bench = benchmark->cases[i]->data;
+        if (bench->status == STATUS_OK && case_first_fork(bench))
+            return fork_first_measured(case_first_fork(bench));
+    }
+    return NULL;
+}
+
+void analysis_release(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        free(analysis->benchmarks[i].name);
+        free(analysis->benchmarks[i].variant);
+        free(analysis->benchmarks[i].cases);
+    }
+    free(analysis->benchmarks);
+    free(analysis->cases);
+}

@@ -1,0 +1,61 @@
+/* A result, sorted into benchmarks and ranked. A benchmark is the cases that
+ * do the same work in the same run, and so differ only in their allocator. */
+#ifndef GCBENCH_STATS_ANALYSIS_H
+#define GCBENCH_STATS_ANALYSIS_H
+
+#include "harness/stats/summary.h"
+
+struct case_view {
+    const struct bench_case *data;
+    struct benchmark *benchmark;
+    struct summary score; /* Empty unless the case is ok. */
+
+    /* Time over the benchmark's best, with an interval corrected for every
+     * pair that might have been compared. NaN if there is no other case. */
+    struct ratio relative;
+    bool tied; /* Ranked, and not shown to be slower than the best. */
+
+    /* Throughput over that of the same case with one thread, if there is one.
+     */
+    struct ratio scaling;
+};
+
+struct benchmark {
+    char *name; /* The workload and all that was chosen: "classic live=8M". */
+    char *variant; /* What sets it apart within its workload; may be "". */
+    struct case_view **cases; /* In plan order. */
+    size_t case_count;
+    const struct case_view *best; /* NULL if no case is ranked. */
+    size_t ranked_count, tied_count;
+};
+
+struct analysis {
+    const struct result *result;
+    const struct metric *score;
+    const struct metric *cost; /* What is ranked; lower is better. */
+    struct case_view *cases;   /* Parallel to the result's. */
+    struct benchmark *benchmarks;
+    size_t benchmark_count;
+    bool several_workloads;
+};
+
+/* `result` must outlive the analysis, and stay as it is. */
+void analysis_init(struct analysis *analysis, const struct result *result);
+void analysis_release(struct analysis *analysis);
+
+const struct metric *analysis_score_metric(const struct result *result);
+
+/* As in struct benchmark; the caller frees it. */
+char *analysis_benchmark_name(const struct bench_case *bench);
+
+/* A measured iteration of any case that is ok, to name the phases; or NULL. */
+const struct iteration *
+benchmark_first_iteration(const struct benchmark *benchmark);
+
+static inline bool case_is_ranked(const struct bench_case *bench)
+{
+    return bench->status == STATUS_OK && !case_is_reference(bench) &&
+           case_first_fork(bench);
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "harness/stats/doubts.h"
+
+#include <math.h>
+
+#include "harness/base/text.h"
+#include "harness/stats/summary.h"
+
+/* A change is worth a warning when it is both this sure and this large. */
+#define DOUBT_CONFIDENCE 0.99
+#define DOUBT_CHANGE 0.05
+#define BUSY_CPUS 0.25
+enum { MIN_DRIFT_ROUNDS = 6, MIN_CLOCK_READINGS = 1000 };
+
+static void check_drift(struct result *result, const struct bench_case *bench,
+                        double confidence)
+{
+    size_t count = bench->fork_count;
+    if (count < MIN_DRIFT_ROUNDS)
+        return;
+    double *logs = case_values(bench, metric_named("wall_ns"));
+    double *progress = memory_new(count, sizeof *progress);
+    for (size_t i = 0; i < count; i++) {
+        logs[i] = log(logs[i]);
+        progress[i] = (double)i / (double)(count - 1);
+    }
+    struct slope slope = slope_fit(progress, logs, count, confidence);
+    if (fabs(slope.value) > fmax(slope.error, DOUBT_CHANGE))
+        result_warn(result, "drift",
+                    "the time of %s on %s drifted by %+.0f%% from the first "
+                    "round to the last. Ratios still hold, "
+                    "but scores may not repeat; let the machine cool and stop "
+                    "other work",
+                    bench->workload, bench->allocator.label,
+                    100 * expm1(slope.value));
+    free(logs);
+    free(progress);
+}
+
+static void check_warmup(struct result *result, const struct bench_case *bench,
+                         double confidence)
+{
+    const struct metric *wall = metric_named("wall_ns");
+    double *logs = memory_new(bench->fork_count, sizeof *logs);
+    for (size_t i = 0; i < bench->fork_count; i++) {
+        const struct fork *fork = &bench->forks[i];
+        logs[i] = log(wall->of_iteration(wall, fork_first_measured(fork)) /
+                      wall->of_iteration(
+                          wall, &fork->iterations[fork->iteration_count - 1]));
+    }
+    struct ratio first = ratio_of_logs(logs, bench->fork_count, confidence);
+    if (ratio_differs(first) && fabs(log(first.value)) > DOUBT_CHANGE)
+        result_warn(result, "warmup",
+                    "warm-up has not settled: the first measured iteration of "
+                    "%s on %s took %.2fx the time of the last; raise --warmup",
+                    bench->workload, bench->allocator.label, first.value);
+    free(logs);
+}
+
+static void check_first_fork(struct result *result,
+                             const struct bench_case *bench)
+{
+    const struct fork *fork = &bench->forks[0];
+    const struct iteration *iteration = fork_first_measured(fork);
+    double pass_ns = (double)iteration->wall_ns / iteration_passes(iteration);
+    if (fork->clock_ns != UNKNOWN &&
+        (iteration->wall_ns < MS_NS ||
+         pass_ns < MIN_CLOCK_READINGS * (double)fork->clock_ns))
+        result_warn(
+            result, "short-iterations",
+            "a pass of %s on %s takes only %s, too short for the clock and the "
+            "scheduler to be ignored; use a larger size, or --iteration-time",
+            bench->workload, bench->allocator.label, units_time(pass_ns).text);
+    if (fork->counters_missing)
+        result_warn(result, "counters", "hardware counters are null: %s",
+                    fork->counters_missing);
+    if (result->mode != MODE_SAMPLE &&
+        text_equal(json_string_value(json_object_get(bench->allocator.effective,
+                                                     "incremental")),
+                   "1"))
+        result_warn(
+            result, "incremental",
+            "the pauses of %s are only those that stop the world; "
+            "--mode=sample also shows the marking done inside allocations",
+            bench->allocator.label);
+}
+
+static void check_machine(struct result *result)
+{
+    const char *governor =
+        json_string_value(json_object_get(result->machine, "governor"));
+    if (governor && !text_equal(governor, "performance") &&
+        !text_equal(governor, "userspace"))
+        result_warn(
+            result, "governor",
+            "the CPU governor is '%s', so the clock speed may vary; for "
+            "steadier times, run: cpupower frequency-set -g performance",
+            governor);
+    double load =
+        json_number_value(json_object_get(result->machine, "other_load_cpus"));
+    if (load > BUSY_CPUS)
+        result_warn(result, "load",
+                    "other work kept %.1f CPUs busy during the run; stop it, "
+                    "or keep away from it with --cpus",
+                    load);
+}
+
+void doubts_add(struct result *result)
+{
+    double confidence =
+        summary_corrected(DOUBT_CONFIDENCE, (double)result->case_count);
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        if (bench->status != STATUS_OK || bench->fork_count == 0)
+            continue;
+        check_drift(result, bench, confidence);
+        check_warmup(result, bench, confidence);
+        check_first_fork(result, bench);
+    }
+    check_machine(result);
+}

@@ -1,0 +1,75 @@
+# The driver and the workers.
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+    -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla \
+    -Wno-missing-field-initializers
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+SAY := $(if $(V),,@)
+
+# These come after CFLAGS, since the figures depend on them. Otherwise the
+# compiler deletes malloc and free in pairs, or turns them into calloc; and
+# only in a PIE does a function's address tell which library it comes from.
+WORKER_FLAGS := -fno-builtin -fno-lto -fno-plt -fPIE -pthread
+WORKER_LDFLAGS ?= -pie
+
+HELPERS := $(BUILD)/libexec
+WORKLOAD_SOURCES := $(wildcard trees/*.c arrays/*.c)
+WORKER_SOURCES := $(WORKLOAD_SOURCES) $(wildcard harness/worker/*.c) \
+    $(addprefix harness/base/,error.c latency.c record.c sysfile.c workload_list.c)
+DRIVER_SOURCES := $(wildcard allocators/*.c \
+    $(foreach layer,base model stats run report cli,harness/$(layer)/*.c))
+
+DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
+    -DBUILD_FLAGS='"$(subst ",,$(subst ',,$(CFLAGS)))"'
+DRIVER_LIBS ?= $(shell $(PKG_CONFIG) --libs jansson gsl 2>/dev/null)
+bdwgc_CFLAGS := $(shell $(PKG_CONFIG) --cflags bdw-gc 2>/dev/null)
+bdwgc_LIBS := $(shell $(PKG_CONFIG) --libs bdw-gc 2>/dev/null)
+BACKENDS := malloc pool $(if $(bdwgc_LIBS),bdwgc)
+
+# Objects depend on this file, so that other flags never meet stale objects.
+FLAGS_STAMP := $(BUILD)/flags
+FLAGS_NOW := $(COMPILE) $(WORKER_FLAGS) $(LDFLAGS) $(DRIVER_SANITIZE)
+$(FLAGS_STAMP): FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(subst ','\'',$(FLAGS_NOW))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+.PHONY: FORCE libraries worker
+
+# $(call worker_rules,NAME,BACKEND,FLAGS)
+define worker_rules
+$(1)_OBJECTS := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(WORKER_SOURCES) $(wildcard allocators/$(2)/*.c))
+$(BUILD)/obj/$(1)/%.o: %.c $(FLAGS_STAMP)
+	@mkdir -p $$(@D)
+	$(SAY)$$(COMPILE) $(WORKER_FLAGS) $($(2)_CFLAGS) $(3) \
+	    -DHEAP_BACKEND='"allocators/$(2)/backend.h"' -c $$< -o $$@
+$(HELPERS)/worker-$(1): $$($(1)_OBJECTS)
+	@mkdir -p $$(@D) && echo "LINK $$@"
+	$(SAY)$$(CC) $$(CFLAGS) $(WORKER_FLAGS) $$(WORKER_LDFLAGS) $$(LDFLAGS) $$^ $($(2)_LIBS) -ldl -o $$@
+PROGRAMS += $(HELPERS)/worker-$(1)
+-include $$($(1)_OBJECTS:.o=.d)
+endef
+$(foreach backend,$(BACKENDS), \
+    $(eval $(call worker_rules,$(backend),$(backend))) \
+    $(eval $(call worker_rules,$(backend)-sample,$(backend),-DHEAP_SAMPLED=1)))
+
+# The driver reads the workloads' tables, so it links them; it never runs them.
+DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/obj/driver/%.o) \
+    $(patsubst %.c,$(BUILD)/obj/pool/%.o,$(WORKLOAD_SOURCES) allocators/pool/backend.c)
+-include $(DRIVER_OBJECTS:.o=.d)
+
+libraries:
+	@test -n '$(DRIVER_LIBS)' || { echo 'gcbench needs pkg-config, jansson and GSL: run make deps' >&2; exit 1; }
+
+$(BUILD)/obj/driver/%.o: %.c $(FLAGS_STAMP) | libraries
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) $(DRIVER_CFLAGS) $(DRIVER_SANITIZE) -c $< -o $@
+
+$(BUILD)/gcbench: $(DRIVER_OBJECTS)
+	@echo "LINK $@"
+	$(SAY)$(CC) $(CFLAGS) $(DRIVER_SANITIZE) $(DRIVER_LDFLAGS) $(LDFLAGS) $^ $(DRIVER_LIBS) -pthread -lm -o $@
+
+all: $(BUILD)/gcbench $(PROGRAMS)
+ifeq ($(BUILD),build)
+	@ln -sf build/gcbench gcbench
+endif

@@ -1,0 +1,23 @@
+# Installing, and the source archive.
+
+INSTALLED_HELPERS := $(DESTDIR)$(PREFIX)/libexec/gcbench
+INSTALLED_DOCS := $(DESTDIR)$(PREFIX)/share/doc/gcbench
+
+install: all
+	install -d '$(DESTDIR)$(PREFIX)/bin' '$(INSTALLED_HELPERS)' '$(INSTALLED_DOCS)/docs'
+	install -m 755 $(BUILD)/gcbench '$(DESTDIR)$(PREFIX)/bin/'
+	install -m 755 $(PROGRAMS) '$(INSTALLED_HELPERS)/'
+	install -m 644 README.md '$(INSTALLED_DOCS)/'
+	install -m 644 docs/*.* '$(INSTALLED_DOCS)/docs/'
+
+uninstall:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/gcbench'
+	rm -rf '$(INSTALLED_HELPERS)' '$(INSTALLED_DOCS)'
+
+DIST_FILES := $(wildcard .ci .clang-format .clang-tidy .gitignore Makefile \
+    README.md allocators arrays docs harness mk results scripts tests trees)
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/gcbench-$(VERSION).tar.gz --owner=0 --group=0 --sort=name \
+	    --transform='s,^,gcbench-$(VERSION)/,' $(DIST_FILES)

@@ -1,0 +1,53 @@
+# Tests, checks and benchmarks.
+
+.PHONY: test test-programs test-unit test-cli test-sanitized bench lint format
+
+# All of the driver but its commands, for tests to link.
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/driver/harness/cli/%,$(DRIVER_OBJECTS))
+LINK_WITH_DRIVER = $(COMPILE) $(DRIVER_CFLAGS) $(DRIVER_SANITIZE) $(LDFLAGS) \
+    $(filter %.c %.o,$^) $(DRIVER_LIBS) -pthread -lm -o $@
+
+UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+MOCKS := $(patsubst tests/%.c,$(BUILD)/%.so,$(wildcard tests/mocks/*.c))
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,plain-malloc plain-gc judge)
+-include $(UNIT_TESTS:=.d) $(MOCKS:.so=.d) $(BENCH_PROGRAMS:=.d)
+
+$(BUILD)/unit/%: tests/unit/%.c $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(SAY)$(LINK_WITH_DRIVER) -lcmocka
+
+$(BUILD)/mocks/%.so: tests/mocks/%.c $(FLAGS_STAMP)
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) -fno-builtin -fPIC -shared $< -ldl -o $@
+
+$(BUILD)/bench/plain-malloc: tests/bench/plain.c $(FLAGS_STAMP)
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) $(WORKER_FLAGS) $< -o $@
+
+$(BUILD)/bench/plain-gc: tests/bench/plain.c $(FLAGS_STAMP)
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) $(WORKER_FLAGS) -DPLAIN_GC $(bdwgc_CFLAGS) $< $(bdwgc_LIBS) -o $@
+
+$(BUILD)/bench/%: tests/bench/%.c $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(SAY)$(LINK_WITH_DRIVER)
+
+test-programs: all $(UNIT_TESTS) $(MOCKS) $(BENCH_PROGRAMS)
+
+test: test-programs
+	@tests/run.sh $(BUILD) $(TESTS)
+
+# The same tests, on a driver built with ASan and UBSan. Workers stay plain,
+# since ASan replaces malloc; tests/cli/builds.bats sanitizes them apart.
+test-sanitized:
+	@GCBENCH_TEST_SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
+	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
+bench: all $(BENCH_PROGRAMS)
+	@tests/bench/run.sh $(BUILD) $(SECTIONS)
+
+lint:
+	@scripts/lint.sh $(LANGUAGE) $(WARNINGS) $(DRIVER_CFLAGS)
+
+format:
+	clang-format -i $$(find allocators arrays harness tests trees -name '*.[ch]')
