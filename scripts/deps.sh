@@ -1,0 +1,62 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing.
+#   deps.sh GROUP...     build, test or lint; or a package's own name
+set -eu
+
+build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
+    libjemalloc2 libmimalloc-dev"
+test="bats jq libcmocka-dev clang libclang-rt-dev bsdutils util-linux valgrind"
+lint="clang-format clang-tidy shellcheck"
+
+required=""
+optional=""
+for group in "$@"; do
+    case $group in
+    build) required="$required $build" optional="libtcmalloc-minimal4" ;;
+    test) required="$required $test" ;;
+    lint) required="$required $lint" ;;
+    *) required="$required $group" ;;
+    esac
+done
+
+# shellcheck disable=SC2086 # These are lists of words.
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Install your system's packages for:" \
+        $required $optional "and then run make without deps." >&2
+    exit 1
+fi
+
+missing() {
+    for package in "$@"; do
+        dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null |
+            grep -q 'ok installed' || printf '%s ' "$package"
+    done
+}
+
+# shellcheck disable=SC2086
+required=$(missing $required) optional=$(missing $optional)
+# An optional package alone is not worth asking for a password.
+if [ -z "$required" ] && { [ -z "$optional" ] || [ "$(id -u)" -ne 0 ]; }; then
+    exit 0
+fi
+
+sudo=""
+if [ "$(id -u)" -ne 0 ]; then
+    sudo=$(command -v sudo) || {
+        echo "As root, run: apt-get install $required$optional" >&2
+        exit 1
+    }
+fi
+
+install() {
+    $sudo env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "$@"
+}
+
+echo "Installing $required$optional"
+$sudo apt-get update -qq
+# shellcheck disable=SC2086
+install $required
+for package in $optional; do
+    install "$package" || echo "Going on without $package." >&2
+done

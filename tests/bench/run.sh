@@ -1,0 +1,125 @@
+#!/usr/bin/env bash
+# The speed targets. Every ratio comes from one interleaved run.
+#   run.sh BUILD_FOLDER [SECTION...]      ROUNDS=20 by default
+set -euo pipefail
+export LC_ALL=C
+
+build=$(realpath "$1")
+shift
+gcbench=$build/gcbench
+rounds=${ROUNDS:-20}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mallocs=(system jemalloc mimalloc)
+
+judge() {
+    "$build/bench/judge" "$@" || touch "$scratch/missed"
+}
+
+# measure NAME STRETCH LONG_LIVED appends "nanoseconds peak-bytes" to a file.
+measure() {
+    local name=$1 stretch=$2 long_lived=$3 library
+    case $name in
+    plain-bdwgc)
+        env -i "$build/bench/plain-gc" "$stretch" "$long_lived" 1000000 2 12
+        ;;
+    plain-*)
+        library=$(<"$scratch/library-${name#plain-}")
+        env -i LD_PRELOAD="$library" "$build/bench/plain-malloc" \
+            "$stretch" "$long_lived" 1000000 2 12
+        ;;
+    *)
+        "$gcbench" --alloc="$name" --forks=1 --format=json \
+            --stretch-depth="$stretch" --long-lived-depth="$long_lived" \
+            >"$scratch/fork.json" 2>/dev/null
+        jq -r '.cases[0].forks[0] |
+            "\(.iterations[0].wall_ns) \(.peak_rss_bytes)"' "$scratch/fork.json"
+        ;;
+    esac >>"$scratch/$name"
+}
+
+# interleave ROUNDS STRETCH LONG_LIVED NAME...
+interleave() {
+    local count=$1 stretch=$2 long_lived=$3 name round
+    shift 3
+    for name in "${mallocs[@]}"; do
+        "$gcbench" --alloc="$name" --forks=1 --live=64K --format=json 2>/dev/null |
+            jq -r '.cases[0].allocator.library' >"$scratch/library-$name"
+    done
+    for name in "$@"; do : >"$scratch/$name"; done
+    for ((round = 0; round < count; round++)); do
+        for name in $(shuf -e "$@"); do
+            measure "$name" "$stretch" "$long_lived"
+        done
+    done
+}
+
+# pairs COLUMN A B
+pairs() {
+    paste -d' ' <(cut -d' ' -f"$1" "$scratch/$2") <(cut -d' ' -f"$1" "$scratch/$3")
+}
+
+judge_against_plain() {
+    local name
+    for name in "${mallocs[@]}" bdwgc; do
+        pairs 1 "$name" "plain-$name" |
+            judge "$name, time over plain$1" ratio x at-most 1.03
+    done
+}
+
+section_modern() {
+    local name
+    interleave "$rounds" 19 18 {,plain-}{system,jemalloc,mimalloc,bdwgc} \
+        bdwgc:batch=1 pool
+    judge_against_plain ""
+    pairs 1 bdwgc bdwgc:batch=1 |
+        judge "bdwgc:batch=1, speed over bdwgc" ratio x at-least 1.2
+    pairs 1 mimalloc pool |
+        judge "pool, speed over mimalloc" ratio x at-least 2.2
+    for name in "${mallocs[@]}" bdwgc; do
+        pairs 2 "$name" "plain-$name" | awk '{ print ($1 - $2) / 1048576 }' |
+            judge "$name, peak RSS beyond plain" mean " MiB" at-most 1
+    done
+}
+
+section_large() {
+    interleave $((rounds / 4 + 2)) 23 22 {,plain-}{system,jemalloc,mimalloc,bdwgc}
+    judge_against_plain " (16x)"
+}
+
+# Noise can hide 3% of time, but instructions are the same on every run.
+section_instructions() {
+    local name plain count
+    count=(valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file="$scratch/counts")
+    interleave 0 0 0
+    for name in "${mallocs[@]}" bdwgc; do
+        "$gcbench" --alloc="$name" --forks=1 --wrapper="${count[*]}" >/dev/null 2>&1
+        grep summary: "$scratch/counts" >"$scratch/harness"
+        plain=(env LD_PRELOAD="$(cat "$scratch/library-$name" 2>/dev/null || true)"
+            "${count[@]}" "$build/bench/plain-$([[ $name == bdwgc ]] && echo gc || echo malloc)")
+        "${plain[@]}" 19 18 1000000 2 12 >/dev/null 2>&1
+        # Twice, since the judge wants a spread, and this one is nil.
+        grep summary: "$scratch/counts" | paste "$scratch/harness" - |
+            awk '{ print $2, $4; print $2, $4 }' |
+            judge "$name, instructions over plain" ratio x at-most 1.03
+    done
+}
+
+# The whole run over its forks, with next to no workload: all is overhead.
+section_fork() {
+    local round
+    for ((round = 0; round < rounds; round++)); do
+        "$gcbench" --alloc=system,jemalloc,mimalloc,bdwgc --forks=10 \
+            --stretch-depth=2 --long-lived-depth=2 --max-depth=2 --array-size=2 \
+            --format=json 2>/dev/null | jq '.elapsed_ns / 40 / 1e6'
+    done | judge "cost of a fork" mean " ms" at-most 5
+}
+
+sections=("$@")
+if [[ $# -eq 0 ]]; then
+    mapfile -t sections < <(sed -n 's/^section_\(.*\)() {$/\1/p' "$0")
+fi
+for section in "${sections[@]}"; do
+    "section_$section"
+done
+[[ ! -e $scratch/missed ]]

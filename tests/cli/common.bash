@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# What every command-line test starts from: an empty folder of its own.
+# shellcheck disable=SC2034,SC2154 # Shared with the tests, and set by bats.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
+BUILD=${GCBENCH_BUILD:-$ROOT/build}
+GCBENCH=$BUILD/gcbench
+MOCKS=$BUILD/mocks
+TINY=(--stretch-depth=10 --long-lived-depth=8 --max-depth=6 --array-size=2000)
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    # Lets a test preload a library into a driver that has ASan.
+    export ASAN_OPTIONS=verify_asan_link_order=0
+}
+
+# exits STATUS ARGUMENT... runs gcbench, with its output in $output and $stderr.
+exits() {
+    local expected=$1
+    shift
+    run --separate-stderr "$GCBENCH" "$@"
+    if [[ $status -ne $expected ]]; then
+        echo "exit status $status, not $expected: $stderr"
+        return 1
+    fi
+}
+
+# refuses TEXT ARGUMENT... expects status 2, TEXT in the error, and no result.
+refuses() {
+    local text=$1
+    shift
+    exits 2 "$@"
+    contains "$stderr" "$text"
+    [[ -z $output ]]
+}
+
+# contains TEXT PART ignores where lines were wrapped.
+contains() {
+    if [[ $(tr -s ' \n' ' ' <<<"$1") != *"$2"* ]]; then
+        echo "no '$2' in: $1"
+        return 1
+    fi
+}
+
+# holds FILE FILTER [JQ_OPTION...] expects a valid result, and FILTER to be true.
+holds() {
+    local file=$1 filter=$2
+    shift 2
+    if ! jq -e "$@" "$filter" "$file" >/dev/null; then
+        echo "not true of $file: $filter"
+        jq -c 'del(.cases[]?.forks, .cases[]?.summary)' "$file" | head -c 4000
+        return 1
+    fi
+}
+
+# wait_until COMMAND... polls for up to 20 seconds.
+wait_until() {
+    local try
+    for ((try = 0; try < 400; try++)); do
+        if "$@" >/dev/null 2>&1; then return 0; fi
+        sleep 0.05
+    done
+    echo "never happened: $*"
+    return 1
+}
+
+is_gone() {
+    [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat") == Z ]]
+}
+
+# For tests that build their own copy, and so gain nothing from a second run.
+skip_if_sanitized() {
+    if [[ -n ${GCBENCH_TEST_SANITIZED:-} ]]; then skip "covered by the plain run"; fi
+}
+
+# build_in FOLDER MAKE_ARGUMENT... makes a build that outlasts the test run.
+build_in() {
+    local folder=$1
+    shift
+    env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" -C "$ROOT" BUILD="$folder" "$@" >/dev/null
+}

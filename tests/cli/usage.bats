@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+@test "bad values are refused, with the cause" {
+    refuses "limits are 0 to 30" --max-depth=4294967308
+    refuses "too large" --max-depth=99999999999999999999999
+    refuses "empty" --max-depth=
+    refuses "empty" --max-depth=4,,6
+    refuses "not a whole number" --max-depth=-1
+    refuses "above --stretch-depth" --max-depth=20
+    refuses "above --max-depth" --min-depth=14
+    refuses "twice" --max-depth=4,4
+    refuses "with a unit" --timeout=5
+    refuses "not a size" --memory-limit=64X
+    refuses "percentage from 50" --confidence=0.95
+    refuses "modern, boehm, 0xbench" --preset=fast
+    refuses "unknown workload" --workload=nothing
+    refuses "unknown allocator" --alloc=jemaloc
+    refuses "empty" --alloc=system,
+    refuses "labelled 'a'" --alloc=system:as=a,pool:as=a
+    refuses "CPU 1000" --cpus=1000
+    refuses "cannot start" --wrapper=no-such-program
+}
+
+@test "flags match in full, and only for their command" {
+    refuses "did you mean --forks" --fork=2
+    refuses "unknown option --nonsense" --nonsense
+    refuses "--forks needs a value" --forks
+    refuses "--quiet takes no value" --quiet=1
+    refuses "does not apply to report" report --forks=2 a.json
+    refuses "unexpected word 'jemalloc'" jemalloc
+}
+
+@test "plans past a limit are refused at once" {
+    refuses "--live=" --stretch-depth=30 --threads=1024
+    refuses "1 to 1024" --threads=1025
+    refuses "limit is 10,000" --threads="$(seq -s, 200)" --array-size="$(seq -s, 200)"
+}
+
+@test "a refused run leaves an earlier result alone, and makes no file" {
+    echo old | tee r.json >r.txt
+    refuses "No such file" --output=r.json --output=r.txt --output=new.txt --output=missing/r.json
+    refuses "cannot tell the format" --output=r.xyz
+    [[ $(cat r.json r.txt) == $'old\nold' && ! -e new.txt ]]
+}
+
+@test "help fits 80 columns, and version is one line" {
+    exits 0 --help
+    contains "$output" "--alloc=SPEC"
+    [[ $(wc -L <<<"$output") -le 80 ]]
+    exits 0 --version
+    [[ $output =~ ^gcbench\ [0-9.]+$ ]]
+}
+
+@test "a terminal gets progress and colour, unless it asks for neither" {
+    command="$GCBENCH --alloc=system,pool --preset=0xbench --forks=2"
+    TERM=xterm script -qec "$command" screen >/dev/null
+    grep -q 'fork 1 of 4: classic on' screen
+    grep -q $'\033\\[1m' screen
+    TERM=xterm NO_COLOR=1 script -qec "$command --quiet" screen >/dev/null
+    run ! grep -q $'\033' screen
+}

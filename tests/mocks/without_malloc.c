@@ -1,0 +1,6 @@
+int mock_answer(void);
+
+int mock_answer(void)
+{
+    return 42;
+}
