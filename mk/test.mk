@@ -1,6 +1,6 @@
 # Tests, checks and benchmarks.
 
-.PHONY: test test-programs test-unit test-cli test-sanitized bench lint format
+.PHONY: test test-programs test-sanitized fuzz fuzzers bench lint format
 
 # All of the driver but its commands, for tests to link.
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/driver/harness/cli/%,$(DRIVER_OBJECTS))
@@ -42,6 +42,20 @@ test: test-programs
 test-sanitized:
 	@GCBENCH_TEST_SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
 	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
+FUZZ_SECONDS ?= 60
+FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
+
+$(BUILD)/fuzz/%: tests/fuzz/%.c $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(SAY)$(LINK_WITH_DRIVER) -fsanitize=fuzzer
+
+fuzzers: $(FUZZERS)
+
+fuzz:
+	@$(MAKE) --no-print-directory fuzzers CC=clang BUILD=$(BUILD)/fuzzing CFLAGS='-O1 -g' \
+	    DRIVER_SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	@tests/fuzz/run.sh $(BUILD)/fuzzing $(FUZZ_SECONDS)
 
 bench: all $(BENCH_PROGRAMS)
 	@tests/bench/run.sh $(BUILD) $(SECTIONS)

@@ -5,7 +5,8 @@ set -eu
 
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
-test="bats jq libcmocka-dev clang libclang-rt-dev bsdutils util-linux valgrind"
+test="bats jq libcmocka-dev clang libclang-rt-dev bsdutils util-linux valgrind
+    python3-jsonschema libbenchmark-tools python3-scipy locales"
 lint="clang-format clang-tidy shellcheck"
 
 required=""

@@ -13,6 +13,10 @@ enum exit_status {
     EXIT_SIGNAL_BASE = 128
 };
 
+#define DEFAULT_CONFIDENCE 0.999
+#define DEFAULT_VERDICT_CONFIDENCE 0.95
+#define DEFAULT_THRESHOLD 0.05
+
 struct command {
     const char *name;
     unsigned option_set;  /* Which options it takes: one FOR_ bit. */

@@ -13,6 +13,8 @@
     X(run) \
     X(list_all) \
     X(report) \
+    X(compare) \
+    X(generate) \
     /* end */
 /* clang-format on */
 

@@ -7,6 +7,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/report/text.h"
+#include "harness/report/views.h"
 
 #define SAVE_INTERVAL_NS SECOND_NS
 enum { SAVE_COST_DIVISOR = 100 };
@@ -171,9 +172,7 @@ bool outputs_write(struct outputs *outputs, const struct result *result,
     ok &= outputs_flush_stdout(err);
 
     struct document warnings = {0};
-    for (size_t i = 0; i < result->warning_count; i++)
-        document_add(&warnings, BLOCK_FAILURE, "warning: %s",
-                     result->warnings[i].message);
+    view_warnings(&warnings, result);
     text_render(stderr, &warnings, false);
     document_release(&warnings);
     return ok;

@@ -8,10 +8,14 @@
 static bool load_all(struct result *result, const struct words *files,
                      struct error *err)
 {
-    if (files->count != 1)
+    if (files->count == 0)
         return error_set(err,
                          "report needs a file saved with --output=FILE.json");
-    return result_load(result, files->items[0], err);
+    if (files->count == 1)
+        return result_load(result, files->items[0], err);
+    bool same_mode;
+    result_init(result, "report");
+    return result_load_several(result, files, &same_mode, err);
 }
 
 static int report(struct options *options, struct error *err)
@@ -21,7 +25,8 @@ static int report(struct options *options, struct error *err)
     int status = EXIT_USAGE;
     if (load_all(&result, &options->operands, err) &&
         outputs_open(&outputs, options, err)) {
-        if (!isnan(options->confidence))
+        /* A verdict was reached at the confidence that it was saved with. */
+        if (!isnan(options->confidence) && result.verdict == VERDICT_NONE)
             result.confidence = options->confidence;
         status =
             outputs_write(&outputs, &result, err) ? EXIT_CLEAN : EXIT_FAILED;

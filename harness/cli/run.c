@@ -7,7 +7,6 @@
 #include "harness/run/schedule.h"
 
 enum { DEFAULT_FORKS = 10 };
-#define DEFAULT_CONFIDENCE 0.999
 #define DEFAULT_PRECISION_TIME_NS (5 * MINUTE_NS)
 
 static struct schedule schedule_of(const struct options *options)

@@ -123,7 +123,7 @@ bool result_load(struct result *result, const char *path, struct error *err)
     return ok;
 }
 
-void result_absorb(struct result *whole, struct result *part, const char *file)
+static void absorb(struct result *whole, struct result *part, const char *file)
 {
     int64_t first_source = (int64_t)whole->source_count;
     if (part->source_count == 0)
@@ -143,4 +143,34 @@ void result_absorb(struct result *whole, struct result *part, const char *file)
             text_format("%s: %s", file, part->warnings[i].message)};
     part->source_count = part->case_count = 0;
     whole->complete &= part->complete;
+}
+
+bool result_load_several(struct result *whole, const struct words *paths,
+                         bool *same_mode, struct error *err)
+{
+    bool ok = true;
+    *same_mode = whole->complete = true;
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        struct result part;
+        ok = result_load(&part, paths->items[i], err);
+        if (i == 0) {
+            whole->mode = part.mode;
+            whole->seed = part.seed;
+            whole->confidence = part.confidence;
+        }
+        if (ok && (part.mode == MODE_SAMPLE) != (whole->mode == MODE_SAMPLE))
+            ok = error_set(
+                err,
+                "only one of %s and %s is in sample mode, whose times include "
+                "the clock; measure both with one --mode",
+                paths->items[0], paths->items[i]);
+        *same_mode &= part.mode == whole->mode;
+        whole->seed = part.seed == whole->seed ? part.seed : UNKNOWN;
+        if (ok)
+            absorb(whole, &part, paths->items[i]);
+        result_release(&part);
+    }
+    if (!*same_mode)
+        whole->mode = MODE_AVGT;
+    return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef GCBENCH_MODEL_RESULT_FILE_H
 #define GCBENCH_MODEL_RESULT_FILE_H
 
+#include "harness/base/text.h"
 #include "harness/model/result.h"
 
 #define RESULT_MAX_BYTES GIB
@@ -12,7 +13,10 @@ bool result_load(struct result *result, const char *path, struct error *err);
 bool result_parse(struct result *result, const char *name, const char *text,
                   size_t bytes, struct error *err);
 
-/* Moves the cases and warnings of `part`, read from `file`, into `whole`. */
-void result_absorb(struct result *whole, struct result *part, const char *file);
+/* Gathers the cases of several files in an initialised result, each marked
+ * with its source. The seed is kept only if all share it; modes that differ
+ * become avgt, whose score means the same in all of them. */
+bool result_load_several(struct result *whole, const struct words *paths,
+                         bool *same_mode, struct error *err);
 
 #endif

@@ -9,7 +9,7 @@ static json_t *summaries_json(const struct report *report,
     json_t *all = json_object();
     for (const struct metric *metric = metric_list; metric->name; metric++) {
         struct summary summary =
-            summary_of_case(bench, metric, report->result->confidence);
+            summary_of_case(bench, metric, report->analysis->confidence);
         /* Unknown is null throughout, so that a script finds every name. */
         json_object_set_new(
             all, metric->name,

@@ -12,6 +12,11 @@
     X(text) \
     X(classic) \
     X(json) \
+    X(csv) \
+    X(markdown) \
+    X(jmh) \
+    X(gbench) \
+    X(bencher) \
     /* end */
 /* clang-format on */
 
@@ -52,7 +57,25 @@ void report_write(FILE *out, const struct format *format,
     analysis_release(&analysis);
 }
 
-static double unit_ns(enum time_unit unit)
+struct summary report_summary(const struct report *report,
+                              const struct case_view *view,
+                              const struct metric *metric)
+{
+    double confidence = report->analysis->confidence;
+    return view->data->status == STATUS_OK
+               ? summary_of_case(view->data, metric, confidence)
+               : summary_of(NULL, 0, confidence);
+}
+
+enum time_unit report_export_unit(const struct report *report)
+{
+    const struct metric *score = report->analysis->score;
+    return score->unit == UNIT_PER_SECOND     ? TIME_UNIT_S
+           : score == metric_named("wall_ns") ? TIME_UNIT_MS
+                                              : TIME_UNIT_NS;
+}
+
+double report_unit_ns(enum time_unit unit)
 {
     return pow(1000, unit - TIME_UNIT_NS);
 }
@@ -68,7 +91,7 @@ static enum time_unit suitable_unit(const struct report *report)
             fmin(least_ns, rate ? 1000 * (double)SECOND_NS / score : score);
     }
     enum time_unit unit = TIME_UNIT_NS;
-    while (unit < TIME_UNIT_S && least_ns >= unit_ns(unit + 1))
+    while (unit < TIME_UNIT_S && least_ns >= report_unit_ns(unit + 1))
         unit++;
     return unit;
 }
@@ -83,10 +106,10 @@ struct score_unit report_score_unit(const struct report *report,
         unit = suitable_unit(report);
     const char *name = time_unit_names[unit - TIME_UNIT_NS];
     if (score->unit == UNIT_PER_SECOND)
-        return (struct score_unit){unit_ns(unit) / (double)SECOND_NS,
+        return (struct score_unit){report_unit_ns(unit) / (double)SECOND_NS,
                                    brief_format("ops/%s", name)};
     return (struct score_unit){
-        1 / unit_ns(unit),
+        1 / report_unit_ns(unit),
         brief_format("%s%s", name,
                      score == metric_named("wall_ns") ? "" : "/op")};
 }

@@ -47,6 +47,16 @@ const struct format *format_for_path(const char *path);
 void report_write(FILE *out, const struct format *format,
                   const struct result *result, struct report_style style);
 
+/* Empty unless the case is ok. */
+struct summary report_summary(const struct report *report,
+                              const struct case_view *view,
+                              const struct metric *metric);
+
+double report_unit_ns(enum time_unit unit);
+
+/* A unit that does not change with the scores, for files that tools read. */
+enum time_unit report_export_unit(const struct report *report);
+
 /* Multiplying a score by `factor` puts it in the unit called `name`. */
 struct score_unit {
     double factor;

@@ -12,7 +12,7 @@ enum {
 };
 
 #define BOLD "\033[1m"
-#define GREEN "\033[1;32m"
+
 #define RED "\033[31m"
 #define PLAIN "\033[0m"
 
@@ -77,7 +77,7 @@ static void write_row(FILE *out, const struct layout *layout, size_t row,
     bool styled =
         layout->colour && (row == 0 || table_row_is_strong(table, row));
     if (styled)
-        fputs(row == 0 ? BOLD : GREEN, out);
+        fputs(BOLD, out);
     write_keys(out, layout, row);
     while (end > first + 1 && !*table_at(table, row, end - 1))
         end--;

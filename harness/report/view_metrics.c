@@ -36,8 +36,7 @@ static void add_row(struct table *table, const struct report *report,
     for (const struct metric *metric = metric_list; metric->name; metric++) {
         if (metric->topic != topic)
             continue;
-        struct summary summary =
-            summary_of_case(view->data, metric, report->result->confidence);
+        struct summary summary = report_summary(report, view, metric);
         words_add(&cells, "%s", show(metric, summary).text);
         any |= summary.n > 0;
     }
@@ -78,8 +77,7 @@ void view_metrics(struct document *document, const struct report *report)
             if (metric->topic == topic)
                 table_column(&table, "%s", metric->title);
         for (size_t i = 0; i < report->result->case_count; i++)
-            if (report->result->cases[i].status == STATUS_OK)
-                add_row(&table, report, &report->analysis->cases[i], topic);
+            add_row(&table, report, &report->analysis->cases[i], topic);
         document_add_table(document, topics[topic].title, &table);
         if (topic == TOPIC_LATENCY && report->result->mode == MODE_SAMPLE)
             add_clock_cost(document, report->result);

@@ -77,12 +77,33 @@ void view_failures(struct document *document, const struct report *report)
                          : "");
 }
 
+void view_warnings(struct document *document, const struct result *result)
+{
+    for (size_t i = 0; i < result->warning_count; i++)
+        document_add(document, BLOCK_FAILURE, "warning: %s",
+                     result->warnings[i].message);
+}
+
 void view_result(struct document *document, const struct report *report)
 {
-    view_heading(document, report);
-    view_scores(document, report);
+    const struct result *result = report->result;
+    bool plain = false;
+    if (result->verdict != VERDICT_NONE) {
+        view_comparisons(document, report);
+    } else if (result->source_count > 0) {
+        view_heading(document, report);
+        view_sources(document, report);
+    } else {
+        plain = true;
+    }
+    if (plain || report->style.details) {
+        view_heading(document, report);
+        view_scores(document, report);
+    }
     view_failures(document, report);
-    view_metrics(document, report);
-    view_phases(document, report);
+    if (plain || report->style.details) {
+        view_metrics(document, report);
+        view_phases(document, report);
+    }
     view_setting(document, report);
 }

@@ -16,6 +16,11 @@ static const char *score_meaning(const struct report *report)
 static void add_title(struct document *document,
                       const struct analysis *analysis)
 {
+    if (analysis->result->source_count > 0) {
+        document_add(document, BLOCK_HEADING, "%zu runs side by side",
+                     analysis->result->source_count);
+        return;
+    }
     if (analysis->benchmark_count != 1) {
         document_add(document, BLOCK_HEADING, "%s: %zu benchmarks",
                      analysis->several_workloads || !analysis->benchmark_count
@@ -93,11 +98,9 @@ static void add_row(struct table *table, const struct report *report,
     else
         table_text(table, view_ratio(view->relative).text);
     table_text(table, view_ratio(view->scaling).text);
-    double rss_bytes = summary_of_case(bench, metric_named("peak_rss_bytes"),
-                                       report->result->confidence)
-                           .mean;
-    table_text(table,
-               ok && isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
+    double rss_bytes =
+        report_summary(report, view, metric_named("peak_rss_bytes")).mean;
+    table_text(table, isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
 }
 
 /* Ranked cases by time; then the reference; then those without a score. */

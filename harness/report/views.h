@@ -19,6 +19,14 @@ void view_failures(struct document *document, const struct report *report);
 void view_metrics(struct document *document, const struct report *report);
 void view_phases(struct document *document, const struct report *report);
 
+/* Several files, side by side. */
+void view_sources(struct document *document, const struct report *report);
+
+/* The verdicts of compare and gate. */
+void view_comparisons(struct document *document, const struct report *report);
+
+void view_warnings(struct document *document, const struct result *result);
+
 /* The libraries and the machine. */
 void view_setting(struct document *document, const struct report *report);
 

@@ -12,35 +12,20 @@ static size_t count_alive(const struct result *result)
     return alive;
 }
 
-static bool all_precise(const struct result *result, double precision)
-{
-    const struct metric *score = analysis_score_metric(result);
-    bool precise = true;
-    for (size_t i = 0; precise && i < result->case_count; i++) {
-        const struct bench_case *bench = &result->cases[i];
-        double *values = case_values(bench, score);
-        precise = case_failed(bench) ||
-                  summary_is_precise(values, bench->fork_count,
-                                     result->confidence, precision);
-        free(values);
-    }
-    return precise;
-}
-
 static void record_stop(struct result *result, enum stop_reason reason,
                         double precision, int64_t rounds)
 {
     const struct metric *score = analysis_score_metric(result);
-    double reached = NAN;
+    struct stopping *stopping = result->stopping = shape_new(&stopping_shape);
+    *stopping =
+        (struct stopping){reason, precision > 0 ? precision : NAN, NAN, rounds};
     for (size_t i = 0; i < result->case_count; i++) {
-        struct summary summary =
-            summary_of_case(&result->cases[i], score, result->confidence);
+        struct summary summary = summary_of_case(&result->cases[i], score,
+                                                 analysis_confidence(result));
         if (!case_failed(&result->cases[i]))
-            reached = fmax(reached, summary.error / summary.mean);
+            stopping->reached =
+                fmax(stopping->reached, summary.error / summary.mean);
     }
-    result->stopping = shape_new(&stopping_shape);
-    *result->stopping = (struct stopping){
-        reason, precision > 0 ? precision : NAN, reached, rounds};
 }
 
 void schedule_run(struct session *session, const struct schedule *schedule)
@@ -52,7 +37,7 @@ void schedule_run(struct session *session, const struct schedule *schedule)
         bool enough = done >= schedule->rounds;
         if (enough && schedule->precision == 0)
             break;
-        if (enough && all_precise(result, schedule->precision)) {
+        if (enough && analysis_is_precise(result, schedule->precision)) {
             record_stop(result, STOP_PRECISION, schedule->precision, done);
             break;
         }

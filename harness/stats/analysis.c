@@ -30,6 +30,30 @@ const struct metric *analysis_score_metric(const struct result *result)
     return metric_named(per_op ? "ns_per_op" : "wall_ns");
 }
 
+double analysis_confidence(const struct result *result)
+{
+    const struct stopping *stopping = result->stopping;
+    bool early = stopping && stopping->reason == STOP_PRECISION;
+    return early ? summary_stopped_confidence(result->confidence,
+                                              (size_t)stopping->rounds)
+                 : result->confidence;
+}
+
+bool analysis_is_precise(const struct result *result, double precision)
+{
+    const struct metric *score = analysis_score_metric(result);
+    bool precise = true;
+    for (size_t i = 0; precise && i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        double *values = case_values(bench, score);
+        precise = case_failed(bench) ||
+                  summary_is_precise(values, bench->fork_count,
+                                     result->confidence, precision);
+        free(values);
+    }
+    return precise;
+}
+
 static json_t *naming_keys(const struct bench_case *bench)
 {
     return bench->chosen ? bench->chosen : bench->params;
@@ -153,8 +177,8 @@ static void rank(const struct analysis *analysis, struct benchmark *benchmark)
     }
     /* The best is picked after the fact, so any pair might have been shown. */
     double ranked = (double)benchmark->ranked_count;
-    double confidence = summary_corrected(analysis->result->confidence,
-                                          ranked * (ranked - 1) / 2);
+    double confidence =
+        summary_corrected(analysis->confidence, ranked * (ranked - 1) / 2);
     for (size_t i = 0; benchmark->best && i < benchmark->case_count; i++) {
         struct case_view *view = benchmark->cases[i];
         if (view->data->status == STATUS_OK && benchmark->case_count > 1)
@@ -184,7 +208,7 @@ static void find_scaling(struct analysis *analysis)
             else if (index)
                 analysis->cases[i].scaling = ratio_paired(
                     &result->cases[json_integer_value(index)], bench,
-                    metric_named("ns_per_op"), result->confidence);
+                    metric_named("ns_per_op"), analysis->confidence);
             free(key);
         }
     }
@@ -196,6 +220,7 @@ void analysis_init(struct analysis *analysis, const struct result *result)
     const struct metric *score = analysis_score_metric(result);
     *analysis = (struct analysis){
         .result = result,
+        .confidence = analysis_confidence(result),
         .score = score,
         .cost = score->higher_is_better ? metric_named("ns_per_op") : score,
         .cases = memory_new(result->case_count, sizeof *analysis->cases),
@@ -207,7 +232,7 @@ void analysis_init(struct analysis *analysis, const struct result *result)
         analysis->cases[i] = (struct case_view){
             .data = bench,
             .score = bench->status == STATUS_OK
-                         ? summary_of_case(bench, score, result->confidence)
+                         ? summary_of_case(bench, score, analysis->confidence)
                          : summary_of(NULL, 0, result->confidence),
             .relative = no_ratio,
             .scaling = no_ratio,

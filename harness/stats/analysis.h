@@ -31,6 +31,7 @@ struct benchmark {
 
 struct analysis {
     const struct result *result;
+    double confidence; /* To work out intervals at; see analysis_confidence. */
     const struct metric *score;
     const struct metric *cost; /* What is ranked; lower is better. */
     struct case_view *cases;   /* Parallel to the result's. */
@@ -44,6 +45,12 @@ void analysis_init(struct analysis *analysis, const struct result *result);
 void analysis_release(struct analysis *analysis);
 
 const struct metric *analysis_score_metric(const struct result *result);
+
+/* The result's own, or higher if it stopped on reaching a precision. */
+double analysis_confidence(const struct result *result);
+
+/* Whether summary_is_precise holds for every case that has not failed. */
+bool analysis_is_precise(const struct result *result, double precision);
 
 /* As in struct benchmark; the caller frees it. */
 char *analysis_benchmark_name(const struct bench_case *bench);

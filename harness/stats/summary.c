@@ -158,6 +158,14 @@ struct slope slope_fit(const double *x, const double *y, size_t count,
                                      sqrt(variance)};
 }
 
+double summary_stopped_confidence(double confidence, size_t rounds)
+{
+    if (rounds < MIN_PRECISE_ROUNDS)
+        return confidence;
+    double t = summary_t(confidence, floor((double)rounds / 2) - 1);
+    return 1 - 2 * gsl_cdf_tdist_Q(t, (double)rounds - 1);
+}
+
 bool summary_is_precise(const double *values, size_t count, double confidence,
                         double precision)
 {
@@ -165,8 +173,7 @@ bool summary_is_precise(const double *values, size_t count, double confidence,
         return false;
     struct summary all = summary_of(values, count, confidence);
     struct summary early = summary_of(values, count / 2, confidence);
-    double predicted = summary_t(confidence, (double)early.n - 1) * early.sd /
-                       sqrt((double)all.n);
-    return all.error <= precision * all.mean &&
-           predicted <= precision * all.mean;
+    double error = summary_t(confidence, (double)early.n - 1) *
+                   fmax(all.sd, early.sd) / sqrt((double)all.n);
+    return error <= precision * all.mean;
 }

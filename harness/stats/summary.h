@@ -71,9 +71,13 @@ struct slope {
 struct slope slope_fit(const double *x, const double *y, size_t count,
                        double confidence);
 
-/* Whether a run may stop with its error within `precision` of its score.
- * Stopping whenever the interval happens to be tight would favour lucky
- * streaks, so the spread of the first half alone must predict it too. */
+/* Stopping when an interval is tight favours lucky streaks. To make up for
+ * that, such a run's intervals get only half their degrees of freedom, which
+ * is the same as working them out at this higher confidence. */
+double summary_stopped_confidence(double confidence, size_t rounds);
+
+/* Whether a run may stop with that wider error within `precision` of its
+ * score. The spread of the first half alone must predict it too. */
 bool summary_is_precise(const double *values, size_t count, double confidence,
                         double precision);
 

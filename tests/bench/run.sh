@@ -115,6 +115,29 @@ section_fork() {
     done | judge "cost of a fork" mean " ms" at-most 5
 }
 
+# seconds COMMAND... prints how long it took.
+seconds() {
+    local start=$EPOCHREALTIME
+    "$@" >/dev/null 2>&1
+    awk "BEGIN { print $EPOCHREALTIME - $start }"
+}
+
+section_report() {
+    local forks round
+    "$gcbench" --alloc=system,jemalloc,mimalloc,bdwgc --forks=2 --output="$scratch/seed.json" >/dev/null 2>&1
+    for forks in 1000 10000; do
+        jq -c --argjson n $((forks / 4)) \
+            '.cases[].forks |= [.[0], .[1] + (range(1; $n) | {round: .})]' \
+            "$scratch/seed.json" >"$scratch/$forks.json"
+    done
+    for ((round = 0; round < 5; round++)); do
+        echo "$(seconds "$gcbench" report "$scratch/10000.json")" \
+            "$(seconds "$gcbench" report "$scratch/1000.json")"
+    done >"$scratch/times"
+    judge "report of 10,000 forks" mean " s" at-most 2 <"$scratch/times"
+    judge "report, 10,000 over 1,000 forks" ratio x at-most 12 <"$scratch/times"
+}
+
 sections=("$@")
 if [[ $# -eq 0 ]]; then
     mapfile -t sections < <(sed -n 's/^section_\(.*\)() {$/\1/p' "$0")

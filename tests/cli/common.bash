@@ -16,6 +16,23 @@ setup() {
     export ASAN_OPTIONS=verify_asan_link_order=0
 }
 
+# Every result that a test leaves behind must fit the schema.
+teardown() {
+    if [[ -n ${driver:-} ]] && ! is_gone "$driver"; then kill -KILL "$driver"; fi
+    local results
+    mapfile -t results < <(grep -ls '^{"format":"gcbench".*}$' "$BATS_TEST_TMPDIR"/*.json -D skip)
+    if [[ ${#results[@]} -gt 0 ]]; then validate "${results[@]}"; fi
+}
+
+validate() {
+    /usr/bin/python3 -m jsonschema "${@/#/--instance=}" "$ROOT/docs/result.schema.json"
+}
+
+# The names that an option accepts, from its own error message.
+formats() {
+    "$GCBENCH" --format=- 2>&1 | sed 's/.* one of //; s/,//g'
+}
+
 # exits STATUS ARGUMENT... runs gcbench, with its output in $output and $stderr.
 exits() {
     local expected=$1
@@ -44,7 +61,7 @@ contains() {
     fi
 }
 
-# holds FILE FILTER [JQ_OPTION...] expects a valid result, and FILTER to be true.
+# holds FILE FILTER [JQ_OPTION...] expects FILTER to be true.
 holds() {
     local file=$1 filter=$2
     shift 2

@@ -2,10 +2,6 @@
 # shellcheck disable=SC2154,SC2016
 load common
 
-teardown() {
-    if [[ -n ${driver:-} ]] && ! is_gone "$driver"; then kill -KILL "$driver"; fi
-}
-
 @test "each failure marks its case, says why, and the others go on" {
     exits 3 --preset=0xbench --forks=2 --timeout=2s --output=r.json \
         --alloc="$MOCKS/crashing.so,$MOCKS/hanging.so,$MOCKS/corrupting.so,bdwgc:heap=2M,system"
@@ -79,6 +75,7 @@ stop_long_run() {
 @test "a full disk is an error, and costs no other output" {
     ln -s /dev/full full.json
     exits 3 --alloc=pool "${TINY[@]}" --forks=1 --output=full.json --output=r.json
+    rm full.json
     contains "$stderr" "full.json: No space left"
     holds r.json '.complete'
     run -3 bash -c '"$0" report r.json >/dev/full' "$GCBENCH"

@@ -1,0 +1,58 @@
+/* gcbench compare: judges two saved results. */
+#include <math.h>
+
+#include "harness/cli/exit_status.h"
+#include "harness/cli/outputs.h"
+#include "harness/model/result_file.h"
+#include "harness/stats/compare.h"
+#include "harness/stats/criteria.h"
+
+static bool prepare(struct result *result, struct compare_request *request,
+                    const struct options *options, struct error *err)
+{
+    result_init(result, "compare");
+    if (options->operands.count != 2)
+        return error_set(err, "compare needs two saved results: gcbench "
+                              "compare OLD.json NEW.json");
+    if (!criteria_parse(&options->metrics, &request->judged, err))
+        return false;
+    request->advise_time = request->judged == 0;
+    if (request->advise_time)
+        request->judged = 1U << CRITERION_RSS | 1U << CRITERION_COLLECTIONS;
+    if (!result_load_several(result, &options->operands, &request->same_mode,
+                             err))
+        return false;
+    request->same_seed = result->seed != UNKNOWN;
+    result->confidence = isnan(options->confidence) ? DEFAULT_VERDICT_CONFIDENCE
+                                                    : options->confidence;
+    result->threshold =
+        isnan(options->threshold) ? DEFAULT_THRESHOLD : options->threshold;
+    return result->source_count == 2 ||
+           error_set(err, "a file already combines several runs; compare needs "
+                          "the runs' own files");
+}
+
+static int compare(struct options *options, struct error *err)
+{
+    struct result result;
+    struct compare_request request;
+    struct outputs outputs = {0};
+    int status = EXIT_USAGE;
+    if (prepare(&result, &request, options, err) &&
+        outputs_open(&outputs, options, err)) {
+        compare_sources(&result, &request);
+        status = outputs_write(&outputs, &result, err) ? exit_status_of(&result)
+                                                       : EXIT_FAILED;
+    }
+    outputs_release(&outputs);
+    result_release(&result);
+    return status;
+}
+
+const struct command command_compare = {
+    "compare",
+    FOR_COMPARE,
+    " OLD NEW",
+    "judge the memory and collections of a new saved result against an old one",
+    "gcbench compare old.json new.json",
+    compare};

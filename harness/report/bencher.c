@@ -1,0 +1,48 @@
+/* Bencher Metric Format: `latency` is the time that is ranked, in ns, and
+ * every other metric is a measure of its own. */
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/report/report.h"
+
+static void add_measure(json_t *measures, const char *name,
+                        struct summary summary)
+{
+    if (!isfinite(summary.mean))
+        return;
+    json_t *measure = json_pack("{sf}", "value", summary.mean);
+    if (isfinite(summary.error)) {
+        json_object_set_new(measure, "lower_value",
+                            json_real(fmax(summary.mean - summary.error, 0)));
+        json_object_set_new(measure, "upper_value",
+                            json_real(summary.mean + summary.error));
+    }
+    char *slug = text_copy(name);
+    for (char *at = slug; (at = strchr(at, '_'));)
+        *at = '-';
+    json_object_set_new(measures, slug, measure);
+    free(slug);
+}
+
+static void write_bencher(FILE *out, const struct report *report)
+{
+    json_t *all = json_object();
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        if (view->score.n == 0)
+            continue;
+        json_t *measures = json_object();
+        add_measure(measures, "latency",
+                    report_summary(report, view, report->analysis->cost));
+        for (const struct metric *metric = metric_list; metric->name; metric++)
+            add_measure(measures, metric->name,
+                        report_summary(report, view, metric));
+        char *name = report_case_name(report, view);
+        json_object_set_new(all, name, measures);
+        free(name);
+    }
+    report_dump_json(out, all, JSON_INDENT(2));
+}
+
+const struct format format_bencher = {"bencher", NULL, write_bencher};

@@ -1,0 +1,71 @@
+/* One row for each case, in base units, with RFC 4180 quoting. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+#include "harness/report/report.h"
+
+static void write_text(FILE *out, const char *text)
+{
+    text = text ? text : "";
+    /* A spreadsheet would take these for the start of a formula. */
+    bool formula = *text && strchr("=+-@\t\r", text[strspn(text, " ")]);
+    bool quoted = formula || strpbrk(text, ",;\"\r\n");
+    fprintf(out, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
+    for (; *text; text++)
+        fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
+    fputs(quoted ? "\"," : ",", out);
+}
+
+static void write_number(FILE *out, double value)
+{
+    fputc(',', out);
+    if (isfinite(value))
+        fprintf(out, "%.12g", value);
+}
+
+static void write_row(FILE *out, const struct report *report,
+                      const struct case_view *view, struct score_unit unit)
+{
+    const struct bench_case *bench = view->data;
+    write_text(out, bench->workload);
+    write_text(out, view->benchmark->name);
+    write_text(out, bench->allocator.label);
+    write_text(out, bench->allocator.version);
+    write_text(out, bench->source == UNKNOWN
+                        ? ""
+                        : report->result->sources[bench->source].file);
+    write_text(out, bench->message);
+    fprintf(out, "%s,%" PRId64 ",%zu,%s,%s", status_names[bench->status],
+            bench->threads, view->score.n, mode_names[report->result->mode],
+            unit.name.text);
+    write_number(out, view->score.mean * unit.factor);
+    write_number(out, view->score.error * unit.factor);
+    write_number(out, view->relative.value);
+    write_number(out, view->relative.low);
+    write_number(out, view->relative.high);
+    for (const struct metric *metric = metric_list; metric->name; metric++) {
+        struct summary summary = report_summary(report, view, metric);
+        write_number(out, summary.mean);
+        write_number(out, summary.error);
+    }
+    fputc('\n', out);
+}
+
+static void write_csv(FILE *out, const struct report *report)
+{
+    fputs("workload,benchmark,allocator,version,file,message,status,threads,"
+          "forks,mode,unit,"
+          "score,error,relative,relative_low,relative_high",
+          out);
+    for (const struct metric *metric = metric_list; metric->name; metric++)
+        fprintf(out, ",%s,%s_error", metric->name, metric->name);
+    fputc('\n', out);
+    struct score_unit unit =
+        report_score_unit(report, report_export_unit(report));
+    for (size_t i = 0; i < report->result->case_count; i++)
+        write_row(out, report, &report->analysis->cases[i], unit);
+}
+
+const struct format format_csv = {"csv", ".csv", write_csv};

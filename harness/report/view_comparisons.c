@@ -1,0 +1,78 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/report/views.h"
+
+static void add_verdict(struct document *document, const struct result *result)
+{
+    size_t counts[VERDICT_REGRESSION + 1] = {0};
+    for (size_t i = 0; i < result->comparison_count; i++)
+        counts[result->comparisons[i].verdict] +=
+            !result->comparisons[i].advisory;
+    size_t judged = counts[VERDICT_PASS] + counts[VERDICT_INCONCLUSIVE] +
+                    counts[VERDICT_REGRESSION];
+    document_add(document, BLOCK_FINDING,
+                 "Verdict: %s. Of %zu comparison%s at a threshold of %s, %zu "
+                 "regressed, %zu passed and %zu could not be decided.",
+                 verdict_names[result->verdict], judged, judged == 1 ? "" : "s",
+                 view_percent(result->threshold).text,
+                 counts[VERDICT_REGRESSION], counts[VERDICT_PASS],
+                 counts[VERDICT_INCONCLUSIVE]);
+}
+
+static void add_table(struct document *document, const struct result *result)
+{
+    struct table table = {0};
+    table_key(&table, "Benchmark");
+    table_key(&table, "Allocator");
+    table_key(&table, "Metric");
+    table_column(&table, text_equal(result->command, "gate")
+                             ? "Candidate/baseline"
+                             : "New/old");
+    table_column(&table, "Pairs");
+    table_column(&table, "Verdict");
+    for (size_t i = 0; i < result->comparison_count; i++) {
+        const struct comparison *row = &result->comparisons[i];
+        if (row->verdict == VERDICT_REGRESSION && !row->advisory)
+            table_mark_next_row(&table);
+        table_text(&table, row->benchmark ? row->benchmark : row->workload);
+        table_text(&table, row->allocator);
+        table_text(&table, row->metric);
+        table_text(&table, view_ratio((struct ratio){row->ratio, row->low,
+                                                     row->high, 0})
+                               .text);
+        table_text(&table,
+                   row->pairs == UNKNOWN ? "" : units_count(row->pairs).text);
+        table_text(&table,
+                   row->advisory ? "advice" : verdict_names[row->verdict]);
+    }
+    document_add_table(document, NULL, &table);
+}
+
+void view_comparisons(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    if (result->source_count == 2)
+        document_add(document, BLOCK_HEADING, "%s (new) against %s (old)",
+                     result->sources[1].file, result->sources[0].file);
+    add_table(document, result);
+    add_verdict(document, result);
+    bool advised = false;
+    for (size_t i = 0; i < result->comparison_count; i++) {
+        const struct comparison *row = &result->comparisons[i];
+        advised |= row->advisory;
+        if (row->message)
+            document_add(document, BLOCK_TEXT, "%s, %s: %s",
+                         row->benchmark ? row->benchmark : row->workload,
+                         row->metric, row->message);
+    }
+    if (advised)
+        document_add(document, BLOCK_TEXT,
+                     "Time is only advice: between two runs, a machine's drift "
+                     "looks like a change. "
+                     "gcbench gate runs both sides in pairs; --metric=time "
+                     "judges it here all the same.");
+    for (size_t i = 0; i < result->unmatched_count; i++)
+        document_add(document, BLOCK_TEXT, "Not compared: %s: %s",
+                     result->unmatched[i].name, result->unmatched[i].reason);
+}

@@ -1,0 +1,200 @@
+#include "harness/stats/compare.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/stats/analysis.h"
+#include "harness/stats/criteria.h"
+
+struct match {
+    const struct bench_case *old, *new;
+};
+
+static void leave_out(struct result *result, const struct bench_case *bench,
+                      char *reason)
+{
+    char *name = analysis_benchmark_name(bench);
+    text_append(&name, " on ", "%s", bench->allocator.label);
+    *APPEND(result->unmatched, result->unmatched_count) =
+        (struct unmatched){name, reason};
+}
+
+static struct match *match_cases(const struct result *result, size_t *count)
+{
+    struct match *matches = NULL;
+    json_t *index = json_object();
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        char *key = case_work_key(bench, false);
+        text_append(&key, "\n", "%s", bench->allocator.label);
+        json_t *found = json_object_get(index, key);
+        size_t at = found ? (size_t)json_integer_value(found) : *count;
+        if (bench->source == 0) {
+            json_object_set_new(index, key, json_integer((json_int_t)*count));
+            APPEND(matches, *count)->old = bench;
+        } else if (at < *count && !matches[at].new) {
+            matches[at].new = bench;
+        } else {
+            APPEND(matches, *count)->new = bench;
+        }
+        free(key);
+    }
+    json_decref(index);
+    return matches;
+}
+
+static struct comparison *add_comparison(struct result *result,
+                                         const struct bench_case *bench,
+                                         const char *metric)
+{
+    struct comparison *row = APPEND_SHAPED(
+        comparison_shape, result->comparisons, result->comparison_count);
+    row->workload = text_copy(bench->workload);
+    row->benchmark = analysis_benchmark_name(bench);
+    row->allocator = text_copy(bench->allocator.label);
+    row->metric = text_copy(metric);
+    return row;
+}
+
+static void judge(struct result *result, struct match match,
+                  enum criterion criterion,
+                  const struct compare_request *request, double confidence)
+{
+    const struct metric *metric = criterion_metric(criterion);
+    struct summary old = summary_of_case(match.old, metric, confidence),
+                   new = summary_of_case(match.new, metric, confidence);
+    if (old.n == 0 || new.n == 0)
+        return;
+    /* Memory and counts follow a round's data, not the machine's mood. */
+    bool paired = request->same_seed && (criterion == CRITERION_RSS ||
+                                         criterion == CRITERION_COLLECTIONS);
+    struct ratio ratio = (paired ? ratio_paired : ratio_unpaired)(
+        match.new, match.old, metric, confidence);
+    struct comparison *row =
+        add_comparison(result, match.new, criterion_names[criterion]);
+    row->advisory = !(request->judged & (1U << criterion));
+    row->ratio = ratio.value;
+    row->low = ratio.low;
+    row->high = ratio.high;
+    double limit = 1 + result->threshold;
+    row->verdict = ratio.low > limit     ? VERDICT_REGRESSION
+                   : ratio.high <= limit ? VERDICT_PASS
+                                         : VERDICT_INCONCLUSIVE;
+    if (old.max == 0 || new.max == 0) {
+        row->verdict = new.max == 0  ? VERDICT_PASS
+                       : new.min > 0 ? VERDICT_REGRESSION
+                                     : VERDICT_INCONCLUSIVE;
+        row->message =
+            text_format("from %s to %s", metric_show(metric, old.mean).text,
+                        metric_show(metric, new.mean).text);
+    } else if (!row->advisory && LESSER(old.n, new.n) < 2) {
+        row->message =
+            text_copy("one fork gives no interval; measure with more --forks");
+    }
+}
+
+/* Returns false if the pair should have been judged, and could not be. */
+static bool compare_pair(struct result *result, struct match match,
+                         const struct compare_request *request,
+                         double confidence)
+{
+    if (!match.old || !match.new) {
+        leave_out(
+            result, match.old ? match.old : match.new,
+            text_format("only in %s", result->sources[match.old ? 0 : 1].file));
+        return true;
+    }
+    if (match.old->revision != match.new->revision) {
+        leave_out(result, match.new,
+                  text_format("the workload's revision differs (%" PRId64
+                              ", then %" PRId64 ")",
+                              match.old->revision, match.new->revision));
+        result_warn(result, "revision",
+                    "a workload's revision differs, so its figures do not "
+                    "compare; measure the old side again");
+        return false;
+    }
+    if (match.old->status == STATUS_OK && case_failed(match.new)) {
+        struct comparison *row = add_comparison(result, match.new, "status");
+        row->verdict = VERDICT_REGRESSION;
+        row->message = text_format("ok before, and now %s",
+                                   status_names[match.new->status]);
+        return true;
+    }
+    if (match.old->status != STATUS_OK || match.new->status != STATUS_OK) {
+        leave_out(result, match.new,
+                  text_format("%s before, and now %s",
+                              status_names[match.old->status],
+                              status_names[match.new->status]));
+        return match.new->status == STATUS_OK;
+    }
+    const char *old_version = match.old->allocator.version,
+               *new_version = match.new->allocator.version;
+    if (old_version && new_version && !text_equal(old_version, new_version))
+        result_warn(result,
+                    brief_format("version-%s", match.new->allocator.name).text,
+                    "%s went from version %s to %s", match.new->allocator.name,
+                    old_version, new_version);
+    for (enum criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
+        if (request->judged & (1U << criterion) ||
+            (criterion == CRITERION_TIME && request->advise_time))
+            judge(result, match, criterion, request, confidence);
+    return true;
+}
+
+static void warn_of_differences(struct result *result, const char *what,
+                                json_t *old, json_t *new)
+{
+    char *changes = NULL;
+    const char *key;
+    json_t *before;
+    json_object_foreach (old, key, before) {
+        json_t *after = json_object_get(new, key);
+        bool passing = text_equal(key, "available_bytes") ||
+                       text_equal(key, "other_load_cpus");
+        if (passing || !after || json_equal(before, after))
+            continue;
+        char *from = json_dumps(before, JSON_ENCODE_ANY),
+             *to = json_dumps(after, JSON_ENCODE_ANY);
+        text_append(&changes, "; ", "%s was %s, and is %s", key, from, to);
+        free(from);
+        free(to);
+    }
+    if (changes)
+        result_warn(result, what,
+                    "the %s differs, which may explain any change: %s", what,
+                    changes);
+    free(changes);
+}
+
+void compare_sources(struct result *result,
+                     const struct compare_request *request)
+{
+    warn_of_differences(result, "machine", result->sources[0].machine,
+                        result->sources[1].machine);
+    warn_of_differences(result, "build", result->sources[0].build,
+                        result->sources[1].build);
+    if (!request->same_mode)
+        result_warn(result, "mode",
+                    "the modes differ, and with them the warm-up; measure both "
+                    "with one --mode");
+
+    size_t count = 0;
+    struct match *matches = match_cases(result, &count);
+    double confidence =
+        summary_corrected(result->confidence,
+                          (double)count * __builtin_popcount(request->judged));
+    bool whole = result->complete;
+    for (size_t i = 0; i < count; i++)
+        whole &= compare_pair(result, matches[i], request, confidence);
+    free(matches);
+
+    result->verdict = VERDICT_NONE;
+    for (size_t i = 0; i < result->comparison_count; i++)
+        if (!result->comparisons[i].advisory)
+            result->verdict =
+                GREATER(result->verdict, result->comparisons[i].verdict);
+    if (result->verdict == VERDICT_NONE ||
+        (result->verdict == VERDICT_PASS && !whole))
+        result->verdict = VERDICT_INCONCLUSIVE;
+}

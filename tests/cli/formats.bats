@@ -1,0 +1,165 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+SAMPLE=$ROOT/tests/data/result-v1.json
+
+@test "a saved result of every format version opens whole" {
+    for file in "$ROOT"/tests/data/result-v*.json; do
+        exits 0 report "$file" --output=again.json
+        holds again.json '. as $new | $old[0] | [paths(scalars)] as $paths | . as $saved |
+            all($paths[]; . as $p | ($saved | getpath($p)) as $a | ($new | getpath($p)) as $b |
+                $a == $b or (($a | type) == "number" and ($a / $b - 1 | fabs) < 1e-9))' --slurpfile old "$file"
+    done
+}
+
+@test "report shows what the run showed, and works summaries out again" {
+    exits 0 --alloc=system,bdwgc "${TINY[@]}" --forks=3 --output=r.json --output=r.TXT
+    first=$output
+    jq '.cases[].summary.wall_ns.mean = 1 | .novelty = 1 | .cases[0].novelty = []' r.json >edited.json
+    exits 0 report edited.json
+    [[ $output == "$first" && $(<r.TXT) == "$first" ]]
+}
+
+@test "the jmh export reproduces a published result" {
+    # From fisenkodv/id-generators: two forks of three iterations.
+    jq '.mode = "avgt" | .cases = [.cases[0] | .forks = (.forks[0] as $f |
+        [[492.64350528746974, 495.127650471172, 498.4414490699869],
+         [495.30051561345124, 489.31817784512975, 488.31448321601573]] | to_entries |
+        map($f + {round: .key, iterations: (.value | map({ops: 1e9, wall_ns: (. * 1e9 | round)}))}))]' \
+        "$SAMPLE" >r.json
+    "$GCBENCH" report r.json --format=jmh >jmh.json
+    jq -e '.[0] | .forks == 2 and .measurementIterations == 3 and (.primaryMetric |
+        .scoreUnit == "ns/op" and (.score - 493.190964 | fabs) < 1e-6 and
+        (.scoreError - 10.849471 | fabs) < 1e-6 and
+        (.scorePercentiles["50.0"] - 493.885578 | fabs) < 1e-6 and
+        (.scorePercentiles["90.0"] - 498.441449 | fabs) < 1e-6)' jmh.json
+}
+
+@test "the jmh export has histograms in sample mode, and NaN for few values" {
+    "$GCBENCH" --alloc=pool "${TINY[@]}" --mode=sample --forks=2 --format=jmh >jmh.json
+    jq -e '.[0] | (.params | all(type == "string")) and (.primaryMetric | .scoreError == "NaN" and
+        .rawData == null and ([.rawDataHistogram[1][0][][1]] | add) == 27047)' jmh.json
+}
+
+@test "Google Benchmark's compare.py reads the gbench export" {
+    "$GCBENCH" report "$SAMPLE" --format=gbench >old.json
+    jq '.cases[].forks[].iterations[].wall_ns *= 2' "$SAMPLE" >slow.json
+    "$GCBENCH" report slow.json --format=gbench >new.json
+    run -0 /usr/bin/python3 /usr/share/benchmark/compare.py --no-color benchmarks old.json new.json
+    [[ $output =~ /bdwgc\ +\+1\.0000\  ]]
+}
+
+@test "bencher and csv carry the figures of the JSON" {
+    "$GCBENCH" report "$SAMPLE" --format=bencher --output=r.csv >bencher.json
+    jq -e --slurpfile r "$SAMPLE" '$r[0].cases[0].summary.wall_ns as $s | [.[]][0].latency |
+        (.value / $s.mean - 1 | fabs) < 1e-9 and (.upper_value / ($s.mean + $s.error) - 1 | fabs) < 1e-9' bencher.json
+    /usr/bin/python3 - "$SAMPLE" <<'END'
+import csv, json, math, sys
+for row, case in zip(csv.DictReader(open("r.csv")), json.load(open(sys.argv[1]))["cases"], strict=True):
+    assert None not in row and None not in row.values() and row["status"] == case["status"]
+    if row["status"] == "ok":
+        assert math.isclose(float(row["wall_ns"]), case["summary"]["wall_ns"]["mean"])
+END
+}
+
+@test "a label stays text in every format" {
+    exits 0 "${TINY[@]}" --forks=2 --output=r.json --output=r.csv --output=r.md \
+        --alloc='system:as==1+"x",jemalloc:as=a|b\,é,mimalloc:as=<b>*%s*'
+    contains "$output" '=1+"x"'
+    contains "$output" '<b>*%s*'
+    grep -qF ',"'\''=1+""x""",' r.csv
+    grep -qF ',"a|b,é",' r.csv
+    grep -qF '| a\|b,é |' r.md
+    grep -qF '| &lt;b\>\*%s\* |' r.md
+    for format in json jmh gbench bencher; do
+        "$GCBENCH" report r.json --format=$format | jq -r '.. | strings, (objects | keys[])' >texts
+        grep -qF '=1+"x"' texts
+        grep -qF 'a|b,é' texts
+    done
+}
+
+@test "output is the same under a German locale" {
+    localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
+    german=(env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8)
+    [[ $("${german[@]}" printf '%.1f' 1) == 1,0 ]]
+    for format in $(formats); do
+        cmp <("$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5) \
+            <("${german[@]}" "$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5)
+    done
+}
+
+@test "a damaged result is refused, with the file and the place" {
+    head -c 500 "$SAMPLE" >cut.json
+    refuses "cut.json: line 1, column 500" report cut.json
+    echo '{"benchmarks": []}' >foreign.json
+    refuses "foreign.json: .format: not a gcbench result" report foreign.json
+    refuses "cannot read absent.json" report absent.json
+    refuses "Is a directory" report .
+    truncate -s 2G huge.json
+    refuses "limit of 1 GiB" report huge.json
+    while IFS='|' read -r edit message; do
+        jq "$edit" "$SAMPLE" >bad.json
+        refuses "bad.json: $message" report bad.json
+    done <<'END'
+.version = 2|.version: format 2 is newer
+.cases[1].forks[2].iterations[0].wall_ns = "5"|.cases[1].forks[2].iterations[0].wall_ns: expected a whole number
+.cases[0].forks[0].peak_rss_bytes = -1|.cases[0].forks[0].peak_rss_bytes: expected
+.cases[0].status = "fine"|.cases[0].status: 'fine' is not one of
+.cases = {}|.cases: expected an array
+del(.cases[0].allocator.label)|.cases[0].allocator.label: missing
+.cases[0].forks[1].iterations = []|.cases[0].forks[1].iterations: an ok fork needs
+.cases[0].source = 3|.cases[0].source: expected an index
+.confidence = 95|.confidence: expected
+END
+}
+
+@test "the schema is the program's own, and rejects a wrong type" {
+    cmp <("$GCBENCH" generate schema) "$ROOT/docs/result.schema.json"
+    jq '.cases[0].forks[0].round = "1"' "$SAMPLE" >bad.json
+    run ! validate bad.json
+    rm bad.json
+}
+
+@test "several files are shown side by side, with their machines" {
+    jq '.machine.cpu = "Other CPU" | del(.cases[0])' "$SAMPLE" >other.json
+    cp "$SAMPLE" first.json
+    exits 0 report first.json other.json --output=both.json
+    contains "$output" "first.json other.json"
+    contains "$output" "Machine of other.json: Other CPU"
+    holds both.json '[.sources[].file] == ["first.json", "other.json"]'
+    jq '.mode = "sample"' "$SAMPLE" >sampled.json
+    refuses "sample mode" report first.json sampled.json
+}
+
+@test "compare judges memory and collections, and time only when asked" {
+    jq '.cases |= map(select(.status == "ok"))' "$SAMPLE" >old.json
+    exits 0 compare old.json old.json
+    jq '.cases[].forks[].iterations[].wall_ns *= 50' old.json >slow.json
+    exits 0 compare old.json slow.json
+    contains "$output" "advice"
+    exits 1 compare old.json slow.json --metric=time
+    jq '.cases[0].forks[].peak_rss_bytes *= 2' old.json >fat.json
+    exits 1 compare old.json fat.json --output=r.json
+    holds r.json '.verdict == "regression" and
+        [.comparisons[] | select(.verdict == "regression") | .metric, .ratio] == ["rss", 2]'
+    exits 0 compare old.json fat.json --threshold=150
+    jq '.cases[0].status = "crashed"' old.json >broken.json
+    exits 1 compare old.json broken.json
+}
+
+@test "compare says what differs and what it left out" {
+    jq '.cases |= map(select(.status == "ok"))' "$SAMPLE" >old.json
+    jq 'del(.cases[0]) | .machine.cpu = "X" | .build.compiler = "Y"' old.json >new.json
+    exits 0 compare old.json new.json
+    contains "$output" "on system: only in old.json"
+    contains "$stderr" "machine differs"
+    contains "$stderr" "build differs"
+    jq '.cases[0].revision = 2' old.json >new.json
+    exits 4 compare old.json new.json
+    contains "$output" "revision differs"
+    jq '.complete = false' old.json >new.json
+    exits 4 compare old.json new.json
+    jq '.cases[].threads = 2' old.json >new.json
+    exits 4 compare old.json new.json
+}

@@ -1,0 +1,18 @@
+#include "harness/run/spec.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
+{
+    char *text = fuzz_text(data, bytes);
+    struct words specs = {0};
+    spec_split_list(&specs, text);
+    for (size_t i = 0; i < specs.count; i++) {
+        struct spec spec;
+        struct error err;
+        spec_parse(&spec, specs.items[i], &err);
+        spec_release(&spec);
+    }
+    words_free(&specs);
+    free(text);
+    return 0;
+}
