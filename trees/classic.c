@@ -128,20 +128,20 @@ static bool classic_check(const void *untyped, struct error *err)
 }
 
 /* The kept tree, and the largest of the short-lived ones beside it. */
-static uint64_t late_tree_bytes(const struct classic_config *config)
+static uint64_t late_nodes(const struct classic_config *config)
 {
     uint64_t last_depth =
         config->max_depth -
         (config->max_depth - config->min_depth) % config->depth_step;
-    return tree_bytes(config->long_lived_depth) + tree_bytes(last_depth);
+    return tree_nodes(config->long_lived_depth) + tree_nodes(last_depth);
 }
 
 static uint64_t classic_peak_live_bytes(const void *untyped, uint64_t passes)
 {
     (void)passes;
     const struct classic_config *config = untyped;
-    uint64_t late_bytes =
-        late_tree_bytes(config) + config->array_length * sizeof(double);
+    uint64_t late_bytes = late_nodes(config) * tree_bytes(0) +
+                          config->array_length * sizeof(double);
     return GREATER(tree_bytes(config->stretch_depth), late_bytes) +
            hole_bytes(config);
 }
@@ -153,14 +153,14 @@ static void classic_scale(void *untyped, uint64_t live_bytes)
     uint64_t gap = config->stretch_depth -
                    LESSER(config->long_lived_depth, config->stretch_depth);
     uint64_t depth = GREATER(gap, 2);
-    while (tree_bytes(depth + 1) <= live_bytes)
+    while (tree_bytes_64(depth + 1) <= live_bytes)
         depth++;
     config->stretch_depth = depth;
     config->long_lived_depth = depth - gap;
     config->max_depth = LESSER(config->max_depth, depth - 2);
     config->min_depth = LESSER(config->min_depth, config->max_depth);
     uint64_t left_bytes =
-        live_bytes - LESSER(live_bytes, late_tree_bytes(config));
+        live_bytes - LESSER(live_bytes, late_nodes(config) * tree_bytes_64(0));
     config->array_length = GREATER(left_bytes / sizeof(double), 1);
 }
 

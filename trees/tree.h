@@ -23,6 +23,12 @@ static inline uint64_t tree_bytes(uint64_t depth)
     return tree_nodes(depth) * sizeof(struct node);
 }
 
+/* As on a 64-bit machine: --live must choose the same work on every one. */
+static inline uint64_t tree_bytes_64(uint64_t depth)
+{
+    return tree_nodes(depth) * 24;
+}
+
 typedef struct node *tree_builder(struct heap *heap, uint32_t depth,
                                   uint32_t label);
 

@@ -55,7 +55,8 @@ struct workload {
     /* Of one team, once `passes` passes have run. */
     uint64_t (*peak_live_bytes)(const void *config, uint64_t passes);
 
-    /* Sets the sizes for about `live_bytes`, and the work in proportion. */
+    /* Sets the sizes for about `live_bytes`, and the work in proportion. It
+     * counts a pointer as 8 bytes, so that every machine does the same work. */
     void (*scale)(void *config, uint64_t live_bytes);
 
     /* Optional: the number of threads in a team. */

@@ -6,6 +6,15 @@
 /* clang-format off */
 #define WORKLOADS(X) \
     X(classic) \
+    X(binary_trees) \
+    X(mutate) \
+    X(handoff) \
+    X(cache) \
+    X(churn) \
+    X(growth) \
+    X(buffers) \
+    X(fragment) \
+    X(burst) \
     /* end */
 /* clang-format on */
 

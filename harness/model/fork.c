@@ -22,7 +22,7 @@ const struct shape phase_shape = SHAPE(
     SCALAR(INT, OPTIONAL, size_bytes, "of its blocks"),
     SCALAR(INT, OPTIONAL, trees, "built by one thread in one pass"),
     SCALAR(INT, OPTIONAL, check, "a figure that the workload's rules publish"),
-    SCALAR(INT, OPTIONAL, threads, "that ran it, if more than one"),
+    SCALAR(INT, OPTIONAL, threads, "that ran it, if the fork had several"),
     SCALAR(INT, OPTIONAL, ops, "blocks handled by all its threads"),
     SCALAR(INT, REQUIRED, wall_ns, "the mean over its threads"),
     SCALAR(INT, OPTIONAL, cpu_ns, "the sum over its threads"),

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "harness/report/report.h"
+#include "harness/stats/scorecard.h"
 
 static json_t *summaries_json(const struct report *report,
                               const struct bench_case *bench)
@@ -49,12 +50,43 @@ static void add_derived(json_t *json, const struct report *report,
         json_object_set_new(json, "scaling", ratio_json(view->scaling));
 }
 
+static json_t *scorecard_json(const struct analysis *analysis,
+                              const struct metric *metric)
+{
+    struct scorecard card;
+    scorecard_init(&card, analysis, metric);
+    json_t *entries = json_array();
+    for (size_t i = 0; i < card.entry_count; i++) {
+        const struct scorecard_entry *entry = &card.entries[i];
+        const struct benchmark *worst = entry->worst_benchmark;
+        json_array_append_new(
+            entries,
+            json_pack("{so so sI sb so so}", "allocator",
+                      shape_json_text(entry->label), "geometric_mean",
+                      shape_json_real(entry->geometric_mean), "missing",
+                      (json_int_t)entry->missing, "tied", entry->overall.tied,
+                      "worst", shape_json_real(worst ? entry->worst : NAN),
+                      "worst_benchmark",
+                      shape_json_text(worst ? worst->name : NULL)));
+    }
+    scorecard_release(&card);
+    return entries;
+}
+
 static void write_json(FILE *out, const struct report *report)
 {
     json_t *json = shape_to_json(&result_shape, report->result);
     for (size_t i = 0; i < report->result->case_count; i++)
         add_derived(json_array_get(json_object_get(json, "cases"), i), report,
                     &report->analysis->cases[i]);
+    if (scorecard_applies(report->analysis))
+        json_object_set_new(
+            json, "scorecard",
+            json_pack("{so so}", "time",
+                      scorecard_json(report->analysis, report->analysis->cost),
+                      "rss",
+                      scorecard_json(report->analysis,
+                                     metric_named("peak_rss_bytes"))));
     report_dump_json(out, json, JSON_COMPACT);
 }
 

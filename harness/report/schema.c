@@ -115,6 +115,11 @@ void schema_write(FILE *out)
                         json_string("gcbench"));
     json_object_set_new(json_object_get(properties, "version"), "const",
                         json_integer(RESULT_VERSION));
+    json_object_set_new(
+        properties, "scorecard",
+        json_pack("{ss ss}", "type", "object", "description",
+                  "of a suite: for time and rss, each allocator's "
+                  "geometric_mean, missing, tied, worst and worst_benchmark"));
     add_derived(definitions);
     json_object_set_new(schema, "$defs", definitions);
     report_dump_json(out, schema, JSON_INDENT(1));

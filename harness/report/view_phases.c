@@ -8,6 +8,9 @@ enum phase_figure { FIGURE_WALL, FIGURE_CPU };
 static void add_label(struct table *table, const struct phase_sample *phase)
 {
     table_text(table, phase_title(phase).text);
+    table_text(table, phase->threads == UNKNOWN
+                          ? ""
+                          : units_count(phase->threads).text);
     table_text(table,
                phase->trees == UNKNOWN ? "" : units_count(phase->trees).text);
     table_text(table, phase->check == UNKNOWN
@@ -20,10 +23,10 @@ static void add_table(struct document *document, const struct report *report,
                       enum phase_figure figure)
 {
     const struct iteration *model = benchmark_first_iteration(benchmark);
-    if (!model)
-        return;
+
     struct table table = {0};
     table_key(&table, "Phase");
+    table_key(&table, "Threads");
     table_key(&table, "Trees");
     table_key(&table, "Check");
     for (size_t i = 0; i < benchmark->case_count; i++)
@@ -52,9 +55,14 @@ void view_phases(struct document *document, const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
-        if (analysis->benchmark_count == 1 || report->style.details)
-            add_table(document, report, &analysis->benchmarks[i], FIGURE_WALL);
-        if (report->style.details)
+        const struct iteration *model =
+            benchmark_first_iteration(&analysis->benchmarks[i]);
+        if (!model || model->phase_count == 0 ||
+            (analysis->benchmark_count > 1 && !report->style.details))
+            continue;
+        add_table(document, report, &analysis->benchmarks[i], FIGURE_WALL);
+        /* Threads that wait for each other show their cost only in CPU time. */
+        if (report->style.details || model->phases[0].threads != UNKNOWN)
             add_table(document, report, &analysis->benchmarks[i], FIGURE_CPU);
     }
 }

@@ -106,4 +106,5 @@ void view_result(struct document *document, const struct report *report)
         view_phases(document, report);
     }
     view_setting(document, report);
+    view_scorecard(document, report);
 }

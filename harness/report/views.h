@@ -19,6 +19,9 @@ void view_failures(struct document *document, const struct report *report);
 void view_metrics(struct document *document, const struct report *report);
 void view_phases(struct document *document, const struct report *report);
 
+/* Allocators by workloads, if there are several of both. */
+void view_scorecard(struct document *document, const struct report *report);
+
 /* Several files, side by side. */
 void view_sources(struct document *document, const struct report *report);
 

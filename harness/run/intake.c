@@ -142,11 +142,8 @@ static void take_iteration_part(struct iteration *iteration, const char *kind,
                            iteration->phase_count),
              fields);
     } else if (strcmp(kind, "phase+") == 0 && iteration->phase_count > 0) {
-        struct phase_sample *phase =
-            &iteration->phases[iteration->phase_count - 1];
-        fill(&phase_shape, phase, fields);
-        if (phase->threads == 1)
-            phase->threads = UNKNOWN;
+        fill(&phase_shape, &iteration->phases[iteration->phase_count - 1],
+             fields);
     }
 }
 

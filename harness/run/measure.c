@@ -55,6 +55,8 @@ static int64_t timeout_ns(const struct measurement *measurement)
         return measurement->settings->timeout_ns;
     double asked_ns = (double)job->warmup * (double)job->warmup_ns +
                       (double)job->iterations * (double)job->iteration_ns;
+    if (job->workload->idle_ns)
+        asked_ns += (double)job->workload->idle_ns(&job->config);
     return DEFAULT_TIMEOUT_NS +
            (int64_t)LESSER(asked_ns, (double)MAX_EXACT_INTEGER);
 }

@@ -147,46 +147,32 @@ static void group_cases(struct analysis *analysis)
     json_decref(index);
 }
 
-/* Ranks by the mean of logarithms, as ratios do, so that none is below 1. */
-static double log_cost(const struct bench_case *bench,
-                       const struct metric *cost)
+struct ranking benchmark_rank(const struct benchmark *benchmark,
+                              const struct metric *metric, double confidence)
 {
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < bench->fork_count; i++) {
-        if (bench->forks[i].status == STATUS_OK) {
-            sum += log(metric_value(cost, &bench->forks[i]));
-            count++;
-        }
-    }
-    return sum / count;
+    const struct bench_case **cases =
+        memory_new(benchmark->case_count, sizeof(struct bench_case *));
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        cases[i] = benchmark->cases[i]->data;
+    struct ranking ranking =
+        ranking_of(cases, benchmark->case_count, metric, confidence);
+    free(cases);
+    return ranking;
 }
 
 static void rank(const struct analysis *analysis, struct benchmark *benchmark)
 {
-    double least = INFINITY;
+    struct ranking ranking =
+        benchmark_rank(benchmark, analysis->cost, analysis->confidence);
+    benchmark->ranked_count = ranking.ranked_count;
+    benchmark->tied_count = ranking.tied_count;
     for (size_t i = 0; i < benchmark->case_count; i++) {
-        const struct case_view *view = benchmark->cases[i];
-        if (!case_is_ranked(view->data))
-            continue;
-        benchmark->ranked_count++;
-        double cost = log_cost(view->data, analysis->cost);
-        if (!benchmark->best || cost < least) {
-            least = cost;
-            benchmark->best = view;
-        }
+        benchmark->cases[i]->relative = ranking.standings[i].relative;
+        benchmark->cases[i]->tied = ranking.standings[i].tied;
+        if (ranking.standings[i].best)
+            benchmark->best = benchmark->cases[i];
     }
-    /* The best is picked after the fact, so any pair might have been shown. */
-    double ranked = (double)benchmark->ranked_count;
-    double confidence =
-        summary_corrected(analysis->confidence, ranked * (ranked - 1) / 2);
-    for (size_t i = 0; benchmark->best && i < benchmark->case_count; i++) {
-        struct case_view *view = benchmark->cases[i];
-        if (view->data->status == STATUS_OK && benchmark->case_count > 1)
-            view->relative = ratio_paired(view->data, benchmark->best->data,
-                                          analysis->cost, confidence);
-        view->tied = case_is_ranked(view->data) && !(view->relative.low > 1);
-        benchmark->tied_count += view->tied;
-    }
+    free(ranking.standings);
 }
 
 static void find_scaling(struct analysis *analysis)

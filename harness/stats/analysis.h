@@ -3,17 +3,16 @@
 #ifndef GCBENCH_STATS_ANALYSIS_H
 #define GCBENCH_STATS_ANALYSIS_H
 
-#include "harness/stats/summary.h"
+#include "harness/stats/ranking.h"
 
 struct case_view {
     const struct bench_case *data;
     struct benchmark *benchmark;
     struct summary score; /* Empty unless the case is ok. */
 
-    /* Time over the benchmark's best, with an interval corrected for every
-     * pair that might have been compared. NaN if there is no other case. */
+    /* By time, as in struct standing. */
     struct ratio relative;
-    bool tied; /* Ranked, and not shown to be slower than the best. */
+    bool tied;
 
     /* Throughput over that of the same case with one thread, if there is one.
      */
@@ -59,10 +58,7 @@ char *analysis_benchmark_name(const struct bench_case *bench);
 const struct iteration *
 benchmark_first_iteration(const struct benchmark *benchmark);
 
-static inline bool case_is_ranked(const struct bench_case *bench)
-{
-    return bench->status == STATUS_OK && !case_is_reference(bench) &&
-           case_first_fork(bench);
-}
+struct ranking benchmark_rank(const struct benchmark *benchmark,
+                              const struct metric *metric, double confidence);
 
 #endif

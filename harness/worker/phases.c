@@ -56,6 +56,7 @@ static bool same_phase(const struct phase *a, const struct phase *b)
 
 void phase_log_merge(struct phase_log *sum, struct phase_log *log)
 {
+    sum->alone = log->alone;
     for (size_t i = 0; i < log->count; i++) {
         const struct phase_entry *from = &log->entries[i];
         struct phase_entry *to = sum->entries, *end = to + sum->count;
@@ -85,7 +86,7 @@ void phase_log_send(struct phase_log *log)
         record_add("phase+\tthreads=%" PRId64 "\tops=%" PRId64
                    "\twall_ns=%" PRId64 "\tcpu_ns=%" PRId64
                    "\tcollections=%" PRId64,
-                   entry->threads, entry->cost.ops,
+                   log->alone ? UNKNOWN : entry->threads, entry->cost.ops,
                    entry->cost.wall_ns / entry->threads, entry->cost.cpu_ns,
                    entry->cost.collections);
     }

@@ -115,6 +115,14 @@ section_fork() {
     done | judge "cost of a fork" mean " ms" at-most 5
 }
 
+# A share above a half calls for a look at the profile; it is no failure.
+section_workloads() {
+    "$gcbench" --workload=all --alloc=system,pool --forks="$rounds" --confidence=95 \
+        --format=json 2>/dev/null | jq -r '.cases[] | select(.allocator.name == "pool") |
+        [.workload, .relative.ratio, .relative.low, .relative.high] | @tsv' |
+        awk '{ printf "%-38s %7.2fx (%.2f to %.2f)\n", $1 ", pool over system", $2, $3, $4 }'
+}
+
 # seconds COMMAND... prints how long it took.
 seconds() {
     local start=$EPOCHREALTIME
