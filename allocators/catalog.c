@@ -49,6 +49,40 @@ static const struct param bdwgc_settings[] = {
     {0},
 };
 
+#define RETRY_CALL "GC_set_max_retries(2); /* or the cap is met too early */"
+#define CAP_CAUTION                                                            \
+    "a program that needs more than this heap runs out of memory."
+
+const struct collector_key collector_keys[] = {
+    {"heap",
+     NULL,
+     {"GC_INITIAL_HEAP_SIZE", "GC_MAXIMUM_HEAP_SIZE"},
+     RETRY_CALL,
+     CAP_CAUTION},
+    {"initial-heap", NULL, {"GC_INITIAL_HEAP_SIZE"}},
+    {"max-heap", NULL, {"GC_MAXIMUM_HEAP_SIZE"}, RETRY_CALL, CAP_CAUTION},
+    {"free-space-divisor", NULL, {"GC_FREE_SPACE_DIVISOR"}},
+    {"markers",
+     NULL,
+     {"GC_MARKERS"},
+     "GC_start_mark_threads(); /* if it has one thread and markers > 1 */",
+     "more markers save time only where there are idle CPUs for them."},
+    {"incremental",
+     "0",
+     {"GC_ENABLE_INCREMENTAL"},
+     .caution = "not safe for every program: where it works by mprotect, a "
+                "system call that writes to a scanned block fails."},
+    {"pause-target", NULL, {"GC_PAUSE_TIME_TARGET"}},
+    {"interior-pointers", "1",
+     .call = "GC_set_all_interior_pointers(0); /* before GC_INIT */",
+     .caution = "not safe for every program: each live block needs a pointer "
+                "to its first byte."},
+    {"batch", "0",
+     .call =
+         "GC_malloc_many(size); /* hand out its list, one for each thread */"},
+    {0},
+};
+
 /* glibc silently ignores a name or a value that it does not like. */
 static const struct param glibc_settings[] = {
     COUNT_SETTING("arena_max", 1, 65536, "the most arenas"),
@@ -99,6 +133,9 @@ const struct known_allocator catalog[] = {
         .variables = {"GLIBC_TUNABLES", "MALLOC_"},
         .settings = {SETTINGS_JOINED, "GLIBC_TUNABLES", "", "glibc.malloc.",
                      "=", ":", .params = glibc_settings},
+        .tuning = {":tcache_count=4096",
+                   ":mmap_threshold=16M:trim_threshold=1G:top_pad=4M",
+                   ":arena_max=1", ":hugetlb=1"},
     },
     {
         .name = "bdwgc",
@@ -119,6 +156,8 @@ const struct known_allocator catalog[] = {
         .variables = {"MALLOC_CONF", "JE_MALLOC_CONF"},
         .settings = {SETTINGS_JOINED, "MALLOC_CONF", "abort_conf:true,", "",
                      ":", ",", .complaint = "<jemalloc>: "},
+        .tuning = {":dirty_decay_ms=-1:oversize_threshold=0",
+                   ":dirty_decay_ms=0:narenas=1", ":thp=always"},
     },
     {
         .name = "mimalloc",
@@ -132,6 +171,8 @@ const struct known_allocator catalog[] = {
         .settings = {SETTINGS_VARIABLES, "MIMALLOC_",
                      .complaint = "warning: environment option",
                      .listing_variable = "MIMALLOC_VERBOSE=1"},
+        .tuning = {":decommit_delay=0", ":allow_decommit=0", ":purge_delay=0",
+                   ":purge_delay=-1"},
     },
     {
         .name = "tcmalloc",
@@ -143,6 +184,7 @@ const struct known_allocator catalog[] = {
         .variables = {"TCMALLOC_"},
         .settings = {SETTINGS_VARIABLES, "TCMALLOC_",
                      .params = tcmalloc_settings},
+        .tuning = {":release_rate=0", ":aggressive_decommit=1"},
     },
     {
         .name = "scudo",

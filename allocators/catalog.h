@@ -45,7 +45,22 @@ struct known_allocator {
     /* Environment variables that it reads start with one of these. */
     const char *variables[3];
     struct setting_syntax settings;
+
+    /* For a malloc, the keys that tune tries. Any that the installed version
+     * does not know are passed over. */
+    const char *tuning[5];
 };
+
+/* How a program of one's own gets the effect of one of bdwgc's keys. */
+struct collector_key {
+    const char *name;
+    const char *usual;        /* The value that changes nothing, if any. */
+    const char *variables[2]; /* None if it needs a change of code. */
+    const char *call, *caution;
+};
+
+/* Up to a row whose name is NULL. */
+extern const struct collector_key collector_keys[];
 
 /* Up to a row whose name is NULL. */
 extern const struct known_allocator catalog[];

@@ -1,19 +1,27 @@
 #include "harness/cli/exit_status.h"
 
-/* A failure that a command looks for is its finding, not its fault. */
-static bool is_fault(const struct result *result, size_t index)
+/* To a verdict, a case that fails on the new side is a finding. */
+static bool is_fault(const struct result *result,
+                     const struct bench_case *bench)
 {
-    return case_failed(&result->cases[index]) &&
-           !text_equal(result->command, "compare");
+    if (text_equal(result->command, "gate"))
+        return case_failed(bench) &&
+               text_equal(bench->allocator.label, "baseline");
+    return case_is_fault(bench) && !text_equal(result->command, "compare");
 }
 
 int exit_status_of(const struct result *result)
 {
-    for (size_t i = 0; i < result->case_count; i++)
-        if (is_fault(result, i))
+    bool finding = result->verdict == VERDICT_REGRESSION ||
+                   (result->tuning && !result->recommendation);
+    bool unsure = result->verdict == VERDICT_INCONCLUSIVE;
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        if (is_fault(result, bench))
             return EXIT_FAILED;
-    if (result->verdict == VERDICT_REGRESSION)
-        return EXIT_FINDING;
-    return result->verdict == VERDICT_INCONCLUSIVE ? EXIT_INCONCLUSIVE
-                                                   : EXIT_CLEAN;
+        finding |= bench->diagnosis && diagnosis_is_alarm(bench->diagnosis);
+        unsure |= bench->diagnosis &&
+                  bench->diagnosis->verdict == DIAGNOSIS_INCONCLUSIVE;
+    }
+    return finding ? EXIT_FINDING : unsure ? EXIT_INCONCLUSIVE : EXIT_CLEAN;
 }

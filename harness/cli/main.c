@@ -14,6 +14,8 @@
     X(list_all) \
     X(report) \
     X(compare) \
+    X(tune) \
+    X(soak) \
     X(generate) \
     /* end */
 /* clang-format on */

@@ -1,7 +1,8 @@
 #include "harness/cli/options.h"
 #include "harness/report/report.h"
 
-#define MEASURING FOR_RUN
+#define ITERATING (FOR_RUN | FOR_TUNE)
+#define MEASURING (ITERATING | FOR_SOAK)
 #define REPORTING (MEASURING | FOR_REPORT | FOR_COMPARE)
 #define EVERY (REPORTING | FOR_LIST)
 
@@ -18,7 +19,7 @@ bool options_take_params(unsigned option_set)
 }
 
 const struct option_row option_list[] = {
-    {"alloc", OPTION_SPECS, FOR_RUN, AT(specs), "SPEC,...",
+    {"alloc", OPTION_SPECS, MEASURING, AT(specs), "SPEC,...",
      .help = "allocators, each NAME[:KEY=VALUE]... or the path of a .so; "
              "default: all that are installed"},
     {"workload", OPTION_NAMES, MEASURING, AT(plan.workloads), "NAME,...",
@@ -33,20 +34,24 @@ const struct option_row option_list[] = {
 
     {"forks", OPTION_NUMBER, FOR_RUN, AT(forks), "N",
      "fresh processes for each case; default: 10", COUNT(1, 1000000)},
-    {"warmup", OPTION_NUMBER, MEASURING, AT(plan.warmup), "N",
+    {"warmup", OPTION_NUMBER, ITERATING, AT(plan.warmup), "N",
      "iterations of each fork that are not counted", COUNT(0, 100000)},
-    {"iterations", OPTION_NUMBER, MEASURING, AT(plan.iterations), "N",
+    {"iterations", OPTION_NUMBER, ITERATING, AT(plan.iterations), "N",
      "measured iterations of each fork", COUNT(1, 100000)},
-    {"iteration-time", OPTION_NUMBER, MEASURING, AT(plan.iteration_ns), "TIME",
+    {"iteration-time", OPTION_NUMBER, ITERATING, AT(plan.iteration_ns), "TIME",
      "repeat the workload for this long in each iteration", TIME(1)},
-    {"warmup-time", OPTION_NUMBER, MEASURING, AT(plan.warmup_ns), "TIME",
+    {"warmup-time", OPTION_NUMBER, ITERATING, AT(plan.warmup_ns), "TIME",
      "the same for warm-up; default: --iteration-time", TIME(1)},
     {"precision", OPTION_SHARE, FOR_RUN, AT(precision), "PERCENT",
      "add rounds until every error is within this part of its score",
      .min_percent = 0.0001, .max_percent = 100},
-    {"max-time", OPTION_NUMBER, FOR_RUN, AT(max_time_ns), "TIME",
-     "start no work that would end later; default with --precision: 5min",
+    {"max-time", OPTION_NUMBER, ITERATING, AT(max_time_ns), "TIME",
+     "for the whole run; default: 1min for tune, 5min with --precision",
      TIME(1)},
+    {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",
+     "the longest collector pause allowed", TIME(1)},
+    {"duration", OPTION_NUMBER, FOR_SOAK, AT(duration_ns), "TIME",
+     "of each case; default: 1min", TIME(MS_NS)},
     {"mode", OPTION_NUMBER, FOR_RUN, AT(mode), "MODE",
      "the score: ss (time of a pass; default), avgt (time per allocation), "
      "thrpt (allocations per time) or sample (latency of each)",
@@ -63,7 +68,8 @@ const struct option_row option_list[] = {
     {"timeout", OPTION_NUMBER, MEASURING, AT(timeout_ns), "TIME",
      "for each fork; default: 10min beyond any time asked for", TIME(MS_NS)},
     {"memory-limit", OPTION_NUMBER, MEASURING, AT(memory_limit_bytes), "SIZE",
-     "resident memory for each fork; default: what is available",
+     "resident memory for each fork; default: what is available or, as tune's "
+     "budget, twice the default collector's peak",
      .param = {.type = PARAM_BYTES, .min = 1, .max = MAX_EXACT_INTEGER}},
     {"cpus", OPTION_TEXT, MEASURING, AT(cpus), "LIST",
      .help = "run workers on these CPUs, such as 0,2-3"},

@@ -9,6 +9,8 @@ enum {
     FOR_LIST = 1 << 1,
     FOR_REPORT = 1 << 2,
     FOR_COMPARE = 1 << 3,
+    FOR_TUNE = 1 << 4,
+    FOR_SOAK = 1 << 5,
 };
 
 /* A number that was not given is UNKNOWN, and a share NaN. */
@@ -21,6 +23,7 @@ struct options {
     const char *format, *cpus, *wrapper;
     int64_t mode, time_unit;
     int64_t forks, seed, max_time_ns, timeout_ns, memory_limit_bytes;
+    int64_t duration_ns, max_pause_ns;
     double precision, confidence, threshold;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,
         no_jitter;

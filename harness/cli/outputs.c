@@ -121,17 +121,21 @@ static bool replace_file(const struct output *output,
     return ok;
 }
 
-void outputs_checkpoint(struct outputs *outputs, const struct result *result)
+void outputs_save(const struct outputs *outputs, const struct result *result)
 {
-    int64_t start_ns = clock_now_ns();
-    if (start_ns < outputs->next_save_ns)
-        return;
     struct error reported_later;
     for (size_t i = 0; i < outputs->file_count; i++)
         if (outputs->files[i].replaced)
             replace_file(&outputs->files[i], result, outputs->style,
                          &reported_later);
-    /* CPU time would miss a slow disk, so this is wall time. */
+}
+
+void outputs_checkpoint(struct outputs *outputs, const struct result *result)
+{
+    int64_t start_ns = clock_now_ns();
+    if (start_ns < outputs->next_save_ns)
+        return;
+    outputs_save(outputs, result);
     int64_t cost_ns = clock_now_ns() - start_ns;
     outputs->next_save_ns =
         start_ns + GREATER(SAVE_INTERVAL_NS, SAVE_COST_DIVISOR * cost_ns);

@@ -26,8 +26,10 @@ struct outputs {
 bool outputs_open(struct outputs *outputs, const struct options *options,
                   struct error *err);
 
-/* Saves the JSON files, unless that was done too recently for its cost. A
- * failure is left for outputs_write to meet again and report. */
+/* Saves the JSON files. A failure is left for outputs_write to meet again. */
+void outputs_save(const struct outputs *outputs, const struct result *result);
+
+/* The same, unless that was done too recently for its cost. */
 void outputs_checkpoint(struct outputs *outputs, const struct result *result);
 
 /* Writes every output that it can, and the warnings to standard error. */

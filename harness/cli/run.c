@@ -68,7 +68,7 @@ static int run(struct options *options, struct error *err)
     struct workbench bench;
     int status = EXIT_USAGE;
     if (workbench_plan(&bench, options, err) &&
-        workbench_open_allocators(&bench, err) &&
+        workbench_open_allocators(&bench, true, err) &&
         workbench_start(&bench, DEFAULT_CONFIDENCE, err)) {
         struct schedule schedule = schedule_of(options);
         workbench_add_cases(&bench);

@@ -22,15 +22,16 @@ bool workbench_plan(struct workbench *bench, struct options *options,
            plan_build(&bench->plan, &options->plan, err);
 }
 
-bool workbench_open_allocators(struct workbench *bench, struct error *err)
+bool workbench_open_allocators(struct workbench *bench, bool with_pool,
+                               struct error *err)
 {
     struct words *specs = &bench->options->specs;
     double jobs = (double)bench->plan.job_count;
     if (specs->count == 0)
         words_add(specs, "all");
     return plan_check_size(jobs * (double)specs->count, err) &&
-           allocators_open(&bench->allocators, specs, &bench->settings, NULL,
-                           err) &&
+           allocators_open(&bench->allocators, specs, &bench->settings,
+                           with_pool, err) &&
            plan_check_size(jobs * (double)bench->allocators.count, err);
 }
 

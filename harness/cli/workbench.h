@@ -23,8 +23,10 @@ struct workbench {
 bool workbench_plan(struct workbench *bench, struct options *options,
                     struct error *err);
 
-/* Opens --alloc, or all that are installed, and checks the plan's size. */
-bool workbench_open_allocators(struct workbench *bench, struct error *err);
+/* Opens --alloc, or all that are installed, with or without the pool, and
+ * checks the plan's size. */
+bool workbench_open_allocators(struct workbench *bench, bool with_pool,
+                               struct error *err);
 
 /* Opens the outputs and starts the session; nothing can be refused after. */
 bool workbench_start(struct workbench *bench, double default_confidence,

@@ -27,3 +27,57 @@ const struct shape unmatched_shape =
     SHAPE("unmatched", SCALAR(TEXT, REQUIRED, name, "of the case"),
           SCALAR(TEXT, REQUIRED, reason, "such as being in one file only"));
 #undef ITEM
+
+const char *const diagnosis_names[] = {
+    "stable", "program-leak", "allocator-growth", "inconclusive", NULL};
+
+#define ITEM struct diagnosis
+const struct shape diagnosis_shape = SHAPE(
+    "diagnosis",
+    CHOICE(REQUIRED, verdict, diagnosis_names, "whether memory grows, and why"),
+    SCALAR(TEXT, REQUIRED, message, "the same in words, with a remedy"),
+    SCALAR(TEXT, OPTIONAL, holder, "of a leak: the structure that grew most"),
+    SCALAR(REAL, ALWAYS, growth_bytes_per_second,
+           "of live data for a leak, and otherwise of RSS"),
+    SCALAR(REAL, ALWAYS, low, "of the growth's interval"),
+    SCALAR(REAL, ALWAYS, high, "of the growth's interval"),
+    SCALAR(INT, ALWAYS, limit_bytes, "--memory-limit, or what was available"),
+    SCALAR(INT, ALWAYS, until_limit_ns,
+           "at that pace; 0 if a limit was reached"));
+#undef ITEM
+
+#define ITEM struct tuning
+const struct shape tuning_shape =
+    SHAPE("tuning", SCALAR(INT, ALWAYS, budget_bytes, "for peak RSS"),
+          SCALAR(INT, OPTIONAL, max_pause_ns, "allowed"),
+          SCALAR(INT, OPTIONAL, smallest_heap_bytes,
+                 "the least fixed heap that the collector completed in"),
+          SCALAR(INT, OPTIONAL, smallest_budget_bytes,
+                 "if nothing fits: a budget that would"),
+          SCALAR(TEXT, OPTIONAL, smallest_spec, "what would fit that"),
+          SCALAR(TEXT, OPTIONAL, best_malloc,
+                 "the label that the collector is compared with"));
+#undef ITEM
+
+static const char *const step_names[] = {"env", "call", "note", NULL};
+
+#define ITEM struct step
+static const struct shape step_shape =
+    SHAPE("step",
+          CHOICE(REQUIRED, kind, step_names,
+                 "a variable, a change of code, or a caution"),
+          SCALAR(TEXT, REQUIRED, text, "a variable is quoted for a shell"));
+#undef ITEM
+
+#define ITEM struct recommendation
+const struct shape recommendation_shape = SHAPE(
+    "recommendation", SCALAR(TEXT, REQUIRED, spec, "for --alloc"),
+    SCALAR(TEXT, ALWAYS, baseline,
+           "the SPEC that it varies; null if that is the one recommended"),
+    SCALAR(REAL, ALWAYS, speedup, "over the baseline, on fresh forks"),
+    SCALAR(REAL, ALWAYS, low, "of the speed-up's interval"),
+    SCALAR(REAL, ALWAYS, high, "of the speed-up's interval"),
+    SCALAR(INT, ALWAYS, peak_rss_bytes, "the most of any fresh fork"),
+    LIST(ALWAYS, steps, step_count, step_shape,
+         "to do the same in another program"));
+#undef ITEM

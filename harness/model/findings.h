@@ -26,6 +26,49 @@ struct unmatched {
     char *name, *reason;
 };
 
-extern const struct shape comparison_shape, unmatched_shape;
+enum diagnosis_verdict {
+    DIAGNOSIS_STABLE,
+    DIAGNOSIS_PROGRAM_LEAK,
+    DIAGNOSIS_ALLOCATOR_GROWTH,
+    DIAGNOSIS_INCONCLUSIVE
+};
+extern const char *const diagnosis_names[];
+
+struct diagnosis {
+    enum diagnosis_verdict verdict;
+    char *message, *holder;
+    double growth_bytes_per_second, low, high;
+    int64_t limit_bytes, until_limit_ns;
+};
+
+static inline bool diagnosis_is_alarm(const struct diagnosis *diagnosis)
+{
+    return diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK ||
+           diagnosis->verdict == DIAGNOSIS_ALLOCATOR_GROWTH;
+}
+
+struct tuning {
+    int64_t budget_bytes, max_pause_ns, smallest_heap_bytes,
+        smallest_budget_bytes;
+    char *smallest_spec, *best_malloc;
+};
+
+enum step_kind { STEP_ENV, STEP_CALL, STEP_NOTE };
+
+struct step {
+    enum step_kind kind;
+    char *text;
+};
+
+struct recommendation {
+    char *spec, *baseline;
+    double speedup, low, high;
+    int64_t peak_rss_bytes;
+    struct step *steps;
+    size_t step_count;
+};
+
+extern const struct shape comparison_shape, unmatched_shape, diagnosis_shape,
+    tuning_shape, recommendation_shape;
 
 #endif

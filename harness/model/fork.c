@@ -68,9 +68,27 @@ const struct shape pause_shape = SHAPE(
 #undef ITEM
 
 #define ITEM struct moment
-const struct shape moment_shape = SHAPE(
+static const struct shape moment_shape = SHAPE(
     "moment", SCALAR(INT, REQUIRED, at_ns, "since the fork began"),
     SCALAR(INT, REQUIRED, rss_bytes, "the most seen since the one before"));
+#undef ITEM
+
+#define ITEM struct vitals
+const struct shape vitals_shape =
+    SHAPE("vitals", SCALAR(INT, REQUIRED, at_ns, "since the fork began"),
+          SCALAR(INT, ALWAYS, passes, "run so far"),
+          SCALAR(INT, ALWAYS, rss_bytes, "resident between two passes"),
+          SCALAR(INT, ALWAYS, live_bytes, "by the workload's own count"),
+          SCALAR(INT, OPTIONAL, heap_bytes, "by the allocator's own count"),
+          SCALAR(INT, OPTIONAL, reachable_bytes,
+                 "by the collector, after a collection"));
+#undef ITEM
+
+#define ITEM struct holder
+const struct shape holder_shape = SHAPE(
+    "holder", SCALAR(TEXT, REQUIRED, name, "one of the workload's structures"),
+    SCALAR(INT, ALWAYS, first_bytes, "kept alive by it after the first pass"),
+    SCALAR(INT, REQUIRED, live_bytes, "and at the last reading"));
 #undef ITEM
 
 #define ITEM struct fork
@@ -105,7 +123,10 @@ const struct shape fork_shape = SHAPE(
     LIST(OPTIONAL, pauses, pause_count, pause_shape,
          "a case's first fork only"),
     LIST(OPTIONAL, timeline, moment_count, moment_shape,
-         "a case's first fork only"));
+         "a case's first fork only"),
+    LIST(OPTIONAL, vitals, vitals_count, vitals_shape, "soak: readings"),
+    LIST(OPTIONAL, holders, holder_count, holder_shape,
+         "soak: what holds the live data"));
 #undef ITEM
 
 struct brief phase_title(const struct phase_sample *phase)

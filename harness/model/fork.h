@@ -52,6 +52,15 @@ struct moment {
     int64_t at_ns, rss_bytes;
 };
 
+struct vitals {
+    int64_t at_ns, passes, rss_bytes, live_bytes, heap_bytes, reachable_bytes;
+};
+
+struct holder {
+    char *name;
+    int64_t first_bytes, live_bytes;
+};
+
 struct fork {
     int64_t order, round;
     enum status status;
@@ -70,10 +79,14 @@ struct fork {
     size_t pause_count;
     struct moment *timeline;
     size_t moment_count;
+    struct vitals *vitals;
+    size_t vitals_count;
+    struct holder *holders;
+    size_t holder_count;
 };
 
 extern const struct shape bucket_shape, phase_shape, iteration_shape,
-    pause_shape, moment_shape, fork_shape;
+    pause_shape, vitals_shape, holder_shape, fork_shape;
 
 static inline double iteration_passes(const struct iteration *iteration)
 {

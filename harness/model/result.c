@@ -8,6 +8,9 @@
 const char *const mode_names[] = {"ss", "avgt", "thrpt", "sample", NULL};
 static const char *const stop_reason_names[] = {"precision", "max-time", NULL};
 
+const char *const stage_names[] = {
+    "", "search", "reference", "latency", "confirm", "rejected", NULL};
+
 #define ITEM struct allocator_record
 const struct shape allocator_shape = SHAPE(
     "allocator", SCALAR(TEXT, REQUIRED, label, "its name in reports"),
@@ -36,6 +39,9 @@ const struct shape case_shape = SHAPE(
     CHOICE(REQUIRED, status, status_names,
            "of its failed fork; interrupted if none finished"),
     SCALAR(TEXT, OPTIONAL, message, "why it is not ok"),
+    CHOICE(OPTIONAL, stage, stage_names, "tune: what it was run for"),
+    NESTED(POINTER, OPTIONAL, diagnosis, diagnosis_shape,
+           "soak: what it found"),
     NESTED(STRUCT, REQUIRED, allocator, allocator_shape, "what it ran on"),
     LIST(REQUIRED, forks, fork_count, fork_shape, "in round order"));
 #undef ITEM
@@ -91,6 +97,10 @@ const struct shape result_shape = SHAPE(
          "compare and gate: one for each benchmark and metric"),
     LIST(OPTIONAL, unmatched, unmatched_count, unmatched_shape,
          "compare: cases that could not be compared"),
+    NESTED(POINTER, OPTIONAL, tuning, tuning_shape,
+           "tune: its limits, and what it learnt on the way"),
+    NESTED(POINTER, OPTIONAL, recommendation, recommendation_shape,
+           "tune: absent if nothing fits"),
     LIST(REQUIRED, cases, case_count, case_shape, "in plan order"));
 #undef ITEM
 
@@ -119,6 +129,14 @@ void result_warn(struct result *result, const char *code, const char *format,
     *APPEND(result->warnings, result->warning_count) =
         (struct warning){text_copy(code), text_vformat(format, args)};
     va_end(args);
+}
+
+bool case_is_fault(const struct bench_case *bench)
+{
+    if (bench->stage != STAGE_NONE &&
+        (case_ran_out(bench) || bench->status == STATUS_TIMEOUT))
+        return false;
+    return case_failed(bench) && !bench->diagnosis;
 }
 
 bool case_is_reference(const struct bench_case *bench)

@@ -17,6 +17,17 @@ struct allocator_record {
     json_t *settings, *effective;
 };
 
+enum stage {
+    STAGE_NONE,
+    STAGE_SEARCH,
+    STAGE_REFERENCE,
+    STAGE_LATENCY,
+    STAGE_CONFIRM,
+    STAGE_REJECTED
+};
+
+extern const char *const stage_names[];
+
 struct bench_case {
     char *workload;
     int64_t revision;
@@ -24,6 +35,8 @@ struct bench_case {
     int64_t threads, predicted_live_bytes, warmup_ns, iteration_ns, source;
     enum status status;
     char *message;
+    enum stage stage;
+    struct diagnosis *diagnosis;
     struct allocator_record allocator;
     struct fork *forks;
     size_t fork_count;
@@ -68,6 +81,8 @@ struct result {
     size_t comparison_count;
     struct unmatched *unmatched;
     size_t unmatched_count;
+    struct tuning *tuning;
+    struct recommendation *recommendation;
     struct bench_case *cases;
     size_t case_count;
 };
@@ -88,6 +103,14 @@ static inline bool case_failed(const struct bench_case *bench)
 {
     return bench->status != STATUS_OK && bench->status != STATUS_INTERRUPTED;
 }
+
+static inline bool case_ran_out(const struct bench_case *bench)
+{
+    return bench->status == STATUS_OOM || bench->status == STATUS_OVER_LIMIT;
+}
+
+/* Failed, other than in the way that tune or soak was looking for. */
+bool case_is_fault(const struct bench_case *bench);
 
 /* The pool is shown apart, and never ranked or recommended. */
 bool case_is_reference(const struct bench_case *bench);

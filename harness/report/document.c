@@ -97,6 +97,12 @@ void table_column(struct table *table, const char *format, ...)
     table->columns++;
 }
 
+void table_columns(struct table *table, const char *titles)
+{
+    words_split(&table->cells, titles, ",");
+    table->columns = table->cells.count;
+}
+
 void table_cell(struct table *table, const char *format, ...)
 {
     va_list args;

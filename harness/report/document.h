@@ -50,6 +50,9 @@ PRINTF_LIKE(2) void table_column(struct table *table, const char *format, ...);
 PRINTF_LIKE(2) void table_cell(struct table *table, const char *format, ...);
 void table_text(struct table *table, const char *text);
 
+/* Adds a column for each of a comma-separated list of titles. */
+void table_columns(struct table *table, const char *titles);
+
 /* Makes the row about to be added stand out. */
 void table_mark_next_row(struct table *table);
 bool table_row_is_strong(const struct table *table, size_t row);

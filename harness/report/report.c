@@ -80,18 +80,21 @@ double report_unit_ns(enum time_unit unit)
     return pow(1000, unit - TIME_UNIT_NS);
 }
 
-/* The largest unit in which the shortest time is still 1 or more. */
+/* The largest unit in which a typical time is still 1 or more. */
 static enum time_unit suitable_unit(const struct report *report)
 {
     bool rate = report->analysis->score->unit == UNIT_PER_SECOND;
-    double least_ns = INFINITY;
+    double log_sum = 0, count = 0;
     for (size_t i = 0; i < report->result->case_count; i++) {
         double score = report->analysis->cases[i].score.mean;
-        least_ns =
-            fmin(least_ns, rate ? 1000 * (double)SECOND_NS / score : score);
+        if (score > 0) {
+            log_sum += log(rate ? 1000 * (double)SECOND_NS / score : score);
+            count++;
+        }
     }
+    double typical_ns = count > 0 ? exp(log_sum / count) : 0;
     enum time_unit unit = TIME_UNIT_NS;
-    while (unit < TIME_UNIT_S && least_ns >= report_unit_ns(unit + 1))
+    while (unit < TIME_UNIT_S && typical_ns >= report_unit_ns(unit + 1))
         unit++;
     return unit;
 }
@@ -122,6 +125,8 @@ char *report_case_name(const struct report *report,
     for (char *at = name; (at = strchr(at, ' '));)
         *at = '/';
     text_append(&name, "/", "%s", bench->allocator.label);
+    if (bench->stage != STAGE_NONE)
+        text_append(&name, "/", "%s", stage_names[bench->stage]);
     if (bench->source != UNKNOWN)
         text_append(&name, "/", "%s",
                     report->result->sources[bench->source].file);

@@ -57,8 +57,8 @@ void view_failures(struct document *document, const struct report *report)
     for (size_t i = 0; i < report->result->case_count; i++) {
         const struct case_view *view = &report->analysis->cases[i];
         const struct bench_case *bench = view->data;
-        unmeasured += bench->status == STATUS_INTERRUPTED;
-        if (!case_failed(bench))
+        unmeasured += bench->fork_count == 0;
+        if (!case_is_fault(bench))
             continue;
         char *title = view_benchmark_title(report, view->benchmark);
         document_add(document, BLOCK_FAILURE, "%s%s%s: %s: %s", title,
@@ -90,6 +90,10 @@ void view_result(struct document *document, const struct report *report)
     bool plain = false;
     if (result->verdict != VERDICT_NONE) {
         view_comparisons(document, report);
+    } else if (result->tuning) {
+        view_tune(document, report);
+    } else if (text_equal(result->command, "soak")) {
+        view_soak(document, report);
     } else if (result->source_count > 0) {
         view_heading(document, report);
         view_sources(document, report);

@@ -99,8 +99,9 @@ void view_scorecard(struct document *document, const struct report *report)
     scorecard_init(&memory, report->analysis, metric_named("peak_rss_bytes"));
     document_add(document, BLOCK_HEADING, "Scorecard");
     document_add(document, BLOCK_TEXT,
-                 "* is the best; = is tied for the best. An allocator that did "
-                 "not finish every benchmark has no mean.");
+                 "* is the best. = is tied: not shown to be worse than the "
+                 "best, which more --forks may do. An allocator that did not "
+                 "finish every benchmark has no mean.");
     add_matrix(document, report, &time, "Time, relative to the best");
     add_matrix(document, report, &memory, "Peak RSS, relative to the best");
 

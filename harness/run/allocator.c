@@ -175,12 +175,12 @@ static bool has_label(const struct allocators *list, const char *label)
 }
 
 static bool open_installed(struct allocators *list,
-                           const struct run_settings *settings,
-                           bool (*applies)(const struct known_allocator *known),
+                           const struct run_settings *settings, bool with_pool,
                            struct error *err)
 {
     for (const struct known_allocator *known = catalog; known->name; known++) {
-        if ((applies && !applies(known)) || has_label(list, known->name))
+        if ((!with_pool && text_equal(known->name, "pool")) ||
+            has_label(list, known->name))
             continue;
         struct error absent;
         struct allocator *allocator =
@@ -195,13 +195,12 @@ static bool open_installed(struct allocators *list,
 }
 
 bool allocators_open(struct allocators *list, const struct words *specs,
-                     const struct run_settings *settings,
-                     bool (*applies)(const struct known_allocator *known),
+                     const struct run_settings *settings, bool with_pool,
                      struct error *err)
 {
     for (size_t i = 0; i < specs->count; i++) {
         if (strcasecmp(specs->items[i], "all") == 0) {
-            if (!open_installed(list, settings, applies, err))
+            if (!open_installed(list, settings, with_pool, err))
                 return false;
             continue;
         }

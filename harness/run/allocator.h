@@ -32,10 +32,9 @@ struct allocators {
 };
 
 /* Opens each SPEC, where "all" stands for every installed allocator that
- * `applies` accepts, if it is not NULL. Equal labels are refused. */
+ * applies, with or without the pool. Equal labels are refused. */
 bool allocators_open(struct allocators *list, const struct words *specs,
-                     const struct run_settings *settings,
-                     bool (*applies)(const struct known_allocator *known),
+                     const struct run_settings *settings, bool with_pool,
                      struct error *err);
 void allocators_release(struct allocators *list);
 

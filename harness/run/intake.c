@@ -127,6 +127,30 @@ static void take_pause(struct intake *intake, char *fields)
         *APPEND(intake->measured_pauses, intake->measured_pause_count) = pause;
 }
 
+static void take_vitals(struct intake *intake, char *fields)
+{
+    struct fork *fork = &intake->fork;
+    struct vitals *vitals =
+        APPEND_SHAPED(vitals_shape, fork->vitals, fork->vitals_count);
+    fill(&vitals_shape, vitals, fields);
+    vitals->at_ns -= intake->start_ns;
+}
+
+static void take_holder(struct fork *fork, char *fields)
+{
+    struct holder holder;
+    fill(&holder_shape, shape_init(&holder_shape, &holder), fields);
+    for (size_t i = 0; i < fork->holder_count; i++) {
+        if (text_equal(fork->holders[i].name, holder.name)) {
+            fork->holders[i].live_bytes = holder.live_bytes;
+            free(holder.name);
+            return;
+        }
+    }
+    holder.first_bytes = holder.live_bytes;
+    *APPEND(fork->holders, fork->holder_count) = holder;
+}
+
 /* A kind that ends in '+' adds to the item that the plain kind began. */
 static void take_iteration_part(struct iteration *iteration, const char *kind,
                                 char *fields)
@@ -163,6 +187,12 @@ void intake_record(struct intake *intake, char *line)
         take_failure(intake, line);
     else if (strcmp(kind, "verifying") == 0 || strcmp(kind, "verified") == 0)
         intake->verifying = strcmp(kind, "verifying") == 0;
+    else if (strcmp(kind, "vitals") == 0)
+        take_vitals(intake, line);
+    else if (strcmp(kind, "vitals+") == 0 && fork->vitals_count > 0)
+        fill(&vitals_shape, &fork->vitals[fork->vitals_count - 1], line);
+    else if (strcmp(kind, "holder") == 0)
+        take_holder(fork, line);
     else if (strcmp(kind, "done") == 0)
         intake->done = true;
     else if (strcmp(kind, "iteration") == 0)

@@ -12,6 +12,7 @@ struct job {
     uint64_t threads; /* Teams, where a workload runs as a team. */
     uint64_t warmup, iterations;
     uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
+    uint64_t soak_ns;                 /* If not 0, how long a soak lasts. */
     uint64_t live_bytes;     /* The predicted peak, over all threads. */
     json_t *params, *chosen; /* As the result file has them. */
 };

@@ -43,21 +43,17 @@ void launch_add_job(struct launch *launch, const struct job *job,
     words_add(argv, "warmup-ns=%" PRIu64, job->warmup_ns);
     words_add(argv, "iteration-ns=%" PRIu64, job->iteration_ns);
     words_add(argv, "jitter-bytes=%" PRId64, jitter_bytes);
+    words_add(argv, "soak-ns=%" PRIu64, job->soak_ns);
     words_add(argv, "counters=%d", settings->counters);
 }
 
 void launch_add_settings(struct launch *launch,
                          const struct allocator *allocator, uint64_t live_bytes)
 {
-    const struct spec *spec = &allocator->spec;
     for (size_t i = 0; i < allocator->env.count; i++)
         words_set(&launch->env, allocator->env.items[i]);
     words_add(&launch->argv, "--");
-    words_add_all(&launch->argv, &spec->settings);
-    /* Never 0, which libgc takes for no limit at all. */
-    if (spec->heap_multiple > 0 && live_bytes > 0)
-        words_add(&launch->argv, "heap=%.0f",
-                  GREATER(spec->heap_multiple * (double)live_bytes, 1));
+    spec_settings_for(&launch->argv, &allocator->spec, live_bytes);
 }
 
 void launch_release(struct launch *launch)

@@ -52,9 +52,10 @@ static int64_t timeout_ns(const struct measurement *measurement)
 {
     const struct job *job = measurement->job;
     if (measurement->settings->timeout_ns)
-        return measurement->settings->timeout_ns;
+        return measurement->settings->timeout_ns + (int64_t)job->soak_ns;
     double asked_ns = (double)job->warmup * (double)job->warmup_ns +
                       (double)job->iterations * (double)job->iteration_ns;
+    asked_ns += (double)job->soak_ns;
     if (job->workload->idle_ns)
         asked_ns += (double)job->workload->idle_ns(&job->config);
     return DEFAULT_TIMEOUT_NS +

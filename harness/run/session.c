@@ -214,7 +214,8 @@ bool session_run_fork(struct session *session, size_t index, int64_t round)
                                        session->settings, round, on_tick,
                                        &running},
                  intake);
-    bool finished = intake->fork.status != STATUS_INTERRUPTED;
+    bool finished = intake->fork.status != STATUS_INTERRUPTED ||
+                    intake->fork.vitals_count > 0;
     if (finished)
         keep_fork(session, bench, intake, round);
     intake_free(intake);

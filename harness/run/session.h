@@ -49,7 +49,7 @@ size_t session_add_case(struct session *session, const struct job *job,
                         const struct allocator *allocator);
 
 /* Runs one more fork of a case, and returns whether it succeeded. A fork that
- * is interrupted leaves no trace. */
+ * is interrupted leaves no trace, unless it is a soak's. */
 bool session_run_fork(struct session *session, size_t index, int64_t round);
 
 /* One fork of each case that has not failed, in a seeded random order; NULL

@@ -52,6 +52,16 @@ char *spec_escape(const char *text)
     return escaped;
 }
 
+void spec_settings_for(struct words *words, const struct spec *spec,
+                       uint64_t live_bytes)
+{
+    words_add_all(words, &spec->settings);
+    /* Never 0, which libgc takes for no limit at all. */
+    if (spec->heap_multiple > 0 && live_bytes > 0)
+        words_add(words, "heap=%.0f",
+                  GREATER(spec->heap_multiple * (double)live_bytes, 1));
+}
+
 const char *spec_setting(const struct spec *spec, const char *name)
 {
     return words_value(&spec->settings, name);
@@ -257,9 +267,15 @@ bool spec_parse(struct spec *spec, const char *text, struct error *err)
     struct words parts = {0};
     split(&parts, text, ':', false);
     bool ok = parse_name(spec, parts.items[0], err);
-    for (size_t i = 1; ok && i < parts.count; i++)
-        ok = parse_key(spec, parts.items[i], err) ||
+    for (size_t i = 0; ok && i < parts.count; i++) {
+        char *escaped = spec_escape(parts.items[i]);
+        const char *label = spec->label;
+        ok = i == 0 || parse_key(spec, parts.items[i], err) ||
              error_prefix(err, "%s: ", text);
+        if (spec->label == label)
+            text_append(&spec->unlabelled, ":", "%s", escaped);
+        free(escaped);
+    }
     ok =
         ok && (check_combination(spec, err) || error_prefix(err, "%s: ", text));
     if (!spec->label)
@@ -271,6 +287,7 @@ bool spec_parse(struct spec *spec, const char *text, struct error *err)
 void spec_release(struct spec *spec)
 {
     free(spec->text);
+    free(spec->unlabelled);
     free(spec->label);
     free(spec->library);
     free(spec->prefix);

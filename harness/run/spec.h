@@ -10,7 +10,8 @@
 
 struct spec {
     const struct known_allocator *known;
-    char *text; /* As typed. */
+    char *text;       /* As typed. */
+    char *unlabelled; /* The same without as=, for more keys to follow. */
     char *label;
     char *library, *prefix, *worker; /* NULL unless given. */
     bool wants_glibc;
@@ -26,6 +27,11 @@ void spec_split_list(struct words *specs, const char *list);
 /* The caller releases `spec` even after a failure. */
 bool spec_parse(struct spec *spec, const char *text, struct error *err);
 void spec_release(struct spec *spec);
+
+/* Adds `settings`, and the size that heap=3x stands for unless `live_bytes`
+ * is 0. */
+void spec_settings_for(struct words *words, const struct spec *spec,
+                       uint64_t live_bytes);
 
 /* The value of one of `settings`, or NULL. */
 const char *spec_setting(const struct spec *spec, const char *name);

@@ -129,7 +129,8 @@ static void group_cases(struct analysis *analysis)
         struct case_view *view = &analysis->cases[i];
         char *name = analysis_benchmark_name(view->data),
              *key = case_work_key(view->data, false);
-        text_append(&key, "\n", "%s\n%" PRId64, name, view->data->source);
+        text_append(&key, "\n", "%s\n%" PRId64 "\n%u", name, view->data->source,
+                    (unsigned)view->data->stage);
         if (!json_object_get(index, key)) {
             json_object_set_new_nocheck(
                 index, key,

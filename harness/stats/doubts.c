@@ -112,6 +112,9 @@ void doubts_add(struct result *result)
         const struct bench_case *bench = &result->cases[i];
         if (bench->status != STATUS_OK || bench->fork_count == 0)
             continue;
+        /* A search's own figures are not offered as findings. */
+        if (bench->stage != STAGE_NONE && bench->stage != STAGE_CONFIRM)
+            continue;
         check_drift(result, bench, confidence);
         check_warmup(result, bench, confidence);
         check_first_fork(result, bench);

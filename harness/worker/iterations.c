@@ -8,6 +8,7 @@
 #include "harness/worker/counters.h"
 #include "harness/worker/pauses.h"
 #include "harness/worker/steps.h"
+#include "harness/worker/vitals.h"
 
 /* Running totals, of which a pass is charged the difference. */
 enum total {
@@ -122,6 +123,7 @@ static void send_iteration(struct crew *crew, struct iteration *iteration,
 void iterations_run(struct crew *crew, const struct request *request)
 {
     bool first_pass = true;
+    struct vitals_clock soak = vitals_start((int64_t)request->soak_ns);
     for (uint64_t i = 0; i < request->warmup + request->iterations; i++) {
         bool warmup = i < request->warmup;
         int64_t goal_ns =
@@ -131,12 +133,14 @@ void iterations_run(struct crew *crew, const struct request *request)
             if (!first_pass)
                 step_reset(crew);
             run_pass(crew, iteration, warmup);
-            uint64_t checksum = step_verify(crew);
             /* Later passes are not run equally often on every allocator. */
             if (first_pass)
-                record_add("fork\tchecksum=%016" PRIx64, checksum);
+                record_add("fork\tchecksum=%016" PRIx64, step_verify(crew));
+            else if (!request->soak_ns)
+                step_verify(crew);
             first_pass = false;
-        } while (iteration->wall_ns < goal_ns);
+        } while (request->soak_ns ? vitals_after_pass(&soak, crew)
+                                  : iteration->wall_ns < goal_ns);
         send_iteration(crew, iteration, warmup);
         pages_unmap(iteration, sizeof *iteration);
     }

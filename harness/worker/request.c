@@ -15,6 +15,7 @@ static const struct param numbers[] = {
     NUMBER("warmup-ns", warmup_ns),
     NUMBER("iteration-ns", iteration_ns),
     NUMBER("jitter-bytes", jitter_bytes),
+    NUMBER("soak-ns", soak_ns),
     NUMBER("counters", counters),
     {0},
 };

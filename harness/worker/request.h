@@ -14,6 +14,7 @@ struct request {
     uint64_t warmup, iterations;
     uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
     uint64_t jitter_bytes;            /* A block to allocate first, or 0. */
+    uint64_t soak_ns; /* If not 0, one iteration of this length, with vitals. */
     uint64_t counters;
 };
 

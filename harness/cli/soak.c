@@ -1,0 +1,51 @@
+/* gcbench soak: one long fork of each case, and why its memory grew. */
+#include "harness/cli/workbench.h"
+#include "harness/run/interrupt.h"
+#include "harness/stats/diagnose.h"
+
+static void soak_all(struct workbench *bench)
+{
+    struct result *result = &bench->result;
+    int64_t duration_ns = bench->options->duration_ns == UNKNOWN
+                              ? MINUTE_NS
+                              : bench->options->duration_ns;
+    for (size_t i = 0; i < bench->plan.job_count; i++) {
+        struct job *job = &bench->plan.jobs[i];
+        job->soak_ns = (uint64_t)duration_ns;
+        job->warmup = 0;
+        job->iterations = 1;
+    }
+    workbench_add_cases(bench);
+    bench->session.time_limit_ns =
+        (int64_t)LESSER((double)duration_ns * (double)result->case_count,
+                        (double)MAX_EXACT_INTEGER);
+    for (size_t i = 0; i < result->case_count && !interrupt_signal(); i++) {
+        session_run_fork(&bench->session, i, 0);
+        diagnose_case(&result->cases[i], bench->settings.memory_limit_bytes,
+                      result->confidence);
+        outputs_save(&bench->outputs, result);
+    }
+    result->complete = !interrupt_signal();
+}
+
+static int soak(struct options *options, struct error *err)
+{
+    struct workbench bench;
+    int status = EXIT_USAGE;
+    if (workbench_plan(&bench, options, err) &&
+        workbench_open_allocators(&bench, false, err) &&
+        workbench_start(&bench, DEFAULT_CONFIDENCE, err)) {
+        soak_all(&bench);
+        status = workbench_finish(&bench, err);
+    }
+    workbench_release(&bench);
+    return status;
+}
+
+const struct command command_soak = {
+    "soak",
+    FOR_SOAK,
+    "",
+    "run for a long time, and say whether memory grows, and why",
+    "gcbench soak --workload=cache --key=identity --alloc=bdwgc --duration=12s",
+    soak};

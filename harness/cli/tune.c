@@ -1,0 +1,53 @@
+/* gcbench tune: the fastest allocator and settings within a memory budget. */
+#include "harness/cli/workbench.h"
+#include "harness/run/tuner.h"
+
+static bool check_request(const struct workbench *bench, struct error *err)
+{
+    if (bench->plan.job_count != 1)
+        return error_set(
+            err, "tune takes one workload and no lists; run it once for each");
+    for (size_t i = 0; i < bench->allocators.count; i++)
+        if (text_equal(bench->allocators.items[i]->record.name, "pool"))
+            return error_set(err, "pool is only a reference, and is never "
+                                  "recommended; leave it out");
+    return true;
+}
+
+static int tune(struct options *options, struct error *err)
+{
+    struct workbench bench;
+    int status = EXIT_USAGE;
+    if (workbench_plan(&bench, options, err) &&
+        workbench_open_allocators(&bench, false, err) &&
+        check_request(&bench, err) &&
+        workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err)) {
+        /* Probes may pass the budget: that is how the curve gets its far end.
+         */
+        bench.settings.memory_limit_bytes =
+            (int64_t)options->plan.available_bytes;
+        struct tuner tuner = {
+            .session = &bench.session,
+            .job = bench.plan.jobs,
+            .bases = &bench.allocators,
+            .budget_bytes = options->memory_limit_bytes,
+            .max_pause_ns = options->max_pause_ns,
+            .max_time_ns = options->max_time_ns == UNKNOWN
+                               ? MINUTE_NS
+                               : options->max_time_ns,
+        };
+        tune_run(&tuner);
+        status = workbench_finish(&bench, err);
+        tuner_release(&tuner);
+    }
+    workbench_release(&bench);
+    return status;
+}
+
+const struct command command_tune = {
+    "tune",
+    FOR_TUNE,
+    " [-- COMMAND [ARG...]]",
+    "find the fastest allocator and settings within a memory budget",
+    "gcbench tune --alloc=bdwgc --memory-limit=64M",
+    tune};

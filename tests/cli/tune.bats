@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+@test "the recommendation is confirmed on fresh forks, and keeps to the budget" {
+    exits 0 tune --alloc=bdwgc:as=mine --preset=0xbench --memory-limit=16MB --max-time=8s --output=r.json
+    spec=$(jq -r .recommendation.spec r.json)
+    contains "$output" "--alloc=$spec"
+    holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
+        (.spec | IN($c[].allocator.label)) and ($c[0].forks | length) >= 4 and
+        (.speedup == null or ((.speedup | log) - ([$c[].forks | map(.iterations[0].wall_ns | log) |
+            add / length] | .[1] - .[0]) | fabs) < 1e-9)'
+    holds r.json 'any(.cases[]; .allocator.settings.heap and .allocator.settings.batch)'
+    exits 0 --alloc="$spec" --preset=0xbench --memory-limit=16MB --forks=5
+}
+
+@test "it finds the smallest heap, and compares with the best malloc" {
+    exits 0 tune --alloc=bdwgc:batch=0:markers=1:interior-pointers=1 --live=3M --max-time=30s --output=r.json
+    contains "$output" "against the fastest malloc tried"
+    holds r.json '.tuning.budget_bytes == 2 * .cases[0].forks[0].peak_rss_bytes'
+    smallest=$(jq .tuning.smallest_heap_bytes r.json)
+    exits 3 --live=3M --forks=1 --alloc="bdwgc:heap=$smallest,bdwgc:heap=$((smallest * 3 / 4))" --output=check.json
+    holds check.json '[.cases[].status] == ["ok", "oom"]'
+}
+
+@test "a budget that nothing fits exits 1, and names one that does" {
+    exits 1 tune --alloc=system --live=2M --memory-limit=1M --max-time=10s --output=r.json
+    [[ $output =~ --memory-limit=([0-9]+[KM]) ]]
+    holds r.json '.recommendation == null'
+    exits 0 tune --alloc=system --live=2M --memory-limit="${BASH_REMATCH[1]}" --max-time=2s
+}
+
+@test "a pause limit rules the collector out, and leaves a malloc" {
+    exits 0 tune --alloc=bdwgc,mimalloc --live=1M --max-pause=1us --memory-limit=64M --max-time=2s --output=r.json
+    holds r.json '.recommendation | (.spec | startswith("mimalloc")) and (.steps[0].text | startswith("LD_PRELOAD="))'
+    exits 1 tune --alloc=bdwgc --live=1M --max-pause=1us --max-time=1s
+}
+
+@test "advice names the calls and the risks that go with a setting" {
+    exits 0 tune --alloc=bdwgc:heap=4M:batch=1:interior-pointers=0 --live=1M --max-time=1s
+    contains "$output" "GC_INITIAL_HEAP_SIZE=4194304"
+    contains "$output" "need a change of code"
+    contains "$output" "GC_set_all_interior_pointers(0)"
+    contains "$output" "not safe"
+}
+
+@test "tune refuses a sweep, and the pool" {
+    refuses "no lists" tune --max-depth=4,6
+    refuses "never recommended" tune --alloc=pool
+}
