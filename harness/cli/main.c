@@ -14,6 +14,7 @@
     X(list_all) \
     X(report) \
     X(compare) \
+    X(gate) \
     X(tune) \
     X(soak) \
     X(generate) \
@@ -61,6 +62,9 @@ int main(int argc, char **argv)
     if (options_parse(&options, command->name, command->option_set,
                       argc - skipped, argv + skipped, &err))
         status = dispatch(command, &options, &err);
+    if (options.report_only &&
+        (status == EXIT_FINDING || status == EXIT_INCONCLUSIVE))
+        status = EXIT_CLEAN;
     options_release(&options);
 
     if (*err.text)

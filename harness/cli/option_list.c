@@ -1,7 +1,8 @@
 #include "harness/cli/options.h"
 #include "harness/report/report.h"
 
-#define ITERATING (FOR_RUN | FOR_TUNE)
+#define ITERATING (FOR_RUN | FOR_TUNE | FOR_GATE)
+#define JUDGING (FOR_COMPARE | FOR_GATE)
 #define MEASURING (ITERATING | FOR_SOAK)
 #define REPORTING (MEASURING | FOR_REPORT | FOR_COMPARE)
 #define EVERY (REPORTING | FOR_LIST)
@@ -19,11 +20,16 @@ bool options_take_params(unsigned option_set)
 }
 
 const struct option_row option_list[] = {
-    {"alloc", OPTION_SPECS, MEASURING, AT(specs), "SPEC,...",
+    {"alloc", OPTION_SPECS, MEASURING & ~FOR_GATE, AT(specs), "SPEC,...",
      .help = "allocators, each NAME[:KEY=VALUE]... or the path of a .so; "
              "default: all that are installed"},
+    {"baseline", OPTION_TEXT, FOR_GATE, AT(baseline), "SPEC",
+     .help = "the allocator in use today"},
+    {"candidate", OPTION_TEXT, FOR_GATE, AT(candidate), "SPEC",
+     .help = "the one that would replace it"},
     {"workload", OPTION_NAMES, MEASURING, AT(plan.workloads), "NAME,...",
-     .help = "workloads, or all; default: classic"},
+     .help =
+         "workloads, or all; default: classic or, for gate, all at --live=2M"},
     {"preset", OPTION_AXIS, MEASURING, 0, "NAME,...",
      .help = "constants of classic: modern (default), boehm or 0xbench"},
     {"live", OPTION_AXIS, MEASURING, 0, "SIZE,...",
@@ -46,7 +52,8 @@ const struct option_row option_list[] = {
      "add rounds until every error is within this part of its score",
      .min_percent = 0.0001, .max_percent = 100},
     {"max-time", OPTION_NUMBER, ITERATING, AT(max_time_ns), "TIME",
-     "for the whole run; default: 1min for tune, 5min with --precision",
+     "for the whole run; default: 1min for tune, 10min for gate, 5min with "
+     "--precision",
      TIME(1)},
     {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",
      "the longest collector pause allowed", TIME(1)},
@@ -60,9 +67,21 @@ const struct option_row option_list[] = {
      "of intervals; default: 99.9, or 95 for a verdict", .min_percent = 50,
      .max_percent = 99.9999},
 
-    {"metric", OPTION_NAMES, FOR_COMPARE, AT(metrics), "NAME,...",
-     .help = "what to judge: time, rss, pause or collections"},
-    {"threshold", OPTION_SHARE, FOR_COMPARE, AT(threshold), "PERCENT",
+    {"metric", OPTION_NAMES, JUDGING, AT(metrics), "NAME,...",
+     .help = "what to judge: time, rss, pause or collections; default: "
+             "time,rss for gate, and rss,collections for compare"},
+    {"min-rounds", OPTION_NUMBER, FOR_GATE, AT(min_rounds), "N",
+     "pairs before a benchmark may be decided", COUNT(1, 1000000)},
+    {"max-rounds", OPTION_NUMBER, FOR_GATE, AT(max_rounds), "N",
+     "pairs after which it is inconclusive; default: 500", COUNT(1, 1000000)},
+    {"history", OPTION_FILE, FOR_GATE, AT(history), "FILE",
+     .help = "start with what looked worst in this earlier result"},
+    {"calibrate", OPTION_FLAG, FOR_GATE, AT(calibrate),
+     .help = "run the baseline against itself, and say what each threshold "
+             "would cost"},
+    {"report-only", OPTION_FLAG, JUDGING, AT(report_only),
+     .help = "exit 0 on a regression or an inconclusive verdict"},
+    {"threshold", OPTION_SHARE, JUDGING, AT(threshold), "PERCENT",
      "growth beyond this is a regression; default: 5", .max_percent = 10000},
 
     {"timeout", OPTION_NUMBER, MEASURING, AT(timeout_ns), "TIME",
@@ -84,7 +103,7 @@ const struct option_row option_list[] = {
      .help = "read hardware counters, where the kernel allows"},
     {"gc-log", OPTION_FLAG, MEASURING, AT(gc_log),
      .help = "print a line for each collection, on standard error"},
-    {"fail-fast", OPTION_FLAG, FOR_RUN, AT(fail_fast),
+    {"fail-fast", OPTION_FLAG, FOR_RUN | FOR_GATE, AT(fail_fast),
      .help = "stop at the first failure or finding"},
     {"dry-run", OPTION_FLAG, FOR_RUN, AT(dry_run),
      .help = "print the plan and measure nothing"},

@@ -11,6 +11,7 @@ enum {
     FOR_COMPARE = 1 << 3,
     FOR_TUNE = 1 << 4,
     FOR_SOAK = 1 << 5,
+    FOR_GATE = 1 << 6,
 };
 
 /* A number that was not given is UNKNOWN, and a share NaN. */
@@ -23,7 +24,9 @@ struct options {
     const char *format, *cpus, *wrapper;
     int64_t mode, time_unit;
     int64_t forks, seed, max_time_ns, timeout_ns, memory_limit_bytes;
-    int64_t duration_ns, max_pause_ns;
+    const char *baseline, *candidate, *history;
+    int64_t duration_ns, max_pause_ns, min_rounds, max_rounds;
+    bool calibrate, report_only;
     double precision, confidence, threshold;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,
         no_jitter;

@@ -81,3 +81,21 @@ const struct shape recommendation_shape = SHAPE(
     LIST(ALWAYS, steps, step_count, step_shape,
          "to do the same in another program"));
 #undef ITEM
+
+#define ITEM struct noise_level
+const struct shape noise_level_shape = SHAPE(
+    "noise",
+    SCALAR(TEXT, REQUIRED, benchmark,
+           "the workload and what was chosen for it"),
+    SCALAR(TEXT, REQUIRED, metric, "as in a comparison"),
+    SCALAR(REAL, ALWAYS, deviation, "of the logarithm of one pair's ratio"),
+    SCALAR(INT, REQUIRED, pairs, "that were run"));
+#undef ITEM
+
+#define ITEM struct estimate
+const struct shape estimate_shape = SHAPE(
+    "estimate", SCALAR(REAL, REQUIRED, threshold, "as a share"),
+    SCALAR(INT, REQUIRED, time_ns, "the median for an unchanged candidate"),
+    SCALAR(INT, REQUIRED, pairs, "the median, over all benchmarks"),
+    SCALAR(REAL, REQUIRED, pass_share, "of the simulated runs"));
+#undef ITEM

@@ -68,7 +68,19 @@ struct recommendation {
     size_t step_count;
 };
 
-extern const struct shape comparison_shape, unmatched_shape, diagnosis_shape,
-    tuning_shape, recommendation_shape;
+struct noise_level {
+    char *benchmark, *metric;
+    double deviation;
+    int64_t pairs;
+};
+
+struct estimate {
+    double threshold;
+    int64_t time_ns, pairs;
+    double pass_share;
+};
+
+extern const struct shape noise_level_shape, estimate_shape, comparison_shape,
+    unmatched_shape, diagnosis_shape, tuning_shape, recommendation_shape;
 
 #endif

@@ -102,6 +102,8 @@ const struct shape fork_shape = SHAPE(
     SCALAR(INT, OPTIONAL, elapsed_ns, "the whole life of the process"),
     SCALAR(INT, OPTIONAL, clock_ns, "the cost of reading the clock once"),
     SCALAR(INT, OPTIONAL, jitter_bytes, "the seeded block allocated first"),
+    SCALAR(INT, OPTIONAL, threads,
+           "in the process at the end, the allocator's own included"),
     SCALAR(INT, ALWAYS, peak_rss_bytes, "the most that was resident"),
     SCALAR(INT, ALWAYS, peak_live_bytes,
            "the most requested and not dropped, added over threads"),

@@ -81,6 +81,11 @@ struct result {
     size_t comparison_count;
     struct unmatched *unmatched;
     size_t unmatched_count;
+    int64_t scheduling_ns;
+    struct noise_level *noise;
+    size_t noise_count;
+    struct estimate *estimates;
+    size_t estimate_count;
     struct tuning *tuning;
     struct recommendation *recommendation;
     struct bench_case *cases;

@@ -49,14 +49,38 @@ static void add_table(struct document *document, const struct result *result)
     document_add_table(document, NULL, &table);
 }
 
+static void add_gate_notes(struct document *document,
+                           const struct result *result)
+{
+    document_add(document, BLOCK_TEXT,
+                 "Each end of an interval holds at %s confidence, however the "
+                 "run stopped. "
+                 "A regression needs more than that, since it must hold for "
+                 "the whole suite.",
+                 view_percent(result->confidence).text);
+    document_add(document, BLOCK_TEXT,
+                 "The run took %s, of which scheduling took %s (%.2g%%).",
+                 units_time((double)result->elapsed_ns).text,
+                 units_time((double)result->scheduling_ns).text,
+                 100 * (double)result->scheduling_ns /
+                     (double)result->elapsed_ns);
+}
+
 void view_comparisons(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
     if (result->source_count == 2)
         document_add(document, BLOCK_HEADING, "%s (new) against %s (old)",
                      result->sources[1].file, result->sources[0].file);
+    else if (result->case_count >= 2 && result->cases[0].allocator.spec &&
+             result->cases[1].allocator.spec)
+        document_add(
+            document, BLOCK_HEADING, "%s (candidate) against %s (baseline)",
+            result->cases[1].allocator.spec, result->cases[0].allocator.spec);
     add_table(document, result);
     add_verdict(document, result);
+    if (result->scheduling_ns != UNKNOWN)
+        add_gate_notes(document, result);
     bool advised = false;
     for (size_t i = 0; i < result->comparison_count; i++) {
         const struct comparison *row = &result->comparisons[i];

@@ -90,6 +90,8 @@ void view_result(struct document *document, const struct report *report)
     bool plain = false;
     if (result->verdict != VERDICT_NONE) {
         view_comparisons(document, report);
+    } else if (result->noise_count > 0) {
+        view_calibration(document, report);
     } else if (result->tuning) {
         view_tune(document, report);
     } else if (text_equal(result->command, "soak")) {

@@ -28,6 +28,7 @@ void view_sources(struct document *document, const struct report *report);
 /* The verdicts of compare and gate. */
 void view_comparisons(struct document *document, const struct report *report);
 
+void view_calibration(struct document *document, const struct report *report);
 void view_tune(struct document *document, const struct report *report);
 void view_soak(struct document *document, const struct report *report);
 void view_warnings(struct document *document, const struct result *result);

@@ -132,6 +132,9 @@ static void choose(struct words *choices, const struct workload *workload,
         words_add(choices, "%s=%s", axis->name,
                   axis->values.items[index / stride % axis->values.count]);
     }
+    if (request->small_sizes &&
+        choices->count == (words_value(choices, "threads") ? 1 : 0))
+        words_split(choices, request->small_sizes, " ");
 }
 
 static bool add_jobs(struct plan *plan, const struct workload *workload,

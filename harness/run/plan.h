@@ -26,6 +26,9 @@ struct plan_request {
     enum mode mode;
     bool single_shot; /* --mode=ss was asked for, not just assumed. */
     uint64_t available_bytes;
+
+    /* "NAME=VALUE ..." for each workload that no flag has sized; or NULL. */
+    const char *small_sizes;
 };
 
 struct plan {

@@ -47,12 +47,8 @@ static struct comparison *add_comparison(struct result *result,
                                          const struct bench_case *bench,
                                          const char *metric)
 {
-    struct comparison *row = APPEND_SHAPED(
-        comparison_shape, result->comparisons, result->comparison_count);
-    row->workload = text_copy(bench->workload);
-    row->benchmark = analysis_benchmark_name(bench);
+    struct comparison *row = comparison_add(result, bench, metric);
     row->allocator = text_copy(bench->allocator.label);
-    row->metric = text_copy(metric);
     return row;
 }
 

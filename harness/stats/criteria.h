@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/model/metric.h"
+#include "harness/model/result.h"
 
 enum criterion {
     CRITERION_TIME,
@@ -16,6 +17,11 @@ enum criterion {
 extern const char *const criterion_names[];
 
 const struct metric *criterion_metric(enum criterion criterion);
+
+/* Adds a comparison of `bench`'s work, for the caller to complete. */
+struct comparison *comparison_add(struct result *result,
+                                  const struct bench_case *bench,
+                                  const char *metric);
 
 /* Sets one bit, 1 << criterion, for each name. */
 bool criteria_parse(const struct words *names, unsigned *bits,

@@ -115,7 +115,10 @@ void doubts_add(struct result *result)
         /* A search's own figures are not offered as findings. */
         if (bench->stage != STAGE_NONE && bench->stage != STAGE_CONFIRM)
             continue;
-        check_drift(result, bench, confidence);
+        /* A gate's pairs are not evenly spread in time, and drift cannot
+         * mislead it. */
+        if (!text_equal(result->command, "gate"))
+            check_drift(result, bench, confidence);
         check_warmup(result, bench, confidence);
         check_first_fork(result, bench);
     }

@@ -7,7 +7,7 @@
 bool scorecard_applies(const struct analysis *analysis)
 {
     if (!analysis->several_workloads || analysis->result->source_count > 0 ||
-        analysis->result->verdict != VERDICT_NONE)
+        !text_equal(analysis->result->command, "run"))
         return false;
     const struct benchmark *first = &analysis->benchmarks[0];
     for (size_t i = 0; i < analysis->benchmark_count; i++) {

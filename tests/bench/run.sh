@@ -123,6 +123,23 @@ section_workloads() {
         awk '{ printf "%-38s %7.2fx (%.2f to %.2f)\n", $1 ", pool over system", $2, $3, $4 }'
 }
 
+# scheduling_percent GATE_OPTION... times the scheduler between real forks.
+scheduling_percent() {
+    local round
+    for round in 1 2 3; do
+        "$gcbench" gate --baseline=system --candidate=system --report-only --seed="$round" \
+            --format=json "$@" 2>/dev/null | jq '100 * .scheduling_ns / .elapsed_ns'
+    done
+}
+
+section_gate() {
+    "$build/bench/savings" || touch "$scratch/missed"
+    scheduling_percent --workload=classic --max-rounds=8 |
+        judge "scheduling, forks of modern" mean % at-most 0.001
+    scheduling_percent --max-rounds=8 |
+        judge "scheduling, the small suite" mean % at-most 0.02
+}
+
 # seconds COMMAND... prints how long it took.
 seconds() {
     local start=$EPOCHREALTIME

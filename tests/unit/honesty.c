@@ -3,7 +3,6 @@
 #include "tests/unit/unit.h"
 
 #include "harness/stats/analysis.h"
-#include "tests/unit/noise.h"
 
 enum { TRIALS = 10000, LEAST_ROUNDS = 10, MOST_ROUNDS = 100 };
 #define CONFIDENCE 0.95

@@ -1,12 +1,27 @@
-/* Recorded noise: the means of 2,360 consecutive forks of one program. */
+/* Noise for simulations: drawn, or recorded. */
 #ifndef GCBENCH_TESTS_UNIT_NOISE_H
 #define GCBENCH_TESTS_UNIT_NOISE_H
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "harness/base/memory.h"
-#include "harness/base/text.h"
+#include "harness/base/random.h"
 
+/* Strictly between 0 and 1. */
+static inline double uniform(struct random *random)
+{
+    return ((double)(random_next(random) >> 12) + 0.5) / 0x1p52;
+}
+
+static inline double gaussian(struct random *random)
+{
+    double radius = sqrt(-2 * log(uniform(random)));
+    return radius * cos(2 * M_PI * uniform(random));
+}
+
+/* The means of consecutive forks of one program, on a contended 2-core VM. */
 enum { NOISE_FORKS = 2360, NOISE_ITERATIONS = 3 };
 
 struct noise {
@@ -19,15 +34,19 @@ static inline const struct noise *noise_load(void)
     static struct noise noise;
     FILE *file = memory_checked(fopen("tests/data/noise.csv", "r"));
     noise = (struct noise){{0}, {0}};
+    size_t rows = 0;
     for (char line[128], *at; fgets(line, sizeof line, file);) {
-        unsigned long fork = strtoul(line, &at, 10);
-        if (at == line || fork >= NOISE_FORKS)
+        (void)strtoul(line, &at, 10); /* The forks' own numbers have a gap. */
+        if (at == line)
             continue;
+        size_t fork = rows++ / NOISE_ITERATIONS % NOISE_FORKS;
         (void)strtoul(at + 1, &at, 10);
         noise.wall_ns[fork] += strtod(at + 1, &at) / NOISE_ITERATIONS;
         noise.cpu_ns[fork] += strtod(at + 1, &at) / NOISE_ITERATIONS;
     }
     fclose(file);
+    if (rows != (size_t)NOISE_FORKS * NOISE_ITERATIONS)
+        abort();
     return &noise;
 }
 

@@ -12,9 +12,9 @@
 
 #include <cmocka.h>
 
-#include "harness/base/random.h"
 #include "harness/base/text.h"
 #include "harness/model/result.h"
+#include "tests/unit/noise.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
@@ -34,18 +34,6 @@
             fail_msg("%s is %.9g, not %.9g", #value, found,                    \
                      (double)(expected));                                      \
     } while (0)
-
-/* Strictly between 0 and 1. */
-static inline double uniform(struct random *random)
-{
-    return ((double)(random_next(random) >> 12) + 0.5) / 0x1p52;
-}
-
-static inline double gaussian(struct random *random)
-{
-    double radius = sqrt(-2 * log(uniform(random)));
-    return radius * cos(2 * M_PI * uniform(random));
-}
 
 static inline struct bench_case *
 add_case(struct result *result, const char *workload, const char *label)

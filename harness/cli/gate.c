@@ -1,0 +1,119 @@
+/* gcbench gate: is the candidate no worse than the baseline? */
+#include <math.h>
+
+#include "harness/cli/workbench.h"
+#include "harness/model/result_file.h"
+#include "harness/run/gatekeeper.h"
+#include "harness/stats/criteria.h"
+
+#define SMALL_SUITE "live=2M idle=0"
+#define DEFAULT_MAX_TIME_NS (10 * MINUTE_NS)
+enum { DEFAULT_MAX_PAIRS = 500, CALIBRATION_PAIRS = 20 };
+
+static bool read_request(struct gate_request *request,
+                         const struct options *options, struct error *err)
+{
+    *request = (struct gate_request){
+        .rules.threshold =
+            isnan(options->threshold) ? DEFAULT_THRESHOLD : options->threshold,
+        .rules.alpha =
+            1 - (isnan(options->confidence) ? DEFAULT_VERDICT_CONFIDENCE
+                                            : options->confidence),
+        .rules.min_pairs = options->min_rounds,
+        .rules.max_pairs = options->max_rounds == UNKNOWN
+                               ? GREATER(DEFAULT_MAX_PAIRS, options->min_rounds)
+                               : options->max_rounds,
+        .rules.fail_fast = options->fail_fast,
+        .max_time_ns = options->max_time_ns == UNKNOWN ? DEFAULT_MAX_TIME_NS
+                                                       : options->max_time_ns,
+    };
+    if (!options->baseline || !(options->candidate || options->calibrate))
+        return error_set(
+            err,
+            "gate needs --baseline=SPEC, and --candidate=SPEC or --calibrate");
+    if (request->rules.min_pairs > request->rules.max_pairs)
+        return error_set(err, "--min-rounds is above --max-rounds");
+    if (!criteria_parse(&options->metrics, &request->criteria, err))
+        return false;
+    if (!request->criteria)
+        request->criteria = 1U << CRITERION_TIME | 1U << CRITERION_RSS;
+    return true;
+}
+
+static bool open_side(struct workbench *bench, const char *spec,
+                      const char *label, unsigned criteria, struct error *err)
+{
+    struct allocator *allocator = allocator_open(spec, &bench->settings, err);
+    if (!allocator)
+        return error_prefix(err, "--%s: ", label);
+    *APPEND(bench->allocators.items, bench->allocators.count) = allocator;
+    free(allocator->record.label);
+    allocator->record.label = text_copy(label);
+    bool needs_collector =
+        criteria & (1U << CRITERION_PAUSE | 1U << CRITERION_COLLECTIONS);
+    if (needs_collector && (!catalog_is_collector(allocator->spec.known) ||
+                            !bench->plan.jobs->live_bytes))
+        return error_set(
+            err,
+            "pauses and collections are judged only for a collector running a "
+            "workload, and the %s is not one; use --metric=time,rss",
+            label);
+    return true;
+}
+
+static bool load_history(struct result *history, const char *path,
+                         struct error *err)
+{
+    return !path || (result_load(history, path, err) &&
+                     (history->comparison_count > 0 ||
+                      error_set(err,
+                                "--history: %s holds no comparisons; give a "
+                                "result of gate or compare",
+                                path)));
+}
+
+static int gate(struct options *options, struct error *err)
+{
+    if (options->plan.workloads.count == 0 && options->operands.count == 0) {
+        words_add(&options->plan.workloads, "all");
+        options->plan.small_sizes = SMALL_SUITE;
+    }
+    struct workbench bench;
+    struct gate_request request;
+    struct result history = {0};
+    int status = EXIT_USAGE;
+    if (workbench_plan(&bench, options, err) &&
+        read_request(&request, options, err) &&
+        plan_check_size(2 * (double)bench.plan.job_count, err) &&
+        load_history(&history, options->history, err) &&
+        open_side(&bench, options->baseline, "baseline", request.criteria,
+                  err) &&
+        open_side(&bench,
+                  options->calibrate ? options->baseline : options->candidate,
+                  "candidate", request.criteria, err) &&
+        workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err)) {
+        request.history = &history;
+        workbench_add_cases(&bench);
+        if (options->calibrate)
+            gatekeeper_calibrate(
+                &bench.session, &request,
+                LESSER(GREATER(CALIBRATION_PAIRS, options->min_rounds),
+                       request.rules.max_pairs));
+        else
+            gatekeeper_judge(&bench.session, &request);
+        status = workbench_finish(&bench, err);
+    }
+    result_release(&history);
+    workbench_release(&bench);
+    return status;
+}
+
+const struct command command_gate = {
+    "gate",
+    FOR_GATE,
+    " [-- COMMAND [ARG...]]",
+    "check that a candidate is no worse than a baseline, and stop as soon as "
+    "that is known",
+    "gcbench gate --baseline=mimalloc "
+    "--candidate=mimalloc:lib=./libmimalloc.so",
+    gate};

@@ -1,0 +1,85 @@
+#include "harness/stats/sequential.h"
+
+#include <math.h>
+
+/* Capping wealth only makes the test more cautious, and keeps it finite. */
+#define MOST_WEALTH 1e300
+
+/* Bold bets on a fine scale decide quiet machines fast; cautious ones on a
+ * coarse scale survive noisy ones. */
+static const struct {
+    double stake, scale;
+} bets[SEQUENTIAL_BETS] = {{.98, .01}, {.9, .04}, {.5, .04},
+                           {.25, .04}, {.8, .10}, {.6, .25}};
+
+void sequential_init(struct sequential *test)
+{
+    *test = (struct sequential){.mean_up = 1, .mean_down = 1};
+    for (int i = 0; i < SEQUENTIAL_BETS; i++)
+        test->up[i] = test->down[i] = 1;
+}
+
+void sequential_add(struct sequential *test, double x)
+{
+    double up_sum = 0, down_sum = 0;
+    for (int i = 0; i < SEQUENTIAL_BETS; i++) {
+        double scaled = x / bets[i].scale;
+        double gain = bets[i].stake * (scaled > 1    ? 1
+                                       : scaled < -1 ? -1
+                                                     : scaled);
+        test->up[i] = LESSER(test->up[i] * (1 + gain), MOST_WEALTH);
+        test->down[i] = LESSER(test->down[i] * (1 - gain), MOST_WEALTH);
+        up_sum += test->up[i];
+        down_sum += test->down[i];
+    }
+    test->mean_up = up_sum / SEQUENTIAL_BETS;
+    test->mean_down = down_sum / SEQUENTIAL_BETS;
+    test->sum += x;
+}
+
+enum verdict sequential_verdict(const struct sequential *test, double alpha,
+                                double beta)
+{
+    if (test->mean_up * alpha >= 1)
+        return VERDICT_REGRESSION;
+    /* The sum guards against a few very slow forks, which the bets clamp. */
+    return test->mean_down * beta >= 1 && test->sum < 0 ? VERDICT_PASS
+                                                        : VERDICT_INCONCLUSIVE;
+}
+
+/* Whether `sign * logs` are shown to lie above `level`. */
+static bool lies_above(const double *logs, size_t count, double sign,
+                       double level, double alpha)
+{
+    struct sequential test;
+    sequential_init(&test);
+    for (size_t i = 0; i < count; i++)
+        sequential_add(&test, sign * logs[i] - level);
+    return test.mean_up * alpha >= 1;
+}
+
+/* Wealth falls as the level rises, so bisection finds the boundary. */
+static double lower_bound(const double *logs, size_t count, double sign,
+                          double alpha)
+{
+    enum { WIDEST_LOG = 64, HALVINGS = 40 };
+    double shown = -WIDEST_LOG, not_shown = WIDEST_LOG;
+    if (!lies_above(logs, count, sign, shown, alpha))
+        return -INFINITY;
+    for (int i = 0; i < HALVINGS; i++) {
+        double middle = (shown + not_shown) / 2;
+        *(lies_above(logs, count, sign, middle, alpha) ? &shown : &not_shown) =
+            middle;
+    }
+    return shown;
+}
+
+struct ratio sequential_interval(const double *logs, size_t count, double alpha)
+{
+    if (count == 0)
+        return (struct ratio){NAN, NAN, NAN, 0};
+    double median = summary_of(logs, count, 1 - alpha).median;
+    return (struct ratio){
+        exp(median), exp(fmin(lower_bound(logs, count, 1, alpha), median)),
+        exp(fmax(-lower_bound(logs, count, -1, alpha), median)), count};
+}

@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+SMALL=(--workload=classic --live=1M)
+
+@test "a malloc that spins is a regression in time" {
+    exits 1 gate --baseline=system --candidate="$MOCKS/spinning.so" "${SMALL[@]}" --metric=TIME --output=r.json --output=r.md
+    holds r.json '.verdict == "regression" and .scheduling_ns > 0 and
+        (.comparisons[0] | .metric == "time" and 1.05 < .low and .low <= .ratio and .ratio <= .high)'
+    holds r.json '[.cases[].forks | length] == [.comparisons[0].pairs, .comparisons[0].pairs]'
+    grep -q '^\*\*Verdict: regression' r.md
+}
+
+@test "a malloc that doubles its blocks is a regression in rss" {
+    exits 1 gate --baseline=system --candidate="$MOCKS/doubling.so" "${SMALL[@]}" --metric=rss
+    exits 0 gate --baseline=system --candidate="$MOCKS/doubling.so" "${SMALL[@]}" --metric=rss --report-only
+    contains "$output" "Verdict: regression"
+}
+
+@test "collections and pauses are judged for a collector" {
+    exits 1 gate --baseline=bdwgc:heap=16x --candidate=bdwgc:heap=3x "${SMALL[@]}" --metric=collections,pause --fail-fast --output=r.json
+    holds r.json '[.comparisons[].metric] == ["pause", "collections"] and all(.comparisons[]; .ratio > 0)'
+    refuses "only for a collector" gate --baseline=system --candidate=bdwgc --metric=pause
+}
+
+@test "a failing candidate is 1, and a failing baseline 3, even with --report-only" {
+    exits 1 gate --baseline=system --candidate="$MOCKS/crashing.so" "${SMALL[@]}"
+    contains "$output" "mock: giving up"
+    exits 3 gate --candidate=system --baseline="$MOCKS/crashing.so" "${SMALL[@]}" --report-only
+}
+
+@test "a library passes against itself, in an order that a coin decides" {
+    exits 0 gate --baseline=mimalloc --candidate=mimalloc "${SMALL[@]}" --threshold=100 --min-rounds=12 --output=r.json
+    holds r.json 'all(.comparisons[]; .verdict == "pass" and .pairs >= 12 and .high <= 2)'
+    holds r.json '[.cases[0].forks[].order % 2] | unique == [0, 1]'
+}
+
+@test "running out of pairs or time is inconclusive, never a pass" {
+    exits 4 gate --baseline=system --candidate=system --max-rounds=1 --output=r.json
+    holds r.json '[.comparisons[].workload] | unique | length >= 10'
+    exits 4 gate --baseline=system --candidate=system "${SMALL[@]}" --max-time=1ms
+    exits 0 gate --baseline=system --candidate=system "${SMALL[@]}" --max-time=1ms --report-only
+}
+
+@test "history starts with the earlier regression, and --fail-fast stops there" {
+    suite=(gate --baseline=system --workload=classic --live=256K,512K,2M --metric=rss)
+    exits 1 "${suite[@]}" --candidate="$MOCKS/doubling.so" --max-rounds=30 --output=old.json
+    exits 1 "${suite[@]}" --candidate="$MOCKS/doubling.so" --history=old.json --fail-fast --output=r.json
+    holds r.json '[.comparisons[].pairs > 0] == [false, false, true]'
+    refuses "holds no comparisons" "${suite[@]}" --candidate=system --history="$ROOT/tests/data/result-v1.json"
+}
+
+@test "--calibrate reports the noise, and more time for a finer threshold" {
+    exits 0 gate --baseline=system --calibrate "${SMALL[@]}" --output=r.json
+    holds r.json '.verdict == null and .noise[0].deviation > 0 and
+        (.estimates | sort_by(.threshold) | .[0].pairs >= .[-1].pairs and .[-1].time_ns > 0)'
+    contains "$output" "Threshold"
+}
