@@ -198,6 +198,12 @@ const struct known_allocator catalog[] = {
                      .complaint = "Scudo "},
     },
     {
+        .name = "musl",
+        .summary = "the malloc of musl, in a static worker",
+        .backend = "musl",
+        .remedy = "install musl-tools, then run make",
+    },
+    {
         .name = "pool",
         .summary = "free lists: the workload's own cost, never ranked",
         .backend = "pool",

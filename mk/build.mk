@@ -27,6 +27,11 @@ bdwgc_CFLAGS := $(shell $(PKG_CONFIG) --cflags bdw-gc 2>/dev/null)
 bdwgc_LIBS := $(shell $(PKG_CONFIG) --libs bdw-gc 2>/dev/null)
 BACKENDS := malloc pool $(if $(bdwgc_LIBS),bdwgc)
 
+# The musl worker is static. A cross build must name its own compiler for it.
+ifeq ($(origin CC),default)
+MUSL_CC ?= $(shell command -v musl-gcc)
+endif
+
 # Objects depend on this file, so that other flags never meet stale objects.
 FLAGS_STAMP := $(BUILD)/flags
 FLAGS_NOW := $(COMPILE) $(WORKER_FLAGS) $(LDFLAGS) $(DRIVER_SANITIZE)
@@ -52,6 +57,22 @@ endef
 $(foreach backend,$(BACKENDS), \
     $(eval $(call worker_rules,$(backend),$(backend))) \
     $(eval $(call worker_rules,$(backend)-sample,$(backend),-DHEAP_SAMPLED=1)))
+
+ifneq ($(MUSL_CC),)
+$(eval $(call worker_rules,musl,malloc))
+$(eval $(call worker_rules,musl-sample,malloc,-DHEAP_SAMPLED=1))
+MUSL_TARGETS := $(musl_OBJECTS) $(musl-sample_OBJECTS) $(HELPERS)/worker-musl $(HELPERS)/worker-musl-sample
+$(MUSL_TARGETS): private override CC := $(MUSL_CC)
+$(MUSL_TARGETS): private override CPPFLAGS :=
+$(MUSL_TARGETS): private override WORKER_LDFLAGS := -static
+endif
+
+# In a folder of its own, since its compiler is not the driver's.
+worker:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/worker \
+	    $(if $(filter -static,$(LDFLAGS)),WORKER_LDFLAGS=) \
+	    $(addprefix $(BUILD)/worker/libexec/,worker-malloc worker-malloc-sample)
+	@echo "Measure it with --alloc=system:worker=$(BUILD)/worker/libexec/worker-malloc"
 
 # The driver reads the workloads' tables, so it links them; it never runs them.
 DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/obj/driver/%.o) \

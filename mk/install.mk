@@ -14,6 +14,10 @@ uninstall:
 	rm -f '$(DESTDIR)$(PREFIX)/bin/gcbench'
 	rm -rf '$(INSTALLED_HELPERS)' '$(INSTALLED_DOCS)'
 
+.PHONY: bundle
+bundle:
+	+@MAKE='$(MAKE)' scripts/bundle.sh '$(ARCH)' $(BUILD) $(VERSION)
+
 DIST_FILES := $(wildcard .ci .clang-format .clang-tidy .gitignore Makefile \
     README.md allocators arrays docs harness mk results scripts tests trees)
 

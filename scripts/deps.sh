@@ -6,7 +6,8 @@ set -eu
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
 test="bats jq libcmocka-dev clang libclang-rt-dev bsdutils util-linux valgrind
-    python3-jsonschema libbenchmark-tools python3-scipy locales"
+    python3-jsonschema libbenchmark-tools python3-scipy locales
+    musl-tools qemu-user busybox-static openssh-client openssh-server procps"
 lint="clang-format clang-tidy shellcheck"
 
 required=""

@@ -4,9 +4,11 @@
 #include "harness/cli/workbench.h"
 #include "harness/model/result_file.h"
 #include "harness/run/gatekeeper.h"
+#include "harness/run/install.h"
 #include "harness/stats/criteria.h"
 
-#define SMALL_SUITE "live=2M idle=0"
+/* The last two keep passes of growth and buffers long enough to time. */
+#define SMALL_SUITE "live=2M idle=0 step=128 min-size=4K"
 #define DEFAULT_MAX_TIME_NS (10 * MINUTE_NS)
 enum { DEFAULT_MAX_PAIRS = 500, CALIBRATION_PAIRS = 20 };
 
@@ -64,12 +66,15 @@ static bool open_side(struct workbench *bench, const char *spec,
 static bool load_history(struct result *history, const char *path,
                          struct error *err)
 {
-    return !path || (result_load(history, path, err) &&
-                     (history->comparison_count > 0 ||
-                      error_set(err,
-                                "--history: %s holds no comparisons; give a "
-                                "result of gate or compare",
-                                path)));
+    char *file = path ? install_user_file(path) : NULL;
+    bool ok = !path || (result_load(history, file, err) &&
+                        (history->comparison_count > 0 ||
+                         error_set(err,
+                                   "--history: %s holds no comparisons; give a "
+                                   "result of gate or compare",
+                                   path)));
+    free(file);
+    return ok;
 }
 
 static int gate(struct options *options, struct error *err)

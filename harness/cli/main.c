@@ -3,8 +3,11 @@
 #include <signal.h>
 #include <strings.h>
 
+#include "harness/cli/board_link.h"
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
+#include "harness/cli/remote.h"
+#include "harness/run/install.h"
 #include "harness/run/interrupt.h"
 
 /* One line for each command. */
@@ -39,8 +42,12 @@ static const struct command *find_command(const char *name)
 static int dispatch(const struct command *command, struct options *options,
                     struct error *err)
 {
+    install_map_files(&options->board_files);
+    if (options->board_link)
+        board_link_open();
     if (!options->help && !options->version)
-        return command->run(options, err);
+        return options->target ? remote_run(options, err)
+                               : command->run(options, err);
     if (options->help)
         help_print(stdout, command);
     else

@@ -108,9 +108,21 @@ const struct option_row option_list[] = {
     {"dry-run", OPTION_FLAG, FOR_RUN, AT(dry_run),
      .help = "print the plan and measure nothing"},
 
-    {"format", OPTION_TEXT, REPORTING, AT(format), "NAME",
+    {"target", OPTION_TEXT, MEASURING | FOR_LIST, AT(target), "BOARD",
+     "run on ssh:DESTINATION or adb[:SERIAL], and report here",
+     .for_host = true},
+    {"bundle", OPTION_TEXT, MEASURING | FOR_LIST, AT(bundle), "FILE",
+     "what to copy to the board; default: the one from make bundle",
+     .for_host = true},
+    {"target-dir", OPTION_TEXT, MEASURING | FOR_LIST, AT(target_dir), "FOLDER",
+     "where to put it; default: ~/.cache/gcbench, or /data/local/tmp/gcbench",
+     .for_host = true},
+    {"board-link", OPTION_FLAG, MEASURING | FOR_LIST, AT(board_link)},
+    {"board-file", OPTION_FILES, MEASURING, AT(board_files), "FILE"},
+
+    {"format", OPTION_TEXT, REPORTING, AT(format), "NAME", .for_host = true,
      .help = "of standard output"},
-    {"output", OPTION_FILES, REPORTING, AT(outputs), "FILE",
+    {"output", OPTION_FILES, REPORTING, AT(outputs), "FILE", .for_host = true,
      .help =
          "also write this file, in the format of its extension; repeatable"},
     {"time-unit", OPTION_NUMBER, REPORTING, AT(time_unit), "UNIT",

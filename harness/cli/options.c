@@ -121,6 +121,11 @@ static bool take_flag(struct options *options,
         return error_set(err,
                          "--%s does not apply to %s; see gcbench %s --help",
                          name, options->command, options->command);
+    if (!row || !row->for_host)
+        words_add(&options->forwarded, "--%s%s%s", name, value ? "=" : "",
+                  value ? value : "");
+    if (row && row->type == OPTION_FILE)
+        words_add(&options->input_files, "%s", value);
     if (row)
         return store(options, row, value, err) ||
                error_prefix(err, "--%s: ", name);
@@ -193,8 +198,21 @@ bool options_parse(struct options *options, const char *command,
     return ok;
 }
 
+char *options_command_line(const struct options *options)
+{
+    char *line = text_format("gcbench %s", options->command),
+         *quoted = words_quote(&options->arguments);
+    if (quoted)
+        text_append(&line, " ", "%s", quoted);
+    free(quoted);
+    return line;
+}
+
 void options_release(struct options *options)
 {
+    words_free(&options->forwarded);
+    words_free(&options->input_files);
+    words_free(&options->board_files);
     words_free(&options->arguments);
     words_free(&options->operands);
     words_free(&options->specs);

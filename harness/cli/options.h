@@ -17,8 +17,13 @@ enum {
 /* A number that was not given is UNKNOWN, and a share NaN. */
 struct options {
     const char *command;
-    struct words arguments; /* All of them, as typed. */
+    struct words arguments;   /* All of them, as typed. */
+    struct words forwarded;   /* The options that a board needs. */
+    struct words input_files; /* That OPTION_FILE options name. */
     struct words operands;
+    const char *target, *target_dir, *bundle;
+    struct words board_files;
+    bool board_link;
     struct plan_request plan;
     struct words specs, outputs, metrics;
     const char *format, *cpus, *wrapper;
@@ -50,9 +55,10 @@ struct option_row {
     unsigned commands;
     size_t offset;
     const char *value; /* Stands for the value in help. */
-    const char *help;
+    const char *help;  /* NULL for one that only gcbench itself uses. */
     struct param param;
     double min_percent, max_percent;
+    bool for_host; /* With --target, the board is not told. */
 };
 
 /* Up to a row whose name is NULL. */
@@ -65,6 +71,8 @@ bool options_take_params(unsigned option_set);
 bool options_parse(struct options *options, const char *command,
                    unsigned option_set, int argc, char **argv,
                    struct error *err);
+/* The command that repeats this one; the caller frees it. */
+char *options_command_line(const struct options *options);
 void options_release(struct options *options);
 
 #endif

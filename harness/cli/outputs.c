@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/base/clock.h"
+#include "harness/cli/board_link.h"
 #include "harness/report/text.h"
 #include "harness/report/views.h"
 
@@ -76,6 +77,7 @@ bool outputs_open(struct outputs *outputs, const struct options *options,
                 ? TIME_UNIT_AUTO
                 : (enum time_unit)(TIME_UNIT_NS + options->time_unit),
         .style.details = options->details,
+        .to_host = options->board_link,
     };
     if (!outputs->format)
         return error_prefix(err, "--format: ");
@@ -123,6 +125,8 @@ static bool replace_file(const struct output *output,
 
 void outputs_save(const struct outputs *outputs, const struct result *result)
 {
+    if (outputs->to_host)
+        board_link_send_result(result);
     struct error reported_later;
     for (size_t i = 0; i < outputs->file_count; i++)
         if (outputs->files[i].replaced)
@@ -138,7 +142,8 @@ void outputs_checkpoint(struct outputs *outputs, const struct result *result)
     outputs_save(outputs, result);
     int64_t cost_ns = clock_now_ns() - start_ns;
     outputs->next_save_ns =
-        start_ns + GREATER(SAVE_INTERVAL_NS, SAVE_COST_DIVISOR * cost_ns);
+        start_ns + GREATER(outputs->to_host ? 0 : SAVE_INTERVAL_NS,
+                           SAVE_COST_DIVISOR * cost_ns);
 }
 
 static bool write_output(struct output *output, const struct result *result,
@@ -163,6 +168,10 @@ bool outputs_flush_stdout(struct error *err)
 bool outputs_write(struct outputs *outputs, const struct result *result,
                    struct error *err)
 {
+    if (outputs->to_host) {
+        board_link_send_result(result);
+        return outputs_flush_stdout(err);
+    }
     /* Files first: a closed pipe on standard output ends the process. */
     bool ok = true;
     for (size_t i = 0; i < outputs->file_count; i++)

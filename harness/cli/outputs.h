@@ -20,6 +20,7 @@ struct outputs {
     struct output *files;
     size_t file_count;
     int64_t next_save_ns;
+    bool to_host; /* On a board: the host does all the reporting. */
 };
 
 /* The caller releases `outputs` even after a failure. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "harness/cli/board_link.h"
 #include "harness/cli/exit_status.h"
 #include "harness/cli/run_options.h"
 #include "harness/run/interrupt.h"
@@ -41,7 +42,10 @@ static void on_progress(void *context, const struct bench_case *running)
     if (!progress_is_due(&bench->progress))
         return;
     char *line = progress_describe(&bench->session, running);
-    progress_draw(&bench->progress, line);
+    if (bench->options->board_link)
+        board_link_send_progress(line);
+    else
+        progress_draw(&bench->progress, line);
     free(line);
 }
 
@@ -79,12 +83,8 @@ bool workbench_start(struct workbench *bench, double default_confidence,
     bench->result.confidence =
         isnan(options->confidence) ? default_confidence : options->confidence;
 
-    struct words command = {0};
-    words_add(&command, "gcbench");
-    words_add(&command, "%s", options->command);
-    words_add_all(&command, &options->arguments);
-    bench->result.command_line = words_quote(&command);
-    words_free(&command);
+    bench->result.command_line = options_command_line(options);
+    bench->progress.enabled |= options->board_link;
     return true;
 }
 

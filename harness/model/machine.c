@@ -9,7 +9,7 @@
 
 #include "harness/base/sysfile.h"
 #include "harness/base/text.h"
-#include "harness/model/shape.h"
+#include "harness/model/board.h"
 
 struct path {
     char text[PATH_MAX];
@@ -20,11 +20,6 @@ static struct path under(const char *root, const char *folder, const char *file)
     struct path path;
     snprintf(path.text, sizeof path.text, "%s%s%s", root, folder, file);
     return path;
-}
-
-static json_t *known_number(int64_t number)
-{
-    return number == UNKNOWN ? json_null() : json_integer(number);
 }
 
 static json_t *file_text(const char *root, const char *path)
@@ -123,6 +118,8 @@ json_t *machine_describe(const char *root)
     struct utsname system = {0};
     uname(&system);
     json_t *machine = json_object();
+    json_object_set_new(machine, "board", board_name(root));
+    json_object_set_new(machine, "cores", board_cores(root));
     json_object_set_new(machine, "cpu",
                         file_part(root, "/proc/cpuinfo", "model name", "\n"));
     json_object_set_new(machine, "architecture",
@@ -130,7 +127,7 @@ json_t *machine_describe(const char *root)
     json_object_set_new(machine, "cpus", json_integer(machine_usable_cpus()));
     json_object_set_new(
         machine, "memory_bytes",
-        known_number(
+        shape_json_count(
             sysfile_field(under(root, "/proc/meminfo", "").text, "MemTotal:")));
     json_object_set_new(
         machine, "available_bytes",

@@ -61,6 +61,15 @@ const struct shape stopping_shape = SHAPE(
     SCALAR(INT, REQUIRED, rounds, "that were run"));
 #undef ITEM
 
+#define ITEM struct sensor_reading
+static const struct shape sensor_shape = SHAPE(
+    "sensors", SCALAR(INT, REQUIRED, at_ns, "since the run began"),
+    SCALAR(INT, ALWAYS, frequency_khz, "of the fastest CPU"),
+    SCALAR(INT, ALWAYS, allowed_khz, "the highest that any CPU may run at"),
+    SCALAR(INT, ALWAYS, millicelsius, "of the hottest thermal zone"),
+    SCALAR(BOOL, ALWAYS, throttled, "the kernel was slowing a CPU to cool it"));
+#undef ITEM
+
 #define ITEM struct source
 const struct shape source_shape =
     SHAPE("source", SCALAR(TEXT, REQUIRED, file, "as it was named"),
@@ -84,6 +93,8 @@ const struct shape result_shape = SHAPE(
     SCALAR(INT, OPTIONAL, elapsed_ns, "of the whole run"),
     SCALAR(OBJECT, ALWAYS, machine, "what it ran on"),
     SCALAR(OBJECT, ALWAYS, build, "gcbench's version, compiler and flags"),
+    LIST(OPTIONAL, sensors, sensor_count, sensor_shape,
+         "over the run; at most 256, evenly thinned"),
     NESTED(POINTER, OPTIONAL, stopping, stopping_shape,
            "if --precision or --max-time ended the run"),
     LIST(ALWAYS, warnings, warning_count, warning_shape, "reasons for doubt"),

@@ -54,6 +54,11 @@ struct stopping {
     int64_t rounds;
 };
 
+struct sensor_reading {
+    int64_t at_ns, frequency_khz, allowed_khz, millicelsius;
+    bool throttled;
+};
+
 struct source {
     char *file, *command_line;
     json_t *machine, *build;
@@ -70,6 +75,8 @@ struct result {
     char *command_line, *started_at;
     int64_t elapsed_ns;
     json_t *machine, *build;
+    struct sensor_reading *sensors;
+    size_t sensor_count;
     struct stopping *stopping;
     struct warning *warnings;
     size_t warning_count;

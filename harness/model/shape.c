@@ -64,6 +64,11 @@ json_t *shape_json_text(const char *text)
     return json;
 }
 
+json_t *shape_json_count(int64_t count)
+{
+    return count < 0 ? json_null() : json_integer(count);
+}
+
 json_t *shape_json_real(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
@@ -86,8 +91,7 @@ static json_t *field_to_json(const struct field *field, const void *item)
 {
     switch (field->type) {
     case FIELD_INT:
-        return MEMBER(int64_t) < 0 ? json_null()
-                                   : json_integer(MEMBER(int64_t));
+        return shape_json_count(MEMBER(int64_t));
     case FIELD_REAL:
         return shape_json_real(MEMBER(double));
     case FIELD_BOOL:

@@ -63,6 +63,9 @@ void shape_set(const struct shape *shape, void *item, const char *name,
 /* A JSON string; if `text` is not UTF-8, its high bytes become '?'. */
 json_t *shape_json_text(const char *text);
 
+/* null for UNKNOWN. */
+json_t *shape_json_count(int64_t count);
+
 /* null for NaN and infinity. */
 json_t *shape_json_real(double value);
 

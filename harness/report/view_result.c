@@ -88,6 +88,10 @@ void view_result(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
     bool plain = false;
+    if (json_is_true(json_object_get(result->machine, "emulated")))
+        document_add(document, BLOCK_FAILURE,
+                     "This run was emulated: its times and memory are the "
+                     "emulator's, not a board's.");
     if (result->verdict != VERDICT_NONE) {
         view_comparisons(document, report);
     } else if (result->noise_count > 0) {

@@ -8,9 +8,29 @@ static void append_text(char **line, json_t *machine, const char *key,
         text_append(line, ", ", "%s%s", format_label, text);
 }
 
+static void append_cores(char **line, json_t *cores)
+{
+    size_t i;
+    json_t *kind;
+    json_array_foreach (cores, i, kind) {
+        const char *name = json_string_value(json_object_get(kind, "name"));
+        double khz = json_number_value(json_object_get(kind, "max_khz"));
+        if (name || khz > 0)
+            text_append(line, ", ", "%zu x %s%s",
+                        json_array_size(json_object_get(kind, "cpus")),
+                        name ? name : "core",
+                        khz > 0 ? brief_format(" at %.2f GHz", khz / 1e6).text
+                                : "");
+    }
+}
+
 char *view_machine_line(json_t *machine)
 {
-    char *line = NULL;
+    char *line = json_is_true(json_object_get(machine, "emulated"))
+                     ? text_copy("EMULATED")
+                     : NULL;
+    append_text(&line, machine, "board", "");
+    append_cores(&line, json_object_get(machine, "cores"));
     append_text(&line, machine, "cpu", "");
     append_text(&line, machine, "architecture", "");
     json_int_t cpus = json_integer_value(json_object_get(machine, "cpus"));
@@ -41,6 +61,8 @@ static void add_libraries(struct document *document,
         char *entry = text_format(
             "%s %s", other_build ? allocator->label : allocator->name,
             allocator->version);
+        if (json_object_get(allocator->effective, "libc"))
+            text_append(&entry, " ", "(the bundle's glibc)");
         if (!json_object_get(seen, entry))
             text_append(&line, ", ", "%s", entry);
         json_object_set_new(seen, entry, json_true());

@@ -23,10 +23,15 @@ static bool find_worker(struct allocator *allocator, bool sampled,
                         struct error *err)
 {
     const struct spec *spec = &allocator->spec;
-    char *name = text_format("worker-%s", spec->known->backend);
-    char *plain = spec->worker ? text_copy(spec->worker) : install_helper(name);
-    allocator->worker = text_format("%s%s%s", strchr(plain, '/') ? "" : "./",
-                                    plain, sampled ? "-sample" : "");
+    char *name = text_format("%s%s%s", spec->worker ? "" : "worker-",
+                             spec->worker ? spec->worker : spec->known->backend,
+                             sampled ? "-sample" : "");
+    char *plain = spec->worker ? install_user_file(name) : install_helper(name);
+    allocator->worker =
+        text_format("%s%s", strchr(plain, '/') ? "" : "./", plain);
+    /* Another toolchain's worker, and musl's, bring their own libc. */
+    if (!spec->worker && !text_equal(spec->known->backend, "musl"))
+        allocator->bundled = install_bundled_libraries();
     free(name);
     free(plain);
     if (access(allocator->worker, X_OK) == 0)
@@ -81,7 +86,7 @@ static bool try_named_library(struct allocator *allocator,
                               const struct run_settings *settings,
                               struct error *err)
 {
-    char *named = text_copy(allocator->spec.library);
+    char *named = install_user_file(allocator->spec.library);
     char *path =
         check_elf(named, err) ? memory_checked(realpath(named, NULL)) : NULL;
     bool ok = path && try_library(allocator, path, settings, err);
@@ -148,6 +153,11 @@ struct allocator *allocator_open(const char *text,
                                  ? text_file_name(spec->library)
                                  : spec->known->name);
     record->spec = text_copy(text);
+    if (allocator->bundled && spec->known == catalog && !spec->library) {
+        record->effective =
+            record->effective ? record->effective : json_object();
+        json_object_set_new(record->effective, "libc", json_string("bundled"));
+    }
     record->settings = json_incref(spec->given);
     return allocator;
 }
@@ -158,6 +168,7 @@ void allocator_free(struct allocator *allocator)
         return;
     spec_release(&allocator->spec);
     free(allocator->worker);
+    free(allocator->bundled);
     free(allocator->preload);
     free(allocator->prefix);
     free(allocator->family);

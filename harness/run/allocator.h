@@ -7,10 +7,11 @@
 
 struct allocator {
     struct spec spec;
-    char *worker;     /* The program that runs on it. */
-    char *preload;    /* For the loader; NULL if the worker has it already. */
-    char *prefix;     /* Of its function names; "" for none. */
-    char *family;     /* As its own functions show; NULL if they do not. */
+    char *worker;  /* The program that runs on it. */
+    char *bundled; /* The bundle's libraries, if the worker needs its loader. */
+    char *preload; /* For the loader; NULL if the worker has it already. */
+    char *prefix;  /* Of its function names; "" for none. */
+    char *family;  /* As its own functions show; NULL if they do not. */
     struct words env; /* Its settings, as variables. */
     struct allocator_record record;
 };

@@ -4,7 +4,22 @@
 
 #include "harness/base/record.h"
 #include "harness/run/environment.h"
+#include "harness/run/install.h"
 #include "harness/run/process.h"
+
+static void add_bundled_loader(struct words *argv,
+                               const struct allocator *allocator)
+{
+    char *libraries = install_loadable(allocator->bundled);
+    words_add(argv, "%s/ld.so", allocator->bundled);
+    words_add(argv, "--library-path");
+    words_add(argv, "%s", libraries);
+    free(libraries);
+    if (allocator->preload) {
+        words_add(argv, "--preload");
+        words_add(argv, "%s", allocator->preload);
+    }
+}
 
 void launch_worker(struct launch *launch, const struct allocator *allocator,
                    const struct run_settings *settings)
@@ -14,7 +29,9 @@ void launch_worker(struct launch *launch, const struct allocator *allocator,
     environment_inherit(&launch->env, settings->wrapper.count > 0);
     words_set(&launch->env, "LC_ALL=C");
     words_add_all(&launch->argv, &settings->wrapper);
-    if (allocator->preload)
+    if (allocator->bundled)
+        add_bundled_loader(&launch->argv, allocator);
+    else if (allocator->preload)
         words_add(&launch->env, "LD_PRELOAD=%s", allocator->preload);
     words_add(&launch->argv, "%s", allocator->worker);
     words_add(&launch->argv, "fd=%d", PROCESS_RECORD_FD);

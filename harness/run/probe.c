@@ -109,6 +109,8 @@ static void learn(struct allocator *allocator, struct intake *intake)
     shape_init(&allocator_shape, &intake->allocator);
     const char *library = allocator->record.library ? allocator->record.library
                                                     : allocator->preload;
+    if (!library && text_equal(intake->backend, "malloc"))
+        library = allocator->worker; /* It is static. */
     char *real = library ? realpath(library, NULL) : NULL;
     if (real) {
         free(allocator->record.library);

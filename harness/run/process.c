@@ -19,7 +19,7 @@
 
 #define TICK_NS (10 * MS_NS)
 enum { FIRST_SPARE_FD = 16, MESSAGE_TAIL_BYTES = 400 };
-enum { RECORDS, OUTPUT, LIFELINE, PIPE_COUNT };
+enum { RECORDS, OUTPUT, LIFELINE, NO_INPUT, PIPE_COUNT };
 enum { READ_END, WRITE_END };
 
 struct child {
@@ -60,9 +60,13 @@ static void plan_descriptors(const struct child *child,
     if (request->data_fd > 0)
         posix_spawn_file_actions_adddup2(actions, request->data_fd,
                                          PROCESS_DATA_FD);
-    posix_spawn_file_actions_addopen(
-        actions, STDIN_FILENO, request->input ? request->input : "/dev/null",
-        O_RDONLY, 0);
+    /* An empty pipe, not /dev/null, which a bare board may lack. */
+    if (request->input)
+        posix_spawn_file_actions_addopen(actions, STDIN_FILENO, request->input,
+                                         O_RDONLY, 0);
+    else
+        posix_spawn_file_actions_adddup2(
+            actions, child->pipes[NO_INPUT][READ_END], STDIN_FILENO);
     if (request->drop_stdout && !request->show_output)
         posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null",
                                          O_WRONLY, 0);
@@ -213,6 +217,7 @@ static void wake(int number)
 static void supervise(struct child *child, const sigset_t *while_waiting)
 {
     arm_lifeline(child);
+    close_end(&child->pipes[NO_INPUT][WRITE_END]);
     for (int i = RECORDS; i <= OUTPUT; i++) {
         close_end(&child->pipes[i][WRITE_END]);
         fcntl(child->pipes[i][READ_END], F_SETFL, O_NONBLOCK);
@@ -232,7 +237,7 @@ bool process_run(const struct process_request *request,
                  struct process_outcome *outcome, struct error *err)
 {
     struct child child = {request, outcome,
-                          .pipes = {{-1, -1}, {-1, -1}, {-1, -1}}};
+                          .pipes = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}}};
     outcome->output[0] = '\0';
 
     /* SIGCHLD gets through only inside ppoll, so no ending is slept through. */

@@ -5,8 +5,10 @@
 #include <sys/resource.h>
 
 #include "harness/base/clock.h"
+#include "harness/model/board.h"
 #include "harness/model/machine.h"
 #include "harness/run/environment.h"
+#include "harness/run/install.h"
 #include "harness/run/interrupt.h"
 #include "harness/stats/doubts.h"
 
@@ -32,6 +34,7 @@ void session_init(struct session *session, struct result *result,
         .start_ns = clock_now_ns(),
         .busy_at_start_ns = machine_busy_ns(""),
         .own_cpu_at_start_ns = own_cpu_ns(),
+        .sensor_interval_ns = SECOND_NS,
     };
     gsl_rng_set(session->order, (uint32_t)random_scramble(settings->seed));
 
@@ -47,6 +50,17 @@ void session_init(struct session *session, struct result *result,
     if (settings->pinned)
         json_object_set_new(result->machine, "cpus",
                             json_integer(CPU_COUNT(&settings->cpus)));
+    json_object_set_new(result->machine, "pinned",
+                        json_boolean(settings->pinned));
+    bool emulated = install_is_emulated();
+    for (size_t i = 0; i < settings->wrapper.count; i++)
+        emulated |= text_starts_with(text_file_name(settings->wrapper.items[i]),
+                                     "qemu-");
+    json_object_set_new(result->machine, "emulated", json_boolean(emulated));
+    if (emulated)
+        result_warn(result, "emulated",
+                    "this run was emulated, so it shows only that the "
+                    "workloads run; measure on a real board");
     environment_warn_ignored(result);
     if (settings->wrapper.count > 0)
         result_warn(result, "wrapper",
@@ -116,6 +130,10 @@ size_t session_add_case(struct session *session, const struct job *job,
         text_copy("the run ended before a fork of this case had finished");
     copy_record(&bench->allocator, &allocator->record);
 
+    if (json_object_get(allocator->record.effective, "libc"))
+        result_warn(result, "bundled-libc",
+                    "system is the bundle's glibc, not the board's own malloc; "
+                    "for that one, use make worker and system:worker=PATH");
     int64_t cpus = json_integer_value(json_object_get(result->machine, "cpus"));
     if (job->threads > 1 && (int64_t)job_total_threads(job) > cpus)
         result_warn(result, "oversubscribed",
@@ -131,9 +149,35 @@ struct running {
     const struct bench_case *bench;
 };
 
+/* While a worker runs, since an idle CPU slows down by itself. */
+static void read_sensors(struct session *session)
+{
+    enum { MAX_READINGS = 256 };
+    struct result *result = session->result;
+    struct sensor_reading reading = {.at_ns = session_elapsed_ns(session)};
+    if (reading.at_ns < session->next_sensors_ns)
+        return;
+    if (!board_read_sensors("", &reading)) {
+        session->next_sensors_ns = INT64_MAX;
+        return;
+    }
+    if (result->sensor_count == MAX_READINGS) {
+        result->sensor_count /= 2;
+        session->sensor_interval_ns *= 2;
+        for (size_t i = 0; i < result->sensor_count; i++) {
+            bool throttled = result->sensors[2 * i + 1].throttled;
+            result->sensors[i] = result->sensors[2 * i];
+            result->sensors[i].throttled |= throttled;
+        }
+    }
+    *APPEND(result->sensors, result->sensor_count) = reading;
+    session->next_sensors_ns = reading.at_ns + session->sensor_interval_ns;
+}
+
 static void on_tick(void *context)
 {
     const struct running *running = context;
+    read_sensors(running->session);
     const struct session_observer *observer = &running->session->observer;
     if (observer->on_progress)
         observer->on_progress(observer->context, running->bench);

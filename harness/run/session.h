@@ -30,6 +30,7 @@ struct session {
     gsl_rng *order;             /* Seeded; for shuffles and coin flips. */
     json_t *checksums;          /* The first seen for each piece of work. */
     int64_t start_ns, forks_run;
+    int64_t next_sensors_ns, sensor_interval_ns;
     int64_t busy_at_start_ns, own_cpu_at_start_ns;
 
     /* For the estimate of time left; either may stay 0 for "not known". */

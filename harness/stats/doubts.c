@@ -84,8 +84,51 @@ static void check_first_fork(struct result *result,
             bench->allocator.label);
 }
 
+static void check_throttling(struct result *result)
+{
+    const struct sensor_reading *all = result->sensors;
+    size_t count = result->sensor_count, third = count / 3;
+    bool throttled = false;
+    double early_khz = 0, late_khz = 0;
+    for (size_t i = 0; i < count; i++)
+        throttled |=
+            all[i].throttled || all[i].allowed_khz < all[0].allowed_khz;
+    for (size_t i = 0; i < third; i++) {
+        early_khz += (double)all[i].frequency_khz;
+        late_khz += (double)all[count - 1 - i].frequency_khz;
+    }
+    if (throttled ||
+        (third >= 3 && early_khz > 0 && late_khz < 0.9 * early_khz))
+        result_warn(
+            result, "throttling",
+            "the CPU was slowed during the run, most likely by heat; cool the "
+            "board, or cap its frequency at one that it can hold");
+}
+
+/* Cores of one design may differ a little in their top speed. */
+static bool has_mixed_cores(json_t *cores)
+{
+    bool mixed = false;
+    size_t i;
+    json_t *kind, *first = json_array_get(cores, 0);
+    json_array_foreach (cores, i, kind) {
+        double speed = json_number_value(json_object_get(kind, "max_khz")) /
+                       json_number_value(json_object_get(first, "max_khz"));
+        mixed |= fabs(log(speed)) > 0.1 ||
+                 !json_equal(json_object_get(kind, "name"),
+                             json_object_get(first, "name"));
+    }
+    return mixed;
+}
+
 static void check_machine(struct result *result)
 {
+    check_throttling(result);
+    if (has_mixed_cores(json_object_get(result->machine, "cores")) &&
+        !json_is_true(json_object_get(result->machine, "pinned")))
+        result_warn(result, "mixed-cores",
+                    "this machine has big and little cores, and a fork may "
+                    "land on either; choose one kind with --cpus");
     const char *governor =
         json_string_value(json_object_get(result->machine, "governor"));
     if (governor && !text_equal(governor, "performance") &&

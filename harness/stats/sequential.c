@@ -78,8 +78,11 @@ struct ratio sequential_interval(const double *logs, size_t count, double alpha)
 {
     if (count == 0)
         return (struct ratio){NAN, NAN, NAN, 0};
-    double median = summary_of(logs, count, 1 - alpha).median;
-    return (struct ratio){
-        exp(median), exp(fmin(lower_bound(logs, count, 1, alpha), median)),
-        exp(fmax(-lower_bound(logs, count, -1, alpha), median)), count};
+    double low = lower_bound(logs, count, 1, alpha),
+           high = -lower_bound(logs, count, -1, alpha);
+    /* The bets clamp an outlier, which can pull the mean beyond their bounds.
+     */
+    double middle =
+        fmin(fmax(summary_of(logs, count, 1 - alpha).mean, low), high);
+    return (struct ratio){exp(middle), exp(low), exp(high), count};
 }

@@ -28,7 +28,7 @@ void sequential_add(struct sequential *test, double x);
 enum verdict sequential_verdict(const struct sequential *test, double alpha,
                                 double beta);
 
-/* The median ratio, between the thresholds that these pairs would have ruled
+/* The geometric mean, between the thresholds that these pairs would have ruled
  * out. Each end holds with a chance of 1 - `alpha`, however the run stopped;
  * one that is not yet bounded is 0 or infinity. */
 struct ratio sequential_interval(const double *logs, size_t count,

@@ -5,41 +5,59 @@
 
 enum { TRIALS = 2000 };
 
-/* The t statistic of `pairs` pairs against the threshold. */
-static double t_statistic(struct machine_noise *noise, int pairs,
-                          double true_ratio)
+struct sums {
+    double plain, squares;
+};
+
+static void add_pair(struct sums *sums, double noise_log, double true_ratio,
+                     double clamp)
 {
-    double sum = 0, squares = 0;
-    for (int i = 0; i < pairs; i++) {
-        double x = next_pair_log(noise, true_ratio) - log(1.05);
-        sum += x;
-        squares += x * x;
-    }
-    return sum / sqrt(pairs * (squares - sum * sum / pairs) / (pairs - 1));
+    double x = fmin(fmax(noise_log + log(true_ratio / 1.05), -clamp), clamp);
+    sums->plain += x;
+    sums->squares += x * x;
 }
 
-static bool has_power(struct machine_noise *noise, int pairs)
+static double t_statistic(struct sums sums, int pairs)
+{
+    double variance =
+        (sums.squares - sums.plain * sums.plain / pairs) / (pairs - 1);
+    return sums.plain / pairs / sqrt(variance / pairs);
+}
+
+static bool has_power(struct machine_noise *noise, int pairs, double clamp)
 {
     double pass_t = summary_t(1 - 2 * 0.05, pairs - 1),
            alarm_t = summary_t(1 - 2 * 0.05 / SUITE_BENCHMARKS, pairs - 1);
     int passed = 0, caught = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         noise->forks_run = random_below(&noise->random, NOISE_FORKS);
+        /* In rounds, so that every benchmark sees the same stretch of noise. */
+        struct sums sums[SUITE_BENCHMARKS] = {{0}}, slower = {0};
+        for (int i = 0; i < pairs * SUITE_BENCHMARKS; i++) {
+            double x = next_pair_log(noise, 1);
+            add_pair(&sums[i % SUITE_BENCHMARKS], x, 1, clamp);
+            if (i % SUITE_BENCHMARKS == 0)
+                add_pair(&slower, x, 1.1, clamp);
+        }
         bool all = true;
         for (int i = 0; i < SUITE_BENCHMARKS; i++)
-            all &= t_statistic(noise, pairs, 1) < -pass_t;
+            all &= t_statistic(sums[i], pairs) < -pass_t;
         passed += all;
-        caught += t_statistic(noise, pairs, 1.1) > alarm_t;
+        caught += t_statistic(slower, pairs) > alarm_t;
     }
     return passed >= 0.99 * TRIALS && caught >= 0.99 * TRIALS;
 }
 
-static int fixed_pairs(struct machine_noise *noise)
+static int fixed_pairs(struct machine_noise *noise, double clamp)
 {
-    int too_few = 2, enough = 512;
+    int too_few = 2, enough = 4;
+    while (!has_power(noise, enough, clamp)) {
+        too_few = enough;
+        enough *= 2;
+    }
     while (enough - too_few > 1) {
         int middle = (too_few + enough) / 2;
-        *(has_power(noise, middle) ? &enough : &too_few) = middle;
+        *(has_power(noise, middle, clamp) ? &enough : &too_few) = middle;
     }
     return enough;
 }
@@ -67,7 +85,10 @@ int main(void)
          " one +10%       fail-fast");
     bool met = false;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        int fixed = fixed_pairs(&rows[i]);
+        /* Heavy tails would handicap a plain t-test, and flatter the gate. */
+        int plain = fixed_pairs(&rows[i], INFINITY),
+            robust = fixed_pairs(&rows[i], 0.1);
+        int fixed = LESSER(plain, robust);
         printf("%-9s %5d",
                rows[i].recorded
                    ? "recorded"

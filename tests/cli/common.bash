@@ -92,9 +92,15 @@ skip_if_sanitized() {
     if [[ -n ${GCBENCH_TEST_SANITIZED:-} ]]; then skip "covered by the plain run"; fi
 }
 
+# bundle ARCH prints the path of an up-to-date bundle.
+bundle() {
+    build_in "$ROOT/build" bundle ARCH="$1" CFLAGS='-O2 -g' >&2
+    echo "$ROOT"/build/gcbench-*-"$1".tar.gz
+}
+
 # build_in FOLDER MAKE_ARGUMENT... makes a build that outlasts the test run.
 build_in() {
     local folder=$1
     shift
-    env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" -C "$ROOT" BUILD="$folder" "$@" >/dev/null
+    env -u MAKEFLAGS -u MAKELEVEL -u DRIVER_SANITIZE make -s -j"$(nproc)" -C "$ROOT" BUILD="$folder" "$@" >/dev/null
 }

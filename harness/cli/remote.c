@@ -1,0 +1,161 @@
+#include "harness/cli/remote.h"
+
+#include <strings.h>
+
+#include "harness/cli/board_link.h"
+#include "harness/cli/command.h"
+#include "harness/cli/outputs.h"
+#include "harness/cli/progress.h"
+#include "harness/model/result_file.h"
+#include "harness/run/deploy.h"
+#include "harness/run/interrupt.h"
+#include "harness/run/spec.h"
+
+struct remote {
+    struct options *options;
+    struct deployment board;
+    struct outputs outputs;
+    struct progress progress;
+    struct result result; /* The latest that arrived whole. */
+    bool expects_result;
+};
+
+static void take_result(struct remote *remote, const char *json)
+{
+    struct result result;
+    struct error cut_short;
+    if (!result_parse(&result, "board", json, strlen(json), &cut_short)) {
+        result_release(&result);
+        return;
+    }
+    free(result.command_line);
+    result.command_line = options_command_line(remote->options);
+    result_release(&remote->result);
+    remote->result = result;
+    outputs_checkpoint(&remote->outputs, &result);
+}
+
+static void on_line(void *context, char *line)
+{
+    struct remote *remote = context;
+    if (text_starts_with(line, BOARD_LINK_RESULT)) {
+        take_result(remote, line + strlen(BOARD_LINK_RESULT));
+    } else if (text_starts_with(line, BOARD_LINK_PROGRESS)) {
+        if (remote->progress.enabled)
+            progress_draw(&remote->progress,
+                          line + strlen(BOARD_LINK_PROGRESS));
+    } else if (!remote->expects_result) {
+        puts(line);
+    } else if (*line) {
+        progress_clear(&remote->progress);
+        fprintf(stderr, "%s\n", line);
+    }
+}
+
+static bool add_files_of_spec(struct words *files, const char *text,
+                              bool sampled, struct error *err)
+{
+    struct spec spec = {0};
+    bool ok =
+        !text || strcasecmp(text, "all") == 0 || spec_parse(&spec, text, err);
+    if (spec.library)
+        words_add(files, "%s", spec.library);
+    if (spec.worker)
+        words_add(files, "%s%s", spec.worker, sampled ? "-sample" : "");
+    spec_release(&spec);
+    return ok;
+}
+
+static bool list_files(struct words *files, const struct options *options,
+                       struct error *err)
+{
+    bool sampled = options->mode == MODE_SAMPLE;
+    bool ok = add_files_of_spec(files, options->baseline, sampled, err) &&
+              add_files_of_spec(files, options->candidate, sampled, err);
+    for (size_t i = 0; ok && i < options->specs.count; i++)
+        ok = add_files_of_spec(files, options->specs.items[i], sampled, err);
+    words_add_all(files, &options->input_files);
+    return ok;
+}
+
+/* Copies what is needed, and returns the board's command line, or NULL. */
+static char *prepare(struct remote *remote, struct error *err)
+{
+    const struct options *options = remote->options;
+    struct words files = {0}, arguments = {0};
+    bool ok = list_files(&files, options, err) &&
+              deploy_connect(&remote->board, options->target,
+                             options->target_dir, err);
+    char *bundle =
+             ok ? deploy_bundle(&remote->board, options->bundle, err) : NULL,
+         *script = NULL;
+    words_add(&arguments, "%s", options->command);
+    words_add(&arguments, "--board-link");
+    for (size_t i = 0; bundle && ok && i < files.count; i++) {
+        char *copy = deploy_file(&remote->board, files.items[i], err);
+        ok = copy != NULL;
+        words_add(&arguments, "--board-file=%s", files.items[i]);
+        words_add(&arguments, "--board-file=%s", ok ? copy : "");
+        free(copy);
+    }
+    words_add_all(&arguments, &options->forwarded);
+    words_add(&arguments, "--");
+    words_add_all(&arguments, &options->operands);
+    if (bundle && ok) {
+        char *folder = text_shell_quote(bundle),
+             *quoted = words_quote(&arguments);
+        script = text_format("%s/gcbench-*/gcbench %s", folder, quoted);
+        free(folder);
+        free(quoted);
+    }
+    free(bundle);
+    words_free(&files);
+    words_free(&arguments);
+    return script;
+}
+
+static int conclude(struct remote *remote, int status, struct error *err)
+{
+    enum { SHELL_CANNOT_RUN = 126, SHELL_NOT_FOUND = 127 };
+    progress_clear(&remote->progress);
+    bool written = remote->result.format
+                       ? outputs_write(&remote->outputs, &remote->result, err)
+                       : outputs_flush_stdout(err);
+    if (status == SHELL_CANNOT_RUN || status == SHELL_NOT_FOUND) {
+        error_set(err,
+                  "the board (%s) cannot run the bundle; check its "
+                  "architecture, or choose a --target-dir that allows programs",
+                  remote->board.architecture);
+        return EXIT_USAGE;
+    }
+    if ((status == TRANSPORT_LOST || status > EXIT_SIGNAL_BASE) &&
+        !interrupt_signal())
+        error_set(err, "%s; any finished forks are reported",
+                  status == TRANSPORT_LOST ? "the connection was lost"
+                                           : "the run was ended on the board");
+    return written && status >= 0 && status <= EXIT_INCONCLUSIVE ? status
+                                                                 : EXIT_FAILED;
+}
+
+int remote_run(struct options *options, struct error *err)
+{
+    struct remote remote = {options, .expects_result =
+                                         !options->dry_run &&
+                                         !text_equal(options->command, "list")};
+    interrupt_catch();
+    progress_init(&remote.progress, options->quiet);
+    char *script = outputs_open(&remote.outputs, options, err)
+                       ? prepare(&remote, err)
+                       : NULL;
+    int status = script
+                     ? conclude(&remote,
+                                transport_run(&remote.board.transport, script,
+                                              true, on_line, &remote),
+                                err)
+                     : EXIT_USAGE;
+    free(script);
+    result_release(&remote.result);
+    outputs_release(&remote.outputs);
+    deploy_release(&remote.board);
+    return status;
+}

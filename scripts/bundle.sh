@@ -1,0 +1,101 @@
+#!/usr/bin/env bash
+# Makes BUILD/gcbench-VERSION-ARCH.tar.gz, which runs from any folder of a board
+# that has nothing but a kernel. The board's packages are unpacked into a
+# sysroot, never installed: installing them would remove the host's own.
+#   bundle.sh ARCH BUILD_FOLDER VERSION
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+arch=$1 build=$2 name=gcbench-$3-$1
+case $arch in
+amd64) triplet=x86_64-linux-gnu ;;
+arm64) triplet=aarch64-linux-gnu ;;
+armhf) triplet=arm-linux-gnueabihf ;;
+*)
+    echo "usage: make bundle ARCH=arm64|armhf|amd64" >&2
+    exit 2
+    ;;
+esac
+work=$build/bundle-$arch
+sysroot=$work/sysroot
+stage=$work/$name
+
+install_tools() {
+    if [[ $arch == "$(dpkg --print-architecture)" ]]; then
+        scripts/deps.sh gcc libc6-dev pkg-config
+    else
+        scripts/deps.sh "gcc-${triplet//_/-}" "libc6-dev-$arch-cross" pkg-config
+    fi
+}
+
+fetch_sysroot() {
+    local state options package
+    mkdir -p "$work"/apt/{lists/partial,cache,debs}
+    state=$(realpath "$work/apt")
+    options=(-qq -o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
+        -o "Dir::State::Lists=$state/lists" -o Dir::State::status=/dev/null
+        -o "Dir::Cache=$state/cache" -o APT::Sandbox::User=root)
+    apt-get "${options[@]}" update
+    package=$(apt-cache "${options[@]}" depends libmimalloc-dev | grep -o 'libmimalloc[0-9][0-9.]*' | head -n 1)
+    (cd "$state/debs" && apt-get "${options[@]}" download libc6 libgcc-s1 libstdc++6 libatomic1 \
+        "$(apt-cache "${options[@]}" depends libgcc-s1 | grep -o 'gcc-[0-9]*-base')" \
+        libgc1 libgc-dev libatomic-ops-dev libjemalloc2 "$package" libjansson4 libjansson-dev \
+        libgsl-dev "$(apt-cache "${options[@]}" depends libgsl-dev | grep -o 'libgsl[0-9][0-9]*' | head -n 1)" \
+        musl musl-dev)
+    rm -rf "$sysroot"
+    for package in "$state"/debs/*.deb; do
+        dpkg-deb -x "$package" "$sysroot"
+        dpkg-deb -W "$package" >>"$sysroot/packages.new"
+    done
+    mv "$sysroot/packages.new" "$sysroot/packages"
+    rm -rf "$state"
+}
+
+compile() {
+    local libraries=$sysroot/usr/lib/$triplet
+    sed "s,/usr/,$sysroot/usr/,g" "$sysroot"/usr/lib/*musl*/musl-gcc.specs >"$work/musl.specs"
+    "${MAKE:-make}" --no-print-directory all BUILD="$work/build" CC="$triplet-gcc" \
+        MUSL_CC="$triplet-gcc -specs=$work/musl.specs" PKG_CONFIG=false \
+        CPPFLAGS="-idirafter $sysroot/usr/include" LDFLAGS="-s -Wl,-rpath-link,$libraries" \
+        DRIVER_LDFLAGS=-static HELPER_LDFLAGS=-static \
+        DRIVER_LIBS="$libraries/libjansson.a $libraries/libgsl.a $libraries/libgslcblas.a" \
+        bdwgc_LIBS="$libraries/libgc.so.1" 2> >(grep -Ev 'statically linked app|in function' >&2)
+}
+
+# add_library NAME copies a library and, in turn, those that it needs.
+add_library() {
+    local found needed
+    [[ -e $stage/lib/$1 || $1 == ld-linux* ]] && return
+    found=$(find "$sysroot" -name "$1" -path "*/$triplet/*" -print -quit)
+    cp -L "$found" "$stage/lib/$1"
+    for needed in $(needed_by "$found"); do add_library "$needed"; done
+}
+
+needed_by() {
+    "$triplet-readelf" -d "$@" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'
+}
+
+assemble() {
+    local library notice
+    rm -rf "$stage"
+    mkdir -p "$stage"/{lib,licences}
+    cp -r "$work/build/gcbench" "$work/build/libexec" README.md "$stage/"
+    cp -L "$(find "$sysroot" -name 'ld-linux*' -path "*/$triplet/*" -print -quit)" "$stage/lib/ld.so"
+    # libgcc_s is loaded on demand, when a thread exits.
+    for library in $(needed_by "$stage"/libexec/worker-{malloc,bdwgc}) libgcc_s.so.1 \
+        "$sysroot/usr/lib/$triplet"/lib{je,mi}malloc.so.?; do
+        add_library "$(basename "$library")"
+    done
+    for notice in "$sysroot"/usr/share/doc/*/copyright; do
+        cp "$notice" "$stage/licences/$(basename "$(dirname "$notice")").txt"
+    done
+    cp /usr/share/common-licenses/{GPL-2,GPL-3,LGPL-2.1,Apache-2.0} "$stage/licences/"
+    cp "$sysroot/packages" "$stage/licences/PACKAGES"
+    tar -C "$work" -czf "$build/$name.tar.gz" --owner=0 --group=0 --sort=name "$name"
+}
+
+install_tools
+[[ -e $sysroot/packages ]] || fetch_sysroot
+compile
+assemble
+echo "made $build/$name.tar.gz"

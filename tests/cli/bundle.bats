@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+SUITE=(--workload=all --live=128K --idle=0 --cycles=2 --mode=ss --forks=1)
+
+unpack() {
+    mkdir -p "$2"
+    tar -xzf "$(bundle "$1")" -C "$2" --strip-components=1
+}
+
+check_under_qemu() {
+    skip_if_sanitized
+    [[ $(stat -c %s "$(bundle "$1")") -lt 10000000 ]]
+    unpack "$1" "my board"
+    [[ -s "my board/licences/libgsl-dev.txt" ]]
+    "$GCBENCH" --alloc=system "${SUITE[@]}" --output=host.json >/dev/null
+    run -0 "$2" "my board/gcbench" --wrapper="$2" --alloc=bdwgc,jemalloc,mimalloc,system,musl "${SUITE[@]}" --output=r.json
+    contains "$output" "emulated"
+    holds r.json '.machine.emulated and
+        all(.cases[].allocator | select(.name != "musl"); .library | test("/my board/lib/"))'
+    holds r.json 'def sums: [.cases[] | [.workload, .params, .forks[0].checksum]] | unique;
+        sums == ($host[0] | sums)' --slurpfile host host.json
+}
+
+@test "the arm64 bundle gives the host's checksums under qemu" {
+    check_under_qemu arm64 qemu-aarch64
+}
+
+@test "the armhf bundle gives the host's checksums under qemu" {
+    check_under_qemu armhf qemu-arm
+}
+
+@test "the bundle runs in a root that holds only busybox and /proc" {
+    skip_if_sanitized
+    unshare -rm true || skip "no private mounts here"
+    unpack "$(dpkg --print-architecture)" root/gc
+    mkdir root/proc
+    cp /bin/busybox root/
+    unshare -rm sh -c 'mount --rbind /proc root/proc && exec chroot root /busybox sh -c "$0"' \
+        "/gc/gcbench ${SUITE[*]} --format=json" >r.json
+    holds r.json '([.cases[].allocator.name] | unique) == ["bdwgc", "jemalloc", "mimalloc", "musl", "pool", "system"] and
+        all(.cases[]; .status == "ok") and any(.warnings[]; .code == "bundled-libc")'
+}
+
+@test "make worker builds the malloc worker alone, with another toolchain" {
+    skip_if_sanitized
+    build_in "$PWD/b" worker CC=musl-gcc LDFLAGS=-static PKG_CONFIG=false
+    exits 0 --alloc=system,musl,system:worker=b/worker/libexec/worker-malloc "${TINY[@]}" --forks=1 --output=r.json
+    holds r.json '[.cases[].allocator.library | split("/")[-1]] == ["libc.so.6", "worker-musl", "worker-malloc"]'
+    refuses "not glibc's" --alloc=glibc:worker=b/worker/libexec/worker-malloc
+}
