@@ -74,6 +74,13 @@ const struct known_allocator *catalog_find(const char *name);
 /* The allocator that reads a variable, given "NAME=VALUE"; NULL if none. */
 const struct known_allocator *catalog_reader_of(const char *assignment);
 
+/* False for those that exist only inside a worker. */
+static inline bool catalog_can_serve_others(const struct known_allocator *known)
+{
+    return strcmp(known->backend, "pool") != 0 &&
+           strcmp(known->backend, "musl") != 0;
+}
+
 static inline bool catalog_is_collector(const struct known_allocator *known)
 {
     return strcmp(known->backend, "bdwgc") == 0;

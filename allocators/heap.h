@@ -7,12 +7,19 @@
 #ifndef GCBENCH_ALLOCATORS_HEAP_H
 #define GCBENCH_ALLOCATORS_HEAP_H
 
+#include <string.h>
+
 #include "allocators/heap_control.h"
 #include "harness/base/clock.h"
 #include "harness/base/latency.h"
 
 /* Defines backend_alloc and its kin, and HEAP_NEEDS_RELEASE as 0 or 1. */
 #include HEAP_BACKEND
+
+#ifndef HEAP_HAS_SPECIAL_BLOCKS
+#define backend_try_zeroed(bytes) ((void)(bytes), NULL)
+#define backend_try_aligned(bytes, alignment) ((void)(alignment), NULL)
+#endif
 
 #ifndef HEAP_SAMPLED
 #define HEAP_SAMPLED 0
@@ -42,6 +49,27 @@ static ALWAYS_INLINE void *heap_alloc_data(struct heap *heap, size_t bytes)
 {
     int64_t start_ns = heap_sample_start();
     return heap_sample_stop(start_ns, backend_alloc_data(heap, bytes));
+}
+
+/* For replay: data blocks as calloc and posix_memalign make them. A backend
+ * without such a call gives an ordinary block, zeroed if need be. */
+static ALWAYS_INLINE void *heap_alloc_zeroed(struct heap *heap, size_t bytes)
+{
+    int64_t start_ns = heap_sample_start();
+    void *block = backend_try_zeroed(bytes);
+    return heap_sample_stop(
+        start_ns,
+        block ? block : memset(backend_alloc_data(heap, bytes), 0, bytes));
+}
+
+static ALWAYS_INLINE void *heap_alloc_aligned(struct heap *heap, size_t bytes,
+                                              size_t alignment)
+{
+    int64_t start_ns = heap_sample_start();
+    void *block =
+        backend_try_aligned(bytes, GREATER(alignment, sizeof(void *)));
+    return heap_sample_stop(start_ns,
+                            block ? block : backend_alloc_data(heap, bytes));
 }
 
 /* Gives a data block a new size, keeping what fits of its contents. */

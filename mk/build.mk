@@ -67,6 +67,17 @@ $(MUSL_TARGETS): private override CPPFLAGS :=
 $(MUSL_TARGETS): private override WORKER_LDFLAGS := -static
 endif
 
+# For exec. The witness shows no symbols, so that it cannot clash with any.
+$(HELPERS)/launcher: harness/exec/launcher.c harness/base/record.c $(wildcard harness/base/*.h) $(FLAGS_STAMP)
+	@mkdir -p $(@D) && echo "LINK $@"
+	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
+
+$(HELPERS)/witness.so: harness/exec/witness.c harness/base/record.c allocators/proof.h \
+    $(wildcard harness/base/*.h) $(FLAGS_STAMP)
+	@mkdir -p $(@D) && echo "LINK $@"
+	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) -fPIC -shared -fvisibility=hidden $(LDFLAGS) $(filter %.c,$^) -ldl -o $@
+PROGRAMS += $(HELPERS)/launcher $(HELPERS)/witness.so
+
 # In a folder of its own, since its compiler is not the driver's.
 worker:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/worker \

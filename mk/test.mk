@@ -65,3 +65,13 @@ lint:
 
 format:
 	clang-format -i $$(find allocators arrays harness tests trees -name '*.[ch]')
+
+.PHONY: results generated
+results: all
+	scripts/results.sh $(BUILD)
+
+# Kept in the tree, since a cross build cannot run its driver.
+generated: all
+	$(BUILD)/gcbench generate schema >docs/result.schema.json
+	$(BUILD)/gcbench generate man >docs/gcbench.1
+	$(BUILD)/gcbench generate bash >docs/gcbench.bash-completion

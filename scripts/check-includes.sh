@@ -19,6 +19,7 @@ allow allocators
 allow arrays 'allocators/heap\.h'
 allow trees 'allocators/heap\.h|arrays/'
 allow harness/worker 'allocators/heap'
+allow harness/exec 'allocators/proof\.h'
 allow harness/model
 allow harness/stats 'harness/model/'
 allow harness/report 'harness/(model|stats)/'

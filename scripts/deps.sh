@@ -7,7 +7,8 @@ build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
 test="bats jq libcmocka-dev clang libclang-rt-dev bsdutils util-linux valgrind
     python3-jsonschema libbenchmark-tools python3-scipy locales
-    musl-tools qemu-user busybox-static openssh-client openssh-server procps"
+    musl-tools qemu-user busybox-static openssh-client openssh-server procps
+    guile-3.0 sqlite3 perl time hyperfine"
 lint="clang-format clang-tidy shellcheck"
 
 required=""

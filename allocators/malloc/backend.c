@@ -28,6 +28,9 @@ static void bind_library(const struct heap_options *options)
         .alloc = (void *(*)(size_t))own_function(options, "malloc"),
         .release = (void (*)(void *))own_function(options, "free"),
         .resize = (void *(*)(void *, size_t))own_function(options, "realloc"),
+        .zeroed = (void *(*)(size_t, size_t))own_function(options, "calloc"),
+        .aligned = (int (*)(void **, size_t, size_t))own_function(
+            options, "posix_memalign"),
     };
     if (malloc_calls.alloc && malloc_calls.release)
         return;
@@ -41,7 +44,8 @@ static void bind_library(const struct heap_options *options)
 
 const char *heap_init(const struct heap_options *options)
 {
-    malloc_calls = (struct malloc_calls){malloc, free, realloc};
+    malloc_calls =
+        (struct malloc_calls){malloc, free, realloc, calloc, posix_memalign};
     if (options->library)
         bind_library(options);
     serving_file = proof_file_of((any_function)malloc_calls.alloc);
@@ -62,6 +66,10 @@ void heap_describe(const struct heap_options *options)
         family->describe(options->settings);
     if (!malloc_calls.resize)
         record_add("setting\trealloc=emulated");
+    if (!malloc_calls.zeroed)
+        record_add("setting\tcalloc=emulated");
+    if (!malloc_calls.aligned)
+        record_add("setting\tposix_memalign=ignored");
 }
 
 void *malloc_resize_by_copy(void *block, size_t old_bytes, size_t bytes)

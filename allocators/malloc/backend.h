@@ -6,12 +6,15 @@
 #include "allocators/heap_control.h"
 
 #define HEAP_NEEDS_RELEASE 1
+#define HEAP_HAS_SPECIAL_BLOCKS
 
 /* Those after `release` are NULL where the library lacks them. */
 struct malloc_calls {
     void *(*alloc)(size_t bytes);
     void (*release)(void *block);
     void *(*resize)(void *block, size_t bytes);
+    void *(*zeroed)(size_t count, size_t bytes);
+    int (*aligned)(void **block, size_t alignment, size_t bytes);
 };
 
 extern struct malloc_calls malloc_calls __attribute__((visibility("hidden")));
@@ -34,6 +37,22 @@ static ALWAYS_INLINE void *backend_alloc(struct heap *heap, size_t bytes)
 static ALWAYS_INLINE void *backend_alloc_data(struct heap *heap, size_t bytes)
 {
     return backend_alloc(heap, bytes);
+}
+
+static ALWAYS_INLINE void *backend_try_zeroed(size_t bytes)
+{
+    return malloc_calls.zeroed
+               ? malloc_checked(malloc_calls.zeroed(1, bytes), bytes)
+               : NULL;
+}
+
+static ALWAYS_INLINE void *backend_try_aligned(size_t bytes, size_t alignment)
+{
+    void *block = NULL;
+    if (malloc_calls.aligned &&
+        malloc_calls.aligned(&block, alignment, bytes) != 0)
+        heap_exhausted(bytes);
+    return block;
 }
 
 static ALWAYS_INLINE void *backend_resize(struct heap *heap, void *block,

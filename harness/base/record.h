@@ -12,6 +12,12 @@
 /* Rises when a worker and a driver can no longer understand each other. */
 #define RECORD_PROTOCOL 1
 
+/* Descriptors that a measured process is given. */
+enum { RECORD_FD = 3, RECORD_LIFELINE_FD, RECORD_TRACE_FD };
+
+/* Holds a path to the pipe, for the processes of a user's command. */
+#define RECORD_PIPE_VARIABLE "GCBENCH_PIPE"
+
 /* Writes up to this size reach a pipe whole, whoever else is writing. */
 #define RECORD_MAX_BYTES 4096
 

@@ -10,6 +10,7 @@
 enum { WORKLOAD_MAX_PARAMS = 12, WORKLOAD_MAX_PHASES = 72 };
 
 struct heap;
+struct trace;
 
 /* A named part of a pass. What the workload does not set stays UNKNOWN. */
 struct phase {
@@ -26,8 +27,9 @@ struct mutator {
     const void *config;
     void *state;           /* The team's: zeroed at first, and a root block. */
     struct ledger *ledger; /* The team's, which must take turns at it. */
-    uint64_t seed;         /* The team's. */
-    unsigned rank;         /* Within the team, from 0. */
+    const struct trace *trace; /* If the workload replays one. */
+    uint64_t seed;             /* The team's. */
+    unsigned rank;             /* Within the team, from 0. */
 
     /* Phases do not nest, and every pass has the same ones in one order. */
     struct phase *(*phase_begin)(struct mutator *self, const char *name);
@@ -48,6 +50,10 @@ struct workload {
     const char *holders[LEDGER_MAX_HOLDERS]; /* Names for the ledger. */
     size_t state_bytes;
     unsigned warmup, iterations; /* Defaults. */
+
+    /* It needs --trace, starts the trace's threads by itself, and has neither
+     * `peak_live_bytes` nor `scale`. */
+    bool replays_trace;
 
     /* Optional: refuses values that do not go together. */
     bool (*check)(const void *config, struct error *err);

@@ -15,6 +15,7 @@
     X(buffers) \
     X(fragment) \
     X(burst) \
+    X(replay) \
     /* end */
 /* clang-format on */
 

@@ -79,7 +79,8 @@ static bool load_history(struct result *history, const char *path,
 
 static int gate(struct options *options, struct error *err)
 {
-    if (options->plan.workloads.count == 0 && options->operands.count == 0) {
+    if (options->plan.workloads.count == 0 && options->operands.count == 0 &&
+        !options->plan.trace_name) {
         words_add(&options->plan.workloads, "all");
         options->plan.small_sizes = SMALL_SUITE;
     }

@@ -20,6 +20,7 @@
     X(gate) \
     X(tune) \
     X(soak) \
+    X(exec) \
     X(generate) \
     /* end */
 /* clang-format on */

@@ -3,7 +3,10 @@
 
 #define ITERATING (FOR_RUN | FOR_TUNE | FOR_GATE)
 #define JUDGING (FOR_COMPARE | FOR_GATE)
-#define MEASURING (ITERATING | FOR_SOAK)
+#define WITH_WORKLOADS (ITERATING | FOR_SOAK)
+#define WITH_COMMAND (FOR_EXEC | FOR_TUNE | FOR_GATE)
+#define IN_ROUNDS (FOR_RUN | FOR_EXEC)
+#define MEASURING (WITH_WORKLOADS | FOR_EXEC)
 #define REPORTING (MEASURING | FOR_REPORT | FOR_COMPARE)
 #define EVERY (REPORTING | FOR_LIST)
 
@@ -14,9 +17,14 @@
     .param = {.type = PARAM_TIME, .min = (least), .max = MAX_TIME_NS}
 #define CHOICE(names) .param = {.type = PARAM_CHOICE, .choices = (names)}
 
+bool options_take_command(unsigned option_set)
+{
+    return option_set & WITH_COMMAND;
+}
+
 bool options_take_params(unsigned option_set)
 {
-    return option_set & MEASURING;
+    return option_set & WITH_WORKLOADS;
 }
 
 const struct option_row option_list[] = {
@@ -27,31 +35,37 @@ const struct option_row option_list[] = {
      .help = "the allocator in use today"},
     {"candidate", OPTION_TEXT, FOR_GATE, AT(candidate), "SPEC",
      .help = "the one that would replace it"},
-    {"workload", OPTION_NAMES, MEASURING, AT(plan.workloads), "NAME,...",
+    {"workload", OPTION_NAMES, WITH_WORKLOADS, AT(plan.workloads), "NAME,...",
      .help =
          "workloads, or all; default: classic or, for gate, all at --live=2M"},
-    {"preset", OPTION_AXIS, MEASURING, 0, "NAME,...",
+    {"preset", OPTION_AXIS, WITH_WORKLOADS, 0, "NAME,...",
      .help = "constants of classic: modern (default), boehm or 0xbench"},
-    {"live", OPTION_AXIS, MEASURING, 0, "SIZE,...",
+    {"live", OPTION_AXIS, WITH_WORKLOADS, 0, "SIZE,...",
      .help = "scale the workload to about this much live data a thread; auto "
              "fits the machine"},
-    {"threads", OPTION_AXIS, MEASURING, 0, "N,...",
+    {"trace", OPTION_FILE, WITH_WORKLOADS, AT(plan.trace_name), "FILE",
+     .help = "for replay: what Android's record_allocs wrote"},
+    {"input", OPTION_FILE, WITH_COMMAND, AT(input), "FILE",
+     .help = "the command's standard input; default: none"},
+    {"show-output", OPTION_FLAG, WITH_COMMAND, AT(show_output),
+     .help = "show the command's output, on standard error"},
+    {"threads", OPTION_AXIS, WITH_WORKLOADS, 0, "N,...",
      .help = "threads that each do the full work; default: 1"},
 
-    {"forks", OPTION_NUMBER, FOR_RUN, AT(forks), "N",
+    {"forks", OPTION_NUMBER, IN_ROUNDS, AT(forks), "N",
      "fresh processes for each case; default: 10", COUNT(1, 1000000)},
-    {"warmup", OPTION_NUMBER, ITERATING, AT(plan.warmup), "N",
+    {"warmup", OPTION_NUMBER, ITERATING | FOR_EXEC, AT(plan.warmup), "N",
      "iterations of each fork that are not counted", COUNT(0, 100000)},
-    {"iterations", OPTION_NUMBER, ITERATING, AT(plan.iterations), "N",
-     "measured iterations of each fork", COUNT(1, 100000)},
+    {"iterations", OPTION_NUMBER, ITERATING | FOR_EXEC, AT(plan.iterations),
+     "N", "measured iterations of each fork", COUNT(1, 100000)},
     {"iteration-time", OPTION_NUMBER, ITERATING, AT(plan.iteration_ns), "TIME",
      "repeat the workload for this long in each iteration", TIME(1)},
     {"warmup-time", OPTION_NUMBER, ITERATING, AT(plan.warmup_ns), "TIME",
      "the same for warm-up; default: --iteration-time", TIME(1)},
-    {"precision", OPTION_SHARE, FOR_RUN, AT(precision), "PERCENT",
+    {"precision", OPTION_SHARE, IN_ROUNDS, AT(precision), "PERCENT",
      "add rounds until every error is within this part of its score",
      .min_percent = 0.0001, .max_percent = 100},
-    {"max-time", OPTION_NUMBER, ITERATING, AT(max_time_ns), "TIME",
+    {"max-time", OPTION_NUMBER, ITERATING | FOR_EXEC, AT(max_time_ns), "TIME",
      "for the whole run; default: 1min for tune, 10min for gate, 5min with "
      "--precision",
      TIME(1)},
@@ -95,17 +109,17 @@ const struct option_row option_list[] = {
     {"seed", OPTION_NUMBER, MEASURING, AT(seed), "N",
      "for the order of forks and the workloads' data; default: 1",
      COUNT(0, MAX_EXACT_INTEGER)},
-    {"no-jitter", OPTION_FLAG, MEASURING, AT(no_jitter),
+    {"no-jitter", OPTION_FLAG, WITH_WORKLOADS, AT(no_jitter),
      .help = "do not start later rounds with a small seeded allocation"},
     {"wrapper", OPTION_TEXT, MEASURING, AT(wrapper), "COMMAND",
      .help = "run each worker under this, such as 'perf record'"},
     {"counters", OPTION_FLAG, FOR_RUN, AT(counters),
      .help = "read hardware counters, where the kernel allows"},
-    {"gc-log", OPTION_FLAG, MEASURING, AT(gc_log),
+    {"gc-log", OPTION_FLAG, WITH_WORKLOADS, AT(gc_log),
      .help = "print a line for each collection, on standard error"},
-    {"fail-fast", OPTION_FLAG, FOR_RUN | FOR_GATE, AT(fail_fast),
+    {"fail-fast", OPTION_FLAG, IN_ROUNDS | FOR_GATE, AT(fail_fast),
      .help = "stop at the first failure or finding"},
-    {"dry-run", OPTION_FLAG, FOR_RUN, AT(dry_run),
+    {"dry-run", OPTION_FLAG, IN_ROUNDS, AT(dry_run),
      .help = "print the plan and measure nothing"},
 
     {"target", OPTION_TEXT, MEASURING | FOR_LIST, AT(target), "BOARD",

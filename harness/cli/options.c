@@ -164,7 +164,7 @@ bool options_parse(struct options *options, const char *command,
                    unsigned option_set, int argc, char **argv,
                    struct error *err)
 {
-    *options = (struct options){.command = command};
+    *options = (struct options){.command = command, .option_set = option_set};
     set_unknown(options);
     for (int i = 1; i < argc; i++)
         words_add(&options->arguments, "%s", argv[i]);
@@ -177,6 +177,11 @@ bool options_parse(struct options *options, const char *command,
                                    &index)) != -1;
          at = optind) {
         const char *word = argv[at];
+        /* From a command's name on, every word is the command's. */
+        if (code == OPERAND && options_take_command(option_set)) {
+            optind--;
+            break;
+        }
         if (code == OPERAND)
             words_add(&options->operands, "%s", optarg);
         else if (code == 'h' || code == 'q')

@@ -12,11 +12,13 @@ enum {
     FOR_TUNE = 1 << 4,
     FOR_SOAK = 1 << 5,
     FOR_GATE = 1 << 6,
+    FOR_EXEC = 1 << 7,
 };
 
 /* A number that was not given is UNKNOWN, and a share NaN. */
 struct options {
     const char *command;
+    unsigned option_set;
     struct words arguments;   /* All of them, as typed. */
     struct words forwarded;   /* The options that a board needs. */
     struct words input_files; /* That OPTION_FILE options name. */
@@ -31,7 +33,8 @@ struct options {
     int64_t forks, seed, max_time_ns, timeout_ns, memory_limit_bytes;
     const char *baseline, *candidate, *history;
     int64_t duration_ns, max_pause_ns, min_rounds, max_rounds;
-    bool calibrate, report_only;
+    const char *input;
+    bool calibrate, report_only, show_output;
     double precision, confidence, threshold;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,
         no_jitter;
@@ -64,7 +67,9 @@ struct option_row {
 /* Up to a row whose name is NULL. */
 extern const struct option_row option_list[];
 
-/* Whether commands in `option_set` take the workloads' parameters. */
+/* Whether commands in `option_set` take the workloads' parameters, and a
+ * command of the user's. */
+bool options_take_command(unsigned option_set);
 bool options_take_params(unsigned option_set);
 
 /* `argv[0]` is skipped. The caller releases `options` even after a failure. */

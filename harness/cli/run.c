@@ -1,4 +1,4 @@
-/* gcbench run: measures a plan in rounds. */
+/* gcbench run and gcbench exec: each measures a plan in rounds. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -80,6 +80,14 @@ static int run(struct options *options, struct error *err)
     workbench_release(&bench);
     return status;
 }
+
+const struct command command_exec = {
+    "exec",
+    FOR_EXEC,
+    " -- COMMAND [ARG...]",
+    "measure a program of your own under each malloc",
+    "gcbench exec -- perl -e 'my @a = map { [$_] } 1 .. 1e6'",
+    run};
 
 const struct command command_run = {
     "run",

@@ -4,6 +4,8 @@
 #include <wordexp.h>
 
 #include "harness/model/machine.h"
+#include "harness/run/command.h"
+#include "harness/run/install.h"
 
 static bool parse_cpu_range(char *range, const cpu_set_t *allowed,
                             cpu_set_t *cpus, struct error *err)
@@ -67,13 +69,36 @@ static bool choose_mode(struct plan_request *plan, int64_t asked,
                           "--iteration-time, or use --mode=avgt");
 }
 
+static bool check_command(const struct run_settings *settings,
+                          const struct options *options, struct error *err)
+{
+    if (settings->command && !options_take_command(options->option_set))
+        return error_set(err,
+                         "unexpected word '%s'; see gcbench --help for the "
+                         "commands, and give allocators as --alloc=NAME",
+                         options->operands.items[0]);
+    if (!settings->command && (options->option_set == FOR_EXEC ||
+                               options->input || options->show_output))
+        return error_set(
+            err,
+            "this needs a command: gcbench %s [OPTION...] -- COMMAND [ARG...]",
+            options->command);
+    if (settings->command && options->max_pause_ns != UNKNOWN)
+        return error_set(err, "--max-pause does not apply to a command, whose "
+                              "pauses cannot be seen");
+    return !settings->command ||
+           command_check(settings->command, settings->input, err);
+}
+
 bool run_options_apply(struct run_settings *settings, struct options *options,
                        struct error *err)
 {
     struct plan_request *plan = &options->plan;
     plan->available_bytes = machine_available_bytes("");
-    if (plan->workloads.count == 0)
-        words_add(&plan->workloads, "%s", workload_list[0]->name);
+    plan->command = options->operands.count > 0 ? &options->operands : NULL;
+    if (plan->workloads.count == 0 && !plan->command)
+        words_add(&plan->workloads, "%s",
+                  plan->trace_name ? "replay" : workload_list[0]->name);
     if (!choose_mode(plan, options->mode, err))
         return false;
     *settings = (struct run_settings){
@@ -86,8 +111,13 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .jitter = !options->no_jitter,
         .counters = options->counters,
         .pinned = options->cpus != NULL,
+        .command = plan->command,
+        .input = options->input ? install_user_file(options->input) : NULL,
+        .show_output = options->show_output,
+        .mallocs_only = plan->trace_name != NULL,
     };
-    return (!options->cpus ||
+    return check_command(settings, options, err) &&
+           (!options->cpus ||
             parse_cpus(options->cpus, &settings->cpus, err)) &&
            (!options->wrapper ||
             parse_wrapper(options->wrapper, &settings->wrapper, err));

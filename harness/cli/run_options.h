@@ -5,7 +5,8 @@
 #include "harness/cli/options.h"
 #include "harness/run/settings.h"
 
-/* Also completes `options->plan`. The caller frees `settings->wrapper`. */
+/* Also completes `options->plan`. The caller frees `settings->wrapper` and
+ * `settings->input`. */
 bool run_options_apply(struct run_settings *settings, struct options *options,
                        struct error *err);
 

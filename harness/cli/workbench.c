@@ -2,11 +2,25 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "harness/cli/board_link.h"
 #include "harness/cli/exit_status.h"
 #include "harness/cli/run_options.h"
+#include "harness/run/install.h"
 #include "harness/run/interrupt.h"
+
+static bool load_trace(struct workbench *bench, struct error *err)
+{
+    struct plan_request *request = &bench->options->plan;
+    if (!request->trace_name)
+        return true;
+    char *path = install_user_file(request->trace_name);
+    bool ok = trace_load(&bench->trace, path, err);
+    free(path);
+    request->trace = &bench->trace;
+    return ok;
+}
 
 bool workbench_plan(struct workbench *bench, struct options *options,
                     struct error *err)
@@ -14,12 +28,8 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     *bench = (struct workbench){.options = options};
     result_init(&bench->result, options->command);
     interrupt_catch();
-    if (options->operands.count > 0)
-        return error_set(err,
-                         "unexpected word '%s'; see gcbench --help for the "
-                         "commands, and give allocators as --alloc=NAME",
-                         options->operands.items[0]);
     return run_options_apply(&bench->settings, options, err) &&
+           load_trace(bench, err) &&
            plan_build(&bench->plan, &options->plan, err);
 }
 
@@ -114,4 +124,7 @@ void workbench_release(struct workbench *bench)
     allocators_release(&bench->allocators);
     plan_release(&bench->plan);
     words_free(&bench->settings.wrapper);
+    free(bench->settings.input);
+    if (bench->trace.fd > 0)
+        close(bench->trace.fd);
 }

@@ -10,6 +10,7 @@
 struct workbench {
     struct options *options;
     struct run_settings settings;
+    struct compiled_trace trace;
     struct plan plan;
     struct allocators allocators;
     struct outputs outputs;

@@ -23,6 +23,16 @@ const struct shape allocator_shape = SHAPE(
     SCALAR(OBJECT, OPTIONAL, effective, "settings read back from the library"));
 #undef ITEM
 
+#define ITEM struct trace_record
+static const struct shape trace_shape = SHAPE(
+    "trace", SCALAR(INT, REQUIRED, events, "lines that are not blank"),
+    SCALAR(INT, REQUIRED, threads, "over the whole trace"),
+    SCALAR(INT, REQUIRED, skipped_frees, "of blocks older than the recording"),
+    SCALAR(INT, REQUIRED, bytes,
+           "that it takes in a worker; deducted from RSS"),
+    SCALAR(INT, ALWAYS, read_ns, "to parse it, before any timing"));
+#undef ITEM
+
 #define ITEM struct bench_case
 const struct shape case_shape = SHAPE(
     "case", SCALAR(TEXT, REQUIRED, workload, "its name"),
@@ -40,6 +50,7 @@ const struct shape case_shape = SHAPE(
            "of its failed fork; interrupted if none finished"),
     SCALAR(TEXT, OPTIONAL, message, "why it is not ok"),
     CHOICE(OPTIONAL, stage, stage_names, "tune: what it was run for"),
+    NESTED(POINTER, OPTIONAL, trace, trace_shape, "replay: what was replayed"),
     NESTED(POINTER, OPTIONAL, diagnosis, diagnosis_shape,
            "soak: what it found"),
     NESTED(STRUCT, REQUIRED, allocator, allocator_shape, "what it ran on"),

@@ -17,6 +17,10 @@ struct allocator_record {
     json_t *settings, *effective;
 };
 
+struct trace_record {
+    int64_t events, threads, skipped_frees, bytes, read_ns;
+};
+
 enum stage {
     STAGE_NONE,
     STAGE_SEARCH,
@@ -36,6 +40,7 @@ struct bench_case {
     enum status status;
     char *message;
     enum stage stage;
+    struct trace_record *trace;
     struct diagnosis *diagnosis;
     struct allocator_record allocator;
     struct fork *forks;

@@ -50,6 +50,18 @@ static void add_title(struct document *document,
 void view_heading(struct document *document, const struct report *report)
 {
     add_title(document, report->analysis);
+    const struct trace_record *trace = NULL;
+    for (size_t i = 0; !trace && i < report->result->case_count; i++)
+        trace = report->result->cases[i].trace;
+    if (trace && report->result->source_count == 0)
+        document_add(
+            document, BLOCK_TEXT,
+            "The trace has %s events in %s threads. Its own %s is left out of "
+            "RSS. Skipped: %s free%s of blocks older than the recording.",
+            units_count(trace->events).text, units_count(trace->threads).text,
+            units_bytes((double)trace->bytes).text,
+            units_count(trace->skipped_frees).text,
+            trace->skipped_frees == 1 ? "" : "s");
     size_t fewest = SIZE_MAX, most = 0;
     for (size_t i = 0; i < report->result->case_count; i++) {
         size_t forks = report->analysis->cases[i].score.n;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/run/command.h"
 #include "harness/run/environment.h"
 #include "harness/run/install.h"
 #include "harness/run/interrupt.h"
@@ -124,6 +125,9 @@ static bool bind(struct allocator *allocator,
                  const struct run_settings *settings, struct error *err)
 {
     const struct spec *spec = &allocator->spec;
+    if (settings->mallocs_only && catalog_is_collector(spec->known))
+        return error_set(err, "a trace has no pointers between its blocks, so "
+                              "it cannot judge a collector; leave it out");
     if (!find_worker(allocator, settings->mode == MODE_SAMPLE, err))
         return false;
     bool bound = spec->library ? try_named_library(allocator, settings, err)
@@ -133,7 +137,9 @@ static bool bind(struct allocator *allocator,
     return bound &&
            environment_add_spec(&allocator->env, spec, allocator->prefix,
                                 err) &&
-           probe_settings(allocator, settings, err);
+           probe_settings(allocator, settings, err) &&
+           (!settings->command || (command_check_spec(allocator, err) &&
+                                   probe_command(allocator, settings, err)));
 }
 
 struct allocator *allocator_open(const char *text,
@@ -153,7 +159,8 @@ struct allocator *allocator_open(const char *text,
                                  ? text_file_name(spec->library)
                                  : spec->known->name);
     record->spec = text_copy(text);
-    if (allocator->bundled && spec->known == catalog && !spec->library) {
+    if (allocator->bundled && !settings->command && spec->known == catalog &&
+        !spec->library) {
         record->effective =
             record->effective ? record->effective : json_object();
         json_object_set_new(record->effective, "libc", json_string("bundled"));
@@ -190,7 +197,10 @@ static bool open_installed(struct allocators *list,
                            struct error *err)
 {
     for (const struct known_allocator *known = catalog; known->name; known++) {
+        bool is_malloc =
+            !text_equal(known->name, "pool") && !catalog_is_collector(known);
         if ((!with_pool && text_equal(known->name, "pool")) ||
+            (!is_malloc && (settings->command || settings->mallocs_only)) ||
             has_label(list, known->name))
             continue;
         struct error absent;

@@ -76,6 +76,8 @@ static void take_facts(struct intake *intake, char *fields)
     while (next_field(&fields, &name, &value)) {
         if (strcmp(name, "pid") == 0)
             intake->pid = (pid_t)strtol(value, NULL, 10);
+        else if (strcmp(name, "command_status") == 0)
+            intake->command_status = (int)strtol(value, NULL, 10);
         else if (strcmp(name, "sampled") == 0)
             intake->sampled = strcmp(value, "1") == 0;
         else if (strcmp(name, "backend") == 0)
@@ -193,6 +195,8 @@ void intake_record(struct intake *intake, char *line)
         fill(&vitals_shape, &fork->vitals[fork->vitals_count - 1], line);
     else if (strcmp(kind, "holder") == 0)
         take_holder(fork, line);
+    else if (strcmp(kind, "witness") == 0)
+        intake->witnessed = true;
     else if (strcmp(kind, "done") == 0)
         intake->done = true;
     else if (strcmp(kind, "iteration") == 0)

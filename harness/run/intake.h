@@ -21,6 +21,8 @@ struct intake {
     pid_t pid;
     char *backend, *family;
     bool sampled, verifying, refused, done;
+    bool witnessed;     /* A command's process has proved its library. */
+    int command_status; /* As from wait. */
     int64_t highest_rss_bytes;
 
     struct histogram pause_histogram;

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "harness/base/workload.h"
+#include "harness/run/trace_file.h"
 
 struct job {
     const struct workload *workload;
@@ -13,7 +14,9 @@ struct job {
     uint64_t warmup, iterations;
     uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
     uint64_t soak_ns;                 /* If not 0, how long a soak lasts. */
-    uint64_t live_bytes;     /* The predicted peak, over all threads. */
+    uint64_t live_bytes; /* The predicted peak, over all threads. */
+    const struct compiled_trace *trace; /* If the workload replays one. */
+    int64_t trace_bytes;     /* What that keeps resident in a worker; else 0. */
     json_t *params, *chosen; /* As the result file has them. */
 };
 

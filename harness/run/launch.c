@@ -34,7 +34,7 @@ void launch_worker(struct launch *launch, const struct allocator *allocator,
     else if (allocator->preload)
         words_add(&launch->env, "LD_PRELOAD=%s", allocator->preload);
     words_add(&launch->argv, "%s", allocator->worker);
-    words_add(&launch->argv, "fd=%d", PROCESS_RECORD_FD);
+    words_add(&launch->argv, "fd=%d", RECORD_FD);
     words_add(&launch->argv, "protocol=%d", RECORD_PROTOCOL);
     words_add(&launch->argv, "prefix=%s", allocator->prefix);
     if (allocator->preload)

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "harness/base/clock.h"
-#include "harness/run/launch.h"
+#include "harness/run/command.h"
 #include "harness/run/process.h"
 #include "harness/run/resident.h"
 
@@ -14,7 +14,23 @@ enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };
 struct watch {
     const struct measurement *measurement;
     struct intake *intake;
+    int64_t last_sum_bytes;
 };
+
+static int64_t read_resident(struct watch *watch, pid_t pid)
+{
+    const struct measurement *measurement = watch->measurement;
+    /* Under a wrapper, the worker is known only once it has said hello. */
+    if (measurement->settings->wrapper.count > 0)
+        pid = watch->intake->pid;
+    if (!measurement->settings->command)
+        return resident_bytes(pid) - measurement->job->trace_bytes;
+    /* Between fork and exec, a process counts twice: believe the lower of two.
+     */
+    int64_t earlier_bytes = watch->last_sum_bytes;
+    watch->last_sum_bytes = resident_bytes_below(pid);
+    return LESSER(earlier_bytes, watch->last_sum_bytes);
+}
 
 static void on_record(void *context, char *line)
 {
@@ -28,9 +44,7 @@ static bool on_tick(void *context, pid_t pid, int64_t now_ns)
     struct intake *intake = watch->intake;
     if (measurement->on_tick)
         measurement->on_tick(measurement->context);
-    /* Under a wrapper, the worker is known only once it has said hello. */
-    int64_t rss_bytes = resident_bytes(
-        measurement->settings->wrapper.count > 0 ? intake->pid : pid);
+    int64_t rss_bytes = read_resident(watch, pid);
     if (rss_bytes > 0 && !intake->done)
         intake_memory(intake, now_ns, rss_bytes);
     return intake->highest_rss_bytes <=
@@ -65,7 +79,8 @@ static int64_t timeout_ns(const struct measurement *measurement)
 static void judge_ending(struct intake *intake,
                          const struct process_outcome *outcome)
 {
-    int status = outcome->wait_status;
+    int status =
+        outcome->wait_status ? outcome->wait_status : intake->command_status;
     if (intake->done && status == 0 && fork_first_measured(&intake->fork))
         return;
     char *end = process_describe_end(status, outcome->output);
@@ -81,13 +96,25 @@ static void judge_ending(struct intake *intake,
     free(end);
 }
 
+static void deduct_trace(int64_t *rss_bytes, const struct job *job)
+{
+    if (*rss_bytes != UNKNOWN)
+        *rss_bytes = GREATER(*rss_bytes - job->trace_bytes, 0);
+}
+
 static void judge(const struct measurement *measurement, struct intake *intake,
                   const struct process_outcome *outcome)
 {
     struct fork *fork = &intake->fork;
     int64_t limit_bytes = measurement->settings->memory_limit_bytes;
-    if (fork->peak_rss_bytes == UNKNOWN)
-        fork->peak_rss_bytes = intake->highest_rss_bytes;
+    deduct_trace(&fork->peak_rss_bytes, measurement->job);
+    for (size_t i = 0; i < fork->vitals_count; i++)
+        deduct_trace(&fork->vitals[i].rss_bytes, measurement->job);
+    /* The kernel knows the peak of a command's largest process, not their sum.
+     */
+    if (fork->peak_rss_bytes == UNKNOWN || measurement->settings->command)
+        fork->peak_rss_bytes =
+            GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
     int64_t peak_bytes =
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
 
@@ -105,18 +132,26 @@ static void judge(const struct measurement *measurement, struct intake *intake,
                     units_bytes((double)limit_bytes).text);
     else
         judge_ending(intake, outcome);
+    if (measurement->settings->command && !intake->witnessed)
+        intake_fail(intake, STATUS_INVALID,
+                    "no process of the command proved which library served it");
 }
 
 void measure_fork(const struct measurement *measurement, struct intake *intake)
 {
     const struct run_settings *settings = measurement->settings;
-    intake->fork.jitter_bytes = jitter_bytes(settings, measurement->round);
     struct launch launch;
-    launch_worker(&launch, measurement->allocator, settings);
-    launch_add_job(&launch, measurement->job, measurement->allocator, settings,
-                   intake->fork.jitter_bytes);
-    launch_add_settings(&launch, measurement->allocator,
-                        measurement->job->live_bytes);
+    if (settings->command) {
+        command_launch(&launch, measurement->allocator, settings,
+                       measurement->job);
+    } else {
+        intake->fork.jitter_bytes = jitter_bytes(settings, measurement->round);
+        launch_worker(&launch, measurement->allocator, settings);
+        launch_add_job(&launch, measurement->job, measurement->allocator,
+                       settings, intake->fork.jitter_bytes);
+        launch_add_settings(&launch, measurement->allocator,
+                            measurement->job->live_bytes);
+    }
 
     struct watch watch = {measurement, intake};
     struct process_request request = {
@@ -124,6 +159,10 @@ void measure_fork(const struct measurement *measurement, struct intake *intake)
         .env = launch.env.items,
         .cpus = settings->pinned ? &settings->cpus : NULL,
         .timeout_ns = timeout_ns(measurement),
+        .input = settings->input,
+        .data_fd = measurement->job->trace ? measurement->job->trace->fd : 0,
+        .drop_stdout = settings->command != NULL,
+        .show_output = settings->show_output,
         .context = &watch,
         .on_record = on_record,
         .on_tick = on_tick,

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "harness/run/command.h"
 #include "harness/run/sizing.h"
 
 const struct axis *plan_request_axis(const struct plan_request *request,
@@ -76,7 +77,7 @@ static bool select_workloads(struct selection *selection,
         for (const struct workload *const *each = workload_list; *each;
              each++) {
             text_append(&known, ", ", "%s", (*each)->name);
-            if (*each == named || all)
+            if (*each == named || (all && !(*each)->replays_trace))
                 select_once(selection, *each);
         }
         bool ok = all || named ||
@@ -107,6 +108,32 @@ static bool check_axes(const struct selection *selection,
                     axis->name, (*each)->name);
     }
     return true;
+}
+
+static bool check_trace(const struct selection *selection,
+                        const struct plan_request *request, struct error *err)
+{
+    bool replays = false;
+    for (size_t i = 0; i < selection->count; i++)
+        replays |= selection->items[i]->replays_trace;
+    return replays == (request->trace != NULL) ||
+           error_set(err, replays
+                              ? "replay needs --trace=FILE"
+                              : "--trace applies only to --workload=replay");
+}
+
+static bool select_command(struct selection *selection,
+                           const struct plan_request *request,
+                           struct error *err)
+{
+    const char *stray = request->axis_count > 0            ? request->axes->name
+                        : request->workloads.count > 0     ? "workload"
+                        : request->trace                   ? "trace"
+                        : request->iteration_ns != UNKNOWN ? "iteration-time"
+                        : request->warmup_ns != UNKNOWN    ? "warmup-time"
+                                                           : NULL;
+    select_once(selection, &workload_command);
+    return !stray || error_set(err, "--%s does not apply to a command", stray);
 }
 
 static double count_jobs(const struct workload *workload,
@@ -167,8 +194,11 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
 {
     *plan = (struct plan){0};
     struct selection selection = {0};
-    bool ok = select_workloads(&selection, &request->workloads, err) &&
-              check_axes(&selection, request, err);
+    bool ok = request->command
+                  ? select_command(&selection, request, err)
+                  : select_workloads(&selection, &request->workloads, err) &&
+                        check_axes(&selection, request, err) &&
+                        check_trace(&selection, request, err);
     double jobs = 0;
     for (size_t i = 0; i < selection.count; i++)
         jobs += count_jobs(selection.items[i], request);

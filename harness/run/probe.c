@@ -2,11 +2,13 @@
 
 #include <sys/wait.h>
 
+#include "harness/run/command.h"
 #include "harness/run/intake.h"
-#include "harness/run/launch.h"
 #include "harness/run/process.h"
 
 #define PROBE_TIMEOUT_NS (20 * SECOND_NS)
+
+enum probe_kind { PROBE_LIBRARY, PROBE_SETTINGS, PROBE_COMMAND };
 
 struct probe {
     struct intake *intake;
@@ -20,12 +22,15 @@ static void on_record(void *intake, char *line)
 
 /* The caller frees `probe->intake`, whatever this returns. */
 static bool run_probe(struct probe *probe, const struct allocator *allocator,
-                      const struct run_settings *settings, bool with_settings,
+                      const struct run_settings *settings, enum probe_kind kind,
                       struct error *err)
 {
     struct launch launch;
-    launch_worker(&launch, allocator, settings);
-    if (with_settings) {
+    if (kind == PROBE_COMMAND)
+        command_launch(&launch, allocator, settings, NULL);
+    else
+        launch_worker(&launch, allocator, settings);
+    if (kind == PROBE_SETTINGS) {
         const char *listing = allocator->spec.known->settings.listing_variable;
         launch_add_settings(&launch, allocator, 0);
         if (listing)
@@ -124,7 +129,7 @@ bool probe_library(struct allocator *allocator, const char *prefix,
     free(allocator->prefix);
     allocator->prefix = text_copy(prefix);
     struct probe probe;
-    bool ok = run_probe(&probe, allocator, settings, false, err);
+    bool ok = run_probe(&probe, allocator, settings, PROBE_LIBRARY, err);
     const struct intake *intake = probe.intake;
     if (ok && intake->refused)
         ok = refuse_as_told(&probe, err);
@@ -137,6 +142,26 @@ bool probe_library(struct allocator *allocator, const char *prefix,
     if (ok)
         learn(allocator, probe.intake);
     intake_free(probe.intake);
+    return ok;
+}
+
+bool probe_command(struct allocator *allocator,
+                   const struct run_settings *settings, struct error *err)
+{
+    struct probe probe;
+    bool ok = run_probe(&probe, allocator, settings, PROBE_COMMAND, err);
+    struct intake *intake = probe.intake;
+    probe.outcome.wait_status = intake->command_status;
+    if (ok && intake->refused)
+        ok = refuse_as_told(&probe, err);
+    else if (ok && !intake->witnessed && probe.outcome.end == PROCESS_ENDED &&
+             WIFEXITED(intake->command_status))
+        ok = refuse_with_output("nothing can be preloaded into the command, "
+                                "which may be for another libc or architecture",
+                                &probe, err);
+    if (ok && catalog_is_collector(allocator->spec.known))
+        learn(allocator, intake);
+    intake_free(intake);
     return ok;
 }
 
@@ -212,7 +237,7 @@ bool probe_settings(struct allocator *allocator,
     if (allocator->spec.settings.count == 0)
         return true;
     struct probe probe;
-    bool ok = run_probe(&probe, allocator, settings, true, err) &&
+    bool ok = run_probe(&probe, allocator, settings, PROBE_SETTINGS, err) &&
               judge_settings(&probe, &allocator->spec, err);
     if (ok && probe.intake->done)
         learn(allocator, probe.intake);

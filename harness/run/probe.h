@@ -9,6 +9,10 @@
 bool probe_library(struct allocator *allocator, const char *prefix,
                    const struct run_settings *settings, struct error *err);
 
+/* Whether the library would serve the user's command, whose main is not run. */
+bool probe_command(struct allocator *allocator,
+                   const struct run_settings *settings, struct error *err);
+
 /* Whether the library accepts the SPEC's settings. */
 bool probe_settings(struct allocator *allocator,
                     const struct run_settings *settings, struct error *err);

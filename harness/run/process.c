@@ -59,7 +59,7 @@ static void plan_descriptors(const struct child *child,
     posix_spawn_file_actions_init(actions);
     if (request->data_fd > 0)
         posix_spawn_file_actions_adddup2(actions, request->data_fd,
-                                         PROCESS_DATA_FD);
+                                         RECORD_TRACE_FD);
     /* An empty pipe, not /dev/null, which a bare board may lack. */
     if (request->input)
         posix_spawn_file_actions_addopen(actions, STDIN_FILENO, request->input,
@@ -74,9 +74,9 @@ static void plan_descriptors(const struct child *child,
         posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(actions, output, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(actions, child->pipes[RECORDS][WRITE_END],
-                                     PROCESS_RECORD_FD);
+                                     RECORD_FD);
     posix_spawn_file_actions_adddup2(actions, child->pipes[LIFELINE][READ_END],
-                                     PROCESS_LIFELINE_FD);
+                                     RECORD_LIFELINE_FD);
 }
 
 static bool spawn(struct child *child, struct error *err)

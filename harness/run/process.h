@@ -8,15 +8,12 @@
 
 #include "harness/base/error.h"
 
-/* Descriptors as the process sees them. */
-enum { PROCESS_RECORD_FD = 3, PROCESS_LIFELINE_FD, PROCESS_DATA_FD };
-
 struct process_request {
     char **argv, **env;
     const cpu_set_t *cpus; /* NULL: the driver's own. */
     int64_t timeout_ns;
     const char *input; /* A file for standard input; NULL for none. */
-    int data_fd;       /* Passed on as PROCESS_DATA_FD, if above 0. */
+    int data_fd;       /* Passed on as RECORD_TRACE_FD, if above 0. */
     bool drop_stdout;  /* Keep only standard error for the message. */
     bool show_output;  /* Both streams go to the driver's stderr too. */
 

@@ -9,4 +9,8 @@
 /* 0 for a process that is gone. */
 int64_t resident_bytes(pid_t pid);
 
+/* The sum over all that descend from `pid`, without `pid` itself. A page that
+ * several of them share counts once for each. */
+int64_t resident_bytes_below(pid_t pid);
+
 #endif

@@ -125,6 +125,11 @@ size_t session_add_case(struct session *session, const struct job *job,
     bench->warmup_ns = job->warmup_ns ? (int64_t)job->warmup_ns : UNKNOWN;
     bench->iteration_ns =
         job->iteration_ns ? (int64_t)job->iteration_ns : UNKNOWN;
+    if (job->trace) {
+        bench->trace = memory_new(1, sizeof *bench->trace);
+        *bench->trace = job->trace->record;
+        bench->trace->bytes = job->trace_bytes;
+    }
     bench->status = STATUS_INTERRUPTED;
     bench->message =
         text_copy("the run ended before a fork of this case had finished");

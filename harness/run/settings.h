@@ -16,6 +16,13 @@ struct run_settings {
     bool pinned;
     cpu_set_t cpus; /* If `pinned`. */
     struct words wrapper;
+
+    /* The user's command, or NULL for a workload; and its streams. */
+    const struct words *command;
+    char *input;
+    bool show_output;
+
+    bool mallocs_only; /* A trace cannot judge a collector. */
 };
 
 #endif

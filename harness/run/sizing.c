@@ -154,6 +154,29 @@ static void record_params(struct job *job, const struct words *choices)
     }
 }
 
+/* What a trace or a command has in place of parameters. */
+static void record_input(struct job *job, const struct plan_request *request)
+{
+    if (job->workload->replays_trace) {
+        const struct trace *header = &request->trace->header;
+        job->trace = request->trace;
+        job->trace_bytes =
+            (int64_t)(header->bytes +
+                      job->threads * header->block_count * sizeof(void *));
+        json_object_set_new(
+            job->chosen, "trace",
+            shape_json_text(text_file_name(request->trace_name)));
+        json_object_update(job->params, job->chosen);
+        json_object_set_new(job->params, "events",
+                            json_integer(job->trace->record.events));
+    } else if (request->command) {
+        char *line = words_quote(request->command);
+        json_object_set_new(job->chosen, "command", shape_json_text(line));
+        json_object_update(job->params, job->chosen);
+        free(line);
+    }
+}
+
 static bool check_limits(struct job *job, const struct plan_request *request,
                          struct error *err)
 {
@@ -162,9 +185,20 @@ static bool check_limits(struct job *job, const struct plan_request *request,
         return error_set(
             err, "%s would run %" PRIu64 " threads, and the limit is 1,024",
             workload->name, job_total_threads(job));
-    double live_bytes =
-        (double)job->threads * (double)workload->peak_live_bytes(
-                                   &job->config, job->warmup + job->iterations);
+    uint64_t each_bytes = job->trace ? job->trace->header.peak_live_bytes
+                          : workload->peak_live_bytes
+                              ? workload->peak_live_bytes(
+                                    &job->config, job->warmup + job->iterations)
+                              : 0;
+    double live_bytes = (double)job->threads * (double)each_bytes;
+    if (job->trace && live_bytes + (double)job->trace_bytes >
+                          (double)request->available_bytes)
+        return error_set(
+            err,
+            "the trace needs %s, but only %s of memory is available; replay a "
+            "shorter one",
+            units_bytes(live_bytes + (double)job->trace_bytes).text,
+            units_bytes((double)request->available_bytes).text);
     if (live_bytes > (double)request->available_bytes)
         return error_set(
             err,
@@ -197,5 +231,6 @@ bool sizing_make_job(struct job *job, const struct workload *workload,
         return false;
     choose_iterations(job, request);
     record_params(job, choices);
+    record_input(job, request);
     return check_limits(job, request, err);
 }

@@ -80,6 +80,7 @@ void crew_start(struct crew *crew, const struct request *request)
             .config = &request->config,
             .state = states + team * stride_bytes,
             .ledger = &crew->members[team * team_threads].ledger,
+            .trace = request->trace,
             .seed = hash_add(random_scramble(request->seed), team),
             .rank = (unsigned)(i % team_threads),
             .phase_begin = begin_phase,

@@ -72,7 +72,8 @@ static void measure(const struct request *request)
         jitter(crew.members[0].mutator.heap, (size_t)request->jitter_bytes);
     step_setup(&crew);
     iterations_run(&crew, request);
-    send_status_field("threads", "Threads:");
+    if (!request->trace) /* Its threads have ended, and would not be counted. */
+        send_status_field("threads", "Threads:");
     send_memory(&crew, request);
     step_teardown(&crew);
     crew_stop(&crew);

@@ -1,6 +1,8 @@
 #include "harness/worker/request.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define NUMBER(key, member)                                                    \
     {                                                                          \
@@ -48,6 +50,17 @@ static bool apply(struct request *request, const char *name, const char *text)
     return true;
 }
 
+/* Resident from the start, since the driver deducts all of it. */
+static const struct trace *map_trace(void)
+{
+    off_t bytes = lseek(RECORD_TRACE_FD, 0, SEEK_END);
+    const void *trace = mmap(NULL, (size_t)bytes, PROT_READ,
+                             MAP_SHARED | MAP_POPULATE, RECORD_TRACE_FD, 0);
+    if (trace == MAP_FAILED)
+        record_fail("oom", "cannot map the trace");
+    return trace;
+}
+
 void request_parse(struct request *request, char **argv)
 {
     *request = (struct request){.heap.prefix = "", .teams = 1};
@@ -63,5 +76,7 @@ void request_parse(struct request *request, char **argv)
                         "the driver's source",
                         *argv);
     }
+    if (request->workload && request->workload->replays_trace)
+        request->trace = map_trace();
     request->heap.settings = *argv ? argv + 1 : argv;
 }

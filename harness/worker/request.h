@@ -9,6 +9,7 @@
 struct request {
     const struct workload *workload; /* NULL: only describe the allocator. */
     struct workload_config config;
+    const struct trace *trace;
     struct heap_options heap;
     uint64_t teams, seed;
     uint64_t warmup, iterations;

@@ -163,6 +163,29 @@ section_report() {
     judge "report, 10,000 over 1,000 forks" ratio x at-most 12 <"$scratch/times"
 }
 
+section_exec() {
+    local round runs=200
+    for ((round = 0; round < 5; round++)); do
+        echo "$(seconds "$gcbench" exec --alloc=system --forks=$runs -- /bin/true)" \
+            "$(seconds hyperfine --shell=none --runs=$runs /bin/true)"
+    done | awk -v runs=$runs '{ print ($1 - $2) * 1000 / runs }' |
+        judge "exec, each run beyond hyperfine" mean " ms" at-most 2
+}
+
+section_replay() {
+    local events round
+    for events in 500000 5000000; do
+        awk -v n=$events 'BEGIN { for (i = 1; i <= n / 2; i++) {
+            printf "1: malloc 0x%x %d\n", 1 + i % 20000, i % 300
+            if (i > 10000) printf "1: free 0x%x\n", 1 + (i - 10000) % 20000 } }' >"$scratch/$events.txt"
+    done
+    for ((round = 0; round < 5; round++)); do
+        for events in 5000000 500000; do
+            seconds "$gcbench" --trace="$scratch/$events.txt" --alloc=system --forks=1
+        done | xargs
+    done | judge "replay, a trace 10 times as long" ratio x at-most 12
+}
+
 sections=("$@")
 if [[ $# -eq 0 ]]; then
     mapfile -t sections < <(sed -n 's/^section_\(.*\)() {$/\1/p' "$0")

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Measures the reference results again; about seven minutes.
+#   results.sh BUILD_FOLDER
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+gcbench=$(realpath "$1/gcbench")
+mkdir -p "$1/results"
+cd "$1/results"
+
+measure() {
+    "$gcbench" "${@:2}" --output="$1.json" >/dev/null
+    "$gcbench" report "$1.json" --format=markdown >"$OLDPWD/results/$1.md" 2>/dev/null
+}
+
+for preset in 0xbench boehm modern; do
+    measure $preset --preset=$preset
+done
+measure suite --workload=all --forks=5 --confidence=95
+measure tune tune --alloc=bdwgc --memory-limit=64M

@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+MALLOCS=(--alloc=system,jemalloc,mimalloc --forks=2)
+
+compile() {
+    cc -x c -o "$1" - "${@:3}" <<<"$2"
+}
+
+@test "real programs and pipelines run under each malloc, which really serves them" {
+    exits 0 exec "${MALLOCS[@]}" --show-output --output=r.json -- sh -c 'cat /proc/self/maps | grep -o "lib[a-z]*malloc" | uniq'
+    [[ $(grep '^lib' <<<"$stderr" | sort | xargs) == "libjemalloc libjemalloc libmimalloc libmimalloc" ]]
+    holds r.json '.command == "exec" and all(.cases[]; .summary.wall_ns.n == 2)'
+    echo 'int main(void) { return 0; }' >a.c
+    exits 0 exec --forks=1 -- cc -c a.c
+    exits 0 exec "${MALLOCS[@]}" -- sqlite3 :memory: 'select count(*) from generate_series(1, 1000)'
+}
+
+@test "peak RSS agrees with time -v" {
+    script='my @a = map { "x" x 100 } 1 .. 200000'
+    kib=$(/usr/bin/time -f %M perl -e "$script" 2>&1)
+    exits 0 exec --alloc=system --forks=2 --output=r.json -- perl -e "$script"
+    holds r.json '.cases[0].summary.peak_rss_bytes.mean / 1024 / $kib - 1 | fabs < 0.05' --argjson kib "$kib"
+}
+
+@test "children count towards memory, and the limit" {
+    script='$a = "x"; $a x= 30e6; select undef, undef, undef, 0.5'
+    both=(sh -c 'perl -e "$0" & perl -e "$0"; wait' "$script")
+    exits 0 exec --alloc=system --forks=1 --output=r.json -- "${both[@]}"
+    holds r.json '.cases[0].forks[0] | .peak_rss_bytes > 60e6 and (.timeline | length) > 5'
+    exits 3 exec --alloc=system --memory-limit=50M -- "${both[@]}"
+    contains "$output" "over-limit"
+}
+
+@test "the command keeps its environment, less the allocators', and is fed its input" {
+    echo "the input" >in
+    MINE=kept MALLOC_ARENA_MAX=1 exits 0 exec --alloc=system:env=MORE=1 --forks=1 --warmup=1 --input=in --show-output -- \
+        sh -c 'echo "<$MINE $MALLOC_ARENA_MAX $MORE $(cat)>"'
+    [[ $(grep -c '^<kept  1 the input>$' <<<"$stderr") -eq 2 ]]
+}
+
+@test "a failing or hanging command is a failed case, and leaves nothing behind" {
+    exits 3 exec --alloc=system -- sh -c 'echo noise; echo "the reason" >&2; exit 7'
+    contains "$output" "exited with status 7: the reason"
+    exits 3 exec --alloc=system --timeout=300ms -- sh -c 'sleep 100 & echo $! >pid; wait'
+    wait_until is_gone "$(<pid)"
+}
+
+@test "programs whose malloc cannot be replaced are named, and not run" {
+    body='int main(void) { return !fopen("ran", "w"); }'
+    compile static "#include <stdio.h>"$'\n'"$body" -static
+    compile setuid "#include <stdio.h>"$'\n'"$body"
+    chmod u+s setuid
+    compile own "#include <stdio.h>"$'\n'"void *__libc_malloc(size_t); void *malloc(size_t n) { return __libc_malloc(n); } $body"
+    refuses "static program" exec -- ./static
+    refuses "setuid" exec -- ./setuid
+    refuses "own has its own malloc" exec --alloc=jemalloc -- ./own
+    refuses "cannot replace malloc" exec --alloc="$MOCKS/prefixed.so" -- true
+    refuses "cannot find the program" exec -- "echo hello"
+    refuses "cannot serve another program" exec --alloc=pool -- true
+    refuses "needs a command" exec
+    refuses "does not apply to a command" gate --baseline=system --candidate=system --live=1M -- true
+    [[ ! -e ran ]]
+    exits 3 exec --alloc=jemalloc -- sh -c './own; true'
+    contains "$output" "invalid"
+}
+
+@test "a program that is no PIE, and takes malloc's address, is not mistaken for one" {
+    compile fixed $'#include <stdlib.h>\nint main(void) { void *(*volatile f)(size_t) = malloc; return !f(1); }' -no-pie -fno-pie
+    exits 0 exec "${MALLOCS[@]}" -- ./fixed
+}
+
+@test "bdwgc's settings reach Guile, and lower the collections that it counts" {
+    script='(let loop ((i 0)) (if (< i 300) (begin (iota 10000) (loop (+ i 1)))))
+        (display (assq-ref (gc-stats) (quote gc-times)) (current-error-port))'
+    exits 0 exec --alloc=bdwgc --forks=1 --show-output -- guile -c "$script"
+    plain=$stderr
+    exits 0 exec --alloc=bdwgc:initial-heap=64M --forks=1 --show-output -- guile -c "$script"
+    [[ ${stderr%%[!0-9]*} -lt ${plain%%[!0-9]*} ]]
+    refuses "change of code" exec --alloc=bdwgc:batch=1 -- guile -c 1
+    refuses "not linked to libgc" exec --alloc=bdwgc -- true
+    exits 0 tune --alloc=bdwgc --memory-limit=48M --max-time=3s --output=r.json -- guile -c "$script"
+    holds r.json 'any(.cases[]; .allocator.settings["initial-heap"]) and all(.cases[]; .allocator.settings.batch == null)'
+}
+
+@test "gate takes a command" {
+    exits 1 gate --baseline=system --candidate="$MOCKS/doubling.so" --metric=rss -- perl -e 'my @a = map { "x" x 100 } 1 .. 50000'
+}

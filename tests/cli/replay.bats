@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+TRACE=$ROOT/tests/data/trace.txt
+
+# Threads that free each other's blocks, at addresses that are soon reused.
+random_trace() {
+    awk -v seed="$1" 'BEGIN { srand(seed)
+        for (i = 0; i < 20000; i++) {
+            thread = int(rand() * 6); a = 1 + int(rand() * 300); size = int(rand() ^ 4 * 9000)
+            if (rand() < 0.002) { print thread ": thread_done 0x0"; continue }
+            if (!(a in bytes)) printf "%d: malloc 0x%x %d\n", thread, a, size
+            else if (rand() < 0.3) printf "%d: realloc 0x%x 0x%x %d\n", thread, a, a, size
+            else { printf "%d: free 0x%x\n", thread, a; live -= bytes[a]; delete bytes[a]; continue }
+            live += size - bytes[a]; bytes[a] = size; if (live > peak) peak = live
+        }
+        print peak >"peak" }'
+}
+
+@test "a trace gives its own figures on every malloc, and no collector is run" {
+    exits 0 --workload=replay --trace="$TRACE" --forks=1 --iterations=2 --output=r.json
+    holds r.json '[.cases[].allocator.name] | length >= 3 and index("bdwgc") == null'
+    holds r.json 'all(.cases[]; (.trace | [.events, .threads, .skipped_frees]) == [12, 4, 1] and
+        (.forks[0] | [.peak_live_bytes, .final_live_bytes, .iterations[].ops]) == [6400, 6000, 6, 6])'
+    contains "$output" "1 free"
+    refuses "no pointers" --trace="$TRACE" --alloc=bdwgc
+    refuses "needs --trace" --workload=replay
+    refuses "only to --workload=replay" --workload=classic --trace="$TRACE"
+}
+
+@test "random traces keep their order across threads" {
+    for seed in 1 2 3; do
+        random_trace $seed >t.txt
+        exits 0 --trace=t.txt --alloc=all,pool --threads=1,2 --forks=2 --timeout=30s --output=r.json
+        holds r.json 'all(.cases[]; .forks[0].peak_live_bytes == .threads * $peak)' --argjson peak "$(<peak)"
+    done
+    exits 0 --trace=t.txt --alloc=system --mode=sample --forks=1 --output=r.json
+    holds r.json '.cases[0].forks[0].iterations[-1] | ([.latency[].count] | add) == .ops'
+    exits 3 --trace="$TRACE" --alloc="$MOCKS/auditing.so:env=MOCK_DAMAGE=0"
+    contains "$output" "invalid"
+}
+
+@test "replay is clean under ThreadSanitizer" {
+    skip_if_sanitized
+    build_in "$BUILD/thread" CFLAGS="-O1 -g -fsanitize=thread -fno-sanitize-recover=all" "$BUILD/thread/libexec/worker-malloc"
+    random_trace 4 >t.txt
+    exits 0 --trace=t.txt --forks=2 --wrapper="setarch -R" --alloc="system:worker=$BUILD/thread/libexec/worker-malloc"
+}
+
+@test "the trace itself is left out of the memory measured" {
+    yes $'1: malloc 0x10 8\n1: free 0x10' | head -n 1000000 >t.txt
+    exits 0 --trace=t.txt --alloc=system --forks=1 --memory-limit=6M --output=r.json
+    holds r.json '.cases[0] | .trace.bytes > 15e6 and (.forks[0].peak_rss_bytes | . > 1e6 and . < 3e6)'
+}
+
+@test "CRLF, blank lines, trailing fields and no last newline change nothing" {
+    figures() {
+        "$GCBENCH" --trace="$1" --alloc=system --forks=1 --format=json |
+            jq -c '.cases[0] | [.trace.events, .forks[0].checksum, .forks[0].peak_live_bytes]'
+    }
+    sed 's/$/ 12345 67890\r\n \r/' "$TRACE" | head -c -5 >messy.txt
+    [[ $(figures messy.txt) == "$(figures "$TRACE")" && $(figures messy.txt) == \[12,* ]]
+}
+
+@test "a bad trace is refused, with its line" {
+    while IFS='|' read -r line message; do
+        printf '1: malloc 0x10 8\n\n1: free 0x10\n1: malloc 0x20 8\n%s\n' "$line" >t.txt
+        refuses "t.txt: line 5: $message" --trace=t.txt
+    done <<'END'
+2: free 0x10|0x10 is freed twice
+1: realloc 0x30 0x10 8|0x10 is freed twice
+1: malloc 0x20 8|0x20 is allocated while still in use
+1: malloc 0x30|expected a size
+1: malloc 0x30 -1|expected a size
+1: malloc 30 8|expected a pointer
+1: calloc 0x30 4294967296 4294967296|a block or an alignment is above
+1: mall 0x30 8|expected malloc
+hello|expected 'TID
+END
+    printf 'PK\3\4\0\0' >t.zip
+    refuses "unzip it" --trace=t.zip
+    refuses "no allocations" --trace=/dev/null
+    refuses "not a line of text" --trace=/dev/zero
+    seq 1025 | sed 's/.*/&: malloc 0x& 8/' >t.txt
+    refuses "1,024 threads" --trace=t.txt
+}
