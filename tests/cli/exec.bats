@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154,SC2016
 load common
 
-MALLOCS=(--alloc=system,jemalloc,mimalloc --forks=2)
+MALLOCS=('--alloc=system,jemalloc,mimalloc' --forks=2)
 
 compile() {
     cc -x c -o "$1" - "${@:3}" <<<"$2"

@@ -44,7 +44,7 @@ SMALL=(--workload=classic --live=1M)
 }
 
 @test "history starts with the earlier regression, and --fail-fast stops there" {
-    suite=(gate --baseline=system --workload=classic --live=256K,512K,2M --metric=rss)
+    suite=(gate --baseline=system --workload=classic '--live=256K,512K,2M' --metric=rss)
     exits 1 "${suite[@]}" --candidate="$MOCKS/doubling.so" --max-rounds=30 --output=old.json
     exits 1 "${suite[@]}" --candidate="$MOCKS/doubling.so" --history=old.json --fail-fast --output=r.json
     holds r.json '[.comparisons[].pairs > 0] == [false, false, true]'
