@@ -2,16 +2,22 @@
 
 INSTALLED_HELPERS := $(DESTDIR)$(PREFIX)/libexec/gcbench
 INSTALLED_DOCS := $(DESTDIR)$(PREFIX)/share/doc/gcbench
+INSTALLED_MAN := $(DESTDIR)$(PREFIX)/share/man/man1/gcbench.1
+INSTALLED_COMPLETION := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/gcbench
 
 install: all
-	install -d '$(DESTDIR)$(PREFIX)/bin' '$(INSTALLED_HELPERS)' '$(INSTALLED_DOCS)/docs'
+	install -d '$(DESTDIR)$(PREFIX)/bin' '$(INSTALLED_HELPERS)' \
+	    '$(INSTALLED_DOCS)/docs' '$(INSTALLED_DOCS)/results'
 	install -m 755 $(BUILD)/gcbench '$(DESTDIR)$(PREFIX)/bin/'
 	install -m 755 $(PROGRAMS) '$(INSTALLED_HELPERS)/'
 	install -m 644 README.md '$(INSTALLED_DOCS)/'
-	install -m 644 docs/*.* '$(INSTALLED_DOCS)/docs/'
+	install -m 644 docs/*.md docs/*.json docs/*.png '$(INSTALLED_DOCS)/docs/'
+	install -m 644 results/*.md '$(INSTALLED_DOCS)/results/'
+	install -D -m 644 docs/gcbench.1 '$(INSTALLED_MAN)'
+	install -D -m 644 docs/gcbench.bash '$(INSTALLED_COMPLETION)'
 
 uninstall:
-	rm -f '$(DESTDIR)$(PREFIX)/bin/gcbench'
+	rm -f '$(DESTDIR)$(PREFIX)/bin/gcbench' '$(INSTALLED_MAN)' '$(INSTALLED_COMPLETION)'
 	rm -rf '$(INSTALLED_HELPERS)' '$(INSTALLED_DOCS)'
 
 .PHONY: bundle

@@ -38,7 +38,7 @@ test: test-programs
 	@tests/run.sh $(BUILD) $(TESTS)
 
 # The same tests, on a driver built with ASan and UBSan. Workers stay plain,
-# since ASan replaces malloc; tests/cli/builds.bats sanitizes them apart.
+# since ASan replaces malloc; tests/cli/harness.bats sanitizes them apart.
 test-sanitized:
 	@GCBENCH_TEST_SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
 	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -74,4 +74,4 @@ results: all
 generated: all
 	$(BUILD)/gcbench generate schema >docs/result.schema.json
 	$(BUILD)/gcbench generate man >docs/gcbench.1
-	$(BUILD)/gcbench generate bash >docs/gcbench.bash-completion
+	$(BUILD)/gcbench generate bash >docs/gcbench.bash

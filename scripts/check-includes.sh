@@ -22,7 +22,7 @@ allow harness/worker 'allocators/heap'
 allow harness/exec 'allocators/proof\.h'
 allow harness/model
 allow harness/stats 'harness/model/'
-allow harness/report 'harness/(model|stats)/'
+allow harness/report 'harness/(model|stats)/|allocators/catalog\.h'
 allow harness/run 'harness/(model|stats)/|allocators/catalog\.h'
 allow harness/cli 'harness/(model|stats|run|report)/'
 exit "$status"

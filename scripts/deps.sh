@@ -8,7 +8,7 @@ build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
 test="bats jq libcmocka-dev clang libclang-rt-dev bsdutils util-linux valgrind
     python3-jsonschema libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server procps
-    guile-3.0 sqlite3 perl time hyperfine"
+    guile-3.0 sqlite3 perl time hyperfine chromium fonts-dejavu-core groff-base"
 lint="clang-format clang-tidy shellcheck"
 
 required=""
@@ -57,6 +57,13 @@ install() {
 }
 
 echo "Installing $required$optional"
+# The tests start their own sshd on loopback; the machine must not gain one.
+case " $required" in *" openssh-server "*)
+    echo "/etc/ssh/sshd_not_to_be_run will keep the SSH service off."
+    $sudo mkdir -p /etc/ssh
+    $sudo touch /etc/ssh/sshd_not_to_be_run
+    ;;
+esac
 $sudo apt-get update -qq
 # shellcheck disable=SC2086
 install $required

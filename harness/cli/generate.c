@@ -1,12 +1,15 @@
 /* gcbench generate: files that are made from the program's own tables. */
-#include "harness/cli/help.h"
+#include "harness/cli/command.h"
+#include "harness/cli/completion.h"
+#include "harness/cli/man_page.h"
 #include "harness/cli/outputs.h"
 #include "harness/report/schema.h"
 
 static int generate(struct options *options, struct error *err)
 {
-    static const char *const names[] = {"schema", NULL};
-    static void (*const writers[])(FILE *) = {schema_write};
+    static const char *const names[] = {"schema", "man", "bash", NULL};
+    static void (*const writers[])(FILE *) = {schema_write, man_page_write,
+                                              completion_write};
     uint64_t index;
     if (!units_parse_choice(
             options->operands.count == 1 ? options->operands.items[0] : "",

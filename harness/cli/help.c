@@ -5,6 +5,13 @@
 
 enum { TERM_COLUMNS = 26 };
 
+const char help_common_keys[] =
+    "as=LABEL, lib=PATH, prefix=TEXT, worker=PATH, env=NAME=VALUE";
+const char help_own_keys[] = "its own option names, checked by the library";
+const char help_exit_statuses[] =
+    "0 all is well, 1 a finding, 2 bad usage or input, 3 a case or an output "
+    "failed, 4 inconclusive, 130 or 143 interrupted.";
+
 void help_entry(FILE *out, const char *term, const char *description)
 {
     bool fits = strlen(term) + 4 <= TERM_COLUMNS;
@@ -13,6 +20,22 @@ void help_entry(FILE *out, const char *term, const char *description)
     text_wrap(out,
               brief_format("  %-*s", TERM_COLUMNS - 2, fits ? term : "").text,
               TERM_COLUMNS, description);
+}
+
+void help_params(FILE *out, const struct param *params, const char *dashes,
+                 void (*entry)(FILE *, const char *, const char *))
+{
+    for (const struct param *param = params; param->name; param++) {
+        char *text = text_copy(param->help);
+        if (param->fallback)
+            text_append(&text, "; ", "default: %s", param->fallback);
+        entry(out,
+              brief_format("%s%s=%s", dashes, param->name,
+                           param_placeholder(param).text)
+                  .text,
+              text);
+        free(text);
+    }
 }
 
 struct brief help_flag(const struct option_row *row)
@@ -56,8 +79,6 @@ void help_print(FILE *out, const struct command *command)
         help_entry(out, "--PARAMETER=VALUE,...",
                    "any parameter of a workload, such as --max-depth; a list "
                    "is a sweep. gcbench list shows them all");
-    fputs("\nExit status: 0 all is well, 1 a finding, 2 bad usage or input, 3 "
-          "a case or\n"
-          "an output failed, 4 inconclusive, 130 or 143 interrupted.\n",
-          out);
+    fputc('\n', out);
+    text_wrap(out, "Exit status: ", 0, help_exit_statuses);
 }

@@ -6,7 +6,14 @@
 
 #include "harness/cli/command.h"
 
+/* Sentences that the man page shares with --help and list. */
+extern const char help_common_keys[], help_own_keys[], help_exit_statuses[];
+
 void help_print(FILE *out, const struct command *command);
+
+/* Calls `entry` with the term and the description of each parameter. */
+void help_params(FILE *out, const struct param *params, const char *dashes,
+                 void (*entry)(FILE *, const char *, const char *));
 
 /* "--name=VALUE" */
 struct brief help_flag(const struct option_row *row);

@@ -26,35 +26,18 @@ static void list_allocator(const struct known_allocator *known)
     allocator_free(allocator);
 }
 
-static void list_params(const struct param *params, const char *dashes)
-{
-    for (const struct param *param = params; param->name; param++) {
-        char *text = text_copy(param->help);
-        if (param->fallback)
-            text_append(&text, "; ", "default: %s", param->fallback);
-        help_entry(stdout,
-                   brief_format("  %s%s=%s", dashes, param->name,
-                                param_placeholder(param).text)
-                       .text,
-                   text);
-        free(text);
-    }
-}
-
 static void list_settings(void)
 {
     puts("\nKeys of a SPEC, as in --alloc=bdwgc:heap=3x:batch=1");
-    help_entry(stdout, "any",
-               "as=LABEL, lib=PATH, prefix=TEXT, worker=PATH, env=NAME=VALUE");
+    help_entry(stdout, "any", help_common_keys);
     for (const struct known_allocator *known = catalog; known->name; known++) {
         if (known->settings.style == SETTINGS_NONE)
             continue;
         if (known->settings.params) {
             printf("  %s\n", known->name);
-            list_params(known->settings.params, "");
+            help_params(stdout, known->settings.params, "  ", help_entry);
         } else {
-            help_entry(stdout, known->name,
-                       "its own option names, checked by the library");
+            help_entry(stdout, known->name, help_own_keys);
         }
     }
 }
@@ -72,7 +55,7 @@ static int list(struct options *options, struct error *err)
     puts("\nWorkloads and their parameters");
     for (const struct workload *const *each = workload_list; *each; each++) {
         help_entry(stdout, (*each)->name, (*each)->summary);
-        list_params((*each)->params, "--");
+        help_params(stdout, (*each)->params, "  --", help_entry);
         for (const struct preset *preset = (*each)->presets;
              preset && preset->name; preset++)
             help_entry(stdout, brief_format("  --preset=%s", preset->name).text,

@@ -69,6 +69,15 @@ void document_release(struct document *document)
     *document = (struct document){0};
 }
 
+const struct block *document_find(const struct document *document,
+                                  enum block_kind kind)
+{
+    for (size_t i = 0; i < document->block_count; i++)
+        if (document->blocks[i].kind == kind)
+            return &document->blocks[i];
+    return NULL;
+}
+
 void table_text(struct table *table, const char *text)
 {
     words_add(&table->cells, "%s", text ? text : "");

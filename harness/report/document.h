@@ -44,6 +44,10 @@ void document_add_table(struct document *document, const char *title,
                         struct table *table);
 void document_release(struct document *document);
 
+/* The first block of a kind, or NULL. */
+const struct block *document_find(const struct document *document,
+                                  enum block_kind kind);
+
 /* Keys come before other columns, and all columns before any cell. */
 void table_key(struct table *table, const char *title);
 PRINTF_LIKE(2) void table_column(struct table *table, const char *format, ...);

@@ -63,6 +63,7 @@ static void write_markdown(FILE *out, const struct report *report)
     struct document document = {0};
     view_result(&document, report);
     view_warnings(&document, report->result);
+    view_commands(&document, report->result);
     for (size_t i = 0; i < document.block_count; i++) {
         if (i > 0)
             fputc('\n', out);

@@ -14,6 +14,7 @@
     X(json) \
     X(csv) \
     X(markdown) \
+    X(html) \
     X(jmh) \
     X(gbench) \
     X(bencher) \
@@ -53,7 +54,9 @@ void report_write(FILE *out, const struct format *format,
 {
     struct analysis analysis;
     analysis_init(&analysis, result);
-    format->write(out, &(struct report){result, &analysis, style});
+    struct report report = {result, &analysis, style};
+    report.unit = report_score_unit(&report, TIME_UNIT_AUTO);
+    format->write(out, &report);
     analysis_release(&analysis);
 }
 

@@ -23,10 +23,17 @@ struct report_style {
     bool colour;
 };
 
+/* Multiplying a score by `factor` puts it in the unit called `name`. */
+struct score_unit {
+    double factor;
+    struct brief name;
+};
+
 struct report {
     const struct result *result;
     const struct analysis *analysis;
     struct report_style style;
+    struct score_unit unit; /* For people to read scores in. */
 };
 
 struct format {
@@ -56,12 +63,6 @@ double report_unit_ns(enum time_unit unit);
 
 /* A unit that does not change with the scores, for files that tools read. */
 enum time_unit report_export_unit(const struct report *report);
-
-/* Multiplying a score by `factor` puts it in the unit called `name`. */
-struct score_unit {
-    double factor;
-    struct brief name;
-};
 
 /* `fallback` is used unless the user chose; AUTO suits the scores at hand. */
 struct score_unit report_score_unit(const struct report *report,

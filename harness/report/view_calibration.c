@@ -2,6 +2,13 @@
 
 #include "harness/report/views.h"
 
+struct brief view_noise(const struct noise_level *noise)
+{
+    return isfinite(noise->deviation)
+               ? brief_format("%.1f%%", 100 * noise->deviation)
+               : brief_format("-");
+}
+
 void view_calibration(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
@@ -17,10 +24,7 @@ void view_calibration(struct document *document, const struct report *report)
          row < result->noise + result->noise_count; row++) {
         table_text(&table, row->benchmark);
         table_text(&table, row->metric);
-        table_text(&table,
-                   isfinite(row->deviation)
-                       ? brief_format("%.1f%%", 100 * row->deviation).text
-                       : "-");
+        table_text(&table, view_noise(row).text);
         table_text(&table, units_count(row->pairs).text);
     }
     document_add_table(

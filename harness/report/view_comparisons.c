@@ -3,6 +3,12 @@
 
 #include "harness/report/views.h"
 
+const char *view_ratio_title(const struct result *result)
+{
+    return text_equal(result->command, "gate") ? "Candidate/baseline"
+                                               : "New/old";
+}
+
 static void add_verdict(struct document *document, const struct result *result)
 {
     size_t counts[VERDICT_REGRESSION + 1] = {0};
@@ -26,9 +32,7 @@ static void add_table(struct document *document, const struct result *result)
     table_key(&table, "Benchmark");
     table_key(&table, "Allocator");
     table_key(&table, "Metric");
-    table_column(&table, text_equal(result->command, "gate")
-                             ? "Candidate/baseline"
-                             : "New/old");
+    table_column(&table, "%s", view_ratio_title(result));
     table_column(&table, "Pairs");
     table_column(&table, "Verdict");
     for (size_t i = 0; i < result->comparison_count; i++) {

@@ -21,6 +21,18 @@ struct brief view_ratio(struct ratio ratio)
                         high < 1000 ? brief_format("%.2f", high).text : "inf");
 }
 
+struct brief view_score(const struct report *report,
+                        const struct case_view *view)
+{
+    struct score_unit unit = report->unit;
+    struct brief mean = units_number(view->score.mean * unit.factor);
+    if (!isfinite(view->score.error))
+        return brief_format("%s %s", mean.text, unit.name.text);
+    return brief_format("%s ± %s %s", mean.text,
+                        units_number(view->score.error * unit.factor).text,
+                        unit.name.text);
+}
+
 char *view_benchmark_title(const struct report *report,
                            const struct benchmark *benchmark)
 {
@@ -84,10 +96,17 @@ void view_warnings(struct document *document, const struct result *result)
                      result->warnings[i].message);
 }
 
-void view_result(struct document *document, const struct report *report)
+bool view_is_plain_run(const struct result *result)
+{
+    return result->verdict == VERDICT_NONE && result->noise_count == 0 &&
+           !result->tuning && !text_equal(result->command, "soak");
+}
+
+void view_outcome(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
-    bool plain = false;
+    bool in_full = report->style.details ||
+                   (view_is_plain_run(result) && result->source_count == 0);
     if (json_is_true(json_object_get(result->machine, "emulated")))
         document_add(document, BLOCK_FAILURE,
                      "This run was emulated: its times and memory are the "
@@ -103,18 +122,21 @@ void view_result(struct document *document, const struct report *report)
     } else if (result->source_count > 0) {
         view_heading(document, report);
         view_sources(document, report);
-    } else {
-        plain = true;
     }
-    if (plain || report->style.details) {
+    if (in_full) {
         view_heading(document, report);
         view_scores(document, report);
     }
     view_failures(document, report);
-    if (plain || report->style.details) {
+    if (in_full) {
         view_metrics(document, report);
         view_phases(document, report);
     }
+}
+
+void view_result(struct document *document, const struct report *report)
+{
+    view_outcome(document, report);
     view_setting(document, report);
     view_scorecard(document, report);
 }

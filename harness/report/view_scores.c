@@ -115,36 +115,9 @@ static void add_row(struct table *table, const struct report *report,
     table_text(table, isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
 }
 
-/* Ranked cases by time; then the reference; then those without a score. */
-static int compare_standing(const void *left, const void *right)
-{
-    const struct case_view *views[] = {*(struct case_view *const *)left,
-                                       *(struct case_view *const *)right};
-    double place[2];
-    for (int i = 0; i < 2; i++)
-        place[i] = views[i]->data->status != STATUS_OK ? 3e300
-                   : case_is_reference(views[i]->data)
-                       ? 2e300
-                       : fmin(views[i]->relative.value, 1e300);
-    if (place[0] != place[1])
-        return place[0] < place[1] ? -1 : 1;
-    return (views[0] > views[1]) - (views[0] < views[1]);
-}
-
-static struct case_view **by_standing(const struct benchmark *benchmark)
-{
-    struct case_view **order =
-        memory_new(benchmark->case_count, sizeof(struct case_view *));
-    for (size_t i = 0; i < benchmark->case_count; i++)
-        order[i] = benchmark->cases[i];
-    qsort(order, benchmark->case_count, sizeof(struct case_view *),
-          compare_standing);
-    return order;
-}
-
 static char *describe_winner(const struct benchmark *benchmark)
 {
-    struct case_view **order = by_standing(benchmark);
+    struct case_view **order = benchmark_by_standing(benchmark);
     const char *best = benchmark->best->data->allocator.label;
     const struct case_view *next = order[order[0] == benchmark->best];
     char *sentence, *tied = NULL;
@@ -211,7 +184,7 @@ static void add_stopping(struct document *document,
 
 void view_scores(struct document *document, const struct report *report)
 {
-    struct score_unit unit = report_score_unit(report, TIME_UNIT_AUTO);
+    struct score_unit unit = report->unit;
     struct table table = {0};
     view_case_keys(&table);
     table_column(&table, "Score (%s)", unit.name.text);
@@ -221,7 +194,7 @@ void view_scores(struct document *document, const struct report *report)
     table_column(&table, "Peak RSS");
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
         const struct benchmark *benchmark = &report->analysis->benchmarks[i];
-        struct case_view **order = by_standing(benchmark);
+        struct case_view **order = benchmark_by_standing(benchmark);
         for (size_t j = 0; j < benchmark->case_count; j++)
             add_row(&table, report, order[j], unit);
         free(order);

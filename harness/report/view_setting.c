@@ -88,3 +88,20 @@ void view_setting(struct document *document, const struct report *report)
         free(line);
     }
 }
+
+static void add_command(struct document *document, const char *what,
+                        const char *command_line)
+{
+    if (!command_line)
+        return;
+    document_add(document, BLOCK_TEXT, "To repeat %s:", what);
+    document_add(document, BLOCK_CODE, "%s", command_line);
+}
+
+void view_commands(struct document *document, const struct result *result)
+{
+    add_command(document, "this run", result->command_line);
+    for (size_t i = 0; i < result->source_count; i++)
+        add_command(document, result->sources[i].file,
+                    result->sources[i].command_line);
+}

@@ -77,7 +77,7 @@ static void add_table(struct document *document, const struct report *report,
 
 void view_sources(struct document *document, const struct report *report)
 {
-    struct score_unit unit = report_score_unit(report, TIME_UNIT_AUTO);
+    struct score_unit unit = report->unit;
     add_table(document, report, brief_format("Score (%s)", unit.name.text).text,
               report->analysis->score, unit.factor);
     add_table(document, report, "Peak RSS (MiB)",

@@ -93,7 +93,7 @@ static double fit_heap(struct tuner *tuner, const struct allocator *base,
             fmin(heap_bytes + (room_bytes > 0 ? room_bytes / 1.1 : room_bytes),
                  fmin(most_bytes, 1.25 * usable_bytes)));
     }
-    return fitting_bytes ? fitting_bytes : heap_bytes;
+    return fitting_bytes > 0 ? fitting_bytes : heap_bytes;
 }
 
 static void explore_collector(struct tuner *tuner,

@@ -59,7 +59,7 @@ static json_t *naming_keys(const struct bench_case *bench)
     return bench->chosen ? bench->chosen : bench->params;
 }
 
-static void append_setting(char **text, const char *key, json_t *value)
+void analysis_append_setting(char **text, const char *key, json_t *value)
 {
     char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     text_append(text, " ", "%s=%s", key,
@@ -73,7 +73,7 @@ char *analysis_benchmark_name(const struct bench_case *bench)
     const char *key;
     json_t *value;
     json_object_foreach (naming_keys(bench), key, value)
-        append_setting(&name, key, value);
+        analysis_append_setting(&name, key, value);
     if (bench->threads > 1)
         text_append(&name, " ", "threads=%" PRId64, bench->threads);
     return name;
@@ -110,9 +110,12 @@ static void name_variants(struct analysis *analysis)
         struct benchmark *benchmark = &analysis->benchmarks[i];
         const struct bench_case *bench = benchmark->cases[0]->data;
         json_t *own = settings_with_threads(bench);
+        benchmark->varied = json_object();
         json_object_foreach (own, key, value) {
-            if (!json_object_get(json_object_get(common, bench->workload), key))
-                append_setting(&benchmark->variant, key, value);
+            if (json_object_get(json_object_get(common, bench->workload), key))
+                continue;
+            json_object_set(benchmark->varied, key, value);
+            analysis_append_setting(&benchmark->variant, key, value);
         }
         if (!benchmark->variant)
             benchmark->variant = text_copy("");
@@ -243,11 +246,38 @@ benchmark_first_iteration(const struct benchmark *benchmark)
     return NULL;
 }
 
+static int compare_standing(const void *left, const void *right)
+{
+    const struct case_view *views[] = {*(struct case_view *const *)left,
+                                       *(struct case_view *const *)right};
+    double place[2];
+    for (int i = 0; i < 2; i++)
+        place[i] = views[i]->data->status != STATUS_OK ? 3e300
+                   : case_is_reference(views[i]->data)
+                       ? 2e300
+                       : fmin(views[i]->relative.value, 1e300);
+    if (place[0] != place[1])
+        return place[0] < place[1] ? -1 : 1;
+    return (views[0] > views[1]) - (views[0] < views[1]);
+}
+
+struct case_view **benchmark_by_standing(const struct benchmark *benchmark)
+{
+    struct case_view **order =
+        memory_new(benchmark->case_count, sizeof(struct case_view *));
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        order[i] = benchmark->cases[i];
+    qsort(order, benchmark->case_count, sizeof(struct case_view *),
+          compare_standing);
+    return order;
+}
+
 void analysis_release(struct analysis *analysis)
 {
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
         free(analysis->benchmarks[i].name);
         free(analysis->benchmarks[i].variant);
+        json_decref(analysis->benchmarks[i].varied);
         free(analysis->benchmarks[i].cases);
     }
     free(analysis->benchmarks);

@@ -21,7 +21,8 @@ struct case_view {
 
 struct benchmark {
     char *name; /* The workload and all that was chosen: "classic live=8M". */
-    char *variant; /* What sets it apart within its workload; may be "". */
+    char *variant;  /* What sets it apart within its workload; may be "". */
+    json_t *varied; /* The same, as an object of settings. */
     struct case_view **cases; /* In plan order. */
     size_t case_count;
     const struct case_view *best; /* NULL if no case is ranked. */
@@ -53,6 +54,13 @@ bool analysis_is_precise(const struct result *result, double precision);
 
 /* As in struct benchmark; the caller frees it. */
 char *analysis_benchmark_name(const struct bench_case *bench);
+
+/* Adds "key=value" to a name. */
+void analysis_append_setting(char **text, const char *key, json_t *value);
+
+/* Ranked cases by time; then the reference; then those without a score. The
+ * caller frees the list. */
+struct case_view **benchmark_by_standing(const struct benchmark *benchmark);
 
 /* A measured iteration of any case that is ok, to name the phases; or NULL. */
 const struct iteration *

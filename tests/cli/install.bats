@@ -11,6 +11,7 @@ load common
     mv stage/opt/gc "my tools"
     GCBENCH="my tools/bin/gcbench" exits 0 --alloc=bdwgc,jemalloc --preset=0xbench --forks=2
     contains "$output" "Collections"
+    [[ -s "my tools/share/man/man1/gcbench.1" && -s "my tools/share/bash-completion/completions/gcbench" ]]
 }
 
 @test "a missing libgc does not break the build" {

@@ -9,7 +9,8 @@ if [[ $2 -eq 0 ]]; then limit=-runs=0; fi
 for source in tests/fuzz/*.c; do
     name=$(basename "$source" .c)
     mkdir -p "$1/corpus/$name"
-    "$1/fuzz/$name" "$limit" -verbosity=0 -print_final_stats=1 -max_len=16384 \
+    if [[ $name == result ]]; then cp tests/data/result-v*.json "$1/corpus/$name"; fi
+    "$1/fuzz/$name" "$limit" -verbosity=0 -print_final_stats=1 -max_len=131072 \
         -artifact_prefix="$1/$name-" "$1/corpus/$name" "tests/fuzz/inputs/$name" \
         >"$1/$name.log" 2>&1 || {
         tail -n 40 "$1/$name.log"

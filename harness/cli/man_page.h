@@ -1,0 +1,9 @@
+/* gcbench(1), made from the tables of commands, options and workloads. */
+#ifndef GCBENCH_CLI_MAN_PAGE_H
+#define GCBENCH_CLI_MAN_PAGE_H
+
+#include <stdio.h>
+
+void man_page_write(FILE *out);
+
+#endif

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+SAMPLES=$ROOT/tests/data
+
+browse() {
+    timeout 120 /usr/bin/python3 "$BATS_TEST_DIRNAME/browser.py" "$@"
+}
+
+# sections PAGE prints the ids of its sections, in order.
+sections() {
+    grep -o '<h2 id=[a-z]*' "$1" | cut -d= -f2 | xargs
+}
+
+# section PAGE ID prints one of them.
+section() {
+    sed -n "/<h2 id=$2>/,/^<\/div>$/p" "$1"
+}
+
+finding() {
+    grep -m1 -o '</h1><p class=finding>[^<]*' "$1" | cut -d'>' -f3-
+}
+
+@test "every kind of result loads in Chromium with no error, request or crowded label" {
+    long=bdwgc:incremental=1:pause-target=1ms:interior-pointers=0:free-space-divisor=6
+    exits 3 --preset=0xbench --forks=2 --output=crowd.html --output=crowd.json \
+        --alloc="system,bdwgc,jemalloc,mimalloc,musl,pool,$long,bdwgc:heap=2M,$MOCKS/crashing.so" \
+        --alloc='system:as=<script>x</script>,system:as="><img src=x>,jemalloc:dirty_decay_ms=0'
+    exits 0 --workload=all --live=512K --idle=0 --forks=2 --alloc=system,bdwgc,mimalloc --output=suite.html
+    exits 0 --alloc=system,bdwgc --live=64K,256K,1M --threads=1,2 --forks=2 --mode=thrpt --output=sweep.html
+    exits 0 report crowd.json "$SAMPLES/result-v1.json" --output=two.html
+    for sample in "$SAMPLES"/result-v*.json; do
+        exits 0 report "$sample" --output="$(basename "$sample" .json).html"
+    done
+    browse ./*.html
+    grep -qF '<span>&#60;script&#62;x&#60;/script&#62;</span>' crowd.html
+    [[ $(sections suite.html) == 'scores phases memory pauses tradeoff scorecard figures setting' ]]
+    [[ $(finding suite.html) == 'Over the suite, '* ]]
+    [[ $(section sweep.html sweeps | grep -c '<figure>') -eq 10 ]]
+}
+
+@test "the browser check notices a request, a console error, a script and an overlap" {
+    "$GCBENCH" report "$SAMPLES/result-v1.json" --format=html |
+        sed -E 's/<text x=[0-9.]+%/<text x=50%/g; s/^<\/html>/<img src=absent.png><script><\/script>/' >bad.html
+    run ! browse bad.html
+    for fault in 'request: file:' 'console: ' 'script: ' 'overlap: '; do
+        contains "$output" "$fault"
+    done
+}
+
+@test "every fork is a dot, placed by its value, and every collection a stroke" {
+    jq '.cases |= [.[0]] | .cases[0].forks |= [.[:3] | to_entries[] |
+        .value.iterations[].wall_ns = (.key + 1) * 1e8 | .value] | .confidence = 0.5' \
+        "$SAMPLES/result-v1.json" >r.json
+    exits 0 report r.json --output=r.html
+    dots=$(section r.html scores | grep -oP 'class=dot cx=\K[0-9.]+' | xargs)
+    [[ $dots == '32.1 64.1 96.2' ]]
+    grep -qF '<text x=64.1% y=14>200 ms</text>' r.html
+    grep -qF '<use href=#s0 x=64.1%' r.html
+    [[ $(finding r.html) == 'The score is 200 ± 47.1 ms for system.' ]]
+
+    exits 0 --alloc=bdwgc:heap=16M --preset=0xbench --forks=1 --output=gc.html --output=gc.json
+    holds gc.json '.cases[0].forks[0].pauses | length == $n and $n > 2' \
+        --argjson n "$(section gc.html memory | grep -o v50 | wc -l)"
+}
+
+@test "only charts that have data appear, and the page ends with its command" {
+    exits 0 --alloc=system --workload=churn --live=64K --forks=2 --output=r.html
+    [[ $(sections r.html) =~ ^scores\ (memory\ )?figures\ setting$ ]]
+    grep -qF '<pre>gcbench run --alloc=system --workload=churn --live=64K --forks=2' r.html
+    exits 3 --alloc="$MOCKS/crashing.so" "${TINY[@]}" --output=failed.html
+    [[ $(finding failed.html) == 'No case has a score.' && $(sections failed.html) != *scores* ]]
+    for command in tune:tune soak:soak gate:verdicts calibrate:noise; do
+        exits 0 report "$SAMPLES/result-v1-${command%:*}.json" --output=r.html
+        [[ $(sections r.html) == "${command#*:} figures setting" && -n $(finding r.html) ]]
+    done
+}
+
+@test "an allocator keeps its colour, whatever else is in the result" {
+    exits 0 --alloc=system,bdwgc:batch=1,bdwgc,mimalloc "${TINY[@]}" --forks=1 --output=a.html
+    exits 0 --alloc=mimalloc,bdwgc "${TINY[@]}" --forks=1 --output=b.html
+    colours() {
+        grep -ohP "class=\Kc\d(?=><title>$1<)|<span>$1</span><span>[^<]*</span></div><svg class=\Kc\d" a.html b.html | sort -u
+    }
+    [[ $(colours bdwgc) == c1 && $(colours mimalloc) == c3 && $(colours bdwgc:batch=1) == c2 ]]
+}
+
+@test "an interval with no upper end is drawn as cut, and a long sweep says what it left out" {
+    jq '.comparisons |= [.[0] | .low = 0 | .high = null]' "$SAMPLES/result-v1-gate.json" >r.json
+    exits 0 report r.json --output=r.html
+    grep -qF 'class=cut x1=0.0% y1=50.0% x2=100.0%' r.html
+    exits 0 --alloc=system --workload=churn --slots="$(seq -s, 16 65)" --forks=1 --output=r.html
+    grep -qF '2 more charts of this kind are left out' r.html
+    [[ $(finding r.html) == 'Scores run from '* ]]
+}
