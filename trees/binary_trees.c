@@ -1,5 +1,7 @@
 /* binary-trees, by the rules of the Computer Language Benchmarks Game: nodes
  * hold two pointers and nothing else, and every tree is counted by a walk. */
+#include <assert.h>
+
 #include "allocators/heap.h"
 #include "harness/base/workload.h"
 
@@ -97,6 +99,7 @@ static void binary_trees_iterate(struct mutator *self)
 {
     uint64_t max_depth =
         ((const struct binary_trees_config *)self->config)->depth;
+    assert(max_depth <= MOST_MAX_DEPTH);
     struct binary_trees_state *state = self->state;
     build_and_drop(self, "stretch", max_depth + 1, 1);
     heap_forget_stack();

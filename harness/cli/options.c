@@ -65,7 +65,7 @@ static bool parse_share(const struct option_row *row, const char *text,
 static bool store(struct options *options, const struct option_row *row,
                   const char *text, struct error *err)
 {
-    if (row->type != OPTION_FLAG && !*text)
+    if (row->type != OPTION_FLAG && (!text || !*text))
         return error_set(err, "the value is empty; expected %s", row->value);
     switch (row->type) {
     case OPTION_FLAG:

@@ -63,15 +63,15 @@ static void add_stop(struct sweeps *sweeps, const struct report *report,
         return;
     char *title = describe_rest(report, bench, benchmark->varied, key),
          *name = text_format("%s\n%s", title, key);
-    if (!json_object_get(sweeps->index, name)) {
+    json_t *known = json_object_get(sweeps->index, name);
+    size_t at = known ? (size_t)json_integer_value(known) : sweeps->count;
+    if (at >= sweeps->count) {
         json_object_set_new_nocheck(sweeps->index, name,
                                     json_integer((json_int_t)sweeps->count));
         *APPEND(sweeps->items, sweeps->count) =
             (struct sweep){key, text_copy(title)};
     }
-    struct sweep *sweep =
-        &sweeps
-             ->items[json_integer_value(json_object_get(sweeps->index, name))];
+    struct sweep *sweep = &sweeps->items[at];
     *APPEND(sweep->stops, sweep->stop_count) = stop;
     free(title);
     free(name);

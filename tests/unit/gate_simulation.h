@@ -2,6 +2,8 @@
 #ifndef GCBENCH_TESTS_UNIT_GATE_SIMULATION_H
 #define GCBENCH_TESTS_UNIT_GATE_SIMULATION_H
 
+#include <assert.h>
+
 #include "harness/base/units.h"
 #include "harness/stats/gate.h"
 #include "tests/unit/noise.h"
@@ -27,6 +29,7 @@ static inline double next_fork_log(struct machine_noise *noise)
     size_t at = noise->forks_run++;
     switch (noise->kind) {
     case NOISE_RECORDED:
+        assert(noise->recorded);
         return log(noise->recorded->cpu_ns[at % NOISE_FORKS]);
     case NOISE_DRIFTING: /* Every fork is slower than the one before. */
         return noise->deviation * ((double)at + 0.3 * gaussian(&noise->random));
