@@ -127,6 +127,7 @@ const struct workload workload_burst = {
     .peak_live_bytes = burst_peak_live_bytes,
     .scale = burst_scale,
     .team_threads = burst_threads,
+    .team_takes_turns = true,
     .idle_ns = burst_idle_ns,
     .setup = burst_setup,
     .iterate = burst_iterate,

@@ -67,6 +67,7 @@ struct workload {
 
     /* Optional: the number of threads in a team. */
     unsigned (*team_threads)(const void *config);
+    bool team_takes_turns; /* One of them runs at a time, so one CPU will do. */
 
     /* Optional: after the last pass, the harness idles this long, reads the
      * memory kept, purges, and reads it again. */

@@ -19,8 +19,7 @@ static bool prepare(struct result *result, struct compare_request *request,
     request->advise_time = request->judged == 0;
     if (request->advise_time)
         request->judged = 1U << CRITERION_RSS | 1U << CRITERION_COLLECTIONS;
-    if (!result_load_several(result, &options->operands, &request->same_mode,
-                             err))
+    if (!result_load_several(result, &options->operands, err))
         return false;
     request->same_seed = result->seed != UNKNOWN;
     result->confidence = isnan(options->confidence) ? DEFAULT_VERDICT_CONFIDENCE

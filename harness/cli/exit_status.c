@@ -4,7 +4,7 @@
 static bool is_fault(const struct result *result,
                      const struct bench_case *bench)
 {
-    if (text_equal(result->command, "gate"))
+    if (text_equal(result->command, "gate") && result->verdict != VERDICT_NONE)
         return case_failed(bench) &&
                text_equal(bench->allocator.label, "baseline");
     return case_is_fault(bench) && !text_equal(result->command, "compare");
@@ -12,6 +12,10 @@ static bool is_fault(const struct result *result,
 
 int exit_status_of(const struct result *result)
 {
+    /* A search in which time ran out for all says nothing of the budget. */
+    if (result->tuning && !result_has_status(result, STATUS_OK) &&
+        result_has_status(result, STATUS_TIMEOUT))
+        return EXIT_FAILED;
     bool finding = result->verdict == VERDICT_REGRESSION ||
                    (result->tuning && !result->recommendation);
     bool unsure = result->verdict == VERDICT_INCONCLUSIVE;

@@ -74,8 +74,9 @@ const struct option_row option_list[] = {
     {"duration", OPTION_NUMBER, FOR_SOAK, AT(duration_ns), "TIME",
      "of each case; default: 1min", TIME(MS_NS)},
     {"mode", OPTION_NUMBER, FOR_RUN, AT(mode), "MODE",
-     "the score: ss (time of a pass; default), avgt (time per allocation), "
-     "thrpt (allocations per time) or sample (latency of each)",
+     "the score: ss (one cold pass), avgt (time per allocation), "
+     "thrpt (allocations per time) or sample (latency of each); default: the "
+     "time of a pass, after the workload's own warm-up",
      CHOICE(mode_names)},
     {"confidence", OPTION_SHARE, REPORTING, AT(confidence), "PERCENT",
      "of intervals; default: 99.9, or 95 for a verdict", .min_percent = 50,

@@ -4,6 +4,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/outputs.h"
 #include "harness/model/result_file.h"
+#include "harness/report/views.h"
 
 static bool load_all(struct result *result, const struct words *files,
                      struct error *err)
@@ -13,9 +14,23 @@ static bool load_all(struct result *result, const struct words *files,
                          "report needs a file saved with --output=FILE.json");
     if (files->count == 1)
         return result_load(result, files->items[0], err);
-    bool same_mode;
     result_init(result, "report");
-    return result_load_several(result, files, &same_mode, err);
+    return result_load_several(result, files, err);
+}
+
+static bool set_confidence(struct result *result, double confidence,
+                           struct error *err)
+{
+    if (isnan(confidence) || confidence == result->confidence)
+        return true;
+    if (!view_is_plain_run(result))
+        return error_set(
+            err,
+            "--confidence: %s reached its findings at %s, and they cannot be "
+            "worked out again; run it again instead",
+            result->command, view_percent(result->confidence).text);
+    result->confidence = confidence;
+    return true;
 }
 
 static int report(struct options *options, struct error *err)
@@ -24,13 +39,10 @@ static int report(struct options *options, struct error *err)
     struct outputs outputs = {0};
     int status = EXIT_USAGE;
     if (load_all(&result, &options->operands, err) &&
-        outputs_open(&outputs, options, err)) {
-        /* A verdict was reached at the confidence that it was saved with. */
-        if (!isnan(options->confidence) && result.verdict == VERDICT_NONE)
-            result.confidence = options->confidence;
+        set_confidence(&result, options->confidence, err) &&
+        outputs_open(&outputs, options, err))
         status =
             outputs_write(&outputs, &result, err) ? EXIT_CLEAN : EXIT_FAILED;
-    }
     outputs_release(&outputs);
     result_release(&result);
     return status;

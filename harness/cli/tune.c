@@ -8,7 +8,7 @@ static bool check_request(const struct workbench *bench, struct error *err)
         return error_set(
             err, "tune takes one workload and no lists; run it once for each");
     for (size_t i = 0; i < bench->allocators.count; i++)
-        if (text_equal(bench->allocators.items[i]->record.name, "pool"))
+        if (allocator_is_reference(&bench->allocators.items[i]->record))
             return error_set(err, "pool is only a reference, and is never "
                                   "recommended; leave it out");
     return true;

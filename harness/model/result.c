@@ -159,6 +159,14 @@ void result_warn(struct result *result, const char *code, const char *format,
     va_end(args);
 }
 
+bool result_has_status(const struct result *result, enum status status)
+{
+    for (size_t i = 0; i < result->case_count; i++)
+        if (result->cases[i].status == status)
+            return true;
+    return false;
+}
+
 bool case_is_fault(const struct bench_case *bench)
 {
     if (bench->stage != STAGE_NONE &&
@@ -167,9 +175,9 @@ bool case_is_fault(const struct bench_case *bench)
     return case_failed(bench) && !bench->diagnosis;
 }
 
-bool case_is_reference(const struct bench_case *bench)
+bool allocator_is_reference(const struct allocator_record *allocator)
 {
-    return text_equal(bench->allocator.name, "pool");
+    return text_equal(allocator->name, "pool");
 }
 
 const struct fork *case_first_fork(const struct bench_case *bench)

@@ -115,6 +115,9 @@ PRINTF_LIKE(3)
 void result_warn(struct result *result, const char *code, const char *format,
                  ...);
 
+/* Whether any case ended so. */
+bool result_has_status(const struct result *result, enum status status);
+
 /* Crashed, out of memory and so on; not merely unmeasured. */
 static inline bool case_failed(const struct bench_case *bench)
 {
@@ -130,7 +133,12 @@ static inline bool case_ran_out(const struct bench_case *bench)
 bool case_is_fault(const struct bench_case *bench);
 
 /* The pool is shown apart, and never ranked or recommended. */
-bool case_is_reference(const struct bench_case *bench);
+bool allocator_is_reference(const struct allocator_record *allocator);
+
+static inline bool case_is_reference(const struct bench_case *bench)
+{
+    return allocator_is_reference(&bench->allocator);
+}
 
 /* The first fork that succeeded, or NULL. */
 const struct fork *case_first_fork(const struct bench_case *bench);

@@ -141,15 +141,24 @@ static void absorb(struct result *whole, struct result *part, const char *file)
         *APPEND(whole->warnings, whole->warning_count) = (struct warning){
             text_copy(part->warnings[i].code),
             text_format("%s: %s", file, part->warnings[i].message)};
+    /* The earliest stop at a precision widens intervals most, and serves all.
+     */
+    if (part->stopping && part->stopping->reason == STOP_PRECISION &&
+        (!whole->stopping ||
+         part->stopping->rounds < whole->stopping->rounds)) {
+        struct stopping *later = whole->stopping;
+        whole->stopping = part->stopping;
+        part->stopping = later;
+    }
     part->source_count = part->case_count = 0;
     whole->complete &= part->complete;
 }
 
 bool result_load_several(struct result *whole, const struct words *paths,
-                         bool *same_mode, struct error *err)
+                         struct error *err)
 {
-    bool ok = true;
-    *same_mode = whole->complete = true;
+    bool ok = true, same_mode = true;
+    whole->complete = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         struct result part;
         ok = result_load(&part, paths->items[i], err);
@@ -164,13 +173,13 @@ bool result_load_several(struct result *whole, const struct words *paths,
                 "only one of %s and %s is in sample mode, whose times include "
                 "the clock; measure both with one --mode",
                 paths->items[0], paths->items[i]);
-        *same_mode &= part.mode == whole->mode;
+        same_mode &= part.mode == whole->mode;
         whole->seed = part.seed == whole->seed ? part.seed : UNKNOWN;
         if (ok)
             absorb(whole, &part, paths->items[i]);
         result_release(&part);
     }
-    if (!*same_mode)
+    if (!same_mode)
         whole->mode = MODE_AVGT;
     return ok;
 }

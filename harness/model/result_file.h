@@ -15,8 +15,9 @@ bool result_parse(struct result *result, const char *name, const char *text,
 
 /* Gathers the cases of several files in an initialised result, each marked
  * with its source. The seed is kept only if all share it; modes that differ
- * become avgt, whose score means the same in all of them. */
+ * become avgt, whose score means the same in all of them. If any stopped at a
+ * precision, the intervals of all are widened for it. */
 bool result_load_several(struct result *whole, const struct words *paths,
-                         bool *same_mode, struct error *err);
+                         struct error *err);
 
 #endif

@@ -14,11 +14,21 @@ struct brief view_ratio(struct ratio ratio)
         return brief_format("%s", "");
     if (isnan(ratio.low))
         return units_number(ratio.value);
+    /* Enough decimals that an interval which excludes 1 is seen to. */
+    enum { MOST_DECIMALS = 4 };
+    double gap = fmax(ratio.low - 1, 1 - ratio.high);
+    int decimals = ratio.value >= 100 ? 0 : 2;
+    while (gap > 0 && gap < pow(10, -decimals) - 1e-9 &&
+           decimals < MOST_DECIMALS)
+        decimals++;
     /* Rounded outwards, so that the interval shown is never the tighter. */
-    double low = floor(ratio.low * 100 + 1e-9) / 100,
-           high = ceil(ratio.high * 100 - 1e-9) / 100;
-    return brief_format("%.2f (%.2f-%s)", ratio.value, low,
-                        high < 1000 ? brief_format("%.2f", high).text : "inf");
+    int high_decimals = ratio.high < 1000 ? decimals : 0;
+    double scale = pow(10, decimals), high_scale = pow(10, high_decimals);
+    double low = floor(ratio.low * scale + 1e-9) / scale,
+           high = ceil(ratio.high * high_scale - 1e-9) / high_scale;
+    return brief_format(
+        "%.*f (%.*f-%s)", decimals, ratio.value, decimals, low,
+        high < 1e6 ? brief_format("%.*f", high_decimals, high).text : "inf");
 }
 
 struct brief view_score(const struct report *report,

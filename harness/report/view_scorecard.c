@@ -5,12 +5,12 @@
 
 /* '*' marks a clear best, and '=' all that cannot be told from the best. */
 static struct brief show(double ratio, struct standing standing,
-                         size_t tied_count)
+                         size_t ranked_count, size_t tied_count)
 {
     return brief_format("%s%s",
-                        !standing.tied   ? ""
-                        : tied_count > 1 ? "="
-                                         : "*",
+                        !standing.tied || ranked_count < 2 ? ""
+                        : tied_count > 1                   ? "="
+                                                           : "*",
                         units_number(ratio).text);
 }
 
@@ -40,6 +40,7 @@ static void add_matrix(struct document *document, const struct report *report,
                 table_text(&table, status != STATUS_OK
                                        ? status_names[status]
                                        : show(standing.relative.value, standing,
+                                              card->rankings[row].ranked_count,
                                               card->rankings[row].tied_count)
                                              .text);
         }
@@ -53,7 +54,7 @@ static void add_matrix(struct document *document, const struct report *report,
                        entry->missing
                            ? brief_format("%zu missing", entry->missing).text
                            : show(entry->geometric_mean, entry->overall,
-                                  card->tied_count)
+                                  card->ranked_count, card->tied_count)
                                  .text);
     }
     document_add_table(document, title, &table);
@@ -80,14 +81,33 @@ static void append_leader(char **sentence, const struct scorecard *card,
     for (size_t i = 0; i < card->entry_count; i++)
         if (card->entries[i].overall.tied)
             text_append(&names, ", ", "%s", card->entries[i].label);
-    if (!names)
-        text_append(sentence, "; ", "none is %s, since none finished it",
-                    quality);
-    else
-        text_append(sentence, "; ",
-                    card->tied_count > 1 ? "%s are tied for %s" : "%s is %s",
-                    names, quality);
+    text_append(sentence, "; ",
+                card->tied_count > 1 ? "%s are tied for %s" : "%s is %s", names,
+                quality);
     free(names);
+}
+
+static void add_finding(struct document *document, const struct report *report,
+                        const struct scorecard *time,
+                        const struct scorecard *memory)
+{
+    if (time->ranked_count < 2 || memory->ranked_count < 2) {
+        document_add(document, BLOCK_FINDING,
+                     "No allocator is ranked over the suite, since fewer than "
+                     "two finished it.");
+        return;
+    }
+    char *sentence = NULL, *absent = NULL;
+    append_leader(&sentence, time, "fastest");
+    append_leader(&sentence, memory, "smallest");
+    for (size_t i = 0; i < time->entry_count; i++)
+        if (is_shown(report, i) && time->entries[i].missing)
+            text_append(&absent, ", ", "%s", time->entries[i].label);
+    if (absent)
+        text_append(&sentence, "; ", "%s did not finish it", absent);
+    document_add(document, BLOCK_FINDING, "Over the suite, %s.", sentence);
+    free(sentence);
+    free(absent);
 }
 
 void view_scorecard(struct document *document, const struct report *report)
@@ -118,11 +138,7 @@ void view_scorecard(struct document *document, const struct report *report)
     }
     document_add_table(document, NULL, &table);
 
-    char *sentence = NULL;
-    append_leader(&sentence, &time, "fastest");
-    append_leader(&sentence, &memory, "smallest");
-    document_add(document, BLOCK_FINDING, "Over the suite, %s.", sentence);
-    free(sentence);
+    add_finding(document, report, &time, &memory);
     scorecard_release(&time);
     scorecard_release(&memory);
 }

@@ -201,6 +201,6 @@ void view_scores(struct document *document, const struct report *report)
     }
     document_add_table(document, NULL, &table);
     add_winners(document, report);
-    if (report->result->stopping)
+    if (report->result->stopping && report->result->source_count == 0)
         add_stopping(document, report->result->stopping);
 }

@@ -74,9 +74,21 @@ static void add_libraries(struct document *document,
     json_decref(seen);
 }
 
+static bool has_musl(const struct result *result)
+{
+    for (size_t i = 0; i < result->case_count; i++)
+        if (text_equal(result->cases[i].allocator.name, "musl"))
+            return true;
+    return false;
+}
+
 void view_setting(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
+    if (has_musl(result))
+        document_add(
+            document, BLOCK_TEXT,
+            "musl's worker is static, which spares it about 1 MiB of RSS.");
     add_libraries(document, result);
     for (size_t i = 0; i < GREATER(result->source_count, 1); i++) {
         const struct source *source =

@@ -166,10 +166,9 @@ static void add_outcome(struct document *document, const struct result *result)
 {
     const struct tuning *tuning = result->tuning;
     if (tuning->smallest_heap_bytes != UNKNOWN)
-        document_add(
-            document, BLOCK_TEXT,
-            "The smallest fixed heap that completed is %s, to within 5%%.",
-            units_bytes((double)tuning->smallest_heap_bytes).text);
+        document_add(document, BLOCK_TEXT,
+                     "The smallest fixed heap that completed is %s.",
+                     units_bytes((double)tuning->smallest_heap_bytes).text);
     if (result->recommendation)
         add_recommendation(document, result->recommendation);
     else if (!result->complete)
@@ -183,12 +182,14 @@ static void add_outcome(struct document *document, const struct result *result)
             units_bytes((double)tuning->budget_bytes).text,
             units_exact_bytes((uint64_t)tuning->smallest_budget_bytes).text,
             tuning->smallest_spec);
+    else if (tuning->max_pause_ns != UNKNOWN &&
+             result_has_status(result, STATUS_OK))
+        document_add(document, BLOCK_FINDING,
+                     "Nothing fits: no candidate kept its pauses that short, "
+                     "in any amount of memory.");
     else
-        document_add(
-            document, BLOCK_FINDING, "Nothing fits: no candidate %s.",
-            tuning->max_pause_ns == UNKNOWN
-                ? "completed"
-                : "kept its pauses that short, in any amount of memory");
+        document_add(document, BLOCK_FINDING,
+                     "Nothing is recommended: no candidate completed.");
 }
 
 void view_tune(struct document *document, const struct report *report)

@@ -8,12 +8,16 @@
 #include "harness/stats/calibrate.h"
 #include "harness/stats/criteria.h"
 
+/* Stands for 0 in a ratio. Collections are a mean over passes, so any real
+ * count, however small, must lie well above it. */
+#define NEXT_TO_NONE 1e-9
+
 struct keeper {
     struct session *session;
     struct gate_rules rules;
     int64_t max_time_ns;
     enum criterion criteria[CRITERION_COUNT];
-    const struct metric *metrics[CRITERION_COUNT], *cpu_time;
+    const struct metric *cpu_time;
     struct pair_log *observed; /* For each benchmark. */
 };
 
@@ -24,14 +28,9 @@ static void keeper_init(struct keeper *keeper, struct session *session,
                               .cpu_time = metric_named("cpu_ns")};
     keeper->rules.benchmarks = session->result->case_count / 2;
     keeper->rules.metrics = 0;
-    for (enum criterion criterion = 0; criterion < CRITERION_COUNT;
-         criterion++) {
-        if (request->criteria & 1U << criterion) {
-            keeper->criteria[keeper->rules.metrics] = criterion;
-            keeper->metrics[keeper->rules.metrics++] =
-                criterion_metric(criterion);
-        }
-    }
+    for (enum criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
+        if (request->criteria & 1U << criterion)
+            keeper->criteria[keeper->rules.metrics++] = criterion;
     keeper->observed =
         memory_new(keeper->rules.benchmarks, sizeof *keeper->observed);
     session->time_limit_ns = request->max_time_ns;
@@ -60,15 +59,15 @@ static double log_ratio(const struct keeper *keeper, size_t index,
                         const struct fork *baseline,
                         const struct fork *candidate)
 {
-    const struct metric *metric = keeper->metrics[index];
-    /* CPU time is the steadier, but with more threads it is not the time taken.
-     */
-    if (keeper->criteria[index] == CRITERION_TIME && baseline->threads == 1 &&
+    enum criterion criterion = keeper->criteria[index];
+    /* CPU time is steadier, but with more threads it is not the time taken. */
+    if (criterion == CRITERION_TIME && baseline->threads == 1 &&
         candidate->threads == 1)
-        metric = keeper->cpu_time;
-    /* No pause or collection at all counts as the least that there can be. */
-    return log(fmax(metric_value(metric, candidate), 1) /
-               fmax(metric_value(metric, baseline), 1));
+        return log(
+            fmax(metric_value(keeper->cpu_time, candidate), NEXT_TO_NONE) /
+            fmax(metric_value(keeper->cpu_time, baseline), NEXT_TO_NONE));
+    return log(fmax(criterion_value(criterion, candidate), NEXT_TO_NONE) /
+               fmax(criterion_value(criterion, baseline), NEXT_TO_NONE));
 }
 
 /* Both sides always run, in an order that a coin decides. Returns the pair's
@@ -156,6 +155,9 @@ static void add_comparison(const struct keeper *keeper, const struct gate *gate,
     if (metric == 0 && (case_failed(baseline) || case_failed(baseline + 1)))
         row->message = text_format(
             "the %s failed", case_failed(baseline) ? "baseline" : "candidate");
+    else
+        comparison_explain_zero(row, keeper->criteria[metric], baseline,
+                                baseline + 1);
 }
 
 void gatekeeper_judge(struct session *session,

@@ -140,12 +140,14 @@ size_t session_add_case(struct session *session, const struct job *job,
                     "system is the bundle's glibc, not the board's own malloc; "
                     "for that one, use make worker and system:worker=PATH");
     int64_t cpus = json_integer_value(json_object_get(result->machine, "cpus"));
-    if (job->threads > 1 && (int64_t)job_total_threads(job) > cpus)
+    uint64_t busy_threads =
+        job->workload->team_takes_turns ? job->threads : job_total_threads(job);
+    if (busy_threads > 1 && (int64_t)busy_threads > cpus)
         result_warn(result, "oversubscribed",
                     "%" PRIu64 " threads outnumber the %" PRId64
                     " CPUs, so they take turns and cannot show scaling; use "
-                    "fewer --threads or more CPUs",
-                    job_total_threads(job), cpus);
+                    "fewer threads or more CPUs",
+                    busy_threads, cpus);
     return index;
 }
 
@@ -205,15 +207,17 @@ static void check_checksum(struct session *session,
     if (!checksum || intake->fork.status != STATUS_OK)
         return;
     char *key = case_work_key(bench, false);
-    const char *first =
-        json_string_value(json_object_get(session->checksums, key));
-    if (!first)
-        json_object_set_new(session->checksums, key, json_string(checksum));
+    const char *first, *first_label;
+    if (json_unpack(json_object_get(session->checksums, key), "[ss]", &first,
+                    &first_label) != 0)
+        json_object_set_new(
+            session->checksums, key,
+            json_pack("[ss]", checksum, bench->allocator.label));
     else if (!text_equal(first, checksum))
         intake_fail(intake, STATUS_INVALID,
-                    "its checksum is %s, where an earlier fork of the same "
-                    "work gave %s",
-                    checksum, first);
+                    "its checksum is %s, where the same work on %s gave %s; "
+                    "either may be at fault, so trust neither",
+                    checksum, first_label, first);
     free(key);
 }
 

@@ -112,11 +112,28 @@ static void recommend(struct tuner *tuner, const struct candidate *chosen,
     advice_fill(recommendation, chosen->allocator, tuner->job->live_bytes);
 }
 
+/* What the winner must beat to be worth its settings: the fastest allocator
+ * that fits as it was given, or else the winner's own. */
+static const struct candidate *default_to_beat(struct tuner *tuner,
+                                               const struct candidate *winner)
+{
+    const struct candidate *own = tuner_try(tuner, winner->base, ""),
+                           *best = NULL;
+    for (size_t i = 0; own != winner && i < tuner->bases->count; i++) {
+        const struct candidate *plain =
+            tuner_try(tuner, tuner->bases->items[i], "");
+        if (plain && plain->eligible && tuner_fits(tuner, plain) &&
+            (!best || tuner_time_ns(tuner, plain) < tuner_time_ns(tuner, best)))
+            best = plain;
+    }
+    return best ? best : own;
+}
+
 /* Returns false if the winner did not keep to the limits after all. */
 static bool confirm(struct tuner *tuner, const struct candidate *winner)
 {
     struct result *result = tuner->session->result;
-    const struct candidate *plain = tuner_try(tuner, winner->base, "");
+    const struct candidate *plain = default_to_beat(tuner, winner);
     if (!plain)
         return false;
     size_t pair[2] = {tuner_add_case(tuner, winner->allocator, STAGE_CONFIRM)},

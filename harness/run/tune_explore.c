@@ -232,16 +232,23 @@ static void try_defaults(struct tuner *tuner)
     for (size_t i = 0; i < tuner->bases->count; i++) {
         const struct candidate *plain =
             tuner_try(tuner, tuner->bases->items[i], "");
-        if (!is_ok(tuner, plain))
+        if (!plain)
             continue;
         const struct bench_case *bench = tuner_case(tuner, plain);
+        if (case_failed(bench))
+            result_warn(
+                tuner->session->result, brief_format("untuned-%zu", i).text,
+                "%s was not tuned, since it does not complete as given: %s",
+                bench->allocator.label, bench->message);
+        if (bench->status != STATUS_OK)
+            continue;
         bool collects = catalog_is_collector(plain->base->spec.known);
         slowest_ns = GREATER(slowest_ns, bench->forks->elapsed_ns);
         if (!yardstick_bytes || (collects && !from_collector))
             yardstick_bytes = tuner_peak_bytes(bench);
         from_collector |= collects;
     }
-    if (tuner->budget_bytes == UNKNOWN)
+    if (tuner->budget_bytes == UNKNOWN && yardstick_bytes)
         tuner->budget_bytes = 2 * yardstick_bytes;
     /* A heap that is nearly too small can thrash for minutes. */
     if (!tuner->session->settings->timeout_ns && slowest_ns)

@@ -52,13 +52,41 @@ static struct comparison *add_comparison(struct result *result,
     return row;
 }
 
+/* For counts that are sometimes 0, and so have no logarithm: the mean of new
+ * less `limit` times old. */
+static struct summary excess_of(struct match match, enum criterion criterion,
+                                double limit, bool paired, double confidence)
+{
+    if (!paired) {
+        struct summary old =
+                           criterion_summary(criterion, match.old, confidence),
+                       new =
+                           criterion_summary(criterion, match.new, confidence);
+        return (struct summary){.mean = new.mean - limit *old.mean,
+                                .error = hypot(new.error, limit * old.error),
+                                .max = new.max - limit *old.min};
+    }
+    size_t count = LESSER(match.old->fork_count, match.new->fork_count);
+    double *values = memory_new(count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = criterion_value(criterion, &match.new->forks[i]) -
+                    limit * criterion_value(criterion, &match.old->forks[i]);
+    struct summary excess = summary_of(values, count, confidence);
+    free(values);
+    return excess;
+}
+
 static void judge(struct result *result, struct match match,
                   enum criterion criterion,
                   const struct compare_request *request, double confidence)
 {
     const struct metric *metric = criterion_metric(criterion);
-    struct summary old = summary_of_case(match.old, metric, confidence),
-                   new = summary_of_case(match.new, metric, confidence);
+    struct summary old = criterion_summary(criterion, match.old, confidence),
+                   new = criterion_summary(criterion, match.new, confidence);
+    if ((old.n == 0) != (new.n == 0))
+        leave_out(result, match.new,
+                  text_format("only one side has a figure for %s",
+                              criterion_names[criterion]));
     if (old.n == 0 || new.n == 0)
         return;
     /* Memory and counts follow a round's data, not the machine's mood. */
@@ -76,17 +104,45 @@ static void judge(struct result *result, struct match match,
     row->verdict = ratio.low > limit     ? VERDICT_REGRESSION
                    : ratio.high <= limit ? VERDICT_PASS
                                          : VERDICT_INCONCLUSIVE;
-    if (old.max == 0 || new.max == 0) {
-        row->verdict = new.max == 0  ? VERDICT_PASS
-                       : new.min > 0 ? VERDICT_REGRESSION
-                                     : VERDICT_INCONCLUSIVE;
-        row->message =
-            text_format("from %s to %s", metric_show(metric, old.mean).text,
-                        metric_show(metric, new.mean).text);
+    if (comparison_explain_zero(row, criterion, match.old, match.new)) {
+        struct summary excess =
+            excess_of(match, criterion, limit, paired, confidence);
+        row->verdict = excess.max <= 0 || excess.mean + excess.error <= 0
+                           ? VERDICT_PASS
+                       : excess.mean - excess.error > 0 ? VERDICT_REGRESSION
+                                                        : VERDICT_INCONCLUSIVE;
     } else if (!row->advisory && LESSER(old.n, new.n) < 2) {
         row->message =
             text_copy("one fork gives no interval; measure with more --forks");
     }
+}
+
+static struct brief describe_passes(const struct bench_case *bench)
+{
+    const struct fork *fork = case_first_fork(bench);
+    if (!fork)
+        return brief_format("no passes");
+    size_t warmup = (size_t)(fork_first_measured(fork) - fork->iterations);
+    return brief_format(
+        "%zu warm-up and %zu measured %s", warmup,
+        fork->iteration_count - warmup,
+        bench->iteration_ns == UNKNOWN
+            ? "passes"
+            : brief_format("iterations of %s",
+                           units_time((double)bench->iteration_ns).text)
+                  .text);
+}
+
+static void warn_of_other_passes(struct result *result, struct match match)
+{
+    struct brief old = describe_passes(match.old),
+                 new = describe_passes(match.new);
+    if (!text_equal(old.text, new.text))
+        result_warn(result, "iterations",
+                    "the forks differ, which may explain any change: %s had "
+                    "%s, and has %s; "
+                    "measure both with one --mode, --warmup and --iterations",
+                    match.new->workload, old.text, new.text);
 }
 
 /* Returns false if the pair should have been judged, and could not be. */
@@ -124,6 +180,7 @@ static bool compare_pair(struct result *result, struct match match,
                               status_names[match.new->status]));
         return match.new->status == STATUS_OK;
     }
+    warn_of_other_passes(result, match);
     const char *old_version = match.old->allocator.version,
                *new_version = match.new->allocator.version;
     if (old_version && new_version && !text_equal(old_version, new_version))
@@ -170,15 +227,11 @@ void compare_sources(struct result *result,
                         result->sources[1].machine);
     warn_of_differences(result, "build", result->sources[0].build,
                         result->sources[1].build);
-    if (!request->same_mode)
-        result_warn(result, "mode",
-                    "the modes differ, and with them the warm-up; measure both "
-                    "with one --mode");
 
     size_t count = 0;
     struct match *matches = match_cases(result, &count);
     double confidence =
-        summary_corrected(result->confidence,
+        summary_corrected(analysis_confidence(result),
                           (double)count * __builtin_popcount(request->judged));
     bool whole = result->complete;
     for (size_t i = 0; i < count; i++)

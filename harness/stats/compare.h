@@ -8,7 +8,6 @@ struct compare_request {
     unsigned judged;  /* Bits of enum criterion. */
     bool advise_time; /* Show time too, without judging it. */
     bool same_seed;   /* Forks of one round then had the same data. */
-    bool same_mode;
 };
 
 /* `result` holds the old cases as source 0 and the new as source 1, and has

@@ -19,7 +19,10 @@ bool scorecard_applies(const struct analysis *analysis)
                             first->cases[j]->data->allocator.label))
                 return false;
     }
-    return first->case_count > 1;
+    size_t rivals = 0;
+    for (size_t i = 0; i < first->case_count; i++)
+        rivals += !case_is_reference(first->cases[i]->data);
+    return rivals > 1;
 }
 
 static void fill_entry(struct scorecard *card, const struct analysis *analysis,
@@ -87,6 +90,7 @@ static void rank_overall(struct scorecard *card,
     struct ranking ranking =
         ranking_of(pointers, card->entry_count, metric_named("wall_ns"),
                    analysis->confidence);
+    card->ranked_count = ranking.ranked_count;
     card->tied_count = ranking.tied_count;
     for (size_t i = 0; i < card->entry_count; i++) {
         card->entries[i].overall = ranking.standings[i];

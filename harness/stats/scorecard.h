@@ -17,10 +17,12 @@ struct scorecard {
     struct scorecard_entry *entries; /* As in each benchmark's cases. */
     size_t entry_count;
     struct ranking *rankings; /* For each benchmark. */
-    size_t benchmark_count, tied_count;
+    size_t benchmark_count;
+    size_t ranked_count, tied_count; /* Of those that finished every one. */
 };
 
-/* Whether several workloads ran on the same two or more allocators. */
+/* Whether several workloads ran on the same two or more allocators, not
+ * counting the pool. */
 bool scorecard_applies(const struct analysis *analysis);
 
 void scorecard_init(struct scorecard *card, const struct analysis *analysis,

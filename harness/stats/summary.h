@@ -57,12 +57,6 @@ static inline bool ratio_differs(struct ratio ratio)
     return ratio.low > 1 || ratio.high < 1;
 }
 
-static inline struct ratio ratio_inverse(struct ratio ratio)
-{
-    return (struct ratio){1 / ratio.value, 1 / ratio.high, 1 / ratio.low,
-                          ratio.pairs};
-}
-
 /* A straight line's slope by least squares; needs three points. */
 struct slope {
     double value, error;

@@ -148,6 +148,49 @@ END
     exits 1 compare old.json broken.json
 }
 
+# collecting FILE COUNT,... saves one bdwgc case, whose forks collect so often.
+collecting() {
+    jq --argjson counts "[$2]" '.cases |= [.[1] | .forks |= [.[0] as $fork | $counts | to_entries[] | . as $n |
+        $fork | .round = $n.key | .iterations[].collections = $n.value |
+        if $n.value == 0 then .pause_histogram = [] else . end]]' "$SAMPLE" >"$1"
+}
+
+@test "compare judges collections and pauses that were none in some forks" {
+    collecting none.json 0,0,0,0,0,0,0,0,0,0
+    collecting rare.json 0,0,0,0,0,0,0,0,1,1
+    collecting each.json 1,1,1,1,1,1,1,1,1,1
+    exits 0 compare rare.json rare.json
+    exits 0 compare each.json none.json --metric=collections,pause
+    exits 4 compare none.json rare.json
+    exits 1 compare none.json each.json --metric=rss,pause
+    exits 1 compare rare.json each.json --metric=collections --output=r.json
+    holds r.json '.comparisons[0] | .ratio == null and .message == "from 0.200 to 1"'
+    jq '.seed += 1' each.json >unpaired.json
+    exits 1 compare rare.json unpaired.json --metric=collections
+}
+
+@test "compare warns when one side was warmed up and the other was not" {
+    exits 0 --alloc=system "${TINY[@]}" --forks=2 --output=cold.json
+    exits 0 --alloc=system "${TINY[@]}" --forks=2 --warmup=2 --output=warm.json
+    exits 0 compare cold.json warm.json --report-only
+    contains "$stderr" "had 0 warm-up and 1 measured passes, and has 2 warm-up"
+}
+
+@test "an interval that excludes 1 is printed so, and a huge one keeps its end" {
+    for factor in 1.004 2000; do
+        jq --argjson factor $factor '.cases |= [.[0], (.[0] | .allocator.label = "other" |
+            .forks[].iterations[].wall_ns |= (. * $factor + 1 | ceil))]' "$SAMPLE" >in.json
+        exits 0 report in.json --confidence=50
+        [[ $output == *"1.004 (1.004-1.005)"* || $output == *"2000 (2000-2001)"* ]]
+    done
+}
+
+@test "report refuses to put another confidence on a finding" {
+    for command in soak tune gate calibrate; do
+        refuses "cannot be worked out again" report "$ROOT/tests/data/result-v1-$command.json" --confidence=50
+    done
+}
+
 @test "compare says what differs and what it left out" {
     jq '.cases |= map(select(.status == "ok"))' "$SAMPLE" >old.json
     jq 'del(.cases[0]) | .machine.cpu = "X" | .build.compiler = "Y"' old.json >new.json

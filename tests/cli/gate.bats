@@ -24,6 +24,11 @@ SMALL=(--workload=classic --live=1M)
     refuses "only for a collector" gate --baseline=system --candidate=bdwgc --metric=pause
 }
 
+@test "going from no collection to less than one a pass is a regression" {
+    exits 1 gate --baseline=bdwgc:heap=64M --candidate=bdwgc:heap=8M "${TINY[@]}" --iterations=50 --metric=collections --output=r.json
+    holds r.json '.cases[1].summary.collections.max < 1 and (.comparisons[0] | .ratio == null and (.message | startswith("from 0 to 0.")))'
+}
+
 @test "a failing candidate is 1, and a failing baseline 3, even with --report-only" {
     exits 1 gate --baseline=system --candidate="$MOCKS/crashing.so" "${SMALL[@]}"
     contains "$output" "mock: giving up"
@@ -49,6 +54,21 @@ SMALL=(--workload=classic --live=1M)
     exits 1 "${suite[@]}" --candidate="$MOCKS/doubling.so" --history=old.json --fail-fast --output=r.json
     holds r.json '[.comparisons[].pairs > 0] == [false, false, true]'
     refuses "holds no comparisons" "${suite[@]}" --candidate=system --history="$ROOT/tests/data/result-v1.json"
+}
+
+@test "--calibrate exits 3 whichever copy fails" {
+    # It fails one worker, the second that it is asked to start for a workload.
+    cat >once <<'EOF'
+#!/bin/sh
+case "$*" in *classic*) echo >>started && [ "$(wc -l <started)" -eq 2 ] && exit 9 ;; esac
+exec "$@"
+EOF
+    chmod +x once
+    for seed in 1 2 3 4; do
+        rm -f started
+        exits 3 gate --baseline=system --calibrate "${TINY[@]}" --wrapper=./once --seed=$seed --output=r$seed.json
+    done
+    jq -se 'any(.cases[1].status == "crashed")' r?.json
 }
 
 @test "--calibrate reports the noise, and more time for a finer threshold" {

@@ -79,6 +79,8 @@ load common
     exits 0 --alloc=pool "${TINY[@]}" --precision=90 --confidence=60 --output=r.json
     holds r.json '.stopping | .reason == "precision" and .reached <= 0.9 and .rounds >= 10'
     contains "$output" "precision of 90% was reached"
+    exits 0 report r.json r.json --output=both.json
+    holds both.json '.cases[1].summary.wall_ns.error == $alone[0].cases[0].summary.wall_ns.error' --slurpfile alone r.json
     exits 0 --alloc=pool "${TINY[@]}" --precision=0.001% --max-time=500ms --output=r.json
     holds r.json '.complete and .stopping.reason == "max-time" and .stopping.rounds == (.cases[0].forks | length)'
     contains "$output" "--max-time ran out"
@@ -98,6 +100,10 @@ load common
     exits 0 --alloc=system "${TINY[@]}" --forks=1 --cpus="$cpu" --threads=2 --wrapper="./spy 'the list'"
     [[ $(<"the list") == *$'\t'$cpu ]]
     contains "$stderr" "2 threads outnumber the 1 CPUs"
+    exits 0 --alloc=system --workload=handoff --consumers=2 --live=256K --forks=1 --cpus="$cpu"
+    contains "$stderr" "3 threads outnumber the 1 CPUs"
+    exits 0 --alloc=system --workload=burst --idle=0 --live=256K --forks=1 --cpus="$cpu"
+    [[ $stderr != *outnumber* ]]
 }
 
 @test "a worker runs under valgrind" {

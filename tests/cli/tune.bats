@@ -44,6 +44,18 @@ load common
     contains "$output" "not safe"
 }
 
+@test "a winner is confirmed beside the fastest untuned allocator, not a slow one" {
+    exits 0 tune --alloc="$MOCKS/spinning.so",bdwgc --live=1M --memory-limit=64M --max-time=2s --output=r.json
+    holds r.json '[.cases[] | select(.stage == "confirm").allocator.label][-1] == "bdwgc"'
+}
+
+@test "defaults that time out are a failure, not a budget too small" {
+    exits 3 tune --alloc="$MOCKS/hanging.so" "${TINY[@]}" --timeout=200ms --max-pause=1ms --output=r.json
+    contains "$output" "no candidate completed"
+    contains "$stderr" "was not tuned"
+    holds r.json '.tuning.budget_bytes == null'
+}
+
 @test "tune refuses a sweep, and the pool" {
     refuses "no lists" tune --max-depth=4,6
     refuses "never recommended" tune --alloc=pool

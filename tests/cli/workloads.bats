@@ -94,6 +94,12 @@ workloads() {
         .scorecard.time[0].geometric_mean - 1 | fabs < 1e-9'
 }
 
+@test "nobody wins the suite by being the only one to finish it" {
+    exits 3 --workload=classic,churn --live=1M --forks=2 --alloc=system,"$MOCKS/crashing.so",pool
+    contains "$output" "fewer than two finished it"
+    [[ $output != *"is fastest"* && $output != *"*1.00"* ]]
+}
+
 @test "a parameter needs a workload that has it" {
     refuses "--workload=churn" --slots=100
 }
