@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 gcbench=$(realpath "$1/gcbench")
-mkdir -p "$1/results"
+mkdir -p results "$1/results"
 cd "$1/results"
 
 measure() {
@@ -14,7 +14,7 @@ measure() {
 }
 
 for preset in 0xbench boehm modern; do
-    measure $preset --preset=$preset
+    measure $preset --preset=$preset --forks=20
 done
 measure suite --workload=all --forks=5 --confidence=95
 measure tune tune --alloc=bdwgc --memory-limit=64M
