@@ -42,6 +42,19 @@ static void mark_collections(struct series *series, const struct fork *fork)
     }
 }
 
+/* Only one fork has a timeline, and luck can move a peak by megabytes. */
+static void note_if_untypical(char **label, const struct bench_case *bench,
+                              const struct fork *fork)
+{
+    const double tolerance = 0.1, any_confidence = 0.95;
+    double median_bytes =
+        summary_of_case(bench, metric_named("peak_rss_bytes"), any_confidence)
+            .median;
+    if (fabs((double)fork->peak_rss_bytes / median_bytes - 1) > tolerance)
+        text_append(label, " ", "(untypical: the median fork peaks at %s)",
+                    units_bytes(median_bytes).text);
+}
+
 static void add_timeline(struct chart *chart, const struct case_view *view)
 {
     const struct fork *fork = fork_with_timeline(view->data);
@@ -50,6 +63,8 @@ static void add_timeline(struct chart *chart, const struct case_view *view)
     char *label = text_copy(view->data->allocator.label);
     if (fork->status != STATUS_OK)
         text_append(&label, " ", "(%s)", status_names[fork->status]);
+    else
+        note_if_untypical(&label, view->data, fork);
     if (fork->pauses_dropped > 0)
         text_append(&label, " ", "(its last %s pauses are not marked)",
                     units_count(fork->pauses_dropped).text);

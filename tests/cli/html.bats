@@ -65,6 +65,16 @@ finding() {
         --argjson n "$(section gc.html memory | grep -o v50 | wc -l)"
 }
 
+@test "a timeline says so when its fork's peak is not the usual one" {
+    exits 0 --alloc=system --preset=0xbench --forks=3 --output=r.json
+    jq '.cases[0].forks[].peak_rss_bytes = 8388608' r.json >usual.json
+    jq '.cases[0].forks[0].peak_rss_bytes *= 2' usual.json >unlucky.json
+    exits 0 report usual.json --output=usual.html
+    exits 0 report unlucky.json --output=unlucky.html
+    [[ $(section usual.html memory) != *untypical* ]]
+    contains "$(section unlucky.html memory)" 'system (untypical: the median fork peaks at 8.00 MiB)'
+}
+
 @test "only charts that have data appear, and the page ends with its command" {
     exits 0 --alloc=system --workload=churn --live=64K --forks=2 --output=r.html
     [[ $(sections r.html) =~ ^scores\ (memory\ )?figures\ setting$ ]]
