@@ -58,6 +58,10 @@ bool trace_line_parse(struct trace_line *line, const char *text,
         return error_set(
             err,
             "expected 'TID: OPERATION POINTER ...', as record_allocs writes");
+    /* Taken for trailing fields, a second event would be lost in silence. */
+    if (strchr(text, ':'))
+        return error_set(err, "more than one event on a line; end each with LF "
+                              "or CRLF");
     text += strspn(text, " \t");
     size_t length = strcspn(text, " \t\r\n");
     for (size_t i = 0; i < COUNT_OF(names); i++) {

@@ -76,6 +76,8 @@ random_trace() {
 1: malloc 30 8|expected a pointer
 1: calloc 0x30 4294967296 4294967296|a block or an alignment is above
 1: mall 0x30 8|expected malloc
+1: malloc 0x30 8 1: free 0x30|more than one event on a line
+1: malloc 0x30 81: free 0x30|more than one event on a line
 hello|expected 'TID
 END
     printf 'PK\3\4\0\0' >t.zip
