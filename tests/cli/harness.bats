@@ -17,6 +17,23 @@ load common
     [[ $(LC_ALL=C.UTF-8 wc -L <<<"$output") -le 80 ]]
 }
 
+@test "peaks that lie far apart get a warning with the highest" {
+    # Its second fork, and only that, maps a page for each block.
+    cat >second <<EOF
+#!/bin/sh
+case "\$*" in *classic*) echo >>started && [ "\$(wc -l <started)" -eq 2 ] &&
+    export MALLOC_MMAP_THRESHOLD_=0 ;; esac
+exec "\$@"
+EOF
+    chmod +x second
+    run=(--alloc=system --workload=classic --live=256K --forks=3 --output=r.json)
+    exits 0 "${run[@]}" --wrapper=./second
+    holds r.json '.cases[0].summary.peak_rss_bytes | .max > 2 * .min'
+    contains "$stderr" "budget for the highest"
+    exits 0 "${run[@]}"
+    holds r.json 'all(.warnings[]; .code != "uneven-rss")'
+}
+
 @test "a seed repeats the order and the jitter, which a round shares" {
     for run in 7a 7b 8a; do
         exits 0 --alloc=system,pool,bdwgc "${TINY[@]}" --forks=4 --seed=${run%?} --output=$run.json
