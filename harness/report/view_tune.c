@@ -166,9 +166,10 @@ static void add_outcome(struct document *document, const struct result *result)
 {
     const struct tuning *tuning = result->tuning;
     if (tuning->smallest_heap_bytes != UNKNOWN)
-        document_add(document, BLOCK_TEXT,
-                     "The smallest fixed heap that completed is %s.",
-                     units_bytes((double)tuning->smallest_heap_bytes).text);
+        document_add(
+            document, BLOCK_TEXT,
+            "The collector's smallest fixed heap that completed is %s.",
+            units_bytes((double)tuning->smallest_heap_bytes).text);
     if (result->recommendation)
         add_recommendation(document, result->recommendation);
     else if (!result->complete)

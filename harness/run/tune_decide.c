@@ -69,6 +69,8 @@ static struct candidate *race(struct tuner *tuner)
     size_t count = sort_fitting(tuner, field, tuner->candidate_count, -1);
     count = LESSER(count, MOST_CONTENDERS);
     int64_t before_round = tuner->next_round;
+    if (count > 1)
+        tuner_has_time_or_warn(tuner, RACE_SHARE);
     while (count > 1 && tuner_has_time(tuner, RACE_SHARE)) {
         double spent = (double)session_elapsed_ns(tuner->session) /
                        (double)tuner->max_time_ns;

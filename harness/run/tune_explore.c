@@ -110,7 +110,7 @@ static void explore_collector(struct tuner *tuner,
     double heap_bytes =
         fit_heap(tuner, base, all.text, MOST_USEFUL_MULTIPLE * need_bytes);
     for (unsigned bits = combinations;
-         bits-- > 0 && tuner_has_time(tuner, PROMISING_SHARE);)
+         bits-- > 0 && tuner_has_time_or_warn(tuner, PROMISING_SHARE);)
         if (!try_heap(tuner, base, heap_bytes,
                       combination(&switches, bits).text))
             tuner_try(tuner, base,
@@ -271,7 +271,7 @@ void tune_explore(struct tuner *tuner)
         if (catalog_is_collector(known) && !collector)
             collector = plain;
         for (size_t j = 0; j < COUNT_OF(known->tuning) && known->tuning[j] &&
-                           tuner_has_time(tuner, EXPLORE_SHARE);
+                           tuner_has_time_or_warn(tuner, EXPLORE_SHARE);
              j++)
             tuner_try(tuner, plain->base, known->tuning[j]);
     }

@@ -13,6 +13,17 @@ bool tuner_has_time(const struct tuner *tuner, double share)
                                       share * (double)tuner->max_time_ns;
 }
 
+bool tuner_has_time_or_warn(struct tuner *tuner, double share)
+{
+    bool has_time = tuner_has_time(tuner, share);
+    if (!has_time && !interrupt_signal())
+        result_warn(tuner->session->result, "max-time",
+                    "--max-time cut the search short, so it may have missed "
+                    "something faster; raise it, or name fewer allocators "
+                    "with --alloc");
+    return has_time;
+}
+
 const struct bench_case *tuner_case(const struct tuner *tuner,
                                     const struct candidate *candidate)
 {

@@ -39,6 +39,9 @@ void tune_decide(struct tuner *tuner);
 /* Whether less than `share` of the time allowed is spent. */
 bool tuner_has_time(const struct tuner *tuner, double share);
 
+/* The same, for a step that the answer depends on: warns if it is left out. */
+bool tuner_has_time_or_warn(struct tuner *tuner, double share);
+
 /* `base` with more keys, such as ":batch=1", after one fork of it. Returns the
  * earlier candidate if there is one, and NULL if the SPEC is refused. With no
  * `base`, `keys` is a whole SPEC, measured only for reference. */

@@ -30,6 +30,13 @@ load common
     exits 0 tune --alloc=system --live=2M --memory-limit="${BASH_REMATCH[1]}" --max-time=2s
 }
 
+@test "a search that runs out of time says so" {
+    exits 0 tune --alloc=system,jemalloc "${TINY[@]}" --memory-limit=64M --max-time=1ms --output=r.json
+    holds r.json '.recommendation != null and any(.warnings[]; .code == "max-time")'
+    exits 0 tune --alloc=system "${TINY[@]}" --memory-limit=64M --output=r.json
+    holds r.json 'all(.warnings[]; .code != "max-time")'
+}
+
 @test "a pause limit rules the collector out, and leaves a malloc" {
     exits 0 tune --alloc=bdwgc,mimalloc --live=1M --max-pause=1us --memory-limit=64M --max-time=2s --output=r.json
     holds r.json '.recommendation | (.spec | startswith("mimalloc")) and (.steps[0].text | startswith("LD_PRELOAD="))'
