@@ -1,6 +1,8 @@
 /* gcbench compare: judges two saved results. */
 #include <math.h>
+#include <unistd.h>
 
+#include "allocators/catalog.h"
 #include "harness/cli/exit_status.h"
 #include "harness/cli/outputs.h"
 #include "harness/model/result_file.h"
@@ -14,6 +16,12 @@ static bool prepare(struct result *result, struct compare_request *request,
     if (options->operands.count != 2)
         return error_set(err, "compare needs two saved results: gcbench "
                               "compare OLD.json NEW.json");
+    const char *first = options->operands.items[0];
+    if (catalog_find(first) && access(first, F_OK) != 0)
+        return error_set(err,
+                         "compare takes saved results; for allocators, run: "
+                         "gcbench --alloc=%s,%s",
+                         first, options->operands.items[1]);
     if (!criteria_parse(&options->metrics, &request->judged, err))
         return false;
     request->advise_time = request->judged == 0;

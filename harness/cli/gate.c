@@ -8,7 +8,7 @@
 #include "harness/stats/criteria.h"
 
 /* The last two keep passes of growth and buffers long enough to time. */
-#define SMALL_SUITE "live=2M idle=0 step=128 min-size=4K"
+#define SMALL_SUITE "live=2M idle=0 step=16 min-size=4K"
 #define DEFAULT_MAX_TIME_NS (10 * MINUTE_NS)
 enum { DEFAULT_MAX_PAIRS = 500, CALIBRATION_PAIRS = 20 };
 
@@ -84,12 +84,13 @@ static int gate(struct options *options, struct error *err)
         words_add(&options->plan.workloads, "all");
         options->plan.small_sizes = SMALL_SUITE;
     }
-    struct workbench bench;
     struct gate_request request;
+    if (!read_request(&request, options, err))
+        return EXIT_USAGE;
+    struct workbench bench;
     struct result history = {0};
     int status = EXIT_USAGE;
     if (workbench_plan(&bench, options, err) &&
-        read_request(&request, options, err) &&
         plan_check_size(2 * (double)bench.plan.job_count, err) &&
         load_history(&history, options->history, err) &&
         open_side(&bench, options->baseline, "baseline", request.criteria,

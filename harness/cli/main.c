@@ -62,6 +62,13 @@ int main(int argc, char **argv)
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN);
 
+    /* "help tune" is "tune --help". */
+    if (argc > 1 && strcasecmp(argv[1], "help") == 0) {
+        static char help_flag_word[] = "--help";
+        int topic = argc > 2 ? 2 : 1;
+        argv[1] = argv[topic];
+        argv[topic] = help_flag_word;
+    }
     const struct command *named = find_command(argv[1]),
                          *command = named ? named : command_list[0];
     int skipped = named != NULL, status = EXIT_USAGE;

@@ -52,9 +52,10 @@ static int print_plan(const struct workbench *bench,
     }
     struct document document = {0};
     document_add(&document, BLOCK_HEADING,
-                 "Plan: %zu cases in %s%" PRId64
+                 "Plan: %zu case%s in %s%" PRId64
                  " rounds, mode %s; nothing was measured.",
                  bench->result.case_count,
+                 bench->result.case_count == 1 ? "" : "s",
                  schedule->precision > 0 ? "at least " : "", schedule->rounds,
                  mode_names[bench->result.mode]);
     document_add_table(&document, NULL, &table);

@@ -69,6 +69,15 @@ static bool choose_mode(struct plan_request *plan, int64_t asked,
                           "--iteration-time, or use --mode=avgt");
 }
 
+static bool check_memory_limit(int64_t bytes, struct error *err)
+{
+    return bytes == UNKNOWN || bytes >= (int64_t)KIB ||
+           error_set(err,
+                     "--memory-limit: no process fits in %d bytes; give a "
+                     "unit, as in %dM",
+                     (int)bytes, (int)bytes);
+}
+
 static bool check_command(const struct run_settings *settings,
                           const struct options *options, struct error *err)
 {
@@ -99,7 +108,8 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
     if (plan->workloads.count == 0 && !plan->command)
         words_add(&plan->workloads, "%s",
                   plan->trace_name ? "replay" : workload_list[0]->name);
-    if (!choose_mode(plan, options->mode, err))
+    if (!choose_mode(plan, options->mode, err) ||
+        !check_memory_limit(options->memory_limit_bytes, err))
         return false;
     *settings = (struct run_settings){
         .mode = plan->mode,

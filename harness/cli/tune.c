@@ -48,6 +48,7 @@ const struct command command_tune = {
     "tune",
     FOR_TUNE,
     " [-- COMMAND [ARG...]]",
-    "find the fastest allocator and settings within a memory budget",
+    "find the fastest allocator and settings within one process's memory "
+    "budget",
     "gcbench tune --alloc=bdwgc --memory-limit=64M",
     tune};

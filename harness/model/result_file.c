@@ -61,10 +61,10 @@ static bool accept_json(struct result *result, const char *name, json_t *json,
                         const json_error_t *fault, struct error *err)
 {
     if (!json)
-        return error_set(
-            err,
-            "%s: line %d, column %d: %s; the file is cut short or is not JSON",
-            name, fault->line, fault->column, fault->text);
+        return error_set(err,
+                         "%s: line %d, column %d: %s; the file is cut short or "
+                         "is not JSON. Give one saved by --output=NAME.json",
+                         name, fault->line, fault->column, fault->text);
     bool ok = read_result(result, json, err) || error_prefix(err, "%s: ", name);
     json_decref(json);
     return ok;

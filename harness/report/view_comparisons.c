@@ -47,23 +47,50 @@ static void add_table(struct document *document, const struct result *result)
                                .text);
         table_text(&table,
                    row->pairs == UNKNOWN ? "" : units_count(row->pairs).text);
-        table_text(&table,
-                   row->advisory ? "advice" : verdict_names[row->verdict]);
+        table_text(&table, row->advisory ? "advice"
+                           : row->pairs == 0 &&
+                                   row->verdict == VERDICT_INCONCLUSIVE &&
+                                   !row->message
+                               ? "not run"
+                               : verdict_names[row->verdict]);
     }
     document_add_table(document, NULL, &table);
+}
+
+static bool rss_regressed_at_small_size(const struct result *result)
+{
+    bool regressed = false;
+    for (size_t i = 0; i < result->comparison_count; i++)
+        regressed |= result->comparisons[i].verdict == VERDICT_REGRESSION &&
+                     result->comparisons[i].pairs > 0 &&
+                     text_equal(result->comparisons[i].metric, "rss");
+    int64_t most_live_bytes = 0;
+    for (size_t i = 0; i < result->case_count; i++)
+        if (result->cases[i].fork_count > 0)
+            most_live_bytes = GREATER(most_live_bytes,
+                                      result->cases[i].forks->peak_live_bytes);
+    return regressed && most_live_bytes > 0 &&
+           most_live_bytes < (int64_t)(8 * MIB);
 }
 
 static void add_gate_notes(struct document *document,
                            const struct result *result)
 {
+    document_add(
+        document, BLOCK_TEXT,
+        "Each end of an interval holds at %s confidence, however the "
+        "run stopped. A regression is called on stronger evidence, so that "
+        "many comparisons do not add up to a false alarm. Time is CPU "
+        "time, unless a fork had several threads.",
+        view_percent(result->confidence).text);
+    if (rss_regressed_at_small_size(result))
+        document_add(
+            document, BLOCK_TEXT,
+            "With so little live data, an allocator's own megabytes are much "
+            "of RSS. Gate memory at a --live like your program's.");
     document_add(document, BLOCK_TEXT,
-                 "Each end of an interval holds at %s confidence, however the "
-                 "run stopped. "
-                 "A regression needs more than that, since it must hold for "
-                 "the whole suite.",
-                 view_percent(result->confidence).text);
-    document_add(document, BLOCK_TEXT,
-                 "The run took %s, of which scheduling took %s (%.2g%%).",
+                 "The run took %s; scheduling, the choice of what to run next, "
+                 "took %s (%.2g%%).",
                  units_time((double)result->elapsed_ns).text,
                  units_time((double)result->scheduling_ns).text,
                  100 * (double)result->scheduling_ns /

@@ -189,10 +189,13 @@ void gatekeeper_judge(struct session *session,
         result->scheduling_ns += clock_now_ns() - start_ns;
     }
     if (next != GATE_DONE && !interrupt_signal())
-        result_warn(
-            result, "max-time",
-            "--max-time ran out with comparisons undecided; raise it or "
-            "--threshold. gate --calibrate shows what each threshold needs");
+        result_warn(result, "max-time",
+                    "--max-time ran out with comparisons undecided%s",
+                    gate.regressed
+                        ? ", though the verdict was known; --fail-fast stops "
+                          "at the first regression"
+                        : "; raise it or --threshold. gate --calibrate shows "
+                          "what each threshold needs");
     for (size_t i = 0; i < keeper.rules.benchmarks * keeper.rules.metrics; i++)
         add_comparison(&keeper, &gate, i / keeper.rules.metrics,
                        i % keeper.rules.metrics);

@@ -191,6 +191,9 @@ static bool parse_env(struct spec *spec, const char *assignment,
 static bool parse_key(struct spec *spec, char *key, struct error *err)
 {
     char *value = strchr(key, '=');
+    if (!value && strstr(key, ".so"))
+        return error_set(err, "expected KEY=VALUE; give a library as lib=%s",
+                         key);
     if (!value || value == key || !value[1])
         return error_set(err,
                          "expected KEY=VALUE, not '%s'; write a ':' or ',' "

@@ -16,6 +16,7 @@ SMALL=(--workload=classic --live=1M)
     exits 1 gate --baseline=system --candidate="$MOCKS/doubling.so" "${SMALL[@]}" --metric=rss
     exits 0 gate --baseline=system --candidate="$MOCKS/doubling.so" "${SMALL[@]}" --metric=rss --report-only
     contains "$output" "Verdict: regression"
+    contains "$output" "Gate memory at a --live like your program's"
 }
 
 @test "collections and pauses are judged for a collector" {
@@ -25,7 +26,7 @@ SMALL=(--workload=classic --live=1M)
 }
 
 @test "going from no collection to less than one a pass is a regression" {
-    exits 1 gate --baseline=bdwgc:heap=64M --candidate=bdwgc:heap=8M "${TINY[@]}" --iterations=50 --metric=collections --output=r.json
+    exits 1 gate --baseline=bdwgc:heap=64M --candidate=bdwgc:heap=8M --workload=classic "${TINY[@]}" --iterations=50 --metric=collections --output=r.json
     holds r.json '.cases[1].summary.collections.max < 1 and (.comparisons[0] | .ratio == null and (.message | startswith("from 0 to 0.")))'
 }
 
@@ -53,6 +54,7 @@ SMALL=(--workload=classic --live=1M)
     exits 1 "${suite[@]}" --candidate="$MOCKS/doubling.so" --max-rounds=30 --output=old.json
     exits 1 "${suite[@]}" --candidate="$MOCKS/doubling.so" --history=old.json --fail-fast --output=r.json
     holds r.json '[.comparisons[].pairs > 0] == [false, false, true]'
+    [[ $(grep -c 'not run$' <<<"$output") -eq 2 ]]
     refuses "holds no comparisons" "${suite[@]}" --candidate=system --history="$ROOT/tests/data/result-v1.json"
 }
 
@@ -66,7 +68,7 @@ EOF
     chmod +x once
     for seed in 1 2 3 4; do
         rm -f started
-        exits 3 gate --baseline=system --calibrate "${TINY[@]}" --wrapper=./once --seed=$seed --output=r$seed.json
+        exits 3 gate --baseline=system --calibrate --workload=classic "${TINY[@]}" --wrapper=./once --seed=$seed --output=r$seed.json
     done
     jq -se 'any(.cases[1].status == "crashed")' r?.json
 }

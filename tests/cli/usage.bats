@@ -32,6 +32,17 @@ load common
     refuses "unexpected word 'jemalloc'" jemalloc
 }
 
+@test "a natural first guess gets the right command" {
+    refuses "as in 64M" tune --memory-limit=64 MB
+    refuses "gate needs --baseline" gate mimalloc ./new.so
+    refuses "gcbench --alloc=jemalloc,mimalloc" compare jemalloc mimalloc
+    refuses "lib=./new.so" --alloc=mimalloc:./new.so
+    exits 0 help tune
+    contains "$output" "Usage: gcbench tune"
+    exits 0 help
+    contains "$output" "Other commands"
+}
+
 @test "plans past a limit are refused at once" {
     refuses "--live=" --stretch-depth=30 --threads=1024
     refuses "1 to 1024" --threads=1025
