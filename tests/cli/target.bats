@@ -101,7 +101,7 @@ expect_end() {
 @test "adb: several devices, none, and one that is not authorised" {
     ADB_DEVICES="a:device b:device" refuses "adb:SERIAL" --target=adb
     ADB_DEVICES="a:device b:device" on_board 0 --target=ADB:b --dry-run --alloc=musl
-    contains "$output" "1 cases"
+    contains "$output" "1 case in"
     ADB_DEVICES="" refuses "no devices" --target=adb
     ADB_DEVICES="a:unauthorized" refuses "unauthorized" --target=adb
 }
