@@ -2,12 +2,22 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "allocators/catalog.h"
 #include "harness/cli/exit_status.h"
 #include "harness/cli/outputs.h"
 #include "harness/model/result_file.h"
+#include "harness/run/spec.h"
 #include "harness/stats/compare.h"
 #include "harness/stats/criteria.h"
+
+static bool names_allocator(const char *operand)
+{
+    struct spec spec;
+    struct error ignored;
+    bool named =
+        spec_parse(&spec, operand, &ignored) && spec.known != &catalog_unknown;
+    spec_release(&spec);
+    return named;
+}
 
 static bool prepare(struct result *result, struct compare_request *request,
                     const struct options *options, struct error *err)
@@ -17,7 +27,7 @@ static bool prepare(struct result *result, struct compare_request *request,
         return error_set(err, "compare needs two saved results: gcbench "
                               "compare OLD.json NEW.json");
     const char *first = options->operands.items[0];
-    if (catalog_find(first) && access(first, F_OK) != 0)
+    if (names_allocator(first) && access(first, F_OK) != 0)
         return error_set(err,
                          "compare takes saved results; for allocators, run: "
                          "gcbench --alloc=%s,%s",
