@@ -1,5 +1,6 @@
 #include "harness/run/gatekeeper.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 #include "harness/base/clock.h"
@@ -236,12 +237,12 @@ void gatekeeper_calibrate(struct session *session,
     for (size_t i = 0; i < benchmarks * keeper.rules.metrics; i++)
         add_noise(&keeper, i / keeper.rules.metrics, i % keeper.rules.metrics);
 
-    const double thresholds[] = {0.01, 0.02, 0.05,
-                                 0.1,  0.2,  request->rules.threshold};
+    double thresholds[] = {0.01, 0.02, 0.05,
+                           0.1,  0.2,  request->rules.threshold};
+    gsl_sort(thresholds, 1, COUNT_OF(thresholds));
     for (size_t i = 0; whole && i < COUNT_OF(thresholds); i++) {
         keeper.rules.threshold = thresholds[i];
-        if (i + 1 == COUNT_OF(thresholds) ||
-            thresholds[i] != request->rules.threshold)
+        if (i == 0 || thresholds[i] != thresholds[i - 1])
             *APPEND(result->estimates, result->estimate_count) =
                 calibrate_estimate(keeper.observed, &keeper.rules,
                                    session->settings->seed);

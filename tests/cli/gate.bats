@@ -76,6 +76,13 @@ EOF
 @test "--calibrate reports the noise, and more time for a finer threshold" {
     exits 0 gate --baseline=system --calibrate "${SMALL[@]}" --output=r.json
     holds r.json '.verdict == null and .noise[0].deviation > 0 and
-        (.estimates | sort_by(.threshold) | .[0].pairs >= .[-1].pairs and .[-1].time_ns > 0)'
+        (.estimates | .[0].pairs >= .[-1].pairs and .[-1].time_ns > 0)'
     contains "$output" "Threshold"
+}
+
+@test "--calibrate lists each threshold once, in order, the given one among them" {
+    exits 0 gate --baseline=system --calibrate "${SMALL[@]}" --threshold=3% --output=own.json
+    holds own.json '[.estimates[].threshold * 100 | round] == [1, 2, 3, 5, 10, 20]'
+    exits 0 gate --baseline=system --calibrate "${SMALL[@]}" --threshold=10% --output=usual.json
+    holds usual.json '[.estimates[].threshold * 100 | round] == [1, 2, 5, 10, 20]'
 }
