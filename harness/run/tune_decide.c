@@ -9,6 +9,9 @@
 
 #define RACE_SHARE 0.78
 #define SMALLEST_BUDGET_MARGIN 1.03
+/* Peak RSS differs between forks by up to about this, however small the heap,
+ * so a margin in proportion is not enough for a small budget. */
+#define PEAK_JITTER_BYTES (256 * KIB)
 enum {
     MOST_CONTENDERS = 8,
     MOST_STAGE_ROUNDS = 8,
@@ -193,8 +196,9 @@ static void name_smallest_budget(struct tuner *tuner)
         tuner_run_round(tuner, &best, 1);
     if (!best)
         return;
-    double bytes = SMALLEST_BUDGET_MARGIN *
-                   (double)tuner_peak_bytes(tuner_case(tuner, best));
+    double bytes =
+        SMALLEST_BUDGET_MARGIN *
+        ((double)tuner_peak_bytes(tuner_case(tuner, best)) + PEAK_JITTER_BYTES);
     double step = bytes > 8 * MIB ? MIB : 64 * KIB;
     struct tuning *tuning = tuner->session->result->tuning;
     tuning->smallest_budget_bytes = (int64_t)(ceil(bytes / step) * step);
