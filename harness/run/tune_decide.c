@@ -11,7 +11,7 @@
 #define SMALLEST_BUDGET_MARGIN 1.03
 /* Peak RSS differs between forks by up to about this, however small the heap,
  * so a margin in proportion is not enough for a small budget. */
-#define PEAK_JITTER_BYTES (256 * KIB)
+#define PEAK_SPREAD_BYTES (256 * KIB)
 enum {
     MOST_CONTENDERS = 8,
     MOST_STAGE_ROUNDS = 8,
@@ -198,7 +198,7 @@ static void name_smallest_budget(struct tuner *tuner)
         return;
     double bytes =
         SMALLEST_BUDGET_MARGIN *
-        ((double)tuner_peak_bytes(tuner_case(tuner, best)) + PEAK_JITTER_BYTES);
+        ((double)tuner_peak_bytes(tuner_case(tuner, best)) + PEAK_SPREAD_BYTES);
     double step = bytes > 8 * MIB ? MIB : 64 * KIB;
     struct tuning *tuning = tuner->session->result->tuning;
     tuning->smallest_budget_bytes = (int64_t)(ceil(bytes / step) * step);
