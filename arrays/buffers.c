@@ -1,8 +1,8 @@
 /* Allocates, touches and drops one large array at a time. Every size gets the
  * same number of bytes, so a phase that takes longer than its neighbour is a
  * cliff. */
-#include "arrays/block.h"
-#include "harness/base/workload.h"
+#include "harness/workload/block.h"
+#include "harness/workload/workload.h"
 
 struct buffers_config {
     uint64_t min_bytes, max_bytes, cycles;

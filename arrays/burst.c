@@ -2,8 +2,8 @@
  * alive afterwards, as a pool's threads do, and keep their arenas. */
 #include <semaphore.h>
 
-#include "arrays/chain.h"
-#include "harness/base/workload.h"
+#include "harness/workload/chain.h"
+#include "harness/workload/workload.h"
 
 enum { LEAST_BLOCK_BYTES = 256, MAX_TURNS = 256 };
 

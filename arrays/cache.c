@@ -1,8 +1,8 @@
 /* A pool hands out its connections in a fresh wrapper each time, and prepared
  * statements are cached. Keyed by the connection, the cache always hits. Keyed
  * by the wrapper's identity it never does, and keeps every wrapper for ever. */
-#include "arrays/block.h"
-#include "harness/base/workload.h"
+#include "harness/workload/block.h"
+#include "harness/workload/workload.h"
 
 enum { KEY_STABLE, KEY_IDENTITY };
 enum { HOLDER_CACHE, HOLDER_CONNECTIONS };

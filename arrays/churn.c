@@ -1,6 +1,6 @@
 /* Replaces random arrays of mixed sizes in a live set of fixed size. */
-#include "arrays/block.h"
-#include "harness/base/workload.h"
+#include "harness/workload/block.h"
+#include "harness/workload/workload.h"
 
 /* A little under the sizes' own mean. A new array is cut to fit this budget,
  * so that a few large ones cannot move the peak. */

@@ -1,6 +1,6 @@
 /* Scattered survivors of one size stand in the way of blocks of the next. */
-#include "arrays/chain.h"
-#include "harness/base/workload.h"
+#include "harness/workload/chain.h"
+#include "harness/workload/workload.h"
 
 /* Each cycle's blocks are four times the last's, and then small again. */
 enum { SMALLEST_BYTES = 48, SIZE_STEPS = 4 };

@@ -1,6 +1,6 @@
 /* Grows buffers by resize, side by side, and counts how often they move. */
-#include "arrays/block.h"
-#include "harness/base/workload.h"
+#include "harness/workload/block.h"
+#include "harness/workload/workload.h"
 
 enum { GROW_BY_STEP, GROW_BY_DOUBLING };
 

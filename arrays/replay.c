@@ -5,10 +5,10 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-#include "arrays/block.h"
 #include "harness/base/pages.h"
-#include "harness/base/trace.h"
-#include "harness/base/workload.h"
+#include "harness/workload/block.h"
+#include "harness/workload/trace.h"
+#include "harness/workload/workload.h"
 
 enum { STACK_BYTES = 256 * 1024 };
 

@@ -14,11 +14,12 @@ WORKER_FLAGS := -fno-builtin -fno-lto -fno-plt -fPIE -pthread
 WORKER_LDFLAGS ?= -pie
 
 HELPERS := $(BUILD)/libexec
-WORKLOAD_SOURCES := $(wildcard trees/*.c arrays/*.c)
+WORKLOAD_SOURCES := $(wildcard trees/*.c arrays/*.c harness/workload/*.c)
 WORKER_SOURCES := $(WORKLOAD_SOURCES) $(wildcard harness/worker/*.c) \
-    $(addprefix harness/base/,error.c latency.c record.c sysfile.c workload_list.c)
-DRIVER_SOURCES := $(wildcard allocators/*.c \
-    $(foreach layer,base model stats run report cli,harness/$(layer)/*.c))
+    $(addprefix harness/base/,error.c latency.c record.c sysfile.c)
+HELPER_SOURCES := harness/exec/launcher.c harness/exec/witness.c
+DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) $(HELPER_SOURCES) harness/worker/%, \
+    $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c))
 
 DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
     -DBUILD_FLAGS='"$(subst ",,$(subst ',,$(CFLAGS)))"'

@@ -16,13 +16,14 @@ allow() {
 
 allow harness/base
 allow allocators
-allow arrays 'allocators/heap\.h'
-allow trees 'allocators/heap\.h|arrays/'
-allow harness/worker 'allocators/heap'
+allow harness/workload 'allocators/heap\.h'
+allow arrays 'allocators/heap\.h|harness/workload/'
+allow trees 'allocators/heap\.h|harness/workload/|arrays/'
+allow harness/worker 'allocators/heap|harness/workload/'
 allow harness/exec 'allocators/proof\.h'
 allow harness/model
 allow harness/stats 'harness/model/'
 allow harness/report 'harness/(model|stats)/|allocators/catalog\.h'
-allow harness/run 'harness/(model|stats)/|allocators/catalog\.h'
-allow harness/cli 'harness/(model|stats|run|report)/'
+allow harness/run 'harness/(workload|model|stats)/|allocators/catalog\.h'
+allow harness/cli 'harness/(workload|model|stats|run|report)/'
 exit "$status"

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "allocators/heap.h"
-#include "harness/base/workload.h"
+#include "harness/workload/workload.h"
 
 enum {
     MIN_DEPTH = 4,

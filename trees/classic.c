@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "arrays/array.h"
-#include "harness/base/workload.h"
+#include "harness/workload/workload.h"
 #include "trees/tree.h"
 
 enum { HOLDER_TREE, HOLDER_ARRAY };

@@ -5,7 +5,7 @@
  * since waking a thread costs more than building a tree. */
 #include <pthread.h>
 
-#include "harness/base/workload.h"
+#include "harness/workload/workload.h"
 #include "trees/tree.h"
 
 enum { LEAST_SCALED_QUEUE = 64, SCALED_TREES_PER_SLOT = 16 };

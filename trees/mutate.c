@@ -3,8 +3,8 @@
  *
  * The spine's nodes are numbered from 1, the children of i being 2i and 2i + 1.
  * Numbers from `subtrees` on are the subtrees that are replaced. */
-#include "arrays/block.h"
-#include "harness/base/workload.h"
+#include "harness/workload/block.h"
+#include "harness/workload/workload.h"
 #include "trees/tree.h"
 
 enum { SPINE_DEPTH_MARK = 99 };

@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "harness/base/workload.h"
 #include "harness/run/trace_file.h"
+#include "harness/workload/workload.h"
 
 struct job {
     const struct workload *workload;

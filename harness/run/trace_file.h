@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "harness/base/trace.h"
 #include "harness/model/result.h"
+#include "harness/workload/trace.h"
 
 #define TRACE_MAX_EVENTS 200000000
 

@@ -3,7 +3,7 @@
 #define GCBENCH_RUN_TRACE_LINE_H
 
 #include "harness/base/error.h"
-#include "harness/base/trace.h"
+#include "harness/workload/trace.h"
 
 struct trace_line {
     bool thread_done; /* If so, only `thread` is set. */

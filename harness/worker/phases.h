@@ -2,7 +2,7 @@
 #ifndef GCBENCH_WORKER_PHASES_H
 #define GCBENCH_WORKER_PHASES_H
 
-#include "harness/base/workload.h"
+#include "harness/workload/workload.h"
 
 struct phase_cost {
     int64_t wall_ns, cpu_ns, ops, collections;

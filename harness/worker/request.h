@@ -4,7 +4,7 @@
 #define GCBENCH_WORKER_REQUEST_H
 
 #include "allocators/heap_control.h"
-#include "harness/base/workload.h"
+#include "harness/workload/workload.h"
 
 struct request {
     const struct workload *workload; /* NULL: only describe the allocator. */

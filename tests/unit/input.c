@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "harness/base/workload.h"
 #include "harness/run/spec.h"
+#include "harness/workload/workload.h"
 
 static struct error err;
 

@@ -1,11 +1,11 @@
 /* What a workload is, and what the harness gives it. A workload reads no
  * clock, prints nothing and never asks which allocator it is on. */
-#ifndef GCBENCH_BASE_WORKLOAD_H
-#define GCBENCH_BASE_WORKLOAD_H
+#ifndef GCBENCH_WORKLOAD_WORKLOAD_H
+#define GCBENCH_WORKLOAD_WORKLOAD_H
 
-#include "harness/base/ledger.h"
 #include "harness/base/param.h"
 #include "harness/base/random.h"
+#include "harness/workload/ledger.h"
 
 enum { WORKLOAD_MAX_PARAMS = 12, WORKLOAD_MAX_PHASES = 72 };
 

@@ -2,8 +2,8 @@
  * are numbered from 1 in file order, and a number is never reused.
  *
  *     struct trace, threads[], steps[], block_bytes[], events[] */
-#ifndef GCBENCH_BASE_TRACE_H
-#define GCBENCH_BASE_TRACE_H
+#ifndef GCBENCH_WORKLOAD_TRACE_H
+#define GCBENCH_WORKLOAD_TRACE_H
 
 #include "harness/base/common.h"
 

@@ -1,8 +1,8 @@
 /* Blocks of any size that can be checked later. A block is stamped at its
  * start, at its end and once in every page: enough to make it resident and to
  * show an overlap, without timing memset. */
-#ifndef GCBENCH_ARRAYS_BLOCK_H
-#define GCBENCH_ARRAYS_BLOCK_H
+#ifndef GCBENCH_WORKLOAD_BLOCK_H
+#define GCBENCH_WORKLOAD_BLOCK_H
 
 #include "allocators/heap.h"
 

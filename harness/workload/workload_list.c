@@ -1,6 +1,6 @@
 #include <strings.h>
 
-#include "harness/base/workload.h"
+#include "harness/workload/workload.h"
 
 /* One line for each workload, in the order of reports. */
 /* clang-format off */

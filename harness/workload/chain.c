@@ -1,4 +1,4 @@
-#include "arrays/chain.h"
+#include "harness/workload/chain.h"
 
 void chain_fill(struct chain *chain, struct heap *heap, struct ledger *ledger,
                 struct random *random, uint32_t least_bytes,

@@ -1,11 +1,11 @@
 /* Stamped blocks that link to each other, so that a large set of them needs no
  * table, which would count as memory without being the allocator's. */
-#ifndef GCBENCH_ARRAYS_CHAIN_H
-#define GCBENCH_ARRAYS_CHAIN_H
+#ifndef GCBENCH_WORKLOAD_CHAIN_H
+#define GCBENCH_WORKLOAD_CHAIN_H
 
-#include "arrays/block.h"
-#include "harness/base/ledger.h"
 #include "harness/base/random.h"
+#include "harness/workload/block.h"
+#include "harness/workload/ledger.h"
 
 enum { CHAIN_MIN_BYTES = 24 };
 

@@ -1,8 +1,8 @@
 /* A workload's own account of what it allocates, in requested bytes. It is
  * kept by the workload, a tree or a phase at a time where it can be, so that
  * the allocation itself carries no counter. */
-#ifndef GCBENCH_BASE_LEDGER_H
-#define GCBENCH_BASE_LEDGER_H
+#ifndef GCBENCH_WORKLOAD_LEDGER_H
+#define GCBENCH_WORKLOAD_LEDGER_H
 
 #include "harness/base/common.h"
 
