@@ -17,7 +17,7 @@ HELPERS := $(BUILD)/libexec
 WORKLOAD_SOURCES := $(wildcard trees/*.c arrays/*.c harness/workload/*.c)
 WORKER_SOURCES := $(WORKLOAD_SOURCES) $(wildcard harness/worker/*.c) \
     $(addprefix harness/base/,error.c latency.c record.c sysfile.c)
-HELPER_SOURCES := harness/exec/launcher.c harness/exec/witness.c
+HELPER_SOURCES := harness/program/launcher.c harness/program/witness.c
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) $(HELPER_SOURCES) harness/worker/%, \
     $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c))
 
@@ -69,11 +69,11 @@ $(MUSL_TARGETS): private override WORKER_LDFLAGS := -static
 endif
 
 # For exec. The witness shows no symbols, so that it cannot clash with any.
-$(HELPERS)/launcher: harness/exec/launcher.c harness/base/record.c $(wildcard harness/base/*.h) $(FLAGS_STAMP)
+$(HELPERS)/launcher: harness/program/launcher.c harness/base/record.c $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 
-$(HELPERS)/witness.so: harness/exec/witness.c harness/base/record.c allocators/proof.h \
+$(HELPERS)/witness.so: harness/program/witness.c harness/base/record.c allocators/proof.h \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) -fPIC -shared -fvisibility=hidden $(LDFLAGS) $(filter %.c,$^) -ldl -o $@

@@ -20,10 +20,11 @@ allow harness/workload 'allocators/heap\.h'
 allow arrays 'allocators/heap\.h|harness/workload/'
 allow trees 'allocators/heap\.h|harness/workload/|arrays/'
 allow harness/worker 'allocators/heap|harness/workload/'
-allow harness/exec 'allocators/proof\.h'
 allow harness/model
 allow harness/stats 'harness/model/'
-allow harness/report 'harness/(model|stats)/|allocators/catalog\.h'
-allow harness/run 'harness/(workload|model|stats)/|allocators/catalog\.h'
-allow harness/cli 'harness/(workload|model|stats|run|report)/'
+allow harness/analysis 'harness/(model|stats)/'
+allow harness/report 'harness/(model|stats|analysis)/|allocators/catalog\.h'
+for folder in process trace plan resolve run program tune gate remote; do
+    if grep -rnE '^#include "harness/(worker|report|cli)/' "harness/$folder"; then status=1; fi
+done
 exit "$status"

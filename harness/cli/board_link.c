@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "harness/base/clock.h"
+#include "harness/remote/transport.h"
 #include "harness/report/report.h"
-#include "harness/run/transport.h"
 
 void board_link_open(void)
 {

@@ -2,12 +2,12 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "harness/analysis/compare.h"
+#include "harness/analysis/criteria.h"
 #include "harness/cli/exit_status.h"
 #include "harness/cli/outputs.h"
 #include "harness/model/result_file.h"
-#include "harness/run/spec.h"
-#include "harness/stats/compare.h"
-#include "harness/stats/criteria.h"
+#include "harness/resolve/spec.h"
 
 static bool names_allocator(const char *operand)
 {

@@ -1,11 +1,11 @@
 /* gcbench gate: is the candidate no worse than the baseline? */
 #include <math.h>
 
+#include "harness/analysis/criteria.h"
 #include "harness/cli/workbench.h"
+#include "harness/gate/gatekeeper.h"
 #include "harness/model/result_file.h"
-#include "harness/run/gatekeeper.h"
-#include "harness/run/install.h"
-#include "harness/stats/criteria.h"
+#include "harness/resolve/install.h"
 
 /* The last two keep passes of growth and buffers long enough to time. */
 #define SMALL_SUITE "live=2M idle=0 step=16 min-size=4K"

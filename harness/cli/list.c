@@ -1,7 +1,7 @@
 /* gcbench list: what can be measured here. */
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
-#include "harness/run/allocator.h"
+#include "harness/resolve/allocator.h"
 
 static void list_allocator(const struct known_allocator *known)
 {

@@ -7,8 +7,8 @@
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/remote.h"
-#include "harness/run/install.h"
-#include "harness/run/interrupt.h"
+#include "harness/process/interrupt.h"
+#include "harness/resolve/install.h"
 
 /* One line for each command. */
 /* clang-format off */

@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <math.h>
 
-#include "harness/run/spec.h"
+#include "harness/resolve/spec.h"
 
 #define MEMBER(type) (*(type *)(void *)((char *)options + row->offset))
 

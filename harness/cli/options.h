@@ -2,7 +2,7 @@
 #ifndef GCBENCH_CLI_OPTIONS_H
 #define GCBENCH_CLI_OPTIONS_H
 
-#include "harness/run/plan.h"
+#include "harness/plan/plan.h"
 
 enum {
     FOR_RUN = 1 << 0,

@@ -7,9 +7,9 @@
 #include "harness/cli/outputs.h"
 #include "harness/cli/progress.h"
 #include "harness/model/result_file.h"
-#include "harness/run/deploy.h"
-#include "harness/run/interrupt.h"
-#include "harness/run/spec.h"
+#include "harness/process/interrupt.h"
+#include "harness/remote/deploy.h"
+#include "harness/resolve/spec.h"
 
 struct remote {
     struct options *options;

@@ -4,8 +4,8 @@
 #include <wordexp.h>
 
 #include "harness/model/machine.h"
-#include "harness/run/command.h"
-#include "harness/run/install.h"
+#include "harness/program/command.h"
+#include "harness/resolve/install.h"
 
 static bool parse_cpu_range(char *range, const cpu_set_t *allowed,
                             cpu_set_t *cpus, struct error *err)

@@ -3,7 +3,7 @@
 #define GCBENCH_CLI_RUN_OPTIONS_H
 
 #include "harness/cli/options.h"
-#include "harness/run/settings.h"
+#include "harness/plan/settings.h"
 
 /* Also completes `options->plan`. The caller frees `settings->wrapper` and
  * `settings->input`. */

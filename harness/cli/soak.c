@@ -1,7 +1,7 @@
 /* gcbench soak: one long fork of each case, and why its memory grew. */
+#include "harness/analysis/diagnose.h"
 #include "harness/cli/workbench.h"
-#include "harness/run/interrupt.h"
-#include "harness/stats/diagnose.h"
+#include "harness/process/interrupt.h"
 
 static void soak_all(struct workbench *bench)
 {

@@ -7,8 +7,8 @@
 #include "harness/cli/board_link.h"
 #include "harness/cli/exit_status.h"
 #include "harness/cli/run_options.h"
-#include "harness/run/install.h"
-#include "harness/run/interrupt.h"
+#include "harness/process/interrupt.h"
+#include "harness/resolve/install.h"
 
 static bool load_trace(struct workbench *bench, struct error *err)
 {

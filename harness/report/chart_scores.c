@@ -1,9 +1,9 @@
 /* Charts of the score: for each allocator, against memory, over the suite. */
 #include <math.h>
 
+#include "harness/analysis/scorecard.h"
 #include "harness/report/charts.h"
 #include "harness/report/views.h"
-#include "harness/stats/scorecard.h"
 
 char *chart_title(const struct report *report,
                   const struct benchmark *benchmark, const char *detail)

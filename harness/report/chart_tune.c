@@ -1,8 +1,8 @@
 /* What tune searched, and what it measured again. */
 #include <math.h>
 
+#include "harness/analysis/tradeoff.h"
 #include "harness/report/charts.h"
-#include "harness/stats/tradeoff.h"
 
 /* Candidates are too many for a colour each, so they go by their allocator. */
 static void add_candidate(struct chart *chart, const struct tradeoff *point)

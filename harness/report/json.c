@@ -1,8 +1,8 @@
 /* The result file: the raw samples, and the summaries derived from them. */
 #include <math.h>
 
+#include "harness/analysis/scorecard.h"
 #include "harness/report/report.h"
-#include "harness/stats/scorecard.h"
 
 static json_t *summaries_json(const struct report *report,
                               const struct bench_case *bench)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "harness/stats/analysis.h"
+#include "harness/analysis/analysis.h"
 
 enum time_unit {
     TIME_UNIT_AUTO,

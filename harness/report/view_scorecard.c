@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "harness/analysis/scorecard.h"
 #include "harness/report/views.h"
-#include "harness/stats/scorecard.h"
 
 /* '*' marks a clear best, and '=' all that cannot be told from the best. */
 static struct brief show(double ratio, struct standing standing,

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/tradeoff.h"
 #include "harness/report/views.h"
-#include "harness/stats/tradeoff.h"
 
 static void add_curve(struct document *document, const struct report *report,
                       const struct benchmark *search)

@@ -4,9 +4,9 @@
 #include <sys/wait.h>
 
 #include "harness/base/clock.h"
-#include "harness/run/command.h"
-#include "harness/run/process.h"
-#include "harness/run/resident.h"
+#include "harness/process/process.h"
+#include "harness/process/resident.h"
+#include "harness/program/command.h"
 
 #define DEFAULT_TIMEOUT_NS (10 * MINUTE_NS)
 enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };

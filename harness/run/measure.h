@@ -2,9 +2,9 @@
 #ifndef GCBENCH_RUN_MEASURE_H
 #define GCBENCH_RUN_MEASURE_H
 
-#include "harness/run/allocator.h"
-#include "harness/run/intake.h"
-#include "harness/run/job.h"
+#include "harness/plan/job.h"
+#include "harness/process/intake.h"
+#include "harness/resolve/allocator.h"
 
 struct measurement {
     const struct job *job;

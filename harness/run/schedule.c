@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "harness/stats/analysis.h"
+#include "harness/analysis/analysis.h"
 
 static size_t count_alive(const struct result *result)
 {

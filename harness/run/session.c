@@ -4,13 +4,13 @@
 #include <inttypes.h>
 #include <sys/resource.h>
 
+#include "harness/analysis/doubts.h"
 #include "harness/base/clock.h"
 #include "harness/model/board.h"
 #include "harness/model/machine.h"
-#include "harness/run/environment.h"
-#include "harness/run/install.h"
-#include "harness/run/interrupt.h"
-#include "harness/stats/doubts.h"
+#include "harness/process/interrupt.h"
+#include "harness/resolve/environment.h"
+#include "harness/resolve/install.h"
 
 static int64_t own_cpu_ns(void)
 {

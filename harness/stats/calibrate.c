@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "harness/analysis/criteria.h"
 #include "harness/base/random.h"
-#include "harness/stats/criteria.h"
 
 enum { TRIALS = 101 };
 

@@ -1,4 +1,4 @@
-#include "harness/run/spec.h"
+#include "harness/resolve/spec.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "harness/run/trace_file.h"
+#include "harness/trace/trace_file.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)

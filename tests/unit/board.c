@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/analysis/doubts.h"
 #include "harness/model/board.h"
 #include "harness/model/machine.h"
-#include "harness/stats/doubts.h"
 
 static struct brief root;
 

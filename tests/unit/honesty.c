@@ -2,7 +2,7 @@
  * itself, and counts how often they claim a difference. */
 #include "tests/unit/unit.h"
 
-#include "harness/stats/analysis.h"
+#include "harness/analysis/analysis.h"
 
 enum { TRIALS = 10000, LEAST_ROUNDS = 10, MOST_ROUNDS = 100 };
 #define CONFIDENCE 0.95

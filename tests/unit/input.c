@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "harness/run/spec.h"
+#include "harness/resolve/spec.h"
 #include "harness/workload/workload.h"
 
 static struct error err;

@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
+#include "harness/analysis/analysis.h"
+#include "harness/analysis/doubts.h"
 #include "harness/base/histogram.h"
-#include "harness/stats/analysis.h"
-#include "harness/stats/doubts.h"
-#include "harness/stats/pauses.h"
+#include "harness/model/pauses.h"
 
 TEST(error_is_students_interval)
 {

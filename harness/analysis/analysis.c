@@ -1,0 +1,285 @@
+#include "harness/analysis/analysis.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/base/text.h"
+
+static const struct ratio no_ratio = {NAN, NAN, NAN, 0};
+
+static bool counts_allocations(const struct result *result)
+{
+    for (size_t i = 0; i < result->case_count; i++)
+        if (text_equal(result->cases[i].workload, "exec"))
+            return false;
+    return true;
+}
+
+const struct metric *analysis_score_metric(const struct result *result)
+{
+    if (!counts_allocations(result))
+        return metric_named("wall_ns");
+    if (result->mode == MODE_SAMPLE)
+        return metric_named("latency_mean_ns");
+    if (result->mode == MODE_THRPT)
+        return metric_named("ops_per_second");
+    /* More threads do more work, so their passes do not compare. */
+    bool per_op = result->mode == MODE_AVGT;
+    for (size_t i = 0; i < result->case_count; i++)
+        per_op |= result->cases[i].threads > 1;
+    return metric_named(per_op ? "ns_per_op" : "wall_ns");
+}
+
+double analysis_confidence(const struct result *result)
+{
+    const struct stopping *stopping = result->stopping;
+    bool early = stopping && stopping->reason == STOP_PRECISION;
+    return early ? summary_stopped_confidence(result->confidence,
+                                              (size_t)stopping->rounds)
+                 : result->confidence;
+}
+
+bool analysis_is_precise(const struct result *result, double precision)
+{
+    const struct metric *score = analysis_score_metric(result);
+    bool precise = true;
+    for (size_t i = 0; precise && i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        double *values = case_values(bench, score);
+        precise = case_failed(bench) ||
+                  summary_is_precise(values, bench->fork_count,
+                                     result->confidence, precision);
+        free(values);
+    }
+    return precise;
+}
+
+static json_t *naming_keys(const struct bench_case *bench)
+{
+    return bench->chosen ? bench->chosen : bench->params;
+}
+
+void analysis_append_setting(char **text, const char *key, json_t *value)
+{
+    char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    text_append(text, " ", "%s=%s", key,
+                json_is_string(value) ? json_string_value(value) : dumped);
+    free(dumped);
+}
+
+char *analysis_benchmark_name(const struct bench_case *bench)
+{
+    char *name = text_copy(bench->workload);
+    const char *key;
+    json_t *value;
+    json_object_foreach (naming_keys(bench), key, value)
+        analysis_append_setting(&name, key, value);
+    if (bench->threads > 1)
+        text_append(&name, " ", "threads=%" PRId64, bench->threads);
+    return name;
+}
+
+static json_t *settings_with_threads(const struct bench_case *bench)
+{
+    json_t *settings =
+        naming_keys(bench) ? json_copy(naming_keys(bench)) : json_object();
+    json_object_set_new(settings, "threads", json_integer(bench->threads));
+    return settings;
+}
+
+/* A key belongs in a variant unless every benchmark of the workload has it,
+ * with one value. `common` maps each workload to those keys. */
+static void name_variants(struct analysis *analysis)
+{
+    json_t *common = json_object(), *value;
+    const char *key;
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        const struct bench_case *bench = analysis->benchmarks[i].cases[0]->data;
+        json_t *own = settings_with_threads(bench),
+               *shared = json_object_get(common, bench->workload);
+        void *next;
+        if (!shared)
+            json_object_set(common, bench->workload, own);
+        json_object_foreach_safe (shared, next, key, value) {
+            if (!json_equal(value, json_object_get(own, key)))
+                json_object_del(shared, key);
+        }
+        json_decref(own);
+    }
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        struct benchmark *benchmark = &analysis->benchmarks[i];
+        const struct bench_case *bench = benchmark->cases[0]->data;
+        json_t *own = settings_with_threads(bench);
+        benchmark->varied = json_object();
+        json_object_foreach (own, key, value) {
+            if (json_object_get(json_object_get(common, bench->workload), key))
+                continue;
+            json_object_set(benchmark->varied, key, value);
+            analysis_append_setting(&benchmark->variant, key, value);
+        }
+        if (!benchmark->variant)
+            benchmark->variant = text_copy("");
+        json_decref(own);
+    }
+    analysis->several_workloads = json_object_size(common) > 1;
+    json_decref(common);
+}
+
+static void group_cases(struct analysis *analysis)
+{
+    json_t *index = json_object();
+    for (size_t i = 0; i < analysis->result->case_count; i++) {
+        struct case_view *view = &analysis->cases[i];
+        char *name = analysis_benchmark_name(view->data),
+             *key = case_work_key(view->data, false);
+        text_append(&key, "\n", "%s\n%" PRId64 "\n%u", name, view->data->source,
+                    (unsigned)view->data->stage);
+        if (!json_object_get(index, key)) {
+            json_object_set_new_nocheck(
+                index, key,
+                json_integer((json_int_t)analysis->benchmark_count));
+            analysis->benchmarks[analysis->benchmark_count++].name =
+                text_copy(name);
+        }
+        view->benchmark =
+            &analysis
+                 ->benchmarks[json_integer_value(json_object_get(index, key))];
+        *APPEND(view->benchmark->cases, view->benchmark->case_count) = view;
+        free(name);
+        free(key);
+    }
+    json_decref(index);
+}
+
+struct ranking benchmark_rank(const struct benchmark *benchmark,
+                              const struct metric *metric, double confidence)
+{
+    const struct bench_case **cases =
+        memory_new(benchmark->case_count, sizeof(struct bench_case *));
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        cases[i] = benchmark->cases[i]->data;
+    struct ranking ranking =
+        ranking_of(cases, benchmark->case_count, metric, confidence);
+    free(cases);
+    return ranking;
+}
+
+static void rank(const struct analysis *analysis, struct benchmark *benchmark)
+{
+    struct ranking ranking =
+        benchmark_rank(benchmark, analysis->cost, analysis->confidence);
+    benchmark->ranked_count = ranking.ranked_count;
+    benchmark->tied_count = ranking.tied_count;
+    for (size_t i = 0; i < benchmark->case_count; i++) {
+        benchmark->cases[i]->relative = ranking.standings[i].relative;
+        benchmark->cases[i]->tied = ranking.standings[i].tied;
+        if (ranking.standings[i].best)
+            benchmark->best = benchmark->cases[i];
+    }
+    free(ranking.standings);
+}
+
+static void find_scaling(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    json_t *single = json_object();
+    for (int threaded = 0; threaded <= 1; threaded++) {
+        for (size_t i = 0; i < result->case_count; i++) {
+            const struct bench_case *bench = &result->cases[i];
+            if ((bench->threads > 1) != threaded || bench->status != STATUS_OK)
+                continue;
+            char *key = case_work_key(bench, true);
+            text_append(&key, "\n", "%s\n%" PRId64, bench->allocator.label,
+                        bench->source);
+            json_t *index = json_object_get(single, key);
+            if (!threaded)
+                json_object_set_new_nocheck(single, key,
+                                            json_integer((json_int_t)i));
+            else if (index)
+                analysis->cases[i].scaling = ratio_paired(
+                    &result->cases[json_integer_value(index)], bench,
+                    metric_named("ns_per_op"), analysis->confidence);
+            free(key);
+        }
+    }
+    json_decref(single);
+}
+
+void analysis_init(struct analysis *analysis, const struct result *result)
+{
+    const struct metric *score = analysis_score_metric(result);
+    *analysis = (struct analysis){
+        .result = result,
+        .confidence = analysis_confidence(result),
+        .score = score,
+        .cost = score->higher_is_better ? metric_named("ns_per_op") : score,
+        .cases = memory_new(result->case_count, sizeof *analysis->cases),
+        .benchmarks =
+            memory_new(result->case_count, sizeof *analysis->benchmarks),
+    };
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        analysis->cases[i] = (struct case_view){
+            .data = bench,
+            .score = bench->status == STATUS_OK
+                         ? summary_of_case(bench, score, analysis->confidence)
+                         : summary_of(NULL, 0, result->confidence),
+            .relative = no_ratio,
+            .scaling = no_ratio,
+        };
+    }
+    group_cases(analysis);
+    name_variants(analysis);
+    for (size_t i = 0; i < analysis->benchmark_count; i++)
+        rank(analysis, &analysis->benchmarks[i]);
+    find_scaling(analysis);
+}
+
+const struct iteration *
+benchmark_first_iteration(const struct benchmark *benchmark)
+{
+    for (size_t i = 0; i < benchmark->case_count; i++) {
+        const struct bench_case *bench = benchmark->cases[i]->data;
+        if (bench->status == STATUS_OK && case_first_fork(bench))
+            return fork_first_measured(case_first_fork(bench));
+    }
+    return NULL;
+}
+
+static int compare_standing(const void *left, const void *right)
+{
+    const struct case_view *views[] = {*(struct case_view *const *)left,
+                                       *(struct case_view *const *)right};
+    double place[2];
+    for (int i = 0; i < 2; i++)
+        place[i] = views[i]->data->status != STATUS_OK ? 3e300
+                   : case_is_reference(views[i]->data)
+                       ? 2e300
+                       : fmin(views[i]->relative.value, 1e300);
+    if (place[0] != place[1])
+        return place[0] < place[1] ? -1 : 1;
+    return (views[0] > views[1]) - (views[0] < views[1]);
+}
+
+struct case_view **benchmark_by_standing(const struct benchmark *benchmark)
+{
+    struct case_view **order =
+        memory_new(benchmark->case_count, sizeof(struct case_view *));
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        order[i] = benchmark->cases[i];
+    qsort(order, benchmark->case_count, sizeof(struct case_view *),
+          compare_standing);
+    return order;
+}
+
+void analysis_release(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        free(analysis->benchmarks[i].name);
+        free(analysis->benchmarks[i].variant);
+        json_decref(analysis->benchmarks[i].varied);
+        free(analysis->benchmarks[i].cases);
+    }
+    free(analysis->benchmarks);
+    free(analysis->cases);
+}

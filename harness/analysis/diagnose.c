@@ -1,0 +1,119 @@
+#include "harness/analysis/diagnose.h"
+
+#include <math.h>
+
+#include "harness/base/text.h"
+#include "harness/stats/trend.h"
+
+/* Live bytes are exact, but resident memory wanders as allocators settle. */
+static const struct trend_floor live_floor = {16 * KIB, 0.02};
+static const struct trend_floor rss_floor = {2 * MIB, 0.1};
+
+static struct trend trend_of_vitals(const struct fork *fork, bool of_live,
+                                    double confidence)
+{
+    double *seconds = memory_new(fork->vitals_count, sizeof *seconds),
+           *bytes = memory_new(fork->vitals_count, sizeof *bytes);
+    double *passes = memory_new(fork->vitals_count, sizeof *passes);
+    size_t count = 0;
+    for (const struct vitals *at = fork->vitals;
+         at < fork->vitals + fork->vitals_count; at++) {
+        seconds[count] = (double)at->at_ns / (double)SECOND_NS;
+        passes[count] = (double)at->passes;
+        bytes[count] = (double)(of_live ? at->live_bytes : at->rss_bytes);
+        count += bytes[count] >= 0;
+    }
+    struct trend_floor floor = of_live ? live_floor : rss_floor;
+    struct trend trend = trend_of(seconds, bytes, count, floor, confidence);
+    /* Judged against work done: a collector slows as its heap fills, and by the
+     * clock the leak would seem to be levelling off. */
+    trend.kind = trend_of(passes, bytes, count, floor, confidence).kind;
+    free(passes);
+    free(seconds);
+    free(bytes);
+    return trend;
+}
+
+static const struct holder *fastest_growing(const struct fork *fork)
+{
+    const struct holder *most = fork->holders;
+    for (size_t i = 1; i < fork->holder_count; i++)
+        if (fork->holders[i].live_bytes - fork->holders[i].first_bytes >
+            most->live_bytes - most->first_bytes)
+            most = &fork->holders[i];
+    return most;
+}
+
+static const char *why_unsure(struct trend live, struct trend rss,
+                              bool reached_limit)
+{
+    if (reached_limit)
+        return "the limit was reached before a trend was clear; raise it, or "
+               "lower --live";
+    if (live.kind == TREND_TOO_SHORT || rss.kind == TREND_TOO_SHORT)
+        return "too few passes to see a trend; raise --duration, or lower "
+               "--live";
+    if (live.kind == TREND_CREEPING || rss.kind == TREND_CREEPING)
+        return "memory is creeping up, as yet by too little to call it growth; "
+               "raise --duration";
+    return "memory was still settling when the run ended; raise --duration";
+}
+
+static void decide(struct diagnosis *diagnosis, const struct fork *fork,
+                   struct trend live, struct trend rss, bool reached_limit)
+{
+    if (live.kind == TREND_GROWING && fork->holder_count > 0) {
+        diagnosis->verdict = DIAGNOSIS_PROGRAM_LEAK;
+        diagnosis->holder = text_copy(fastest_growing(fork)->name);
+        diagnosis->message = text_format("live data keeps growing, held by the "
+                                         "%s; no allocator can fix that",
+                                         diagnosis->holder);
+    } else if (live.kind == TREND_FLAT && rss.kind == TREND_GROWING) {
+        diagnosis->verdict = DIAGNOSIS_ALLOCATOR_GROWTH;
+        diagnosis->message =
+            text_copy("resident memory keeps growing while live data does not; "
+                      "try other settings, or another allocator");
+    } else if (live.kind == TREND_FLAT && rss.kind == TREND_FLAT &&
+               !reached_limit) {
+        diagnosis->verdict = DIAGNOSIS_STABLE;
+        diagnosis->message =
+            text_copy("neither live data nor resident memory kept growing");
+    } else {
+        diagnosis->verdict = DIAGNOSIS_INCONCLUSIVE;
+        diagnosis->message = text_copy(why_unsure(live, rss, reached_limit));
+    }
+}
+
+void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
+                   double confidence)
+{
+    bool reached_limit = case_ran_out(bench);
+    if (bench->fork_count == 0 || (case_failed(bench) && !reached_limit))
+        return;
+    const struct fork *fork = bench->forks;
+    struct trend live = trend_of_vitals(fork, true, confidence),
+                 rss = trend_of_vitals(fork, false, confidence);
+    struct diagnosis *diagnosis = bench->diagnosis =
+        shape_new(&diagnosis_shape);
+    decide(diagnosis, fork, live, rss, reached_limit);
+
+    struct slope slope =
+        (diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK ? live : rss)
+            .bytes_per_second;
+    diagnosis->growth_bytes_per_second = slope.value;
+    diagnosis->low = slope.value - slope.error;
+    diagnosis->high = slope.value + slope.error;
+    diagnosis->limit_bytes = limit_bytes;
+    if (reached_limit) {
+        diagnosis->until_limit_ns = 0;
+    } else if (diagnosis_is_alarm(diagnosis)) {
+        /* A leak may still be filling memory that is already resident. */
+        double room_bytes =
+            (double)(limit_bytes -
+                     fork->vitals[fork->vitals_count - 1].rss_bytes);
+        double seconds =
+            fmax(room_bytes, 0) / fmax(rss.bytes_per_second.value, slope.value);
+        diagnosis->until_limit_ns = (int64_t)fmin(seconds * (double)SECOND_NS,
+                                                  (double)MAX_EXACT_INTEGER);
+    }
+}

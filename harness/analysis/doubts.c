@@ -1,0 +1,207 @@
+#include "harness/analysis/doubts.h"
+
+#include <math.h>
+
+#include "harness/base/text.h"
+#include "harness/stats/summary.h"
+
+/* A change is worth a warning when it is both this sure and this large. */
+#define DOUBT_CONFIDENCE 0.99
+#define DOUBT_CHANGE 0.05
+#define BUSY_CPUS 0.25
+#define UNEVEN_PEAK_RATIO 1.25
+#define UNEVEN_PEAK_BYTES (2 * MIB)
+enum { MIN_DRIFT_ROUNDS = 6, MIN_CLOCK_READINGS = 1000 };
+
+static void check_drift(struct result *result, const struct bench_case *bench,
+                        double confidence)
+{
+    size_t count = bench->fork_count;
+    if (count < MIN_DRIFT_ROUNDS)
+        return;
+    double *logs = case_values(bench, metric_named("wall_ns"));
+    double *progress = memory_new(count, sizeof *progress);
+    for (size_t i = 0; i < count; i++) {
+        logs[i] = log(logs[i]);
+        progress[i] = (double)i / (double)(count - 1);
+    }
+    struct slope slope = slope_fit(progress, logs, count, confidence);
+    if (fabs(slope.value) > fmax(slope.error, DOUBT_CHANGE))
+        result_warn(result, "drift",
+                    "the time of %s on %s drifted by %+.0f%% from the first "
+                    "round to the last. Ratios still hold, "
+                    "but scores may not repeat; let the machine cool and stop "
+                    "other work",
+                    bench->workload, bench->allocator.label,
+                    100 * expm1(slope.value));
+    free(logs);
+    free(progress);
+}
+
+static void check_warmup(struct result *result, const struct bench_case *bench,
+                         double confidence)
+{
+    const struct metric *wall = metric_named("wall_ns");
+    double *logs = memory_new(bench->fork_count, sizeof *logs);
+    for (size_t i = 0; i < bench->fork_count; i++) {
+        const struct fork *fork = &bench->forks[i];
+        logs[i] = log(wall->of_iteration(wall, fork_first_measured(fork)) /
+                      wall->of_iteration(
+                          wall, &fork->iterations[fork->iteration_count - 1]));
+    }
+    struct ratio first = ratio_of_logs(logs, bench->fork_count, confidence);
+    if (ratio_differs(first) && fabs(log(first.value)) > DOUBT_CHANGE)
+        result_warn(result, "warmup",
+                    "warm-up has not settled: the first measured iteration of "
+                    "%s on %s took %.2fx the time of the last; raise --warmup",
+                    bench->workload, bench->allocator.label, first.value);
+    free(logs);
+}
+
+static void check_first_fork(struct result *result,
+                             const struct bench_case *bench)
+{
+    const struct fork *fork = &bench->forks[0];
+    const struct iteration *iteration = fork_first_measured(fork);
+    double pass_ns = (double)iteration->wall_ns / iteration_passes(iteration);
+    if (fork->clock_ns != UNKNOWN &&
+        (iteration->wall_ns < MS_NS ||
+         pass_ns < MIN_CLOCK_READINGS * (double)fork->clock_ns))
+        result_warn(
+            result, "short-iterations",
+            "a pass of %s on %s takes only %s, too short for the clock and the "
+            "scheduler to be ignored; use a larger size, or --iteration-time",
+            bench->workload, bench->allocator.label, units_time(pass_ns).text);
+    if (fork->counters_missing)
+        result_warn(result, "counters", "hardware counters are null: %s",
+                    fork->counters_missing);
+    if (result->mode != MODE_SAMPLE &&
+        text_equal(json_string_value(json_object_get(bench->allocator.effective,
+                                                     "incremental")),
+                   "1"))
+        result_warn(
+            result, "incremental",
+            "the pauses of %s are only those that stop the world; "
+            "--mode=sample also shows the marking done inside allocations",
+            bench->allocator.label);
+}
+
+/* A mean of peaks that lie far apart is a figure that no fork had, and too low
+ * for a budget. A search is left out, since it reports the highest. */
+static void check_peaks(struct result *result)
+{
+    const struct bench_case *worst = NULL;
+    struct summary widest = {.min = 1, .max = 1};
+    size_t count = 0;
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        if (bench->status != STATUS_OK || bench->stage != STAGE_NONE)
+            continue;
+        struct summary peak = summary_of_case(
+            bench, metric_named("peak_rss_bytes"), DOUBT_CONFIDENCE);
+        if (!(peak.max > UNEVEN_PEAK_RATIO * peak.min &&
+              peak.max - peak.min > (double)UNEVEN_PEAK_BYTES))
+            continue;
+        count++;
+        if (peak.max / peak.min > widest.max / widest.min) {
+            widest = peak;
+            worst = bench;
+        }
+    }
+    if (worst)
+        result_warn(
+            result, "uneven-rss",
+            "the peak RSS of %s on %s ranged from %s to %s between "
+            "forks%s. One stray allocation can do that, so budget for "
+            "the highest, not the mean",
+            worst->workload, worst->allocator.label,
+            units_bytes(widest.min).text, units_bytes(widest.max).text,
+            count > 1
+                ? brief_format(", the widest of %zu such cases", count).text
+                : "");
+}
+
+static void check_throttling(struct result *result)
+{
+    const struct sensor_reading *all = result->sensors;
+    size_t count = result->sensor_count, third = count / 3;
+    bool throttled = false;
+    double early_khz = 0, late_khz = 0;
+    for (size_t i = 0; i < count; i++)
+        throttled |=
+            all[i].throttled || all[i].allowed_khz < all[0].allowed_khz;
+    for (size_t i = 0; i < third; i++) {
+        early_khz += (double)all[i].frequency_khz;
+        late_khz += (double)all[count - 1 - i].frequency_khz;
+    }
+    if (throttled ||
+        (third >= 3 && early_khz > 0 && late_khz < 0.9 * early_khz))
+        result_warn(
+            result, "throttling",
+            "the CPU was slowed during the run, most likely by heat; cool the "
+            "board, or cap its frequency at one that it can hold");
+}
+
+/* Cores of one design may differ a little in their top speed. */
+static bool has_mixed_cores(json_t *cores)
+{
+    bool mixed = false;
+    size_t i;
+    json_t *kind, *first = json_array_get(cores, 0);
+    json_array_foreach (cores, i, kind) {
+        double speed = json_number_value(json_object_get(kind, "max_khz")) /
+                       json_number_value(json_object_get(first, "max_khz"));
+        mixed |= fabs(log(speed)) > 0.1 ||
+                 !json_equal(json_object_get(kind, "name"),
+                             json_object_get(first, "name"));
+    }
+    return mixed;
+}
+
+static void check_machine(struct result *result)
+{
+    check_throttling(result);
+    if (has_mixed_cores(json_object_get(result->machine, "cores")) &&
+        !json_is_true(json_object_get(result->machine, "pinned")))
+        result_warn(result, "mixed-cores",
+                    "this machine has big and little cores, and a fork may "
+                    "land on either; choose one kind with --cpus");
+    const char *governor =
+        json_string_value(json_object_get(result->machine, "governor"));
+    if (governor && !text_equal(governor, "performance") &&
+        !text_equal(governor, "userspace"))
+        result_warn(
+            result, "governor",
+            "the CPU governor is '%s', so the clock speed may vary; for "
+            "steadier times, run: cpupower frequency-set -g performance",
+            governor);
+    double load =
+        json_number_value(json_object_get(result->machine, "other_load_cpus"));
+    if (load > BUSY_CPUS)
+        result_warn(result, "load",
+                    "other work kept %.1f CPUs busy during the run; stop it, "
+                    "or keep away from it with --cpus",
+                    load);
+}
+
+void doubts_add(struct result *result)
+{
+    double confidence =
+        summary_corrected(DOUBT_CONFIDENCE, (double)result->case_count);
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        if (bench->status != STATUS_OK || bench->fork_count == 0)
+            continue;
+        /* A search's own figures are not offered as findings. */
+        if (bench->stage != STAGE_NONE && bench->stage != STAGE_CONFIRM)
+            continue;
+        /* A gate's pairs are not evenly spread in time, and drift cannot
+         * mislead it. */
+        if (!text_equal(result->command, "gate"))
+            check_drift(result, bench, confidence);
+        check_warmup(result, bench, confidence);
+        check_first_fork(result, bench);
+    }
+    check_peaks(result);
+    check_machine(result);
+}

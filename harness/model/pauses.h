@@ -1,0 +1,13 @@
+/* Minimum mutator utilisation is one minus this, over the window. */
+#ifndef GCBENCH_MODEL_PAUSES_H
+#define GCBENCH_MODEL_PAUSES_H
+
+#include "harness/model/fork.h"
+
+/* The most time paused in any window of a run that lasted `span_ns`, or
+ * UNKNOWN if the run was shorter than the window. Pauses are placed by
+ * measured_at_ns, in order, and do not overlap. */
+int64_t pauses_worst_window_ns(const struct pause *pauses, size_t count,
+                               int64_t window_ns, int64_t span_ns);
+
+#endif

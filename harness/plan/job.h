@@ -1,0 +1,28 @@
+/* The work of one benchmark, before an allocator is chosen for it. */
+#ifndef GCBENCH_PLAN_JOB_H
+#define GCBENCH_PLAN_JOB_H
+
+#include <jansson.h>
+
+#include "harness/trace/trace_file.h"
+#include "harness/workload/workload.h"
+
+struct job {
+    const struct workload *workload;
+    struct workload_config config;
+    uint64_t threads; /* Teams, where a workload runs as a team. */
+    uint64_t warmup, iterations;
+    uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
+    uint64_t soak_ns;                 /* If not 0, how long a soak lasts. */
+    uint64_t live_bytes; /* The predicted peak, over all threads. */
+    const struct compiled_trace *trace; /* If the workload replays one. */
+    int64_t trace_bytes;     /* What that keeps resident in a worker; else 0. */
+    json_t *params, *chosen; /* As the result file has them. */
+};
+
+static inline uint64_t job_total_threads(const struct job *job)
+{
+    return job->threads * workload_team_threads(job->workload, &job->config);
+}
+
+#endif

@@ -1,0 +1,220 @@
+#include "harness/plan/plan.h"
+
+#include <strings.h>
+
+#include "harness/plan/sizing.h"
+#include "harness/program/command.h"
+
+const struct axis *plan_request_axis(const struct plan_request *request,
+                                     const char *name)
+{
+    for (size_t i = 0; i < request->axis_count; i++)
+        if (strcmp(request->axes[i].name, name) == 0)
+            return &request->axes[i];
+    return NULL;
+}
+
+void plan_request_set(struct plan_request *request, const char *name,
+                      const char *list)
+{
+    struct axis *axis = (struct axis *)plan_request_axis(request, name);
+    if (!axis)
+        axis = APPEND(request->axes, request->axis_count);
+    axis->name = name;
+    words_free(&axis->values);
+    words_split(&axis->values, list, ",");
+}
+
+void plan_request_release(struct plan_request *request)
+{
+    for (size_t i = 0; i < request->axis_count; i++)
+        words_free(&request->axes[i].values);
+    free(request->axes);
+    words_free(&request->workloads);
+}
+
+bool plan_check_size(double cases, struct error *err)
+{
+    return cases <= PLAN_MAX_CASES ||
+           error_set(err,
+                     "the plan has %.0f cases, and the limit is 10,000; "
+                     "shorten a list",
+                     cases);
+}
+
+static bool axis_applies(const struct axis *axis,
+                         const struct workload *workload)
+{
+    if (strcmp(axis->name, "preset") == 0)
+        return workload->presets != NULL;
+    if (strcmp(axis->name, "live") == 0)
+        return workload->scale != NULL;
+    return strcmp(axis->name, "threads") == 0 ||
+           param_find(workload->params, axis->name);
+}
+
+struct selection {
+    const struct workload **items;
+    size_t count;
+};
+
+static void select_once(struct selection *selection,
+                        const struct workload *workload)
+{
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->items[i] == workload)
+            return;
+    *APPEND(selection->items, selection->count) = workload;
+}
+
+static bool select_workloads(struct selection *selection,
+                             const struct words *names, struct error *err)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        bool all = strcasecmp(names->items[i], "all") == 0;
+        const struct workload *named = workload_find(names->items[i]);
+        char *known = NULL;
+        for (const struct workload *const *each = workload_list; *each;
+             each++) {
+            text_append(&known, ", ", "%s", (*each)->name);
+            if (*each == named || (all && !(*each)->replays_trace))
+                select_once(selection, *each);
+        }
+        bool ok = all || named ||
+                  error_set(err, "unknown workload '%s'; use %s, or all",
+                            names->items[i], known);
+        free(known);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+static bool check_axes(const struct selection *selection,
+                       const struct plan_request *request, struct error *err)
+{
+    for (size_t i = 0; i < request->axis_count; i++) {
+        const struct axis *axis = &request->axes[i];
+        bool used = false;
+        for (size_t j = 0; j < selection->count; j++)
+            used |= axis_applies(axis, selection->items[j]);
+        for (const struct workload *const *each = workload_list; !used && *each;
+             each++)
+            if (axis_applies(axis, *each))
+                return error_set(
+                    err,
+                    "--%s applies to none of the chosen workloads; it belongs "
+                    "to others, such as --workload=%s",
+                    axis->name, (*each)->name);
+    }
+    return true;
+}
+
+static bool check_trace(const struct selection *selection,
+                        const struct plan_request *request, struct error *err)
+{
+    bool replays = false;
+    for (size_t i = 0; i < selection->count; i++)
+        replays |= selection->items[i]->replays_trace;
+    return replays == (request->trace != NULL) ||
+           error_set(err, replays
+                              ? "replay needs --trace=FILE"
+                              : "--trace applies only to --workload=replay");
+}
+
+static bool select_command(struct selection *selection,
+                           const struct plan_request *request,
+                           struct error *err)
+{
+    const char *stray = request->axis_count > 0            ? request->axes->name
+                        : request->workloads.count > 0     ? "workload"
+                        : request->trace                   ? "trace"
+                        : request->iteration_ns != UNKNOWN ? "iteration-time"
+                        : request->warmup_ns != UNKNOWN    ? "warmup-time"
+                                                           : NULL;
+    select_once(selection, &workload_command);
+    return !stray || error_set(err, "--%s does not apply to a command", stray);
+}
+
+static double count_jobs(const struct workload *workload,
+                         const struct plan_request *request)
+{
+    double count = 1;
+    for (size_t i = 0; i < request->axis_count; i++)
+        if (axis_applies(&request->axes[i], workload))
+            count *= (double)request->axes[i].values.count;
+    return count;
+}
+
+/* The last axis changes fastest, as in nested loops. */
+static void choose(struct words *choices, const struct workload *workload,
+                   const struct plan_request *request, size_t index)
+{
+    size_t stride = (size_t)count_jobs(workload, request);
+    for (size_t i = 0; i < request->axis_count; i++) {
+        const struct axis *axis = &request->axes[i];
+        if (!axis_applies(axis, workload))
+            continue;
+        stride /= axis->values.count;
+        words_add(choices, "%s=%s", axis->name,
+                  axis->values.items[index / stride % axis->values.count]);
+    }
+    if (request->small_sizes &&
+        choices->count == (words_value(choices, "threads") ? 1 : 0))
+        words_split(choices, request->small_sizes, " ");
+}
+
+static bool add_jobs(struct plan *plan, const struct workload *workload,
+                     const struct plan_request *request, struct error *err)
+{
+    json_t *seen = json_object();
+    bool ok = true;
+    size_t count = (size_t)count_jobs(workload, request);
+    for (size_t i = 0; ok && i < count; i++) {
+        struct words choices = {0};
+        choose(&choices, workload, request, i);
+        struct job *job = APPEND(plan->jobs, plan->job_count);
+        ok = sizing_make_job(job, workload, &choices, request, err);
+        words_free(&choices);
+
+        char *key = json_dumps(job->chosen, JSON_COMPACT);
+        text_append(&key, "", "%llu", (unsigned long long)job->threads);
+        ok = ok &&
+             (!json_object_get(seen, key) ||
+              error_set(err, "a list holds the same value twice; remove one"));
+        json_object_set_new(seen, key, json_true());
+        free(key);
+    }
+    json_decref(seen);
+    return ok;
+}
+
+bool plan_build(struct plan *plan, const struct plan_request *request,
+                struct error *err)
+{
+    *plan = (struct plan){0};
+    struct selection selection = {0};
+    bool ok = request->command
+                  ? select_command(&selection, request, err)
+                  : select_workloads(&selection, &request->workloads, err) &&
+                        check_axes(&selection, request, err) &&
+                        check_trace(&selection, request, err);
+    double jobs = 0;
+    for (size_t i = 0; i < selection.count; i++)
+        jobs += count_jobs(selection.items[i], request);
+    ok = ok && plan_check_size(jobs, err);
+    for (size_t i = 0; ok && i < selection.count; i++)
+        ok = add_jobs(plan, selection.items[i], request, err);
+    free(selection.items);
+    return ok;
+}
+
+void plan_release(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->job_count; i++) {
+        json_decref(plan->jobs[i].params);
+        json_decref(plan->jobs[i].chosen);
+    }
+    free(plan->jobs);
+    *plan = (struct plan){0};
+}

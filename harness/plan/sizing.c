@@ -1,0 +1,236 @@
+#include "harness/plan/sizing.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+/* --live=auto takes this part of the memory: a collector may need three times
+ * its live data, and the rest of the system needs room too. */
+enum { AUTO_LIVE_DIVISOR = 16, FITTING_LIVE_DIVISOR = 4 };
+#define AUTO_LIVE_MAX_BYTES (256 * MIB)
+#define MIN_LIVE_BYTES (64 * KIB)
+
+static const struct param threads_param = {
+    .name = "threads", .min = 1, .max = MAX_THREADS};
+static const struct param live_param = {.name = "live",
+                                        .type = PARAM_BYTES,
+                                        .min = MIN_LIVE_BYTES,
+                                        .max = 1024 * GIB};
+
+static bool parse_flag(const struct param *param, const char *text,
+                       uint64_t *value, struct error *err)
+{
+    return param_parse(param, text, value, err) ||
+           error_prefix(err, "--%s: ", param->name);
+}
+
+/* Sets each parameter that `values` names. */
+static bool apply_values(struct job *job, const struct words *values,
+                         struct error *err)
+{
+    for (const struct param *param = job->workload->params; param->name;
+         param++) {
+        const char *text = words_value(values, param->name);
+        uint64_t value;
+        if (text && !parse_flag(param, text, &value, err))
+            return false;
+        if (text)
+            param_set(param, &job->config, value);
+    }
+    return true;
+}
+
+static bool apply_defaults(struct job *job, const char *preset_name,
+                           struct error *err)
+{
+    struct words values = {0}, names = {0};
+    const struct preset *presets = job->workload->presets;
+    for (size_t i = 0; presets && presets[i].name; i++)
+        words_add(&names, "%s", presets[i].name);
+    uint64_t index = 0;
+    bool ok = !preset_name ||
+              units_parse_choice(preset_name, (const char *const *)names.items,
+                                 &index, err) ||
+              error_prefix(err, "--preset: ");
+    if (presets)
+        words_split(&values, presets[index].values, " ");
+    if (presets && preset_name)
+        json_object_set_new(job->chosen, "preset",
+                            json_string(presets[index].name));
+    for (const struct param *param = job->workload->params; param->name;
+         param++)
+        if (!words_value(&values, param->name))
+            words_add(&values, "%s=%s", param->name, param->fallback);
+    ok = ok && apply_values(job, &values, err);
+    words_free(&values);
+    words_free(&names);
+    return ok;
+}
+
+static uint64_t power_of_two_within(uint64_t bytes)
+{
+    return UINT64_C(1) << (63 -
+                           __builtin_clzll(GREATER(bytes, MIN_LIVE_BYTES)));
+}
+
+/* One size for a whole sweep over threads, or its cases would not compare. */
+static uint64_t auto_live_bytes(const struct plan_request *request)
+{
+    const struct axis *threads = plan_request_axis(request, "threads");
+    uint64_t most = 1, count;
+    struct error reported_later;
+    for (size_t i = 0; threads && i < threads->values.count; i++)
+        if (units_parse_count(threads->values.items[i], &count,
+                              &reported_later))
+            most = GREATER(most, count);
+    return power_of_two_within(
+        LESSER(request->available_bytes / AUTO_LIVE_DIVISOR / most,
+               AUTO_LIVE_MAX_BYTES));
+}
+
+static bool apply_live(struct job *job, const struct words *choices,
+                       const struct plan_request *request, struct error *err)
+{
+    const char *text = words_value(choices, "live");
+    if (!text)
+        return true;
+    uint64_t live_bytes = auto_live_bytes(request);
+    if (strcasecmp(text, "auto") != 0 &&
+        !parse_flag(&live_param, text, &live_bytes, err))
+        return false;
+    json_object_set_new(job->chosen, "live",
+                        json_string(units_exact_bytes(live_bytes).text));
+
+    struct workload_config asked = job->config;
+    job->workload->scale(&job->config, live_bytes);
+    for (const struct param *param = job->workload->params; param->name;
+         param++) {
+        uint64_t value = param_get(param, &job->config);
+        if (words_value(choices, param->name) &&
+            value != param_get(param, &asked))
+            return error_set(
+                err, "--live=%s sets --%s=%s for %s; drop one of the two", text,
+                param->name, param_show(param, value).text,
+                job->workload->name);
+        if (!param_check(param, value, err))
+            return error_prefix(err, "--live=%s is beyond %s, whose --%s of ",
+                                text, job->workload->name, param->name);
+    }
+    return true;
+}
+
+static void choose_iterations(struct job *job,
+                              const struct plan_request *request)
+{
+    enum { STEADY_WARMUP = 1, STEADY_ITERATIONS = 3 };
+    job->warmup = request->single_shot ? 0 : job->workload->warmup;
+    job->iterations = request->single_shot ? 1 : job->workload->iterations;
+    if (request->mode != MODE_SS || request->warmup_ns != UNKNOWN)
+        job->warmup = GREATER(job->warmup, STEADY_WARMUP);
+    if (request->mode == MODE_AVGT || request->mode == MODE_THRPT)
+        job->iterations = GREATER(job->iterations, STEADY_ITERATIONS);
+    if (request->warmup != UNKNOWN)
+        job->warmup = (uint64_t)request->warmup;
+    if (request->iterations != UNKNOWN)
+        job->iterations = (uint64_t)request->iterations;
+    job->iteration_ns = (uint64_t)GREATER(request->iteration_ns, 0);
+    job->warmup_ns = request->warmup_ns == UNKNOWN
+                         ? job->iteration_ns
+                         : (uint64_t)request->warmup_ns;
+}
+
+static void record_params(struct job *job, const struct words *choices)
+{
+    for (const struct param *param = job->workload->params; param->name;
+         param++) {
+        uint64_t value = param_get(param, &job->config);
+        json_object_set_new(
+            job->params, param->name,
+            param->type == PARAM_CHOICE   ? json_string(param->choices[value])
+            : param->type == PARAM_SWITCH ? json_boolean(value)
+                                          : json_integer((json_int_t)value));
+        if (words_value(choices, param->name))
+            json_object_set_new(job->chosen, param->name,
+                                json_string(param_show(param, value).text));
+    }
+}
+
+/* What a trace or a command has in place of parameters. */
+static void record_input(struct job *job, const struct plan_request *request)
+{
+    if (job->workload->replays_trace) {
+        const struct trace *header = &request->trace->header;
+        job->trace = request->trace;
+        job->trace_bytes =
+            (int64_t)(header->bytes +
+                      job->threads * header->block_count * sizeof(void *));
+        json_object_set_new(
+            job->chosen, "trace",
+            shape_json_text(text_file_name(request->trace_name)));
+        json_object_update(job->params, job->chosen);
+        json_object_set_new(job->params, "events",
+                            json_integer(job->trace->record.events));
+    } else if (request->command) {
+        char *line = words_quote(request->command);
+        json_object_set_new(job->chosen, "command", shape_json_text(line));
+        json_object_update(job->params, job->chosen);
+        free(line);
+    }
+}
+
+static bool check_limits(struct job *job, const struct plan_request *request,
+                         struct error *err)
+{
+    const struct workload *workload = job->workload;
+    if (job_total_threads(job) > MAX_THREADS)
+        return error_set(
+            err, "%s would run %" PRIu64 " threads, and the limit is 1,024",
+            workload->name, job_total_threads(job));
+    uint64_t each_bytes = job->trace ? job->trace->header.peak_live_bytes
+                          : workload->peak_live_bytes
+                              ? workload->peak_live_bytes(
+                                    &job->config, job->warmup + job->iterations)
+                              : 0;
+    double live_bytes = (double)job->threads * (double)each_bytes;
+    if (job->trace && live_bytes + (double)job->trace_bytes >
+                          (double)request->available_bytes)
+        return error_set(
+            err,
+            "the trace needs %s, but only %s of memory is available; replay a "
+            "shorter one",
+            units_bytes(live_bytes + (double)job->trace_bytes).text,
+            units_bytes((double)request->available_bytes).text);
+    if (live_bytes > (double)request->available_bytes)
+        return error_set(
+            err,
+            "%s would keep %s alive, but only %s of memory is available; "
+            "--live=%s would fit",
+            workload->name, units_bytes(live_bytes).text,
+            units_bytes((double)request->available_bytes).text,
+            units_exact_bytes(power_of_two_within(request->available_bytes /
+                                                  FITTING_LIVE_DIVISOR /
+                                                  job->threads))
+                .text);
+    job->live_bytes = (uint64_t)live_bytes;
+    return true;
+}
+
+bool sizing_make_job(struct job *job, const struct workload *workload,
+                     const struct words *choices,
+                     const struct plan_request *request, struct error *err)
+{
+    *job = (struct job){.workload = workload,
+                        .threads = 1,
+                        .params = json_object(),
+                        .chosen = json_object()};
+    const char *threads = words_value(choices, "threads");
+    if ((threads && !parse_flag(&threads_param, threads, &job->threads, err)) ||
+        !apply_defaults(job, words_value(choices, "preset"), err) ||
+        !apply_values(job, choices, err) ||
+        !apply_live(job, choices, request, err) ||
+        (workload->check && !workload->check(&job->config, err)))
+        return false;
+    choose_iterations(job, request);
+    record_params(job, choices);
+    record_input(job, request);
+    return check_limits(job, request, err);
+}

@@ -1,0 +1,14 @@
+/* Settles every constant of one job: the workload's defaults, then a preset,
+ * then flags, then --live; and refuses a job that cannot run here. */
+#ifndef GCBENCH_PLAN_SIZING_H
+#define GCBENCH_PLAN_SIZING_H
+
+#include "harness/plan/plan.h"
+
+/* `choices` holds "NAME=VALUE" for each axis that applies. The job owns its
+ * JSON members even after a failure. */
+bool sizing_make_job(struct job *job, const struct workload *workload,
+                     const struct words *choices,
+                     const struct plan_request *request, struct error *err);
+
+#endif

@@ -1,0 +1,49 @@
+/* Turns the records and memory readings of one process into a fork. */
+#ifndef GCBENCH_PROCESS_INTAKE_H
+#define GCBENCH_PROCESS_INTAKE_H
+
+#include <sys/types.h>
+
+#include "harness/base/histogram.h"
+#include "harness/model/result.h"
+
+struct intake {
+    struct fork fork;
+    struct allocator_record allocator; /* What the process said of it. */
+    int64_t start_ns;
+    bool detailed; /* Keep the list of pauses and the timeline. */
+
+    /* Optional: sees every pause as it arrives. */
+    void (*on_pause)(void *context, const struct pause *pause);
+    void *context;
+
+    /* What has been heard. */
+    pid_t pid;
+    char *backend, *family;
+    bool sampled, verifying, refused, done;
+    bool witnessed;     /* A command's process has proved its library. */
+    int command_status; /* As from wait. */
+    int64_t highest_rss_bytes;
+
+    struct histogram pause_histogram;
+    struct pause *measured_pauses;
+    size_t measured_pause_count;
+    int64_t readings, readings_per_moment;
+};
+
+/* The caller may then set `detailed`, `on_pause` and `context`. */
+struct intake *intake_new(void);
+
+void intake_record(struct intake *intake, char *line);
+void intake_memory(struct intake *intake, int64_t now_ns, int64_t rss_bytes);
+
+/* Unless it has failed already. */
+PRINTF_LIKE(3)
+void intake_fail(struct intake *intake, enum status status, const char *format,
+                 ...);
+
+/* Works out the pause figures, and hands the fork over. */
+struct fork intake_take_fork(struct intake *intake);
+void intake_free(struct intake *intake);
+
+#endif

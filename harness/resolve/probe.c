@@ -1,0 +1,246 @@
+#include "harness/resolve/probe.h"
+
+#include <sys/wait.h>
+
+#include "harness/process/intake.h"
+#include "harness/process/process.h"
+#include "harness/program/command.h"
+
+#define PROBE_TIMEOUT_NS (20 * SECOND_NS)
+
+enum probe_kind { PROBE_LIBRARY, PROBE_SETTINGS, PROBE_COMMAND };
+
+struct probe {
+    struct intake *intake;
+    struct process_outcome outcome;
+};
+
+static void on_record(void *intake, char *line)
+{
+    intake_record(intake, line);
+}
+
+/* The caller frees `probe->intake`, whatever this returns. */
+static bool run_probe(struct probe *probe, const struct allocator *allocator,
+                      const struct run_settings *settings, enum probe_kind kind,
+                      struct error *err)
+{
+    struct launch launch;
+    if (kind == PROBE_COMMAND)
+        command_launch(&launch, allocator, settings, NULL);
+    else
+        launch_worker(&launch, allocator, settings);
+    if (kind == PROBE_SETTINGS) {
+        const char *listing = allocator->spec.known->settings.listing_variable;
+        launch_add_settings(&launch, allocator, 0);
+        if (listing)
+            words_set(&launch.env, listing);
+    }
+    probe->intake = intake_new();
+    struct process_request request = {
+        .argv = launch.argv.items,
+        .env = launch.env.items,
+        .timeout_ns =
+            settings->timeout_ns
+                ? GREATER(LESSER(settings->timeout_ns, PROBE_TIMEOUT_NS),
+                          SECOND_NS)
+                : PROBE_TIMEOUT_NS,
+        .context = probe->intake,
+        .on_record = on_record,
+    };
+    bool ok = process_run(&request, &probe->outcome, err);
+    launch_release(&launch);
+    return ok && (probe->outcome.end != PROCESS_INTERRUPTED ||
+                  error_set(err, "interrupted"));
+}
+
+static bool refuse_with_output(const char *what, const struct probe *probe,
+                               struct error *err)
+{
+    char *end =
+        process_describe_end(probe->outcome.wait_status, probe->outcome.output);
+    error_set(err, "%s: %s", what, end);
+    free(end);
+    return false;
+}
+
+static bool refuse_as_told(const struct probe *probe, struct error *err)
+{
+    const char *output = probe->outcome.output;
+    const char *loader = strstr(output, "cannot be preloaded (");
+    if (loader)
+        return error_set(
+            err, "the library %.*s); is it built for this architecture?",
+            (int)strcspn(loader, ")"), loader);
+    return error_set(err, "%s", probe->intake->fork.message);
+}
+
+static bool check_identity(const struct allocator *allocator,
+                           const struct intake *intake,
+                           const struct run_settings *settings,
+                           struct error *err)
+{
+    const struct spec *spec = &allocator->spec;
+    const struct known_allocator *known = spec->known;
+    if (text_equal(intake->backend, "bdwgc") != catalog_is_collector(known) ||
+        text_equal(intake->backend, "pool") !=
+            text_equal(known->backend, "pool"))
+        return error_set(err, "%s is a worker for %s", allocator->worker,
+                         intake->backend);
+    if (intake->sampled != (settings->mode == MODE_SAMPLE))
+        return error_set(err, "%s is %sbuilt for sample mode",
+                         allocator->worker, intake->sampled ? "" : "not ");
+    bool needs_glibc =
+        spec->wants_glibc || (known == catalog && spec->settings.count > 0);
+    if (intake->done && needs_glibc && !text_equal(intake->family, "glibc"))
+        return error_set(
+            err,
+            "this system's malloc is not glibc's; use plain --alloc=system");
+    if (known->libraries[0] && intake->family &&
+        !text_equal(intake->family, known->name))
+        return error_set(err,
+                         "that library is %s, not %s; give its path alone, or "
+                         "the right name",
+                         intake->family, known->name);
+    return true;
+}
+
+static void learn(struct allocator *allocator, struct intake *intake)
+{
+    shape_release(&allocator_shape, &allocator->record);
+    allocator->record = intake->allocator;
+    free(allocator->family);
+    allocator->family = text_copy(intake->family);
+    shape_init(&allocator_shape, &intake->allocator);
+    const char *library = allocator->record.library ? allocator->record.library
+                                                    : allocator->preload;
+    if (!library && text_equal(intake->backend, "malloc"))
+        library = allocator->worker; /* It is static. */
+    char *real = library ? realpath(library, NULL) : NULL;
+    if (real) {
+        free(allocator->record.library);
+        allocator->record.library = real;
+    }
+}
+
+bool probe_library(struct allocator *allocator, const char *prefix,
+                   const struct run_settings *settings, struct error *err)
+{
+    free(allocator->prefix);
+    allocator->prefix = text_copy(prefix);
+    struct probe probe;
+    bool ok = run_probe(&probe, allocator, settings, PROBE_LIBRARY, err);
+    const struct intake *intake = probe.intake;
+    if (ok && intake->refused)
+        ok = refuse_as_told(&probe, err);
+    else if (ok && intake->backend)
+        ok = check_identity(allocator, intake, settings, err);
+    else if (ok &&
+             (!allocator->preload || (probe.outcome.end == PROCESS_ENDED &&
+                                      WIFEXITED(probe.outcome.wait_status))))
+        ok = refuse_with_output("the worker did not start", &probe, err);
+    if (ok)
+        learn(allocator, probe.intake);
+    intake_free(probe.intake);
+    return ok;
+}
+
+bool probe_command(struct allocator *allocator,
+                   const struct run_settings *settings, struct error *err)
+{
+    struct probe probe;
+    bool ok = run_probe(&probe, allocator, settings, PROBE_COMMAND, err);
+    struct intake *intake = probe.intake;
+    probe.outcome.wait_status = intake->command_status;
+    if (ok && intake->refused)
+        ok = refuse_as_told(&probe, err);
+    else if (ok && !intake->witnessed && probe.outcome.end == PROCESS_ENDED &&
+             WIFEXITED(intake->command_status))
+        ok = refuse_with_output("nothing can be preloaded into the command, "
+                                "which may be for another libc or architecture",
+                                &probe, err);
+    if (ok && catalog_is_collector(allocator->spec.known))
+        learn(allocator, intake);
+    intake_free(intake);
+    return ok;
+}
+
+/* Reads each setting back from the lines "option 'NAME': VALUE". */
+static bool check_listing(const struct spec *spec, const char *output,
+                          struct allocator_record *record, struct error *err)
+{
+    static const char opening[] = "option '";
+    json_t *listed = json_object();
+    char *names = NULL;
+    for (const char *at = output; (at = strstr(at, opening));) {
+        at += strlen(opening);
+        char *name = text_format("%.*s", (int)strcspn(at, "\n"), at),
+             *value = strstr(name, "': ");
+        if (value && !text_starts_with(name, "deprecated_")) {
+            *value = '\0';
+            json_object_set_new(listed, name,
+                                shape_json_text(text_trim(value + 3)));
+            text_append(&names, ", ", "%s", name);
+        }
+        free(name);
+    }
+    bool ok = true;
+    if (!record->effective)
+        record->effective = json_object();
+    for (size_t i = 0; ok && i < spec->settings.count; i++) {
+        char *name = text_copy(spec->settings.items[i]);
+        name[strcspn(name, "=")] = '\0';
+        ok = json_object_set(record->effective, name,
+                             json_object_get(listed, name)) == 0 ||
+             error_set(err, "unknown setting '%s'; this version has %s", name,
+                       names ? names : "none");
+        free(name);
+    }
+    json_decref(listed);
+    free(names);
+    return ok;
+}
+
+static bool judge_settings(struct probe *probe, const struct spec *spec,
+                           struct error *err)
+{
+    const struct setting_syntax *syntax = &spec->known->settings;
+    const char *complaint =
+        syntax->complaint ? strstr(probe->outcome.output, syntax->complaint)
+                          : NULL;
+    if (probe->intake->refused)
+        return refuse_as_told(probe, err);
+    if (complaint) {
+        char *lines = text_format("%.200s", complaint);
+        struct words parts = {0};
+        words_split(&parts, lines, "\n");
+        /* A line that ends in a colon introduces the next. */
+        bool continues = parts.count > 1 &&
+                         parts.items[0][strlen(parts.items[0]) - 1] == ':';
+        error_set(
+            err,
+            "the library rejects a setting; check its name and value: %s %s",
+            parts.items[0], continues ? parts.items[1] : "");
+        text_trim(err->text);
+        words_free(&parts);
+        free(lines);
+        return false;
+    }
+    return !syntax->listing_variable ||
+           check_listing(spec, probe->outcome.output, &probe->intake->allocator,
+                         err);
+}
+
+bool probe_settings(struct allocator *allocator,
+                    const struct run_settings *settings, struct error *err)
+{
+    if (allocator->spec.settings.count == 0)
+        return true;
+    struct probe probe;
+    bool ok = run_probe(&probe, allocator, settings, PROBE_SETTINGS, err) &&
+              judge_settings(&probe, &allocator->spec, err);
+    if (ok && probe.intake->done)
+        learn(allocator, probe.intake);
+    intake_free(probe.intake);
+    return ok;
+}

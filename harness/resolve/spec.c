@@ -1,0 +1,301 @@
+#include "harness/resolve/spec.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#include "harness/base/memory.h"
+
+#define ESCAPED ",:\\"
+enum { MAX_SPEC_BYTES = 4096, MAX_HEAP_MULTIPLE = 1000 };
+
+static bool is_escape(const char *at)
+{
+    return at[0] == '\\' && at[1] && strchr(ESCAPED, at[1]);
+}
+
+static void split(struct words *pieces, const char *text, char separator,
+                  bool keep_escapes)
+{
+    char *piece = memory_new(strlen(text) + 1, 1), *end = piece;
+    for (const char *at = text;; at++) {
+        if (is_escape(at)) {
+            if (keep_escapes)
+                *end++ = '\\';
+            *end++ = *++at;
+        } else if (*at && *at != separator) {
+            *end++ = *at;
+        } else {
+            *end = '\0';
+            words_add(pieces, "%s", text_trim(piece));
+            end = piece;
+            if (!*at)
+                break;
+        }
+    }
+    free(piece);
+}
+
+void spec_split_list(struct words *specs, const char *list)
+{
+    split(specs, list, ',', true);
+}
+
+char *spec_escape(const char *text)
+{
+    char *escaped = memory_new(2 * strlen(text) + 1, 1), *end = escaped;
+    for (; *text; text++) {
+        if (strchr(ESCAPED, *text))
+            *end++ = '\\';
+        *end++ = *text;
+    }
+    return escaped;
+}
+
+void spec_settings_for(struct words *words, const struct spec *spec,
+                       uint64_t live_bytes)
+{
+    words_add_all(words, &spec->settings);
+    /* Never 0, which libgc takes for no limit at all. */
+    if (spec->heap_multiple > 0 && live_bytes > 0)
+        words_add(words, "heap=%.0f",
+                  GREATER(spec->heap_multiple * (double)live_bytes, 1));
+}
+
+const char *spec_setting(const struct spec *spec, const char *name)
+{
+    return words_value(&spec->settings, name);
+}
+
+static bool parse_name(struct spec *spec, const char *name, struct error *err)
+{
+    spec->known = catalog_find(name);
+    spec->wants_glibc = strcasecmp(name, "glibc") == 0;
+    if (spec->known)
+        return true;
+    if (strchr(name, '/') || strstr(name, ".so")) {
+        spec->known = &catalog_unknown;
+        spec->library = text_copy(name);
+        return true;
+    }
+    char *names = NULL;
+    for (const struct known_allocator *known = catalog; known->name; known++)
+        text_append(&names, ", ", "%s", known->name);
+    error_set(err, "unknown allocator '%s'; use %s, or the path of a .so", name,
+              names);
+    free(names);
+    return false;
+}
+
+/* Libraries differ in which of '-' and '_' they use; take either. */
+static const struct param *find_setting(const struct param *params,
+                                        const char *key)
+{
+    for (; params && params->name; params++) {
+        size_t i = 0;
+        while (key[i] && (key[i] == params->name[i] ||
+                          (strchr("-_", key[i]) && params->name[i] &&
+                           strchr("-_", params->name[i]))))
+            i++;
+        if (!key[i] && !params->name[i])
+            return params;
+    }
+    return NULL;
+}
+
+static bool refuse_setting(const struct spec *spec, const char *key,
+                           struct error *err)
+{
+    char *names = text_copy("as, lib, prefix, worker, env");
+    for (const struct param *param = spec->known->settings.params;
+         param && param->name; param++)
+        text_append(&names, ", ", "%s", param->name);
+    error_set(err, "unknown setting '%s'; the keys are %s", key, names);
+    free(names);
+    return false;
+}
+
+static bool parse_heap_multiple(struct spec *spec, const char *value,
+                                struct error *err)
+{
+    if (!units_parse_real(value, "x", &spec->heap_multiple, err))
+        return error_prefix(err, "heap: ");
+    if (spec->heap_multiple <= 0 || spec->heap_multiple > MAX_HEAP_MULTIPLE)
+        return error_set(err,
+                         "heap: the multiple must be above 0 and at most %dx",
+                         MAX_HEAP_MULTIPLE);
+    return true;
+}
+
+/* The library itself checks these later, when it is probed. */
+static bool parse_free_setting(struct spec *spec, char *key, const char *value,
+                               struct error *err)
+{
+    const struct setting_syntax *syntax = &spec->known->settings;
+    for (char *at = key; *at; at++) {
+        if (*at == '-')
+            *at = '_';
+        if (!isalnum((unsigned char)*at) && *at != '_')
+            return error_set(err, "'%s' is not the name of a setting", key);
+    }
+    if (syntax->separator && strstr(value, syntax->separator))
+        return error_set(err, "the value of %s cannot contain '%s'", key,
+                         syntax->separator);
+    uint64_t bytes;
+    struct error not_a_size;
+    /* Those that join their settings read no size suffixes. */
+    if (syntax->style == SETTINGS_JOINED &&
+        units_parse_bytes(value, &bytes, &not_a_size))
+        words_add(&spec->settings, "%s=%" PRIu64, key, bytes);
+    else
+        words_add(&spec->settings, "%s=%s", key, value);
+    return true;
+}
+
+static bool parse_setting(struct spec *spec, char *key, const char *value,
+                          struct error *err)
+{
+    const struct setting_syntax *syntax = &spec->known->settings;
+    if (syntax->complaint)
+        return parse_free_setting(spec, key, value, err);
+    const struct param *param = find_setting(syntax->params, key);
+    if (!param)
+        return refuse_setting(spec, key, err);
+    memcpy(key, param->name, strlen(key));
+    if (strcmp(key, "heap") == 0 &&
+        tolower((unsigned char)value[strlen(value) - 1]) == 'x')
+        return parse_heap_multiple(spec, value, err);
+    uint64_t number;
+    if (!param_parse(param, value, &number, err))
+        return error_prefix(err, "%s: ", key);
+    words_add(&spec->settings, "%s=%" PRIu64, key, number);
+    return true;
+}
+
+static bool parse_env(struct spec *spec, const char *assignment,
+                      struct error *err)
+{
+    if (!strchr(assignment, '=') || *assignment == '=')
+        return error_set(err, "write env=NAME=VALUE, not env=%s", assignment);
+    if (text_starts_with(assignment, "LD_PRELOAD="))
+        return error_set(err, "name the library with lib=PATH, so that it can "
+                              "be proved to serve");
+    words_set(&spec->env, assignment);
+    if (!json_object_get(spec->given, "env"))
+        json_object_set_new(spec->given, "env", json_array());
+    json_array_append_new(json_object_get(spec->given, "env"),
+                          json_string(assignment));
+    return true;
+}
+
+static bool parse_key(struct spec *spec, char *key, struct error *err)
+{
+    char *value = strchr(key, '=');
+    if (!value && strstr(key, ".so"))
+        return error_set(err, "expected KEY=VALUE; give a library as lib=%s",
+                         key);
+    if (!value || value == key || !value[1])
+        return error_set(err,
+                         "expected KEY=VALUE, not '%s'; write a ':' or ',' "
+                         "inside a value as '\\:' or '\\,'",
+                         key);
+    *value = '\0';
+    value = text_trim(value + 1);
+    for (char *at = text_trim(key); *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    if (strcmp(key, "env") == 0)
+        return parse_env(spec, value, err);
+
+    char **slot = strcmp(key, "as") == 0       ? &spec->label
+                  : strcmp(key, "lib") == 0    ? &spec->library
+                  : strcmp(key, "prefix") == 0 ? &spec->prefix
+                  : strcmp(key, "worker") == 0 ? &spec->worker
+                                               : NULL;
+    if (!slot && !parse_setting(spec, key, value, err))
+        return false;
+    if ((slot && *slot) || json_object_get(spec->given, key))
+        return error_set(err, "%s is given twice", key);
+    if (slot)
+        *slot = text_copy(value);
+    if (slot != &spec->label)
+        json_object_set_new(spec->given, key, json_string(value));
+    return true;
+}
+
+static bool check_combination(const struct spec *spec, struct error *err)
+{
+    const char *initial = spec_setting(spec, "initial-heap"),
+               *max = spec_setting(spec, "max-heap");
+    bool preloads = strcmp(spec->known->backend, "malloc") == 0;
+    if (json_object_get(spec->given, "heap") && (initial || max))
+        return error_set(err, "heap= fixes the heap; drop it, or drop "
+                              "initial-heap= and max-heap=");
+    if (initial && max && strtoull(initial, NULL, 10) > strtoull(max, NULL, 10))
+        return error_set(err, "initial-heap is above max-heap");
+    if (spec_setting(spec, "pause-target") &&
+        !text_equal(spec_setting(spec, "incremental"), "1"))
+        return error_set(
+            err, "pause-target has no effect without incremental=1; add that");
+    if (spec->library && !preloads && !catalog_is_collector(spec->known))
+        return error_set(err, "%s has no library for lib= to replace",
+                         spec->known->name);
+    if (spec->prefix &&
+        !(preloads && (spec->library || spec->known->libraries[0])))
+        return error_set(err, "prefix= applies only to a malloc library");
+    return true;
+}
+
+static bool check_text(const char *text, struct error *err)
+{
+    json_t *utf8 = json_string(text);
+    bool plain = utf8 != NULL;
+    json_decref(utf8);
+    for (const char *at = text; *at; at++)
+        plain &= !iscntrl((unsigned char)*at);
+    if (!*text)
+        return error_set(err, "an allocator's name is empty; see gcbench list");
+    if (strlen(text) > MAX_SPEC_BYTES)
+        return error_set(err, "a SPEC is longer than the limit of %d bytes",
+                         MAX_SPEC_BYTES);
+    return plain ||
+           error_set(err,
+                     "a SPEC must be UTF-8 text without control characters");
+}
+
+bool spec_parse(struct spec *spec, const char *text, struct error *err)
+{
+    *spec = (struct spec){.text = text_copy(text), .given = json_object()};
+    if (!check_text(text, err))
+        return false;
+    struct words parts = {0};
+    split(&parts, text, ':', false);
+    bool ok = parse_name(spec, parts.items[0], err);
+    for (size_t i = 0; ok && i < parts.count; i++) {
+        char *escaped = spec_escape(parts.items[i]);
+        const char *label = spec->label;
+        ok = i == 0 || parse_key(spec, parts.items[i], err) ||
+             error_prefix(err, "%s: ", text);
+        if (spec->label == label)
+            text_append(&spec->unlabelled, ":", "%s", escaped);
+        free(escaped);
+    }
+    ok =
+        ok && (check_combination(spec, err) || error_prefix(err, "%s: ", text));
+    if (!spec->label)
+        spec->label = text_copy(text);
+    words_free(&parts);
+    return ok;
+}
+
+void spec_release(struct spec *spec)
+{
+    free(spec->text);
+    free(spec->unlabelled);
+    free(spec->label);
+    free(spec->library);
+    free(spec->prefix);
+    free(spec->worker);
+    words_free(&spec->env);
+    words_free(&spec->settings);
+    json_decref(spec->given);
+}

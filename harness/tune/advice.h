@@ -1,0 +1,11 @@
+/* How to get a SPEC's effect in one's own program. */
+#ifndef GCBENCH_TUNE_ADVICE_H
+#define GCBENCH_TUNE_ADVICE_H
+
+#include "harness/resolve/allocator.h"
+
+/* `live_bytes` is what heap=3x multiplies. */
+void advice_fill(struct recommendation *recommendation,
+                 const struct allocator *allocator, uint64_t live_bytes);
+
+#endif

@@ -1,0 +1,228 @@
+/* Races the candidates that fit, and measures the winner again on fresh forks,
+ * so that the luck that made it win is not reported as its gain. */
+#include <math.h>
+
+#include "harness/process/interrupt.h"
+#include "harness/stats/summary.h"
+#include "harness/tune/advice.h"
+#include "harness/tune/tuner.h"
+
+#define RACE_SHARE 0.78
+#define SMALLEST_BUDGET_MARGIN 1.03
+/* Peak RSS differs between forks by up to about this, however small the heap,
+ * so a margin in proportion is not enough for a small budget. */
+#define PEAK_SPREAD_BYTES (256 * KIB)
+enum {
+    MOST_CONTENDERS = 8,
+    MOST_STAGE_ROUNDS = 8,
+    LEAST_CONFIRM_ROUNDS = 4,
+    CONFIRM_ROUNDS = 10
+};
+
+struct contender {
+    struct candidate *candidate;
+    double log_ns;
+};
+
+static int compare_contenders(const void *left, const void *right)
+{
+    double a = ((const struct contender *)left)->log_ns,
+           b = ((const struct contender *)right)->log_ns;
+    return (a > b) - (a < b);
+}
+
+/* Over the rounds after `round`, which the contenders all shared. */
+static double mean_log_ns(const struct bench_case *bench, int64_t round)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < bench->fork_count; i++) {
+        if (bench->forks[i].round > round) {
+            sum += log(metric_value(metric_named("wall_ns"), &bench->forks[i]));
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : INFINITY;
+}
+
+/* Drops those that do not fit, sorts the rest, and returns their number. */
+static size_t sort_fitting(const struct tuner *tuner, struct candidate **field,
+                           size_t count, int64_t after_round)
+{
+    struct contender *order = memory_new(count, sizeof *order);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (field[i]->eligible && tuner_fits(tuner, field[i]))
+            order[kept++] = (struct contender){
+                field[i],
+                mean_log_ns(tuner_case(tuner, field[i]), after_round)};
+    qsort(order, kept, sizeof *order, compare_contenders);
+    for (size_t i = 0; i < kept; i++)
+        field[i] = order[i].candidate;
+    free(order);
+    return kept;
+}
+
+/* Successive halving: each stage has an equal part of the time left. */
+static struct candidate *race(struct tuner *tuner)
+{
+    struct candidate **field =
+        memory_new(tuner->candidate_count, sizeof(struct candidate *));
+    for (size_t i = 0; i < tuner->candidate_count; i++)
+        field[i] = tuner->candidates[i];
+    size_t count = sort_fitting(tuner, field, tuner->candidate_count, -1);
+    count = LESSER(count, MOST_CONTENDERS);
+    int64_t before_round = tuner->next_round;
+    if (count > 1)
+        tuner_has_time_or_warn(tuner, RACE_SHARE);
+    while (count > 1 && tuner_has_time(tuner, RACE_SHARE)) {
+        double spent = (double)session_elapsed_ns(tuner->session) /
+                       (double)tuner->max_time_ns;
+        double until = spent + (RACE_SHARE - spent) / ceil(log2((double)count));
+        int rounds = 0;
+        do
+            tuner_run_round(tuner, field, count);
+        while (++rounds < MOST_STAGE_ROUNDS && tuner_has_time(tuner, until));
+        size_t fitting = sort_fitting(tuner, field, count, before_round);
+        count = LESSER(fitting, (count + 1) / 2);
+    }
+    struct candidate *winner = count > 0 ? field[0] : NULL;
+    free(field);
+    return winner;
+}
+
+static bool held_up(const struct tuner *tuner,
+                    const struct candidate *candidate,
+                    const struct bench_case *bench)
+{
+    return bench->status == STATUS_OK &&
+           tuner_peak_bytes(bench) <= tuner->budget_bytes &&
+           tuner_keeps_pauses(tuner, candidate, bench);
+}
+
+static void recommend(struct tuner *tuner, const struct candidate *chosen,
+                      const struct bench_case *bench,
+                      const struct candidate *plain, struct ratio speedup)
+{
+    struct recommendation *recommendation =
+        tuner->session->result->recommendation =
+            shape_new(&recommendation_shape);
+    recommendation->spec = text_copy(chosen->allocator->spec.text);
+    recommendation->peak_rss_bytes = tuner_peak_bytes(bench);
+    if (chosen != plain) {
+        recommendation->baseline = text_copy(plain->allocator->spec.text);
+        recommendation->speedup = speedup.value;
+        recommendation->low = speedup.low;
+        recommendation->high = speedup.high;
+    }
+    advice_fill(recommendation, chosen->allocator, tuner->job->live_bytes);
+}
+
+/* What the winner must beat to be worth its settings: the fastest allocator
+ * that fits as it was given, or else the winner's own. */
+static const struct candidate *default_to_beat(struct tuner *tuner,
+                                               const struct candidate *winner)
+{
+    const struct candidate *own = tuner_try(tuner, winner->base, ""),
+                           *best = NULL;
+    for (size_t i = 0; own != winner && i < tuner->bases->count; i++) {
+        const struct candidate *plain =
+            tuner_try(tuner, tuner->bases->items[i], "");
+        if (plain && plain->eligible && tuner_fits(tuner, plain) &&
+            (!best || tuner_time_ns(tuner, plain) < tuner_time_ns(tuner, best)))
+            best = plain;
+    }
+    return best ? best : own;
+}
+
+/* Returns false if the winner did not keep to the limits after all. */
+static bool confirm(struct tuner *tuner, const struct candidate *winner)
+{
+    struct result *result = tuner->session->result;
+    const struct candidate *plain = default_to_beat(tuner, winner);
+    if (!plain)
+        return false;
+    size_t pair[2] = {tuner_add_case(tuner, winner->allocator, STAGE_CONFIRM)},
+           count = 1;
+    if (plain != winner)
+        pair[count++] = tuner_add_case(tuner, plain->allocator, STAGE_CONFIRM);
+    const struct bench_case *tuned = &result->cases[pair[0]],
+                            *untuned = &result->cases[pair[count - 1]];
+
+    bool whole = true;
+    for (int64_t round = 0;
+         whole && round < CONFIRM_ROUNDS &&
+         (round < LEAST_CONFIRM_ROUNDS || tuner_has_time(tuner, 0.97));
+         round++)
+        whole = session_run_round(tuner->session, pair, count, round, false) &&
+                held_up(tuner, winner, tuned);
+    if (!whole) {
+        for (size_t i = 0; i < count; i++)
+            result->cases[pair[i]].stage = STAGE_REJECTED;
+        return false;
+    }
+    struct ratio speedup = ratio_paired(untuned, tuned, metric_named("wall_ns"),
+                                        result->confidence);
+    /* Settings that gain nothing for sure are not worth having. */
+    bool keep_default = !(speedup.low > 1) && tuner_fits(tuner, plain) &&
+                        held_up(tuner, plain, untuned);
+    recommend(tuner, keep_default ? plain : winner,
+              keep_default ? untuned : tuned, plain, speedup);
+    return true;
+}
+
+static struct candidate *leanest(const struct tuner *tuner)
+{
+    struct candidate *best = NULL;
+    for (size_t i = 0; i < tuner->candidate_count; i++) {
+        struct candidate *candidate = tuner->candidates[i];
+        const struct bench_case *bench = tuner_case(tuner, candidate);
+        if (candidate->eligible && bench->status == STATUS_OK &&
+            tuner_keeps_pauses(tuner, candidate, bench) &&
+            (!best || tuner_peak_bytes(bench) <
+                          tuner_peak_bytes(tuner_case(tuner, best))))
+            best = candidate;
+    }
+    return best;
+}
+
+static void name_smallest_budget(struct tuner *tuner)
+{
+    enum { LEAST_FORKS = 3 };
+    struct candidate *best;
+    /* One fork may have been lucky, and then another candidate is leanest. */
+    while ((best = leanest(tuner)) &&
+           tuner_case(tuner, best)->fork_count < LEAST_FORKS &&
+           tuner_has_time(tuner, 1))
+        tuner_run_round(tuner, &best, 1);
+    if (!best)
+        return;
+    double bytes =
+        SMALLEST_BUDGET_MARGIN *
+        ((double)tuner_peak_bytes(tuner_case(tuner, best)) + PEAK_SPREAD_BYTES);
+    double step = bytes > 8 * MIB ? MIB : 64 * KIB;
+    struct tuning *tuning = tuner->session->result->tuning;
+    tuning->smallest_budget_bytes = (int64_t)(ceil(bytes / step) * step);
+    tuning->smallest_spec = text_copy(best->allocator->spec.text);
+}
+
+static bool any_fits(const struct tuner *tuner)
+{
+    for (size_t i = 0; i < tuner->candidate_count; i++)
+        if (tuner->candidates[i]->eligible &&
+            tuner_fits(tuner, tuner->candidates[i]))
+            return true;
+    return false;
+}
+
+void tune_decide(struct tuner *tuner)
+{
+    while (!interrupt_signal() && any_fits(tuner)) {
+        struct candidate *winner = race(tuner);
+        if (winner && confirm(tuner, winner))
+            return;
+        if (winner)
+            winner->eligible = false;
+    }
+    if (!interrupt_signal())
+        name_smallest_budget(tuner);
+}

@@ -1,0 +1,282 @@
+/* Proposes candidates, most promising first, so that a short search still
+ * tries what matters. Each gets one fork here. */
+#include <math.h>
+
+#include "harness/model/machine.h"
+#include "harness/tune/tuner.h"
+
+/* Shares of the time allowed, by which each step must have ended. */
+#define PROMISING_SHARE 0.3
+#define EXPLORE_SHARE 0.5
+
+#define HEAP_STEP_BYTES (256 * KIB)
+#define SMALLEST_HEAP_PRECISION 1.05
+enum { SLOW_PROBE_FACTOR = 6, MOST_USEFUL_MULTIPLE = 32, CURVE_ROUNDS = 3 };
+
+static const double curve_multiples[] = {1.5, 2, 3, 4, 5};
+
+static bool is_ok(const struct tuner *tuner, const struct candidate *candidate)
+{
+    return candidate && tuner_case(tuner, candidate)->status == STATUS_OK;
+}
+
+static double in_steps(double heap_bytes)
+{
+    double step = heap_bytes >= 32 * MIB ? MIB : HEAP_STEP_BYTES;
+    return fmax(floor(heap_bytes / step), 1) * step;
+}
+
+/* A real program's needs are unknown, so its heap is never capped. */
+static struct candidate *try_heap(struct tuner *tuner,
+                                  const struct allocator *base,
+                                  double heap_bytes, const char *more)
+{
+    return tuner_try(
+        tuner, base,
+        brief_format(
+            ":%s=%s%s", tuner->job->live_bytes ? "heap" : "initial-heap",
+            units_exact_bytes((uint64_t)in_steps(heap_bytes)).text, more)
+            .text);
+}
+
+/* Those of the switches that `base` leaves open and its library accepts. */
+static void list_switches(struct words *switches, const struct tuner *tuner,
+                          const struct allocator *base)
+{
+    const struct run_settings *settings = tuner->session->settings;
+    int cpus =
+        settings->pinned ? CPU_COUNT(&settings->cpus) : machine_usable_cpus();
+    struct brief all[] = {
+        {":batch=1"},
+        {":interior-pointers=0"},
+        brief_format(":markers=%d", cpus > 1 ? LESSER(cpus, 8) : 0)};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        struct error refused;
+        char *spec = text_format("%s%s", base->spec.unlabelled, all[i].text);
+        struct allocator *allocator = allocator_open(spec, settings, &refused);
+        if (allocator)
+            words_add(switches, "%s", all[i].text);
+        allocator_free(allocator);
+        free(spec);
+    }
+}
+
+static struct brief combination(const struct words *switches, unsigned bits)
+{
+    struct brief keys = {""};
+    for (size_t i = 0; i < switches->count; i++)
+        if (bits >> i & 1)
+            keys = brief_format("%s%s", keys.text, switches->items[i]);
+    return keys;
+}
+
+/* The largest heap whose process stays within the budget. */
+static double fit_heap(struct tuner *tuner, const struct allocator *base,
+                       const char *keys, double most_bytes)
+{
+    enum { ATTEMPTS = 4 };
+    double usable_bytes = tuner_usable_bytes(tuner), fitting_bytes = 0;
+    double heap_bytes = in_steps(fmin(0.9 * usable_bytes, most_bytes));
+    for (int i = 0;
+         i < ATTEMPTS && (i == 0 || tuner_has_time(tuner, EXPLORE_SHARE));
+         i++) {
+        struct candidate *candidate = try_heap(tuner, base, heap_bytes, keys);
+        if (!candidate)
+            break;
+        double peak_bytes =
+            (double)tuner_peak_bytes(tuner_case(tuner, candidate));
+        if (is_ok(tuner, candidate) && peak_bytes <= usable_bytes)
+            fitting_bytes = fmax(fitting_bytes, heap_bytes);
+        /* Mark bits and block headers grow with the heap, hence the 1.1. */
+        double room_bytes = 0.995 * usable_bytes - peak_bytes;
+        heap_bytes = in_steps(
+            fmin(heap_bytes + (room_bytes > 0 ? room_bytes / 1.1 : room_bytes),
+                 fmin(most_bytes, 1.25 * usable_bytes)));
+    }
+    return fitting_bytes > 0 ? fitting_bytes : heap_bytes;
+}
+
+static void explore_collector(struct tuner *tuner,
+                              const struct candidate *plain)
+{
+    const struct allocator *base = plain->base;
+    struct words switches = {0};
+    list_switches(&switches, tuner, base);
+    unsigned combinations = 1U << switches.count;
+    struct brief all = combination(&switches, combinations - 1);
+    double need_bytes =
+        fmax((double)tuner->job->live_bytes,
+             (double)tuner_peak_bytes(tuner_case(tuner, plain)));
+    double heap_bytes =
+        fit_heap(tuner, base, all.text, MOST_USEFUL_MULTIPLE * need_bytes);
+    for (unsigned bits = combinations;
+         bits-- > 0 && tuner_has_time_or_warn(tuner, PROMISING_SHARE);)
+        if (!try_heap(tuner, base, heap_bytes,
+                      combination(&switches, bits).text))
+            tuner_try(tuner, base,
+                      combination(&switches, bits)
+                          .text); /* The user fixed the heap. */
+
+    /* A larger heap is not always faster: its pages must be faulted in. */
+    for (int halves = 1; halves <= 6 && tuner_has_time(tuner, PROMISING_SHARE);
+         halves++) {
+        double smaller_bytes = heap_bytes / pow(2, halves / 2.0);
+        if (smaller_bytes > need_bytes)
+            try_heap(tuner, base, smaller_bytes,
+                     combination(&switches, 1).text);
+    }
+    if (tuner_has_time(tuner, EXPLORE_SHARE))
+        try_heap(tuner, base, 0.95 * heap_bytes, ":incremental=1");
+    for (int divisor = 2; tuner->max_pause_ns != UNKNOWN && divisor <= 8 &&
+                          tuner_has_time(tuner, EXPLORE_SHARE);
+         divisor *= 4)
+        tuner_try(
+            tuner, base,
+            brief_format(
+                ":incremental=1:pause-target=%s",
+                units_exact_time((uint64_t)GREATER(
+                                     tuner->max_pause_ns / divisor / MS_NS, 1) *
+                                 MS_NS)
+                    .text)
+                .text);
+    for (int divisor = 1;
+         divisor <= 8 && tuner_has_time(tuner, PROMISING_SHARE); divisor *= 8)
+        tuner_try(tuner, base,
+                  brief_format(":free-space-divisor=%d", divisor).text);
+    words_free(&switches);
+}
+
+/* By bisection, which is sound because a fixed heap that completes would
+ * complete if it were larger. */
+static void find_smallest_heap(struct tuner *tuner,
+                               const struct candidate *plain)
+{
+    struct tuning *tuning = tuner->session->result->tuning;
+    double failing_bytes =
+        (double)tuner->job->live_bytes / (double)tuner->job->threads / 2;
+    double passing_bytes =
+        1.1 * (double)tuner_peak_bytes(tuner_case(tuner, plain));
+    const struct candidate *smallest = NULL;
+    while (passing_bytes >
+           SMALLEST_HEAP_PRECISION * failing_bytes + 2 * HEAP_STEP_BYTES) {
+        double heap_bytes = in_steps((failing_bytes + passing_bytes) / 2);
+        if (!tuner_has_time(tuner, EXPLORE_SHARE))
+            return;
+        struct candidate *candidate =
+            try_heap(tuner, plain->base, heap_bytes, "");
+        if (!candidate || heap_bytes <= failing_bytes)
+            break;
+        *(is_ok(tuner, candidate) ? &passing_bytes : &failing_bytes) =
+            heap_bytes;
+        smallest = is_ok(tuner, candidate) ? candidate : smallest;
+    }
+    if (smallest && tuning->smallest_heap_bytes == UNKNOWN)
+        tuning->smallest_heap_bytes = (int64_t)passing_bytes;
+}
+
+/* Of the mallocs asked for or, if there are none, of the usual ones. */
+static struct candidate *fastest_malloc(struct tuner *tuner)
+{
+    struct candidate *best = NULL;
+    for (int attempt = 0; attempt < 2 && !best; attempt++) {
+        for (const struct known_allocator *known = catalog;
+             attempt == 1 && known->name; known++)
+            if (known->tuning[0] && tuner_has_time(tuner, EXPLORE_SHARE))
+                tuner_try(tuner, NULL, known->name);
+        for (size_t i = 0; i < tuner->candidate_count; i++) {
+            struct candidate *candidate = tuner->candidates[i];
+            const struct spec *spec = &candidate->allocator->spec;
+            if (is_ok(tuner, candidate) && !catalog_is_collector(spec->known) &&
+                text_equal(spec->text, candidate->base->spec.unlabelled) &&
+                (!best ||
+                 tuner_time_ns(tuner, candidate) < tuner_time_ns(tuner, best)))
+                best = candidate;
+        }
+    }
+    return best;
+}
+
+/* Hertz and Berger's comparison: the plain collector at multiples of the live
+ * data, in rounds with the best malloc. */
+static void compare_with_malloc(struct tuner *tuner,
+                                const struct allocator *base)
+{
+    struct candidate *group[COUNT_OF(curve_multiples) + 1] = {
+        fastest_malloc(tuner)};
+    size_t count = 1;
+    if (!group[0])
+        return;
+    tuner->session->result->tuning->best_malloc =
+        text_copy(group[0]->allocator->spec.label);
+    for (size_t i = 0;
+         i < COUNT_OF(curve_multiples) && tuner_has_time(tuner, EXPLORE_SHARE);
+         i++) {
+        if (curve_multiples[i] * (double)tuner->job->live_bytes >
+            (double)tuner->session->settings->memory_limit_bytes / 2)
+            break;
+        group[count] = tuner_try(
+            tuner, base, brief_format(":heap=%gx", curve_multiples[i]).text);
+        count += group[count] != NULL;
+    }
+    for (int round = 1; round < CURVE_ROUNDS && count > 1 &&
+                        tuner_has_time(tuner, EXPLORE_SHARE);
+         round++)
+        tuner_run_round(tuner, group, count);
+}
+
+/* Runs each allocator as given, and settles what follows from that. */
+static void try_defaults(struct tuner *tuner)
+{
+    int64_t slowest_ns = 0, yardstick_bytes = 0;
+    bool from_collector = false;
+    for (size_t i = 0; i < tuner->bases->count; i++) {
+        const struct candidate *plain =
+            tuner_try(tuner, tuner->bases->items[i], "");
+        if (!plain)
+            continue;
+        const struct bench_case *bench = tuner_case(tuner, plain);
+        if (case_failed(bench))
+            result_warn(
+                tuner->session->result, brief_format("untuned-%zu", i).text,
+                "%s was not tuned, since it does not complete as given: %s",
+                bench->allocator.label, bench->message);
+        if (bench->status != STATUS_OK)
+            continue;
+        bool collects = catalog_is_collector(plain->base->spec.known);
+        slowest_ns = GREATER(slowest_ns, bench->forks->elapsed_ns);
+        if (!yardstick_bytes || (collects && !from_collector))
+            yardstick_bytes = tuner_peak_bytes(bench);
+        from_collector |= collects;
+    }
+    if (tuner->budget_bytes == UNKNOWN && yardstick_bytes)
+        tuner->budget_bytes = 2 * yardstick_bytes;
+    /* A heap that is nearly too small can thrash for minutes. */
+    if (!tuner->session->settings->timeout_ns && slowest_ns)
+        tuner->session->settings->timeout_ns =
+            SLOW_PROBE_FACTOR * slowest_ns + 2 * SECOND_NS;
+}
+
+void tune_explore(struct tuner *tuner)
+{
+    try_defaults(tuner);
+    size_t defaults = tuner->candidate_count;
+    const struct candidate *collector = NULL;
+    for (size_t i = 0; i < defaults; i++) {
+        const struct candidate *plain = tuner->candidates[i];
+        const struct known_allocator *known = plain->base->spec.known;
+        if (!is_ok(tuner, plain))
+            continue;
+        if (catalog_is_collector(known))
+            explore_collector(tuner, plain);
+        if (catalog_is_collector(known) && !collector)
+            collector = plain;
+        for (size_t j = 0; j < COUNT_OF(known->tuning) && known->tuning[j] &&
+                           tuner_has_time_or_warn(tuner, EXPLORE_SHARE);
+             j++)
+            tuner_try(tuner, plain->base, known->tuning[j]);
+    }
+    if (collector && tuner->job->live_bytes) {
+        find_smallest_heap(tuner, collector);
+        compare_with_malloc(tuner, collector->base);
+    }
+}

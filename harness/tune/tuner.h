@@ -1,0 +1,75 @@
+/* The state of a search for the fastest allocator within a memory budget.
+ * tune_explore proposes candidates, and tune_decide picks and confirms one. */
+#ifndef GCBENCH_TUNE_TUNER_H
+#define GCBENCH_TUNE_TUNER_H
+
+#include "harness/run/session.h"
+
+struct candidate {
+    const struct allocator *allocator;
+    const struct allocator *base; /* What it is a variation of. */
+    size_t index;                 /* Of its case. */
+    bool eligible;                /* It may be recommended. */
+    int64_t hidden_pause_ns;      /* Seen by timing allocations; else 0. */
+};
+
+struct tuner {
+    struct session *session;
+    const struct job *job;
+    const struct allocators *bases; /* As the user gave them. */
+    int64_t budget_bytes;           /* UNKNOWN: twice the collector's peak. */
+    int64_t max_pause_ns;           /* UNKNOWN: any. */
+    int64_t max_time_ns;
+
+    struct allocators opened;
+    struct candidate **candidates;
+    size_t candidate_count;
+    int64_t next_round;
+};
+
+/* Fills in the result's `tuning` and, if anything fits, `recommendation`. */
+void tune_run(struct tuner *tuner);
+void tuner_release(struct tuner *tuner);
+
+/* The rest is shared by the steps of the search. */
+
+void tune_explore(struct tuner *tuner);
+void tune_decide(struct tuner *tuner);
+
+/* Whether less than `share` of the time allowed is spent. */
+bool tuner_has_time(const struct tuner *tuner, double share);
+
+/* The same, for a step that the answer depends on: warns if it is left out. */
+bool tuner_has_time_or_warn(struct tuner *tuner, double share);
+
+/* `base` with more keys, such as ":batch=1", after one fork of it. Returns the
+ * earlier candidate if there is one, and NULL if the SPEC is refused. With no
+ * `base`, `keys` is a whole SPEC, measured only for reference. */
+struct candidate *tuner_try(struct tuner *tuner, const struct allocator *base,
+                            const char *keys);
+
+/* A case that is no candidate of its own. */
+size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,
+                      enum stage stage);
+
+/* One more round of these candidates, paired with each other. */
+void tuner_run_round(struct tuner *tuner, struct candidate *const *candidates,
+                     size_t count);
+
+const struct bench_case *tuner_case(const struct tuner *tuner,
+                                    const struct candidate *candidate);
+double tuner_time_ns(const struct tuner *tuner,
+                     const struct candidate *candidate);
+
+/* The most that any fork of the case used. */
+int64_t tuner_peak_bytes(const struct bench_case *bench);
+
+/* A little under the budget, since the next fork may use a few pages more. */
+double tuner_usable_bytes(const struct tuner *tuner);
+
+bool tuner_keeps_pauses(const struct tuner *tuner,
+                        const struct candidate *candidate,
+                        const struct bench_case *bench);
+bool tuner_fits(const struct tuner *tuner, const struct candidate *candidate);
+
+#endif
