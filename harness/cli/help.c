@@ -1,7 +1,7 @@
 #include "harness/cli/help.h"
 
+#include "harness/report/formats/text.h"
 #include "harness/report/report.h"
-#include "harness/report/text.h"
 
 enum { TERM_COLUMNS = 26 };
 

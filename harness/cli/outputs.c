@@ -7,8 +7,8 @@
 
 #include "harness/base/clock.h"
 #include "harness/cli/board_link.h"
-#include "harness/report/text.h"
-#include "harness/report/views.h"
+#include "harness/report/formats/text.h"
+#include "harness/report/views/views.h"
 
 #define SAVE_INTERVAL_NS SECOND_NS
 enum { SAVE_COST_DIVISOR = 100 };

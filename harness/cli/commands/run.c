@@ -1,0 +1,100 @@
+/* gcbench run and gcbench exec: each measures a plan in rounds. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/cli/workbench.h"
+#include "harness/report/formats/text.h"
+#include "harness/run/schedule.h"
+
+enum { DEFAULT_FORKS = 10 };
+#define DEFAULT_PRECISION_TIME_NS (5 * MINUTE_NS)
+
+static struct schedule schedule_of(const struct options *options)
+{
+    bool precise = !isnan(options->precision);
+    return (struct schedule){
+        .rounds = options->forks == UNKNOWN ? DEFAULT_FORKS : options->forks,
+        .precision = precise ? options->precision : 0,
+        .max_time_ns = options->max_time_ns != UNKNOWN ? options->max_time_ns
+                       : precise ? DEFAULT_PRECISION_TIME_NS
+                                 : 0,
+        .fail_fast = options->fail_fast,
+    };
+}
+
+static struct brief show_iterations(uint64_t count, uint64_t each_ns)
+{
+    return brief_format("%" PRIu64 "%s%s", count, count && each_ns ? " x " : "",
+                        count && each_ns ? units_exact_time(each_ns).text : "");
+}
+
+static int print_plan(const struct workbench *bench,
+                      const struct schedule *schedule, struct error *err)
+{
+    struct table table = {0};
+    table_key(&table, "Benchmark");
+    table_key(&table, "Allocator");
+    table_column(&table, "Live data");
+    table_column(&table, "Warm-up");
+    table_column(&table, "Iterations");
+    for (size_t i = 0; i < bench->result.case_count; i++) {
+        const struct job *job = bench->session.cases[i].job;
+        char *name = analysis_benchmark_name(&bench->result.cases[i]);
+        table_text(&table, name);
+        table_text(&table, bench->result.cases[i].allocator.label);
+        table_text(&table, job->live_bytes
+                               ? units_bytes((double)job->live_bytes).text
+                               : "");
+        table_text(&table, show_iterations(job->warmup, job->warmup_ns).text);
+        table_text(&table,
+                   show_iterations(job->iterations, job->iteration_ns).text);
+        free(name);
+    }
+    struct document document = {0};
+    document_add(&document, BLOCK_HEADING,
+                 "Plan: %zu case%s in %s%" PRId64
+                 " rounds, mode %s; nothing was measured.",
+                 bench->result.case_count,
+                 bench->result.case_count == 1 ? "" : "s",
+                 schedule->precision > 0 ? "at least " : "", schedule->rounds,
+                 mode_names[bench->result.mode]);
+    document_add_table(&document, NULL, &table);
+    text_render(stdout, &document, false);
+    document_release(&document);
+    return outputs_flush_stdout(err) ? EXIT_CLEAN : EXIT_FAILED;
+}
+
+static int run(struct options *options, struct error *err)
+{
+    struct workbench bench;
+    int status = EXIT_USAGE;
+    if (workbench_plan(&bench, options, err) &&
+        workbench_open_allocators(&bench, true, err) &&
+        workbench_start(&bench, DEFAULT_CONFIDENCE, err)) {
+        struct schedule schedule = schedule_of(options);
+        workbench_add_cases(&bench);
+        if (!options->dry_run)
+            schedule_run(&bench.session, &schedule);
+        status = options->dry_run ? print_plan(&bench, &schedule, err)
+                                  : workbench_finish(&bench, err);
+    }
+    workbench_release(&bench);
+    return status;
+}
+
+const struct command command_exec = {
+    "exec",
+    FOR_EXEC,
+    " -- COMMAND [ARG...]",
+    "measure a program of your own under each malloc",
+    "gcbench exec -- perl -e 'my @a = map { [$_] } 1 .. 1e6'",
+    run};
+
+const struct command command_run = {
+    "run",
+    FOR_RUN,
+    "",
+    "measure allocators and collectors, each in fresh processes, and say which "
+    "is fastest",
+    "gcbench --alloc=bdwgc,mimalloc --max-depth=12",
+    run};

@@ -1,0 +1,65 @@
+#include "harness/report/charts/palette.h"
+
+#include "allocators/catalog.h"
+
+/* Slots are given out in three turns: to the plain allocators, to the first
+ * variant of one that is absent, and to the rest. */
+enum turn { TURN_PLAIN, TURN_VARIANT, TURN_REST };
+
+static size_t choose_slot(const bool *taken, size_t *next_free,
+                          const struct allocator_record *allocator,
+                          enum turn turn)
+{
+    if (turn == TURN_REST) {
+        while (taken[*next_free])
+            ++*next_free;
+        return *next_free;
+    }
+    const struct known_allocator *known =
+        catalog_find(turn == TURN_PLAIN || !allocator->name ? allocator->label
+                                                            : allocator->name);
+    size_t slot = known ? (size_t)(known - catalog) : SIZE_MAX;
+    return slot < PALETTE_COLOURS && !taken[slot] ? slot : SIZE_MAX;
+}
+
+struct palette palette_of(const struct result *result)
+{
+    json_t *slots = json_object();
+    bool *taken =
+        memory_new(result->case_count + PALETTE_COLOURS, sizeof *taken);
+    size_t next_free = 0;
+    for (enum turn turn = TURN_PLAIN; turn <= TURN_REST; turn++) {
+        for (size_t i = 0; i < result->case_count; i++) {
+            const struct allocator_record *allocator =
+                &result->cases[i].allocator;
+            const char *key = result->tuning && allocator->name
+                                  ? allocator->name
+                                  : allocator->label;
+            json_t *given = json_object_get(slots, key);
+            size_t slot = given
+                              ? (size_t)json_integer_value(given)
+                              : choose_slot(taken, &next_free, allocator, turn);
+            if (slot == SIZE_MAX)
+                continue;
+            taken[slot] = true;
+            json_object_set_new(slots, key, json_integer((json_int_t)slot));
+            json_object_set_new(slots, allocator->label,
+                                json_integer((json_int_t)slot));
+        }
+    }
+    free(taken);
+    return (struct palette){slots};
+}
+
+void palette_release(struct palette *palette)
+{
+    json_decref(palette->slots);
+}
+
+struct look palette_look(const struct palette *palette, const char *allocator)
+{
+    json_t *given = json_object_get(palette->slots, allocator);
+    unsigned slot = (unsigned)json_integer_value(given);
+    return (struct look){!given, slot % PALETTE_COLOURS, slot % PALETTE_SHAPES,
+                         slot >= PALETTE_COLOURS};
+}

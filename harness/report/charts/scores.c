@@ -1,0 +1,118 @@
+/* Charts of the score: for each allocator, against memory, over the suite. */
+#include <math.h>
+
+#include "harness/analysis/scorecard.h"
+#include "harness/report/charts/charts.h"
+#include "harness/report/views/views.h"
+
+char *chart_title(const struct report *report,
+                  const struct benchmark *benchmark, const char *detail)
+{
+    char *name = view_benchmark_title(report, benchmark), *title = NULL;
+    int64_t source = benchmark->cases[0]->data->source;
+    const char *parts[] = {
+        source == UNKNOWN ? "" : report->result->sources[source].file, name,
+        detail};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (*parts[i])
+            text_append(&title, ": ", "%s", parts[i]);
+    free(name);
+    return title;
+}
+
+struct chart chart_of_scores(const struct report *report,
+                             const struct benchmark *benchmark)
+{
+    const struct metric *score = report->analysis->score;
+    struct chart chart = {chart_title(report, benchmark, ""),
+                          axis_of_metric(score)};
+    struct case_view **order = benchmark_by_standing(benchmark);
+    for (size_t i = 0; i < benchmark->case_count; i++) {
+        const struct bench_case *bench = order[i]->data;
+        struct summary summary = order[i]->score;
+        bool ok = bench->status == STATUS_OK;
+        struct brief figure =
+            ok ? view_score(report, order[i])
+               : brief_format("%s", status_names[bench->status]);
+        if (ok && case_is_reference(bench))
+            figure = brief_format("reference, %s", figure.text);
+        struct chart_row *row =
+            chart_add_row(&chart, bench->allocator.label, figure.text);
+        row->allocator = bench->allocator.label;
+        row->alarming = !ok;
+        row->value = summary.mean;
+        row->low = summary.mean - summary.error;
+        row->high = summary.mean + summary.error;
+        row->dots = case_values(bench, score);
+        row->dot_count = ok ? bench->fork_count : 0;
+    }
+    free(order);
+    return chart;
+}
+
+void charts_scores(struct gallery *gallery, const struct report *report)
+{
+    for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
+        struct chart chart =
+            chart_of_scores(report, &report->analysis->benchmarks[i]);
+        gallery_add(gallery, &chart);
+    }
+}
+
+void charts_tradeoffs(struct gallery *gallery, const struct report *report)
+{
+    const struct metric *cost = report->analysis->cost,
+                        *rss = metric_named("peak_rss_bytes");
+    for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
+        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        if (benchmark->ranked_count < 2)
+            continue;
+        struct chart chart = {chart_title(report, benchmark, ""),
+                              axis_of_metric(rss), axis_of_metric(cost)};
+        for (size_t j = 0; j < benchmark->case_count; j++) {
+            const struct case_view *view = benchmark->cases[j];
+            struct summary time = report_summary(report, view, cost);
+            series_add(chart_add_case(&chart, view, SERIES_MARKERS),
+                       report_summary(report, view, rss).mean, time.mean,
+                       time.error);
+        }
+        gallery_add(gallery, &chart);
+    }
+}
+
+static void add_scorecard(struct gallery *gallery, const struct report *report,
+                          const struct metric *metric, const char *title)
+{
+    struct scorecard card;
+    scorecard_init(&card, report->analysis, metric);
+    struct chart chart = {text_copy(title),
+                          {"Relative to the best", UNIT_RATIO,
+                           .logarithmic = true, .floating = true}};
+    for (size_t i = 0; i < card.entry_count; i++) {
+        const struct scorecard_entry *entry = &card.entries[i];
+        if (case_is_reference(report->analysis->benchmarks->cases[i]->data))
+            continue;
+        struct brief figure =
+            entry->missing
+                ? brief_format("%zu did not finish", entry->missing)
+                : brief_format("%sx", units_number(entry->geometric_mean).text);
+        struct chart_row *row =
+            chart_add_row(&chart, entry->label, figure.text);
+        row->allocator = entry->label;
+        row->alarming = entry->missing > 0;
+        row->value = entry->geometric_mean;
+        for (size_t j = 0; j < card.benchmark_count; j++)
+            *APPEND(row->dots, row->dot_count) =
+                card.rankings[j].standings[i].relative.value;
+    }
+    scorecard_release(&card);
+    gallery_add(gallery, &chart);
+}
+
+void charts_scorecard(struct gallery *gallery, const struct report *report)
+{
+    if (!scorecard_applies(report->analysis))
+        return;
+    add_scorecard(gallery, report, report->analysis->cost, "Time");
+    add_scorecard(gallery, report, metric_named("peak_rss_bytes"), "Peak RSS");
+}

@@ -1,0 +1,176 @@
+/* One page that needs nothing else: no script, and no request. */
+#include "harness/report/charts/charts.h"
+#include "harness/report/charts/svg.h"
+#include "harness/report/formats/html_style.h"
+#include "harness/report/markup.h"
+#include "harness/report/views/views.h"
+
+static const struct section {
+    const char *id, *heading, *about;
+    void (*fill)(struct gallery *, const struct report *);
+    bool of_plain_run; /* Misleading for the forks that a command chose. */
+} sections[] = {
+    {"scores", "Scores",
+     "The marker is the mean, the bar its interval, and each dot one fork. A "
+     "dotted bar runs off the chart.",
+     charts_scores, true},
+    {"phases", "Time by phase", "Means over the forks.", charts_phases, true},
+    {"memory", "Memory over time",
+     "The first fork of each allocator. Under a collector, a stroke marks each "
+     "collection.",
+     charts_memory, true},
+    {"pauses", "Pauses",
+     "Utilisation is the share of the worst window in which the program ran.",
+     charts_pauses, true},
+    {"latency", "Latency", "Of single allocations, with the clock's own cost.",
+     charts_latency, true},
+    {"tradeoff", "Time against memory",
+     "Lower and further left is better. Bars are the intervals of time.",
+     charts_tradeoffs, true},
+    {"sweeps", "Sweeps", "Bars are intervals; a dotted one runs off the chart.",
+     charts_sweeps, true},
+    {"scorecard", "Scorecard",
+     "The marker is the geometric mean, and each dot one benchmark.",
+     charts_scorecard, true},
+    {"tune", "Tuning",
+     "Each marker of the search is one candidate. The dashed line is the "
+     "budget.",
+     charts_tune},
+    {"soak", "Growth",
+     "Live is the workload's own count, and reachable the collector's.",
+     charts_soak},
+    {"verdicts", "Ratios",
+     "The dashed line is the threshold. A dotted bar runs off the chart.",
+     charts_comparisons},
+    {"noise", "Noise", "Of the ratio within one pair of forks.", charts_noise},
+};
+
+struct page {
+    struct document figures, scorecard, setting;
+    struct gallery galleries[COUNT_OF(sections)];
+    struct palette palette;
+};
+
+static void write_table(FILE *out, const struct table *table)
+{
+    static const char *const tags[2][2] = {{"td", "td class=key"},
+                                           {"th", "th class=key"}};
+    fputs("<div class=table><table>", out);
+    for (size_t row = 0; row < table_rows(table); row++) {
+        fputs(table_row_is_strong(table, row) ? "<tr class=strong>" : "<tr>",
+              out);
+        for (size_t column = 0; column < table->columns; column++)
+            markup_element(out, tags[row == 0][column < table->key_columns],
+                           table_at(table, row, column));
+        fputs("</tr>\n", out);
+    }
+    fputs("</table></div>", out);
+}
+
+/* Writes the blocks whose kinds are among the bits of `kinds`. */
+static void write_blocks(FILE *out, const struct document *document,
+                         unsigned kinds)
+{
+    static const char *const tags[] = {[BLOCK_TEXT] = "p",
+                                       [BLOCK_FINDING] = "p class=finding",
+                                       [BLOCK_FAILURE] = "p class=failure",
+                                       [BLOCK_CODE] = "pre",
+                                       [BLOCK_TABLE] = "h3"};
+    for (size_t i = 0; i < document->block_count; i++) {
+        const struct block *block = &document->blocks[i];
+        if (!(kinds & 1U << block->kind))
+            continue;
+        markup_element(out, tags[block->kind], block->text);
+        if (block->kind == BLOCK_TABLE)
+            write_table(out, &block->table);
+        fputc('\n', out);
+    }
+}
+
+static void write_body_blocks(FILE *out, const struct document *document)
+{
+    write_blocks(out, document,
+                 1U << BLOCK_TEXT | 1U << BLOCK_CODE | 1U << BLOCK_TABLE);
+}
+
+static void write_opening(FILE *out, const struct page *page)
+{
+    const struct block *heading = document_find(&page->figures, BLOCK_HEADING);
+    const char *title = heading ? heading->text : "gcbench";
+    fputs("<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
+          "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
+          "<meta http-equiv=Content-Security-Policy content=\"default-src "
+          "'none'; style-src 'unsafe-inline'; img-src data:\">\n"
+          "<link rel=icon href='data:,'>\n",
+          out);
+    markup_element(out, "title", title);
+    fputs("\n<style>\n", out);
+    for (size_t i = 0; html_style[i]; i++)
+        fprintf(out, "%s\n", html_style[i]);
+    fputs("</style>\n", out);
+    markup_element(out, "h1", title);
+    write_blocks(out, &page->scorecard, 1U << BLOCK_FINDING);
+    write_blocks(out, &page->figures, 1U << BLOCK_FINDING);
+    write_blocks(out, &page->figures, 1U << BLOCK_FAILURE);
+    fputs("<nav>", out);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (page->galleries[i].chart_count > 0)
+            fprintf(out, "<a href=#%s>%s</a>", sections[i].id,
+                    sections[i].heading);
+    fputs("<a href=#figures>Figures</a><a href=#setting>Machine and "
+          "command</a></nav>\n",
+          out);
+    svg_write_shapes(out);
+}
+
+static void write_section(FILE *out, const struct page *page, size_t index)
+{
+    const struct section *section = &sections[index];
+    const struct gallery *gallery = &page->galleries[index];
+    fprintf(out, "<h2 id=%s>%s</h2><p class=about>%s</p>\n<div class=charts>",
+            section->id, section->heading, section->about);
+    for (size_t i = 0; i < gallery->chart_count; i++)
+        svg_write_chart(out, &gallery->charts[i], &page->palette);
+    fputs("</div>\n", out);
+    if (gallery->left_out > 0)
+        fprintf(out, "<p>%s more charts of this kind are left out.</p>\n",
+                units_count((int64_t)gallery->left_out).text);
+    if (section->fill == charts_scorecard)
+        write_body_blocks(out, &page->scorecard);
+}
+
+static void write_html(FILE *out, const struct report *report)
+{
+    struct page page = {.palette = palette_of(report->result)};
+    view_outcome(&page.figures, report);
+    view_scorecard(&page.scorecard, report);
+    if (!document_find(&page.figures, BLOCK_FINDING) &&
+        !document_find(&page.scorecard, BLOCK_FINDING))
+        view_gist(&page.figures, report);
+    view_warnings(&page.figures, report->result);
+    view_setting(&page.setting, report);
+    view_commands(&page.setting, report->result);
+    bool plain = report->style.details || view_is_plain_run(report->result);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (plain || !sections[i].of_plain_run)
+            sections[i].fill(&page.galleries[i], report);
+
+    write_opening(out, &page);
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        if (page.galleries[i].chart_count > 0)
+            write_section(out, &page, i);
+        gallery_release(&page.galleries[i]);
+    }
+    fputs("<h2 id=figures>Figures</h2>\n", out);
+    write_body_blocks(out, &page.figures);
+    fputs("<h2 id=setting>Machine and command</h2>\n", out);
+    write_body_blocks(out, &page.setting);
+    fputs("</html>\n", out);
+
+    document_release(&page.figures);
+    document_release(&page.scorecard);
+    document_release(&page.setting);
+    palette_release(&page.palette);
+}
+
+const struct format format_html = {"html", ".html", write_html};

@@ -1,7 +1,0 @@
-/* The page's style sheet, a rule at a time. Ends with NULL. */
-#ifndef GCBENCH_REPORT_HTML_STYLE_H
-#define GCBENCH_REPORT_HTML_STYLE_H
-
-extern const char *const html_style[];
-
-#endif

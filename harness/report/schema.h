@@ -1,9 +1,0 @@
-/* The JSON Schema of the result file, made from the same tables as the file. */
-#ifndef GCBENCH_REPORT_SCHEMA_H
-#define GCBENCH_REPORT_SCHEMA_H
-
-#include <stdio.h>
-
-void schema_write(FILE *out);
-
-#endif

@@ -1,0 +1,133 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/report/views/views.h"
+
+const char *view_ratio_title(const struct result *result)
+{
+    return text_equal(result->command, "gate") ? "Candidate/baseline"
+                                               : "New/old";
+}
+
+static void add_verdict(struct document *document, const struct result *result)
+{
+    size_t counts[VERDICT_REGRESSION + 1] = {0};
+    for (size_t i = 0; i < result->comparison_count; i++)
+        counts[result->comparisons[i].verdict] +=
+            !result->comparisons[i].advisory;
+    size_t judged = counts[VERDICT_PASS] + counts[VERDICT_INCONCLUSIVE] +
+                    counts[VERDICT_REGRESSION];
+    document_add(document, BLOCK_FINDING,
+                 "Verdict: %s. Of %zu comparison%s at a threshold of %s, %zu "
+                 "regressed, %zu passed and %zu could not be decided.",
+                 verdict_names[result->verdict], judged, judged == 1 ? "" : "s",
+                 view_percent(result->threshold).text,
+                 counts[VERDICT_REGRESSION], counts[VERDICT_PASS],
+                 counts[VERDICT_INCONCLUSIVE]);
+}
+
+static void add_table(struct document *document, const struct result *result)
+{
+    struct table table = {0};
+    table_key(&table, "Benchmark");
+    table_key(&table, "Allocator");
+    table_key(&table, "Metric");
+    table_column(&table, "%s", view_ratio_title(result));
+    table_column(&table, "Pairs");
+    table_column(&table, "Verdict");
+    for (size_t i = 0; i < result->comparison_count; i++) {
+        const struct comparison *row = &result->comparisons[i];
+        if (row->verdict == VERDICT_REGRESSION && !row->advisory)
+            table_mark_next_row(&table);
+        table_text(&table, row->benchmark ? row->benchmark : row->workload);
+        table_text(&table, row->allocator);
+        table_text(&table, row->metric);
+        table_text(&table, view_ratio((struct ratio){row->ratio, row->low,
+                                                     row->high, 0})
+                               .text);
+        table_text(&table,
+                   row->pairs == UNKNOWN ? "" : units_count(row->pairs).text);
+        table_text(&table, row->advisory ? "advice"
+                           : row->pairs == 0 &&
+                                   row->verdict == VERDICT_INCONCLUSIVE &&
+                                   !row->message
+                               ? "not run"
+                               : verdict_names[row->verdict]);
+    }
+    document_add_table(document, NULL, &table);
+}
+
+static bool rss_regressed_at_small_size(const struct result *result)
+{
+    bool regressed = false;
+    for (size_t i = 0; i < result->comparison_count; i++)
+        regressed |= result->comparisons[i].verdict == VERDICT_REGRESSION &&
+                     result->comparisons[i].pairs > 0 &&
+                     text_equal(result->comparisons[i].metric, "rss");
+    int64_t most_live_bytes = 0;
+    for (size_t i = 0; i < result->case_count; i++)
+        if (result->cases[i].fork_count > 0)
+            most_live_bytes = GREATER(most_live_bytes,
+                                      result->cases[i].forks->peak_live_bytes);
+    return regressed && most_live_bytes > 0 &&
+           most_live_bytes < (int64_t)(8 * MIB);
+}
+
+static void add_gate_notes(struct document *document,
+                           const struct result *result)
+{
+    document_add(
+        document, BLOCK_TEXT,
+        "Each end of an interval holds at %s confidence, however the "
+        "run stopped. A regression is called on stronger evidence, so that "
+        "many comparisons do not add up to a false alarm. Time is CPU "
+        "time, unless a fork had several threads.",
+        view_percent(result->confidence).text);
+    if (rss_regressed_at_small_size(result))
+        document_add(
+            document, BLOCK_TEXT,
+            "With so little live data, an allocator's own megabytes are much "
+            "of RSS. Gate memory at a --live like your program's.");
+    document_add(document, BLOCK_TEXT,
+                 "The run took %s; scheduling, the choice of what to run next, "
+                 "took %s (%.2g%%).",
+                 units_time((double)result->elapsed_ns).text,
+                 units_time((double)result->scheduling_ns).text,
+                 100 * (double)result->scheduling_ns /
+                     (double)result->elapsed_ns);
+}
+
+void view_comparisons(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    if (result->source_count == 2)
+        document_add(document, BLOCK_HEADING, "%s (new) against %s (old)",
+                     result->sources[1].file, result->sources[0].file);
+    else if (result->case_count >= 2 && result->cases[0].allocator.spec &&
+             result->cases[1].allocator.spec)
+        document_add(
+            document, BLOCK_HEADING, "%s (candidate) against %s (baseline)",
+            result->cases[1].allocator.spec, result->cases[0].allocator.spec);
+    add_table(document, result);
+    add_verdict(document, result);
+    if (result->scheduling_ns != UNKNOWN)
+        add_gate_notes(document, result);
+    bool advised = false;
+    for (size_t i = 0; i < result->comparison_count; i++) {
+        const struct comparison *row = &result->comparisons[i];
+        advised |= row->advisory;
+        if (row->message)
+            document_add(document, BLOCK_TEXT, "%s, %s: %s",
+                         row->benchmark ? row->benchmark : row->workload,
+                         row->metric, row->message);
+    }
+    if (advised)
+        document_add(document, BLOCK_TEXT,
+                     "Time is only advice: between two runs, a machine's drift "
+                     "looks like a change. "
+                     "gcbench gate runs both sides in pairs; --metric=time "
+                     "judges it here all the same.");
+    for (size_t i = 0; i < result->unmatched_count; i++)
+        document_add(document, BLOCK_TEXT, "Not compared: %s: %s",
+                     result->unmatched[i].name, result->unmatched[i].reason);
+}

@@ -1,0 +1,93 @@
+/* One sentence for a result in which no other view found one. */
+#include <math.h>
+
+#include "harness/report/views/views.h"
+
+static void add_noise(struct document *document, const struct result *result)
+{
+    const struct noise_level *worst = result->noise;
+    for (size_t i = 1; i < result->noise_count; i++)
+        if (isnan(worst->deviation) ||
+            result->noise[i].deviation > worst->deviation)
+            worst = &result->noise[i];
+    document_add(document, BLOCK_FINDING,
+                 "This machine's noise is at most %s, for the %s of %s.",
+                 view_noise(worst).text, worst->metric, worst->benchmark);
+}
+
+/* False if no benchmark had two allocators to rank. */
+static bool add_wins(struct document *document, const struct analysis *analysis)
+{
+    json_t *wins = json_object(), *count;
+    size_t contested = 0, tied = 0;
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        const struct benchmark *benchmark = &analysis->benchmarks[i];
+        if (benchmark->ranked_count < 2)
+            continue;
+        const char *label = benchmark->best->data->allocator.label;
+        contested++;
+        if (benchmark->tied_count > 1)
+            tied++;
+        else
+            json_object_set_new(
+                wins, label,
+                json_integer(json_integer_value(json_object_get(wins, label)) +
+                             1));
+    }
+    char *tally = NULL;
+    const char *label;
+    json_object_foreach (wins, label, count)
+        text_append(&tally, ", ", "%s is fastest in %" JSON_INTEGER_FORMAT,
+                    label, json_integer_value(count));
+    if (tied > 0)
+        text_append(&tally, ", and ", "the fastest cannot be told in %zu",
+                    tied);
+    if (tally)
+        document_add(document, BLOCK_FINDING, "Of %zu benchmarks, %s.",
+                     contested, tally);
+    free(tally);
+    json_decref(wins);
+    return contested > 0;
+}
+
+static char *describe(const struct report *report, const struct case_view *view)
+{
+    char *title = view_benchmark_title(report, view->benchmark);
+    char *text =
+        text_format("%s for %s%s%s", view_score(report, view).text, title,
+                    *title ? " on " : "", view->data->allocator.label);
+    free(title);
+    return text;
+}
+
+static void add_range(struct document *document, const struct report *report)
+{
+    const struct case_view *least = NULL, *most = NULL;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        if (view->score.n == 0)
+            continue;
+        least = least && least->score.mean <= view->score.mean ? least : view;
+        most = most && most->score.mean >= view->score.mean ? most : view;
+    }
+    if (!least || !most) {
+        document_add(document, BLOCK_FINDING, "No case has a score.");
+        return;
+    }
+    char *low = describe(report, least), *high = describe(report, most);
+    if (least == most)
+        document_add(document, BLOCK_FINDING, "The score is %s.", low);
+    else
+        document_add(document, BLOCK_FINDING, "Scores run from %s to %s.", low,
+                     high);
+    free(low);
+    free(high);
+}
+
+void view_gist(struct document *document, const struct report *report)
+{
+    if (report->result->noise_count > 0)
+        add_noise(document, report->result);
+    else if (!add_wins(document, report->analysis))
+        add_range(document, report);
+}

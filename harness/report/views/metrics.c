@@ -1,0 +1,85 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/report/views/views.h"
+
+static const struct {
+    const char *title;
+    bool routine; /* Left out of a sweep or a suite, unless details are on. */
+} topics[TOPIC_COUNT] = {
+    [TOPIC_LATENCY] = {"Latency of one allocation", false},
+    [TOPIC_COST] = {"Cost of one pass", true},
+    [TOPIC_MEMORY] = {"Memory", true},
+    [TOPIC_RELEASE] = {"Memory kept after release", false},
+    [TOPIC_RESIZE] = {"Resizes that moved a block, in one pass", false},
+    [TOPIC_COLLECTOR] = {"Collections in one pass", false},
+    [TOPIC_PAUSES] = {"Pauses, and minimum mutator utilisation (MMU)", true},
+    [TOPIC_COUNTERS] = {"Hardware counters, per allocation", false},
+};
+
+static struct brief show(const struct metric *metric, struct summary summary)
+{
+    if (summary.n == 0)
+        return brief_format("%s", "");
+    if (metric->show_error && isfinite(summary.error) && summary.mean > 0)
+        return brief_format("%s ±%.0f%%",
+                            metric_show(metric, summary.mean).text,
+                            ceil(100 * summary.error / summary.mean));
+    return metric_show(metric, metric->show_worst ? summary.max : summary.mean);
+}
+
+static void add_row(struct table *table, const struct report *report,
+                    const struct case_view *view, enum metric_topic topic)
+{
+    struct words cells = {0};
+    bool any = false;
+    for (const struct metric *metric = metric_list; metric->name; metric++) {
+        if (metric->topic != topic)
+            continue;
+        struct summary summary = report_summary(report, view, metric);
+        words_add(&cells, "%s", show(metric, summary).text);
+        any |= summary.n > 0;
+    }
+    if (any) {
+        view_case_cells(table, report, view);
+        words_add_all(&table->cells, &cells);
+    }
+    words_free(&cells);
+}
+
+static void add_clock_cost(struct document *document,
+                           const struct result *result)
+{
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct fork *fork = case_first_fork(&result->cases[i]);
+        if (fork && fork->clock_ns != UNKNOWN) {
+            document_add(
+                document, BLOCK_TEXT,
+                "Each latency includes the clock's own cost, about %" PRId64
+                " ns; reading it also slows the whole pass.",
+                fork->clock_ns);
+            return;
+        }
+    }
+}
+
+void view_metrics(struct document *document, const struct report *report)
+{
+    bool brief =
+        report->analysis->benchmark_count > 1 && !report->style.details;
+    for (enum metric_topic topic = TOPIC_LATENCY; topic < TOPIC_COUNT;
+         topic++) {
+        if (brief && topics[topic].routine)
+            continue;
+        struct table table = {0};
+        view_case_keys(&table);
+        for (const struct metric *metric = metric_list; metric->name; metric++)
+            if (metric->topic == topic)
+                table_column(&table, "%s", metric->title);
+        for (size_t i = 0; i < report->result->case_count; i++)
+            add_row(&table, report, &report->analysis->cases[i], topic);
+        document_add_table(document, topics[topic].title, &table);
+        if (topic == TOPIC_LATENCY && report->result->mode == MODE_SAMPLE)
+            add_clock_cost(document, report->result);
+    }
+}

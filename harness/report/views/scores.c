@@ -1,0 +1,206 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/report/views/views.h"
+
+static const char *score_meaning(const struct report *report)
+{
+    const char *name = report->analysis->score->name;
+    return text_equal(name, "wall_ns")     ? "the time of one pass"
+           : text_equal(name, "ns_per_op") ? "the time per allocation"
+           : text_equal(name, "ops_per_second")
+               ? "throughput in allocations"
+               : "the mean latency of one allocation";
+}
+
+static void add_title(struct document *document,
+                      const struct analysis *analysis)
+{
+    if (analysis->result->source_count > 0) {
+        document_add(document, BLOCK_HEADING, "%zu runs side by side",
+                     analysis->result->source_count);
+        return;
+    }
+    if (analysis->benchmark_count != 1) {
+        document_add(document, BLOCK_HEADING, "%s: %zu benchmarks",
+                     analysis->several_workloads || !analysis->benchmark_count
+                         ? "gcbench"
+                         : analysis->cases[0].data->workload,
+                     analysis->benchmark_count);
+        return;
+    }
+    char *title = text_copy(analysis->benchmarks[0].name);
+    for (size_t i = 0; i < analysis->result->case_count; i++) {
+        const struct fork *fork = case_first_fork(analysis->cases[i].data);
+        const struct iteration *iteration =
+            fork ? fork_first_measured(fork) : NULL;
+        if (iteration && iteration->ops > 0 && fork->peak_live_bytes >= 0) {
+            text_append(&title, ": ", "%s allocations a pass, %s live",
+                        units_count(llround((double)iteration->ops /
+                                            iteration_passes(iteration)))
+                            .text,
+                        units_bytes((double)fork->peak_live_bytes).text);
+            break;
+        }
+    }
+    document_add(document, BLOCK_HEADING, "%s", title);
+    free(title);
+}
+
+void view_heading(struct document *document, const struct report *report)
+{
+    add_title(document, report->analysis);
+    const struct trace_record *trace = NULL;
+    for (size_t i = 0; !trace && i < report->result->case_count; i++)
+        trace = report->result->cases[i].trace;
+    if (trace && report->result->source_count == 0)
+        document_add(
+            document, BLOCK_TEXT,
+            "The trace has %s events in %s threads. Its own %s is left out of "
+            "RSS. Skipped: %s free%s of blocks older than the recording.",
+            units_count(trace->events).text, units_count(trace->threads).text,
+            units_bytes((double)trace->bytes).text,
+            units_count(trace->skipped_frees).text,
+            trace->skipped_frees == 1 ? "" : "s");
+    size_t fewest = SIZE_MAX, most = 0;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        size_t forks = report->analysis->cases[i].score.n;
+        fewest = forks > 0 ? LESSER(fewest, forks) : fewest;
+        most = GREATER(most, forks);
+    }
+    if (most > 0)
+        document_add(document, BLOCK_TEXT,
+                     "Score is %s, over %s%zu fork%s, at %s confidence.",
+                     score_meaning(report),
+                     fewest < most ? brief_format("%zu to ", fewest).text : "",
+                     most, most == 1 ? "" : "s",
+                     view_percent(report->result->confidence).text);
+}
+
+static void add_row(struct table *table, const struct report *report,
+                    const struct case_view *view, struct score_unit unit)
+{
+    const struct bench_case *bench = view->data;
+    const struct benchmark *benchmark = view->benchmark;
+    bool ok = bench->status == STATUS_OK,
+         contested = benchmark->ranked_count > 1;
+    if (contested && view->tied && benchmark->tied_count == 1)
+        table_mark_next_row(table);
+    view_case_cells(table, report, view);
+    table_text(table, ok ? units_number(view->score.mean * unit.factor).text
+                         : status_names[bench->status]);
+    table_text(
+        table,
+        isfinite(view->score.error)
+            ? brief_format("± %s",
+                           units_number(view->score.error * unit.factor).text)
+                  .text
+            : "");
+    if (view == benchmark->best)
+        table_text(table, !contested                   ? ""
+                          : benchmark->tied_count == 1 ? "fastest"
+                          : view->score.n > 1          ? "1.00 tied"
+                                                       : "1.00");
+    else if (ok && case_is_reference(bench))
+        table_text(
+            table,
+            isfinite(view->relative.value)
+                ? brief_format("%.2f reference", view->relative.value).text
+                : "reference");
+    else
+        table_text(table, view_ratio(view->relative).text);
+    table_text(table, view_ratio(view->scaling).text);
+    double rss_bytes =
+        report_summary(report, view, metric_named("peak_rss_bytes")).mean;
+    table_text(table, isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
+}
+
+static char *describe_winner(const struct benchmark *benchmark)
+{
+    struct case_view **order = benchmark_by_standing(benchmark);
+    const char *best = benchmark->best->data->allocator.label;
+    const struct case_view *next = order[order[0] == benchmark->best];
+    char *sentence, *tied = NULL;
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        if (order[i]->tied && order[i] != benchmark->best)
+            text_append(&tied, ", ", "%s", order[i]->data->allocator.label);
+    if (!tied)
+        sentence = text_format(
+            "%s is fastest; the next, %s, takes %s times as long.", best,
+            next->data->allocator.label, view_ratio(next->relative).text);
+    else if (next->relative.pairs < 2)
+        sentence = text_format(
+            "Cannot tell which is fastest from one fork; raise --forks.");
+    else
+        sentence = text_format("Cannot tell which is fastest: %s is tied with "
+                               "%s. More --forks may separate them.",
+                               best, tied);
+    free(tied);
+    free(order);
+    return sentence;
+}
+
+static void add_winners(struct document *document, const struct report *report)
+{
+    enum { MAX_SENTENCES = 6 };
+    const struct analysis *analysis = report->analysis;
+    for (size_t i = 0; analysis->benchmark_count <= MAX_SENTENCES &&
+                       i < analysis->benchmark_count;
+         i++) {
+        const struct benchmark *benchmark = &analysis->benchmarks[i];
+        if (benchmark->ranked_count < 2)
+            continue;
+        char *title = view_benchmark_title(report, benchmark),
+             *sentence = describe_winner(benchmark);
+        document_add(document, BLOCK_FINDING, "%s%s%s", title,
+                     *title ? ": " : "", sentence);
+        free(title);
+        free(sentence);
+    }
+}
+
+static void add_stopping(struct document *document,
+                         const struct stopping *stopping)
+{
+    char *text =
+        text_format("Stopped after %" PRId64 " round%s: ", stopping->rounds,
+                    stopping->rounds == 1 ? "" : "s");
+    if (stopping->reason == STOP_PRECISION)
+        text_append(&text, "", "the precision of %s was reached",
+                    view_percent(stopping->wanted).text);
+    else if (isfinite(stopping->wanted))
+        text_append(
+            &text, "",
+            "--max-time ran out before the precision of %s was confirmed",
+            view_percent(stopping->wanted).text);
+    else
+        text_append(&text, "", "--max-time ran out");
+    if (isfinite(stopping->reached))
+        text_append(&text, "; ", "the largest error is %s%% of its score",
+                    units_number(100 * stopping->reached).text);
+    document_add(document, BLOCK_TEXT, "%s.", text);
+    free(text);
+}
+
+void view_scores(struct document *document, const struct report *report)
+{
+    struct score_unit unit = report->unit;
+    struct table table = {0};
+    view_case_keys(&table);
+    table_column(&table, "Score (%s)", unit.name.text);
+    table_column(&table, "Error");
+    table_column(&table, "Relative time");
+    table_column(&table, "Scaling");
+    table_column(&table, "Peak RSS");
+    for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
+        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        struct case_view **order = benchmark_by_standing(benchmark);
+        for (size_t j = 0; j < benchmark->case_count; j++)
+            add_row(&table, report, order[j], unit);
+        free(order);
+    }
+    document_add_table(document, NULL, &table);
+    add_winners(document, report);
+    if (report->result->stopping && report->result->source_count == 0)
+        add_stopping(document, report->result->stopping);
+}

@@ -1,0 +1,88 @@
+#include <math.h>
+
+#include "harness/report/views/views.h"
+
+/* One benchmark on one allocator, in each file that has it. */
+struct line {
+    const struct case_view *first;
+    const struct case_view **by_source;
+};
+
+static struct line *gather(const struct report *report, size_t *count)
+{
+    struct line *lines = NULL;
+    json_t *index = json_object();
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        char *key = case_work_key(view->data, false);
+        text_append(&key, "\n", "%lld\n%s", (long long)view->data->revision,
+                    view->data->allocator.label);
+        json_t *found = json_object_get(index, key);
+        size_t at = found ? (size_t)json_integer_value(found) : *count;
+        if (at >= *count || lines[at].by_source[view->data->source]) {
+            at = *count;
+            json_object_set_new(index, key, json_integer((json_int_t)at));
+            *APPEND(lines, *count) =
+                (struct line){view, memory_new(report->result->source_count,
+                                               sizeof(struct case_view *))};
+        }
+        lines[at].by_source[view->data->source] = view;
+        free(key);
+    }
+    json_decref(index);
+    return lines;
+}
+
+static struct brief show(const struct report *report,
+                         const struct case_view *view,
+                         const struct metric *metric, double factor)
+{
+    if (!view)
+        return brief_format("-");
+    if (view->data->status != STATUS_OK)
+        return brief_format("%s", status_names[view->data->status]);
+    struct summary summary = report_summary(report, view, metric);
+    if (!isfinite(summary.error))
+        return units_number(summary.mean * factor);
+    return brief_format("%s ± %s", units_number(summary.mean * factor).text,
+                        units_number(summary.error * factor).text);
+}
+
+static void add_table(struct document *document, const struct report *report,
+                      const char *title, const struct metric *metric,
+                      double factor)
+{
+    const struct result *result = report->result;
+    struct table table = {0};
+    table_key(&table, "Benchmark");
+    table_key(&table, "Allocator");
+    for (size_t i = 0; i < result->source_count; i++)
+        table_column(&table, "%s", result->sources[i].file);
+    size_t count = 0;
+    struct line *lines = gather(report, &count);
+    for (size_t i = 0; i < count; i++) {
+        char *name = view_benchmark_title(report, lines[i].first->benchmark);
+        table_text(&table, name);
+        table_text(&table, lines[i].first->data->allocator.label);
+        for (size_t source = 0; source < result->source_count; source++)
+            table_text(
+                &table,
+                show(report, lines[i].by_source[source], metric, factor).text);
+        free(name);
+        free(lines[i].by_source);
+    }
+    free(lines);
+    document_add_table(document, title, &table);
+}
+
+void view_sources(struct document *document, const struct report *report)
+{
+    struct score_unit unit = report->unit;
+    add_table(document, report, brief_format("Score (%s)", unit.name.text).text,
+              report->analysis->score, unit.factor);
+    add_table(document, report, "Peak RSS (MiB)",
+              metric_named("peak_rss_bytes"), 1.0 / MIB);
+    document_add(document, BLOCK_FINDING,
+                 "These are separate runs: each interval describes its own "
+                 "run, and no winner is named between files.");
+}

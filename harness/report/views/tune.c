@@ -1,0 +1,216 @@
+#include <math.h>
+#include <string.h>
+
+#include "harness/analysis/tradeoff.h"
+#include "harness/report/views/views.h"
+
+static void add_curve(struct document *document, const struct report *report,
+                      const struct benchmark *search)
+{
+    const struct tuning *tuning = report->result->tuning;
+    struct table table = {0};
+    table_key(&table, "Candidate");
+    table_columns(&table, "Time,Peak RSS,Max pause,Forks,Note");
+    size_t count;
+    struct tradeoff *points = tradeoffs_of(search, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct case_view *view = points[i].view;
+        double pause_ns =
+            report_summary(report, view, metric_named("pause_max_ns")).max;
+        bool over = points[i].peak_rss_bytes > (double)tuning->budget_bytes;
+        if (points[i].efficient)
+            table_mark_next_row(&table);
+        table_text(&table, view->data->allocator.label);
+        table_text(&table, units_time(points[i].wall_ns).text);
+        table_text(&table, units_bytes(points[i].peak_rss_bytes).text);
+        table_text(&table, tuning->max_pause_ns != UNKNOWN && isfinite(pause_ns)
+                               ? units_time(pause_ns).text
+                               : "");
+        table_cell(&table, "%zu", view->score.n);
+        table_cell(&table, "%s%s%s", over ? "over" : "",
+                   over && points[i].efficient ? " " : "",
+                   points[i].efficient ? "*" : "");
+    }
+    free(points);
+    document_add_table(document,
+                       "Time against memory, from the search's few forks (* "
+                       "best trade-off; over: beyond the budget)",
+                       &table);
+}
+
+static void add_malloc_comparison(struct document *document,
+                                  const struct report *report,
+                                  const struct benchmark *search)
+{
+    const struct result *result = report->result;
+    const struct bench_case *best = NULL;
+    for (size_t i = 0; !best && i < result->case_count; i++)
+        if (text_equal(result->cases[i].allocator.label,
+                       result->tuning->best_malloc))
+            best = &result->cases[i];
+    if (!best)
+        return;
+    struct table table = {0};
+    table_key(&table, "Heap over live data");
+    table_columns(&table, "Time over malloc's,Peak RSS,Collections");
+    for (size_t i = 0; i < search->case_count; i++) {
+        const struct case_view *view = search->cases[i];
+        const char *heap = json_string_value(
+            json_object_get(view->data->allocator.settings, "heap"));
+        if (!heap || !strchr(heap, 'x'))
+            continue;
+        bool ok = view->data->status == STATUS_OK;
+        const struct metric *collections = metric_named("collections");
+        table_text(&table, heap);
+        table_text(&table, ok ? view_ratio(ratio_paired(view->data, best,
+                                                        metric_named("wall_ns"),
+                                                        result->confidence))
+                                    .text
+                              : status_names[view->data->status]);
+        table_text(&table, ok ? units_bytes(report_summary(
+                                                report, view,
+                                                metric_named("peak_rss_bytes"))
+                                                .max)
+                                    .text
+                              : "");
+        table_text(
+            &table,
+            ok ? metric_show(collections,
+                             report_summary(report, view, collections).mean)
+                     .text
+               : "");
+    }
+    char *title =
+        text_format("The collector against the fastest malloc tried, %s",
+                    best->allocator.label);
+    document_add_table(document, title, &table);
+    free(title);
+}
+
+static void add_confirmation(struct document *document,
+                             const struct report *report)
+{
+    struct table table = {0};
+    table_key(&table, "Candidate");
+    table_columns(&table, "Time,Error,Peak RSS,Forks");
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        if (view->data->stage != STAGE_CONFIRM)
+            continue;
+        struct summary time =
+            report_summary(report, view, metric_named("wall_ns"));
+        table_text(&table, view->data->allocator.label);
+        table_text(&table, units_time(time.mean).text);
+        table_cell(&table, "± %s", units_time(time.error).text);
+        table_text(&table,
+                   units_bytes(report_summary(report, view,
+                                              metric_named("peak_rss_bytes"))
+                                   .max)
+                       .text);
+        table_cell(&table, "%zu", time.n);
+    }
+    document_add_table(
+        document,
+        brief_format("Measured again on fresh forks, at %s confidence",
+                     view_percent(report->result->confidence).text)
+            .text,
+        &table);
+}
+
+static void add_steps(struct document *document,
+                      const struct recommendation *recommendation)
+{
+    static const char *const leads[] = {
+        [STEP_ENV] = "For the same in your own program, set:",
+        [STEP_CALL] = "These need a change of code:"};
+    for (enum step_kind kind = STEP_ENV; kind <= STEP_NOTE; kind++) {
+        bool first = true;
+        for (size_t i = 0; i < recommendation->step_count; i++) {
+            if (recommendation->steps[i].kind != kind)
+                continue;
+            if (first && kind != STEP_NOTE)
+                document_add(document, BLOCK_TEXT, "%s", leads[kind]);
+            document_add(document, kind == STEP_NOTE ? BLOCK_TEXT : BLOCK_CODE,
+                         "%s%s", kind == STEP_NOTE ? "Note on " : "",
+                         recommendation->steps[i].text);
+            first = false;
+        }
+    }
+}
+
+static void add_recommendation(struct document *document,
+                               const struct recommendation *recommendation)
+{
+    struct ratio speedup = {recommendation->speedup, recommendation->low,
+                            recommendation->high, 0};
+    char *gain =
+        !recommendation->baseline
+            ? text_copy("no other settings were shown to be faster")
+        : speedup.low > 1
+            ? text_format("%s times as fast as %s", view_ratio(speedup).text,
+                          recommendation->baseline)
+            : text_format("%s itself does not keep to the limits",
+                          recommendation->baseline);
+    document_add(document, BLOCK_FINDING, "Recommended: %s, in at most %s; %s.",
+                 recommendation->spec,
+                 units_bytes((double)recommendation->peak_rss_bytes).text,
+                 gain);
+    char *quoted = text_shell_quote(recommendation->spec);
+    document_add(document, BLOCK_CODE, "--alloc=%s", quoted);
+    free(quoted);
+    free(gain);
+    add_steps(document, recommendation);
+}
+
+static void add_outcome(struct document *document, const struct result *result)
+{
+    const struct tuning *tuning = result->tuning;
+    if (tuning->smallest_heap_bytes != UNKNOWN)
+        document_add(
+            document, BLOCK_TEXT,
+            "The collector's smallest fixed heap that completed is %s.",
+            units_bytes((double)tuning->smallest_heap_bytes).text);
+    if (result->recommendation)
+        add_recommendation(document, result->recommendation);
+    else if (!result->complete)
+        document_add(document, BLOCK_FINDING,
+                     "The search ended before anything was confirmed.");
+    else if (tuning->smallest_spec)
+        document_add(
+            document, BLOCK_FINDING,
+            "Nothing fits in %s. The smallest budget that would do is "
+            "--memory-limit=%s, with %s.",
+            units_bytes((double)tuning->budget_bytes).text,
+            units_exact_bytes((uint64_t)tuning->smallest_budget_bytes).text,
+            tuning->smallest_spec);
+    else if (tuning->max_pause_ns != UNKNOWN &&
+             result_has_status(result, STATUS_OK))
+        document_add(document, BLOCK_FINDING,
+                     "Nothing fits: no candidate kept its pauses that short, "
+                     "in any amount of memory.");
+    else
+        document_add(document, BLOCK_FINDING,
+                     "Nothing is recommended: no candidate completed.");
+}
+
+void view_tune(struct document *document, const struct report *report)
+{
+    const struct tuning *tuning = report->result->tuning;
+    const struct benchmark *search =
+        report->analysis->benchmark_count ? report->analysis->benchmarks : NULL;
+    document_add(document, BLOCK_HEADING, "Tuning %s within %s%s%s",
+                 search ? search->name : "",
+                 tuning->budget_bytes == UNKNOWN
+                     ? "a budget"
+                     : units_bytes((double)tuning->budget_bytes).text,
+                 tuning->max_pause_ns == UNKNOWN ? "" : " and pauses of ",
+                 tuning->max_pause_ns == UNKNOWN
+                     ? ""
+                     : units_time((double)tuning->max_pause_ns).text);
+    if (search) {
+        add_curve(document, report, search);
+        add_malloc_comparison(document, report, search);
+    }
+    add_confirmation(document, report);
+    add_outcome(document, report->result);
+}
