@@ -151,16 +151,25 @@ static void group_cases(struct analysis *analysis)
     json_decref(index);
 }
 
+static enum entry entry_of(const struct bench_case *bench)
+{
+    if (bench->status != STATUS_OK)
+        return ENTRY_ABSENT;
+    return case_is_ranked(bench) ? ENTRY_RANKED : ENTRY_UNRANKED;
+}
+
 struct ranking benchmark_rank(const struct benchmark *benchmark,
                               const struct metric *metric, double confidence)
 {
-    const struct bench_case **cases =
-        memory_new(benchmark->case_count, sizeof(struct bench_case *));
-    for (size_t i = 0; i < benchmark->case_count; i++)
-        cases[i] = benchmark->cases[i]->data;
-    struct ranking ranking =
-        ranking_of(cases, benchmark->case_count, metric, confidence);
-    free(cases);
+    size_t count = benchmark->case_count;
+    struct entrant *entrants = memory_new(count, sizeof *entrants);
+    for (size_t i = 0; i < count; i++) {
+        const struct bench_case *bench = benchmark->cases[i]->data;
+        entrants[i] =
+            (struct entrant){entry_of(bench), case_samples(bench, metric)};
+    }
+    struct ranking ranking = ranking_of(entrants, count, confidence);
+    entrants_free(entrants, count);
     return ranking;
 }
 
@@ -196,7 +205,7 @@ static void find_scaling(struct analysis *analysis)
                 json_object_set_new_nocheck(single, key,
                                             json_integer((json_int_t)i));
             else if (index)
-                analysis->cases[i].scaling = ratio_paired(
+                analysis->cases[i].scaling = ratio_of_cases(
                     &result->cases[json_integer_value(index)], bench,
                     metric_named("ns_per_op"), analysis->confidence);
             free(key);
@@ -246,19 +255,27 @@ benchmark_first_iteration(const struct benchmark *benchmark)
     return NULL;
 }
 
+/* The parts of a table, from the top. */
+enum group { GROUP_RANKED, GROUP_WITHOUT_RATIO, GROUP_REFERENCE, GROUP_FAILED };
+
+static enum group group_of(const struct case_view *view)
+{
+    if (view->data->status != STATUS_OK)
+        return GROUP_FAILED;
+    if (case_is_reference(view->data))
+        return GROUP_REFERENCE;
+    return isfinite(view->relative.value) ? GROUP_RANKED : GROUP_WITHOUT_RATIO;
+}
+
 static int compare_standing(const void *left, const void *right)
 {
-    const struct case_view *views[] = {*(struct case_view *const *)left,
-                                       *(struct case_view *const *)right};
-    double place[2];
-    for (int i = 0; i < 2; i++)
-        place[i] = views[i]->data->status != STATUS_OK ? 3e300
-                   : case_is_reference(views[i]->data)
-                       ? 2e300
-                       : fmin(views[i]->relative.value, 1e300);
-    if (place[0] != place[1])
-        return place[0] < place[1] ? -1 : 1;
-    return (views[0] > views[1]) - (views[0] < views[1]);
+    const struct case_view *a = *(struct case_view *const *)left;
+    const struct case_view *b = *(struct case_view *const *)right;
+    if (group_of(a) != group_of(b))
+        return ORDER(group_of(a), group_of(b));
+    if (group_of(a) == GROUP_RANKED && a->relative.value != b->relative.value)
+        return ORDER(a->relative.value, b->relative.value);
+    return ORDER(a, b);
 }
 
 struct case_view **benchmark_by_standing(const struct benchmark *benchmark)

@@ -3,6 +3,7 @@
 #ifndef GCBENCH_ANALYSIS_ANALYSIS_H
 #define GCBENCH_ANALYSIS_ANALYSIS_H
 
+#include "harness/analysis/figures.h"
 #include "harness/stats/ranking.h"
 
 struct case_view {

@@ -76,6 +76,36 @@ static struct summary excess_of(struct match match, enum criterion criterion,
     return excess;
 }
 
+static struct ratio ratio_of_match(struct match match,
+                                   const struct metric *metric, bool paired,
+                                   double confidence)
+{
+    if (paired)
+        return ratio_of_cases(match.new, match.old, metric, confidence);
+    struct samples new = case_samples(match.new, metric);
+    struct samples old = case_samples(match.old, metric);
+    struct ratio ratio = ratio_unpaired(new, old, confidence);
+    samples_release(&new);
+    samples_release(&old);
+    return ratio;
+}
+
+static enum verdict verdict_of_ratio(struct ratio ratio, double limit)
+{
+    if (ratio.low > limit)
+        return VERDICT_REGRESSION;
+    return ratio.high <= limit ? VERDICT_PASS : VERDICT_INCONCLUSIVE;
+}
+
+static enum verdict verdict_of_excess(struct summary excess)
+{
+    if (excess.max <= 0 || excess.mean + excess.error <= 0)
+        return VERDICT_PASS;
+    if (excess.mean - excess.error > 0)
+        return VERDICT_REGRESSION;
+    return VERDICT_INCONCLUSIVE;
+}
+
 static void judge(struct result *result, struct match match,
                   enum criterion criterion,
                   const struct compare_request *request, double confidence)
@@ -92,8 +122,7 @@ static void judge(struct result *result, struct match match,
     /* Memory and counts follow a round's data, not the machine's mood. */
     bool paired = request->same_seed && (criterion == CRITERION_RSS ||
                                          criterion == CRITERION_COLLECTIONS);
-    struct ratio ratio = (paired ? ratio_paired : ratio_unpaired)(
-        match.new, match.old, metric, confidence);
+    struct ratio ratio = ratio_of_match(match, metric, paired, confidence);
     struct comparison *row =
         add_comparison(result, match.new, criterion_names[criterion]);
     row->advisory = !(request->judged & (1U << criterion));
@@ -101,16 +130,10 @@ static void judge(struct result *result, struct match match,
     row->low = ratio.low;
     row->high = ratio.high;
     double limit = 1 + result->threshold;
-    row->verdict = ratio.low > limit     ? VERDICT_REGRESSION
-                   : ratio.high <= limit ? VERDICT_PASS
-                                         : VERDICT_INCONCLUSIVE;
+    row->verdict = verdict_of_ratio(ratio, limit);
     if (comparison_explain_zero(row, criterion, match.old, match.new)) {
-        struct summary excess =
-            excess_of(match, criterion, limit, paired, confidence);
-        row->verdict = excess.max <= 0 || excess.mean + excess.error <= 0
-                           ? VERDICT_PASS
-                       : excess.mean - excess.error > 0 ? VERDICT_REGRESSION
-                                                        : VERDICT_INCONCLUSIVE;
+        row->verdict = verdict_of_excess(
+            excess_of(match, criterion, limit, paired, confidence));
     } else if (!row->advisory && LESSER(old.n, new.n) < 2) {
         row->message =
             text_copy("one fork gives no interval; measure with more --forks");

@@ -2,8 +2,8 @@
 #ifndef GCBENCH_ANALYSIS_CRITERIA_H
 #define GCBENCH_ANALYSIS_CRITERIA_H
 
+#include "harness/analysis/figures.h"
 #include "harness/base/text.h"
-#include "harness/stats/summary.h"
 
 enum criterion {
     CRITERION_TIME,

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "harness/analysis/figures.h"
 #include "harness/base/text.h"
-#include "harness/stats/summary.h"
 
 /* A change is worth a warning when it is both this sure and this large. */
 #define DOUBT_CONFIDENCE 0.99

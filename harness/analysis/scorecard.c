@@ -43,36 +43,25 @@ static void fill_entry(struct scorecard *card, const struct analysis *analysis,
     entry->geometric_mean = exp(log_sum / (double)card->benchmark_count);
 }
 
-/* A case whose time in each round is the allocator's geometric mean over the
- * suite, so that the ordinary ranking can tell a lead from a tie. */
-static void fill_overall_case(struct bench_case *overall,
-                              const struct scorecard *card,
-                              const struct analysis *analysis,
-                              const struct metric *metric, size_t index)
+/* An allocator's geometric mean over the suite, in each round that it finished
+ * every benchmark. Ranking these tells a lead from a tie. */
+static struct samples suite_means(const struct analysis *analysis,
+                                  const struct metric *metric, size_t index)
 {
-    enum { RESOLUTION = 1000 };
-    shape_init(&case_shape, overall);
-    overall->allocator.name =
-        text_copy(analysis->benchmarks[0].cases[index]->data->allocator.name);
-    overall->status =
-        card->entries[index].missing ? STATUS_INTERRUPTED : STATUS_OK;
-    for (size_t round = 0; overall->status == STATUS_OK; round++) {
+    struct samples means = {0};
+    for (size_t round = 0;; round++) {
         double log_sum = 0;
-        for (size_t i = 0; i < card->benchmark_count; i++) {
+        for (size_t i = 0; i < analysis->benchmark_count; i++) {
             const struct bench_case *bench =
                 analysis->benchmarks[i].cases[index]->data;
-            log_sum += round < bench->fork_count
-                           ? log(metric_value(metric, &bench->forks[round]))
-                           : NAN;
+            if (round >= bench->fork_count)
+                return means;
+            log_sum += log(metric_value(metric, &bench->forks[round]));
         }
         if (!isfinite(log_sum))
-            return;
-        struct fork *fork =
-            APPEND_SHAPED(fork_shape, overall->forks, overall->fork_count);
-        fork->round = (int64_t)round;
-        APPEND_SHAPED(iteration_shape, fork->iterations, fork->iteration_count)
-            ->wall_ns = llround(fmin(
-            RESOLUTION * exp(log_sum / (double)card->benchmark_count), 1e18));
+            return means;
+        samples_add(&means, (int64_t)round,
+                    exp(log_sum / (double)analysis->benchmark_count));
     }
 }
 
@@ -80,25 +69,23 @@ static void rank_overall(struct scorecard *card,
                          const struct analysis *analysis,
                          const struct metric *metric)
 {
-    struct bench_case *cases = memory_new(card->entry_count, sizeof *cases);
-    const struct bench_case **pointers =
-        memory_new(card->entry_count, sizeof(struct bench_case *));
+    struct entrant *entrants = memory_new(card->entry_count, sizeof *entrants);
     for (size_t i = 0; i < card->entry_count; i++) {
-        fill_overall_case(&cases[i], card, analysis, metric, i);
-        pointers[i] = &cases[i];
+        if (card->entries[i].missing)
+            continue;
+        entrants[i].samples = suite_means(analysis, metric, i);
+        bool is_reference =
+            case_is_reference(analysis->benchmarks[0].cases[i]->data);
+        entrants[i].entry = is_reference ? ENTRY_UNRANKED : ENTRY_RANKED;
     }
     struct ranking ranking =
-        ranking_of(pointers, card->entry_count, metric_named("wall_ns"),
-                   analysis->confidence);
+        ranking_of(entrants, card->entry_count, analysis->confidence);
     card->ranked_count = ranking.ranked_count;
     card->tied_count = ranking.tied_count;
-    for (size_t i = 0; i < card->entry_count; i++) {
+    for (size_t i = 0; i < card->entry_count; i++)
         card->entries[i].overall = ranking.standings[i];
-        shape_release(&case_shape, &cases[i]);
-    }
     free(ranking.standings);
-    free(pointers);
-    free(cases);
+    entrants_free(entrants, card->entry_count);
 }
 
 void scorecard_init(struct scorecard *card, const struct analysis *analysis,

@@ -28,6 +28,9 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
+/* -1, 0 or 1, as qsort wants. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 #define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))

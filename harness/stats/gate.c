@@ -1,6 +1,9 @@
 #include "harness/stats/gate.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
 
 #define CLOSED (-1.0)
 

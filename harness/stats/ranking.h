@@ -1,31 +1,39 @@
-/* Ranks cases that ran in the same rounds by one metric, lower being better. */
+/* Ranks entrants that ran in the same rounds, lower values being better. */
 #ifndef GCBENCH_STATS_RANKING_H
 #define GCBENCH_STATS_RANKING_H
 
 #include "harness/stats/summary.h"
 
+enum entry {
+    ENTRY_ABSENT,   /* It has no figure to compare. */
+    ENTRY_UNRANKED, /* Compared with the best, but it cannot be the best. */
+    ENTRY_RANKED
+};
+
+struct entrant {
+    enum entry entry;
+    struct samples samples;
+};
+
 struct standing {
     /* Over the best, with an interval corrected for every pair that might
-     * have been compared. NaN for a failed case, or if there is no other. */
+     * have been compared. NaN if it is absent, or if there is no other. */
     struct ratio relative;
     bool best;
-    bool tied; /* Ranked, and not shown to be worse than the best; or the best.
-                */
+    /* Ranked, and not shown to be worse than the best; or the best. */
+    bool tied;
 };
 
 struct ranking {
-    struct standing
-        *standings; /* Parallel to the cases; the caller frees it. */
+    /* Parallel to the entrants; the caller frees it. */
+    struct standing *standings;
     size_t ranked_count, tied_count;
 };
 
-static inline bool case_is_ranked(const struct bench_case *bench)
-{
-    return bench->status == STATUS_OK && !case_is_reference(bench) &&
-           case_first_fork(bench);
-}
+struct ranking ranking_of(const struct entrant *entrants, size_t count,
+                          double confidence);
 
-struct ranking ranking_of(const struct bench_case *const *cases, size_t count,
-                          const struct metric *metric, double confidence);
+/* Frees a list and the samples of its entrants. */
+void entrants_free(struct entrant *entrants, size_t count);
 
 #endif

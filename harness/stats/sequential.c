@@ -23,10 +23,8 @@ void sequential_add(struct sequential *test, double x)
 {
     double up_sum = 0, down_sum = 0;
     for (int i = 0; i < SEQUENTIAL_BETS; i++) {
-        double scaled = x / bets[i].scale;
-        double gain = bets[i].stake * (scaled > 1    ? 1
-                                       : scaled < -1 ? -1
-                                                     : scaled);
+        double capped = LESSER(GREATER(x / bets[i].scale, -1), 1);
+        double gain = bets[i].stake * capped;
         test->up[i] = LESSER(test->up[i] * (1 + gain), MOST_WEALTH);
         test->down[i] = LESSER(test->down[i] * (1 - gain), MOST_WEALTH);
         up_sum += test->up[i];
@@ -68,8 +66,10 @@ static double lower_bound(const double *logs, size_t count, double sign,
         return -INFINITY;
     for (int i = 0; i < HALVINGS; i++) {
         double middle = (shown + not_shown) / 2;
-        *(lies_above(logs, count, sign, middle, alpha) ? &shown : &not_shown) =
-            middle;
+        if (lies_above(logs, count, sign, middle, alpha))
+            shown = middle;
+        else
+            not_shown = middle;
     }
     return shown;
 }

@@ -5,6 +5,9 @@
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <stdlib.h>
+
+#include "harness/base/memory.h"
 
 enum { MIN_PRECISE_ROUNDS = 8 };
 
@@ -43,47 +46,6 @@ struct summary summary_of(const double *values, size_t count, double confidence)
     return summary;
 }
 
-double *case_values(const struct bench_case *bench, const struct metric *metric)
-{
-    double *values = memory_new(bench->fork_count, sizeof *values);
-    for (size_t i = 0; i < bench->fork_count; i++)
-        values[i] = metric_value(metric, &bench->forks[i]);
-    return values;
-}
-
-struct summary summary_of_case(const struct bench_case *bench,
-                               const struct metric *metric, double confidence)
-{
-    double *values = case_values(bench, metric);
-    struct summary summary = summary_of(values, bench->fork_count, confidence);
-    free(values);
-    return summary;
-}
-
-struct phase_means summary_of_phase(const struct bench_case *bench,
-                                    size_t index)
-{
-    double wall_ns = 0, cpu_ns = 0, count = 0;
-    for (size_t i = 0; bench->status == STATUS_OK && i < bench->fork_count;
-         i++) {
-        const struct fork *fork = &bench->forks[i];
-        for (size_t j = 0;
-             fork->status == STATUS_OK && j < fork->iteration_count; j++) {
-            const struct iteration *iteration = &fork->iterations[j];
-            if (iteration->warmup || index >= iteration->phase_count)
-                continue;
-            const struct phase_sample *phase = &iteration->phases[index];
-            wall_ns += (double)phase->wall_ns / iteration_passes(iteration);
-            cpu_ns += phase->cpu_ns == UNKNOWN
-                          ? NAN
-                          : (double)phase->cpu_ns / iteration_passes(iteration);
-            count++;
-        }
-    }
-    return count > 0 ? (struct phase_means){wall_ns / count, cpu_ns / count}
-                     : (struct phase_means){NAN, NAN};
-}
-
 static struct ratio ratio_around(double log_mean, double log_error,
                                  size_t pairs)
 {
@@ -97,52 +59,70 @@ struct ratio ratio_of_logs(const double *logs, size_t count, double confidence)
     return ratio_around(summary.mean, summary.error, summary.n);
 }
 
-struct ratio ratio_paired(const struct bench_case *top,
-                          const struct bench_case *bottom,
-                          const struct metric *metric, double confidence)
+void samples_add(struct samples *samples, int64_t round, double value)
 {
-    double *logs = memory_new(top->fork_count, sizeof *logs);
-    size_t count = 0, j = 0;
-    for (size_t i = 0; i < top->fork_count; i++) {
-        const struct fork *fork = &top->forks[i];
-        while (j < bottom->fork_count && bottom->forks[j].round < fork->round)
-            j++;
-        if (j < bottom->fork_count && bottom->forks[j].round == fork->round)
-            logs[count++] = log(metric_value(metric, fork) /
-                                metric_value(metric, &bottom->forks[j]));
+    *APPEND(samples->items, samples->count) = (struct sample){round, value};
+}
+
+void samples_release(struct samples *samples)
+{
+    free(samples->items);
+    *samples = (struct samples){0};
+}
+
+double *samples_paired_logs(struct samples top, struct samples bottom,
+                            size_t *count)
+{
+    double *logs = memory_new(top.count, sizeof *logs);
+    size_t below = 0;
+    *count = 0;
+    for (size_t i = 0; i < top.count; i++) {
+        int64_t round = top.items[i].round;
+        while (below < bottom.count && bottom.items[below].round < round)
+            below++;
+        if (below == bottom.count || bottom.items[below].round != round)
+            continue;
+        double log_ratio = log(top.items[i].value / bottom.items[below].value);
+        if (isfinite(log_ratio))
+            logs[(*count)++] = log_ratio;
     }
+    return logs;
+}
+
+struct ratio ratio_paired(struct samples top, struct samples bottom,
+                          double confidence)
+{
+    size_t count;
+    double *logs = samples_paired_logs(top, bottom, &count);
     struct ratio ratio = ratio_of_logs(logs, count, confidence);
     free(logs);
     return ratio;
 }
 
-static struct summary summary_of_logs(const struct bench_case *bench,
-                                      const struct metric *metric,
-                                      double confidence)
+static struct summary summary_of_logs(struct samples samples, double confidence)
 {
-    double *values = case_values(bench, metric);
-    for (size_t i = 0; i < bench->fork_count; i++)
-        values[i] = log(values[i]);
-    struct summary summary = summary_of(values, bench->fork_count, confidence);
-    free(values);
+    double *logs = memory_new(samples.count, sizeof *logs);
+    for (size_t i = 0; i < samples.count; i++)
+        logs[i] = log(samples.items[i].value);
+    struct summary summary = summary_of(logs, samples.count, confidence);
+    free(logs);
     return summary;
 }
 
-struct ratio ratio_unpaired(const struct bench_case *top,
-                            const struct bench_case *bottom,
-                            const struct metric *metric, double confidence)
+struct ratio ratio_unpaired(struct samples top, struct samples bottom,
+                            double confidence)
 {
-    struct summary a = summary_of_logs(top, metric, confidence),
-                   b = summary_of_logs(bottom, metric, confidence);
-    double a_variance = a.sd * a.sd / (double)a.n,
-           b_variance = b.sd * b.sd / (double)b.n;
+    struct summary a = summary_of_logs(top, confidence);
+    struct summary b = summary_of_logs(bottom, confidence);
+    double a_variance = a.sd * a.sd / (double)a.n;
+    double b_variance = b.sd * b.sd / (double)b.n;
     double variance = a_variance + b_variance;
+    if (variance == 0)
+        return ratio_around(a.mean - b.mean, 0, 0);
     double degrees = variance * variance /
                      (a_variance * a_variance / ((double)a.n - 1) +
                       b_variance * b_variance / ((double)b.n - 1));
-    double error = variance == 0 ? 0
-                                 : summary_t(confidence, fmax(degrees, 1)) *
-                                       sqrt(variance);
+    double error = summary_t(confidence, fmax(degrees, 1)) * sqrt(variance);
     return ratio_around(a.mean - b.mean, error, 0);
 }
 

@@ -1,10 +1,8 @@
-/* Summaries and ratios. The fork is the unit: its iterations are not
- * independent, so only its mean enters. NaN stands for "cannot be known". */
+/* Summaries and ratios of plain numbers. NaN stands for "cannot be known". */
 #ifndef GCBENCH_STATS_SUMMARY_H
 #define GCBENCH_STATS_SUMMARY_H
 
-#include "harness/model/metric.h"
-#include "harness/model/result.h"
+#include "harness/base/common.h"
 
 struct summary {
     size_t n;
@@ -17,6 +15,25 @@ struct ratio {
     size_t pairs;
 };
 
+struct sample {
+    int64_t round;
+    double value;
+};
+
+/* At most one value for each round, in rising order of rounds. */
+struct samples {
+    struct sample *items;
+    size_t count;
+};
+
+void samples_add(struct samples *samples, int64_t round, double value);
+void samples_release(struct samples *samples);
+
+/* ln(top / bottom) for each round in which both have a value. The caller frees
+ * the list. */
+double *samples_paired_logs(struct samples top, struct samples bottom,
+                            size_t *count);
+
 /* The t for a two-sided interval. */
 double summary_t(double confidence, double degrees);
 
@@ -27,30 +44,18 @@ double summary_corrected(double confidence, double count);
 /* Skips values that are not finite. */
 struct summary summary_of(const double *values, size_t count,
                           double confidence);
-struct summary summary_of_case(const struct bench_case *bench,
-                               const struct metric *metric, double confidence);
-
-/* A phase's mean times in one pass; NaN unless the case is ok and has it. */
-struct phase_means {
-    double wall_ns, cpu_ns;
-};
-
-struct phase_means summary_of_phase(const struct bench_case *bench,
-                                    size_t index);
 
 /* The geometric mean of ratios, given their logarithms. */
 struct ratio ratio_of_logs(const double *logs, size_t count, double confidence);
 
-/* From forks of the same round, so that drift cancels. */
-struct ratio ratio_paired(const struct bench_case *top,
-                          const struct bench_case *bottom,
-                          const struct metric *metric, double confidence);
+/* From values of the same round, so that drift cancels. */
+struct ratio ratio_paired(struct samples top, struct samples bottom,
+                          double confidence);
 
-/* Welch's interval on logarithms, for cases from different runs. It does not
+/* Welch's interval on logarithms, for values from different runs. It does not
  * cover the machine's drift between them. */
-struct ratio ratio_unpaired(const struct bench_case *top,
-                            const struct bench_case *bottom,
-                            const struct metric *metric, double confidence);
+struct ratio ratio_unpaired(struct samples top, struct samples bottom,
+                            double confidence);
 
 static inline bool ratio_differs(struct ratio ratio)
 {
@@ -74,9 +79,5 @@ double summary_stopped_confidence(double confidence, size_t rounds);
  * score. The spread of the first half alone must predict it too. */
 bool summary_is_precise(const double *values, size_t count, double confidence,
                         double precision);
-
-/* The value of each fork, in order; the caller frees it. */
-double *case_values(const struct bench_case *bench,
-                    const struct metric *metric);
 
 #endif

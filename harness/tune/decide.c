@@ -2,8 +2,8 @@
  * so that the luck that made it win is not reported as its gain. */
 #include <math.h>
 
+#include "harness/analysis/figures.h"
 #include "harness/process/interrupt.h"
-#include "harness/stats/summary.h"
 #include "harness/tune/advice.h"
 #include "harness/tune/tuner.h"
 
@@ -160,8 +160,8 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
             result->cases[pair[i]].stage = STAGE_REJECTED;
         return false;
     }
-    struct ratio speedup = ratio_paired(untuned, tuned, metric_named("wall_ns"),
-                                        result->confidence);
+    struct ratio speedup = ratio_of_cases(
+        untuned, tuned, metric_named("wall_ns"), result->confidence);
     /* Settings that gain nothing for sure are not worth having. */
     bool keep_default = !(speedup.low > 1) && tuner_fits(tuner, plain) &&
                         held_up(tuner, plain, untuned);

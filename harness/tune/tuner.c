@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "harness/analysis/figures.h"
 #include "harness/process/interrupt.h"
-#include "harness/stats/summary.h"
 
 #define USABLE_SHARE 0.99
 

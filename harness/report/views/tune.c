@@ -62,11 +62,12 @@ static void add_malloc_comparison(struct document *document,
         bool ok = view->data->status == STATUS_OK;
         const struct metric *collections = metric_named("collections");
         table_text(&table, heap);
-        table_text(&table, ok ? view_ratio(ratio_paired(view->data, best,
-                                                        metric_named("wall_ns"),
-                                                        result->confidence))
-                                    .text
-                              : status_names[view->data->status]);
+        table_text(&table,
+                   ok ? view_ratio(ratio_of_cases(view->data, best,
+                                                  metric_named("wall_ns"),
+                                                  result->confidence))
+                            .text
+                      : status_names[view->data->status]);
         table_text(&table, ok ? units_bytes(report_summary(
                                                 report, view,
                                                 metric_named("peak_rss_bytes"))
