@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/base/text.h"
+#include "harness/model/match.h"
 
 static const struct ratio no_ratio = {NAN, NAN, NAN, 0};
 
@@ -54,11 +55,6 @@ bool analysis_is_precise(const struct result *result, double precision)
     return precise;
 }
 
-static json_t *naming_keys(const struct bench_case *bench)
-{
-    return bench->chosen ? bench->chosen : bench->params;
-}
-
 void analysis_append_setting(char **text, const char *key, json_t *value)
 {
     char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
@@ -72,7 +68,7 @@ char *analysis_benchmark_name(const struct bench_case *bench)
     char *name = text_copy(bench->workload);
     const char *key;
     json_t *value;
-    json_object_foreach (naming_keys(bench), key, value)
+    json_object_foreach (case_choices(bench), key, value)
         analysis_append_setting(&name, key, value);
     if (bench->threads > 1)
         text_append(&name, " ", "threads=%" PRId64, bench->threads);
@@ -82,7 +78,7 @@ char *analysis_benchmark_name(const struct bench_case *bench)
 static json_t *settings_with_threads(const struct bench_case *bench)
 {
     json_t *settings =
-        naming_keys(bench) ? json_copy(naming_keys(bench)) : json_object();
+        case_choices(bench) ? json_copy(case_choices(bench)) : json_object();
     json_object_set_new(settings, "threads", json_integer(bench->threads));
     return settings;
 }
@@ -127,28 +123,21 @@ static void name_variants(struct analysis *analysis)
 
 static void group_cases(struct analysis *analysis)
 {
-    json_t *index = json_object();
+    size_t *firsts =
+        result_first_matches(analysis->result, MATCH_THREADS | MATCH_CHOICES |
+                                                   MATCH_SOURCE | MATCH_STAGE);
     for (size_t i = 0; i < analysis->result->case_count; i++) {
         struct case_view *view = &analysis->cases[i];
-        char *name = analysis_benchmark_name(view->data),
-             *key = case_work_key(view->data, false);
-        text_append(&key, "\n", "%s\n%" PRId64 "\n%u", name, view->data->source,
-                    (unsigned)view->data->stage);
-        if (!json_object_get(index, key)) {
-            json_object_set_new_nocheck(
-                index, key,
-                json_integer((json_int_t)analysis->benchmark_count));
-            analysis->benchmarks[analysis->benchmark_count++].name =
-                text_copy(name);
+        if (firsts[i] == i) {
+            view->benchmark =
+                &analysis->benchmarks[analysis->benchmark_count++];
+            view->benchmark->name = analysis_benchmark_name(view->data);
+        } else {
+            view->benchmark = analysis->cases[firsts[i]].benchmark;
         }
-        view->benchmark =
-            &analysis
-                 ->benchmarks[json_integer_value(json_object_get(index, key))];
         *APPEND(view->benchmark->cases, view->benchmark->case_count) = view;
-        free(name);
-        free(key);
     }
-    json_decref(index);
+    free(firsts);
 }
 
 static enum entry entry_of(const struct bench_case *bench)
@@ -191,27 +180,24 @@ static void rank(const struct analysis *analysis, struct benchmark *benchmark)
 static void find_scaling(struct analysis *analysis)
 {
     const struct result *result = analysis->result;
-    json_t *single = json_object();
-    for (int threaded = 0; threaded <= 1; threaded++) {
-        for (size_t i = 0; i < result->case_count; i++) {
-            const struct bench_case *bench = &result->cases[i];
-            if ((bench->threads > 1) != threaded || bench->status != STATUS_OK)
-                continue;
-            char *key = case_work_key(bench, true);
-            text_append(&key, "\n", "%s\n%" PRId64, bench->allocator.label,
-                        bench->source);
-            json_t *index = json_object_get(single, key);
-            if (!threaded)
-                json_object_set_new_nocheck(single, key,
-                                            json_integer((json_int_t)i));
-            else if (index)
-                analysis->cases[i].scaling = ratio_of_cases(
-                    &result->cases[json_integer_value(index)], bench,
-                    metric_named("ns_per_op"), analysis->confidence);
-            free(key);
-        }
+    size_t *firsts = result_first_matches(result, MATCH_LABEL | MATCH_SOURCE);
+    /* For each set of matching cases, the one that had a single thread. */
+    const struct bench_case **singles =
+        memory_new(result->case_count, sizeof(struct bench_case *));
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        if (bench->status == STATUS_OK && bench->threads <= 1)
+            singles[firsts[i]] = bench;
     }
-    json_decref(single);
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        const struct bench_case *single = singles[firsts[i]];
+        if (bench->status == STATUS_OK && bench->threads > 1 && single)
+            analysis->cases[i].scaling = ratio_of_cases(
+                single, bench, metric_named("ns_per_op"), analysis->confidence);
+    }
+    free(singles);
+    free(firsts);
 }
 
 void analysis_init(struct analysis *analysis, const struct result *result)

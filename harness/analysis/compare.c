@@ -5,6 +5,7 @@
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/criteria.h"
+#include "harness/model/match.h"
 
 struct match {
     const struct bench_case *old, *new;
@@ -19,27 +20,28 @@ static void leave_out(struct result *result, const struct bench_case *bench,
         (struct unmatched){name, reason};
 }
 
+/* A new case takes the latest old one that matches it, if that is still free.
+ */
 static struct match *match_cases(const struct result *result, size_t *count)
 {
-    struct match *matches = NULL;
-    json_t *index = json_object();
+    size_t *firsts = result_first_matches(result, MATCH_THREADS | MATCH_LABEL);
+    struct match *matches = memory_new(result->case_count, sizeof *matches);
+    struct match **latest =
+        memory_new(result->case_count, sizeof(struct match *));
     for (size_t i = 0; i < result->case_count; i++) {
         const struct bench_case *bench = &result->cases[i];
-        char *key = case_work_key(bench, false);
-        text_append(&key, "\n", "%s", bench->allocator.label);
-        json_t *found = json_object_get(index, key);
-        size_t at = found ? (size_t)json_integer_value(found) : *count;
+        struct match *waiting = latest[firsts[i]];
         if (bench->source == 0) {
-            json_object_set_new(index, key, json_integer((json_int_t)*count));
-            APPEND(matches, *count)->old = bench;
-        } else if (at < *count && !matches[at].new) {
-            matches[at].new = bench;
+            latest[firsts[i]] = &matches[*count];
+            matches[(*count)++].old = bench;
+        } else if (waiting && !waiting->new) {
+            waiting->new = bench;
         } else {
-            APPEND(matches, *count)->new = bench;
+            matches[(*count)++].new = bench;
         }
-        free(key);
     }
-    json_decref(index);
+    free(latest);
+    free(firsts);
     return matches;
 }
 

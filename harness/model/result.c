@@ -1,7 +1,5 @@
 #include "harness/model/result.h"
 
-#include <inttypes.h>
-
 #include "harness/base/text.h"
 #include "harness/model/shape_rows.h"
 
@@ -186,14 +184,4 @@ const struct fork *case_first_fork(const struct bench_case *bench)
         if (bench->forks[i].status == STATUS_OK)
             return &bench->forks[i];
     return NULL;
-}
-
-char *case_work_key(const struct bench_case *bench, bool ignoring_threads)
-{
-    char *params = json_dumps(bench->params, JSON_SORT_KEYS | JSON_COMPACT);
-    char *key =
-        text_format("%s\n%s\n%" PRId64, bench->workload, params ? params : "{}",
-                    ignoring_threads ? 0 : bench->threads);
-    free(params);
-    return key;
 }

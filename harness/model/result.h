@@ -143,8 +143,10 @@ static inline bool case_is_reference(const struct bench_case *bench)
 /* The first fork that succeeded, or NULL. */
 const struct fork *case_first_fork(const struct bench_case *bench);
 
-/* Equal for cases that do the same work, whatever the allocator; with
- * `ignoring_threads`, whatever the thread count too. The caller frees it. */
-char *case_work_key(const struct bench_case *bench, bool ignoring_threads);
+/* The settings that name a case. */
+static inline json_t *case_choices(const struct bench_case *bench)
+{
+    return bench->chosen ? bench->chosen : bench->params;
+}
 
 #endif

@@ -8,6 +8,7 @@
 #include "harness/base/clock.h"
 #include "harness/model/board.h"
 #include "harness/model/machine.h"
+#include "harness/model/match.h"
 #include "harness/process/interrupt.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
@@ -30,7 +31,6 @@ void session_init(struct session *session, struct result *result,
         .result = result,
         .settings = settings,
         .order = memory_checked(gsl_rng_alloc(gsl_rng_mt19937)),
-        .checksums = json_object(),
         .start_ns = clock_now_ns(),
         .busy_at_start_ns = machine_busy_ns(""),
         .own_cpu_at_start_ns = own_cpu_ns(),
@@ -94,7 +94,6 @@ void session_release(struct session *session)
 {
     free(session->cases);
     gsl_rng_free(session->order);
-    json_decref(session->checksums);
 }
 
 static void copy_record(struct allocator_record *to,
@@ -111,7 +110,8 @@ size_t session_add_case(struct session *session, const struct job *job,
 {
     struct result *result = session->result;
     size_t index = result->case_count, count = index;
-    *APPEND(session->cases, count) = (struct session_case){job, allocator};
+    *APPEND(session->cases, count) =
+        (struct session_case){job, allocator, .first_peer = index};
 
     struct bench_case *bench =
         APPEND_SHAPED(case_shape, result->cases, result->case_count);
@@ -134,6 +134,8 @@ size_t session_add_case(struct session *session, const struct job *job,
     bench->message =
         text_copy("the run ended before a fork of this case had finished");
     copy_record(&bench->allocator, &allocator->record);
+    if (index > 0 && case_compare(bench - 1, bench, MATCH_THREADS) == 0)
+        session->cases[index].first_peer = session->cases[index - 1].first_peer;
 
     if (json_object_get(allocator->record.effective, "libc"))
         result_warn(result, "bundled-libc",
@@ -206,19 +208,18 @@ static void check_checksum(struct session *session,
     const char *checksum = intake->fork.checksum;
     if (!checksum || intake->fork.status != STATUS_OK)
         return;
-    char *key = case_work_key(bench, false);
-    const char *first, *first_label;
-    if (json_unpack(json_object_get(session->checksums, key), "[ss]", &first,
-                    &first_label) != 0)
-        json_object_set_new(
-            session->checksums, key,
-            json_pack("[ss]", checksum, bench->allocator.label));
-    else if (!text_equal(first, checksum))
+    size_t index = (size_t)(bench - session->result->cases);
+    struct session_case *peer =
+        &session->cases[session->cases[index].first_peer];
+    if (!peer->checksum) {
+        peer->checksum = checksum;
+        peer->checksum_label = bench->allocator.label;
+    } else if (!text_equal(peer->checksum, checksum)) {
         intake_fail(intake, STATUS_INVALID,
                     "its checksum is %s, where the same work on %s gave %s; "
                     "either may be at fault, so trust neither",
-                    checksum, first_label, first);
-    free(key);
+                    checksum, peer->checksum_label, peer->checksum);
+    }
 }
 
 /* A real fork knows better than the probe: threads start markers, for one. */

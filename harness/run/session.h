@@ -20,6 +20,11 @@ struct session_observer {
 struct session_case {
     const struct job *job;
     const struct allocator *allocator;
+
+    /* The first case that does the same work. It holds the first checksum
+     * that any of them gave, and that one's label; the result owns both. */
+    size_t first_peer;
+    const char *checksum, *checksum_label;
 };
 
 struct session {
@@ -28,7 +33,6 @@ struct session {
     struct session_observer observer;
     struct session_case *cases; /* Parallel to the result's. */
     gsl_rng *order;             /* Seeded; for shuffles and coin flips. */
-    json_t *checksums;          /* The first seen for each piece of work. */
     int64_t start_ns, forks_run;
     int64_t next_sensors_ns, sensor_interval_ns;
     int64_t busy_at_start_ns, own_cpu_at_start_ns;

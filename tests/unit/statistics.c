@@ -3,6 +3,7 @@
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/doubts.h"
 #include "harness/base/histogram.h"
+#include "harness/model/match.h"
 #include "harness/model/pauses.h"
 
 TEST(error_is_students_interval)
@@ -160,7 +161,30 @@ TEST(the_worst_window_matches_a_brute_force_search)
     assert_int_equal(pauses_worst_window_ns(NULL, 0, SPAN + 1, SPAN), UNKNOWN);
 }
 
-RUN_TESTS(T(error_is_students_interval),
+TEST(cases_match_by_their_parameters_in_any_order)
+{
+    static const char *const params[] = {
+        "{\"a\": 1, \"b\": \"x\"}",     "{\"a\": 2, \"b\": \"x\"}",
+        "{\"b\": \"x\", \"a\": 1}",     "{\"a\": 1}",
+        "{\"a\": \"1\", \"b\": \"x\"}", "{\"a\": 2, \"b\": \"x\"}"};
+    struct result result;
+    result_init(&result, "run");
+    for (size_t i = 0; i < COUNT_OF(params); i++)
+        add_case(&result, "classic", i < 5 ? "one" : "other")->params =
+            json_loads(params[i], 0, NULL);
+    size_t *by_work = result_first_matches(&result, MATCH_THREADS);
+    size_t *by_label = result_first_matches(&result, MATCH_LABEL);
+    assert_memory_equal(by_work, ((size_t[]){0, 1, 0, 3, 4, 1}),
+                        sizeof(size_t[6]));
+    assert_memory_equal(by_label, ((size_t[]){0, 1, 0, 3, 4, 5}),
+                        sizeof(size_t[6]));
+    free(by_work);
+    free(by_label);
+    result_release(&result);
+}
+
+RUN_TESTS(T(cases_match_by_their_parameters_in_any_order),
+          T(error_is_students_interval),
           T(equal_allocators_are_seldom_told_apart),
           T(pairing_finds_a_winner_through_drift_and_never_ranks_the_pool),
           T(drift_and_unsettled_warmup_are_noticed_and_noise_is_not),

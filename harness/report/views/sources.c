@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "harness/model/match.h"
 #include "harness/report/views/views.h"
 
 /* One benchmark on one allocator, in each file that has it. */
@@ -10,26 +11,26 @@ struct line {
 
 static struct line *gather(const struct report *report, size_t *count)
 {
-    struct line *lines = NULL;
-    json_t *index = json_object();
-    for (size_t i = 0; i < report->result->case_count; i++) {
+    const struct result *result = report->result;
+    size_t *firsts = result_first_matches(
+        result, MATCH_THREADS | MATCH_REVISION | MATCH_LABEL);
+    struct line *lines = memory_new(result->case_count, sizeof *lines);
+    struct line **latest =
+        memory_new(result->case_count, sizeof(struct line *));
+    for (size_t i = 0; i < result->case_count; i++) {
         const struct case_view *view = &report->analysis->cases[i];
-        char *key = case_work_key(view->data, false);
-        text_append(&key, "\n", "%lld\n%s", (long long)view->data->revision,
-                    view->data->allocator.label);
-        json_t *found = json_object_get(index, key);
-        size_t at = found ? (size_t)json_integer_value(found) : *count;
-        if (at >= *count || lines[at].by_source[view->data->source]) {
-            at = *count;
-            json_object_set_new(index, key, json_integer((json_int_t)at));
-            *APPEND(lines, *count) =
-                (struct line){view, memory_new(report->result->source_count,
-                                               sizeof(struct case_view *))};
+        struct line *line = latest[firsts[i]];
+        if (!line || line->by_source[view->data->source]) {
+            line = &lines[(*count)++];
+            line->first = view;
+            line->by_source =
+                memory_new(result->source_count, sizeof(struct case_view *));
+            latest[firsts[i]] = line;
         }
-        lines[at].by_source[view->data->source] = view;
-        free(key);
+        line->by_source[view->data->source] = view;
     }
-    json_decref(index);
+    free(latest);
+    free(firsts);
     return lines;
 }
 
