@@ -17,16 +17,21 @@ HELPERS := $(BUILD)/libexec
 WORKLOAD_SOURCES := $(wildcard trees/*.c arrays/*.c harness/workload/*.c)
 WORKER_SOURCES := $(WORKLOAD_SOURCES) $(wildcard harness/worker/*.c) \
     $(addprefix harness/base/,error.c latency.c record.c sysfile.c)
+# Of a backend's folder, the driver gets these files, and its workers the rest.
+TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c))
 HELPER_SOURCES := harness/program/launcher.c harness/program/witness.c
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) $(HELPER_SOURCES) harness/worker/%, \
-    $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c))
+    $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c)) $(TRAIT_SOURCES)
 
 DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
     -DBUILD_FLAGS='"$(subst ",,$(subst ',,$(CFLAGS)))"'
 DRIVER_LIBS ?= $(shell $(PKG_CONFIG) --libs jansson gsl 2>/dev/null)
-bdwgc_CFLAGS := $(shell $(PKG_CONFIG) --cflags bdw-gc 2>/dev/null)
-bdwgc_LIBS := $(shell $(PKG_CONFIG) --libs bdw-gc 2>/dev/null)
-BACKENDS := malloc pool $(if $(bdwgc_LIBS),bdwgc)
+
+# A backend is a folder with a backend.c. Its build.mk, if it has one, may set
+# NAME_CFLAGS and NAME_LIBS, and add NAME to ABSENT_BACKENDS.
+include $(wildcard allocators/*/build.mk)
+BACKENDS := $(filter-out $(ABSENT_BACKENDS), \
+    $(patsubst allocators/%/backend.c,%,$(wildcard allocators/*/backend.c)))
 
 # The musl worker is static. A cross build must name its own compiler for it.
 ifeq ($(origin CC),default)
@@ -44,7 +49,8 @@ $(FLAGS_STAMP): FORCE
 
 # $(call worker_rules,NAME,BACKEND,FLAGS)
 define worker_rules
-$(1)_OBJECTS := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(WORKER_SOURCES) $(wildcard allocators/$(2)/*.c))
+$(1)_OBJECTS := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(WORKER_SOURCES) \
+    $(filter-out $(TRAIT_SOURCES),$(wildcard allocators/$(2)/*.c)))
 $(BUILD)/obj/$(1)/%.o: %.c $(FLAGS_STAMP)
 	@mkdir -p $$(@D)
 	$(SAY)$$(COMPILE) $(WORKER_FLAGS) $($(2)_CFLAGS) $(3) \
@@ -73,7 +79,7 @@ $(HELPERS)/launcher: harness/program/launcher.c harness/base/record.c $(wildcard
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 
-$(HELPERS)/witness.so: harness/program/witness.c harness/base/record.c allocators/proof.h \
+$(HELPERS)/witness.so: harness/program/witness.c harness/base/record.c $(wildcard allocators/*.h) \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) -fPIC -shared -fvisibility=hidden $(LDFLAGS) $(filter %.c,$^) -ldl -o $@

@@ -20,10 +20,10 @@ allow harness/workload 'allocators/heap\.h'
 allow arrays 'allocators/heap\.h|harness/workload/'
 allow trees 'allocators/heap\.h|harness/workload/|arrays/'
 allow harness/worker 'allocators/heap|harness/workload/'
-allow harness/model
+allow harness/model 'allocators/catalog\.h'
 allow harness/stats 'harness/model/'
-allow harness/analysis 'harness/(model|stats)/'
-allow harness/report 'harness/(model|stats|analysis)/|allocators/catalog\.h'
+allow harness/analysis 'harness/(model|stats)/|allocators/catalog\.h'
+allow harness/report 'harness/(model|stats|analysis)/|allocators/(catalog|traits)\.h'
 for folder in process trace plan resolve run program tune gate remote; do
     if grep -rnE '^#include "harness/(worker|report|cli)/' "harness/$folder"; then status=1; fi
 done

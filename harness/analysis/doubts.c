@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "allocators/catalog.h"
 #include "harness/analysis/figures.h"
 #include "harness/base/text.h"
 
@@ -58,6 +59,13 @@ static void check_warmup(struct result *result, const struct bench_case *bench,
     free(logs);
 }
 
+static bool hides_pauses(const struct allocator_record *allocator)
+{
+    const char *key = catalog_backend_of(allocator->name)->hidden_pause_key;
+    json_t *value = key ? json_object_get(allocator->effective, key) : NULL;
+    return text_equal(json_string_value(value), "1");
+}
+
 static void check_first_fork(struct result *result,
                              const struct bench_case *bench)
 {
@@ -75,10 +83,7 @@ static void check_first_fork(struct result *result,
     if (fork->counters_missing)
         result_warn(result, "counters", "hardware counters are null: %s",
                     fork->counters_missing);
-    if (result->mode != MODE_SAMPLE &&
-        text_equal(json_string_value(json_object_get(bench->allocator.effective,
-                                                     "incremental")),
-                   "1"))
+    if (result->mode != MODE_SAMPLE && hides_pauses(&bench->allocator))
         result_warn(
             result, "incremental",
             "the pauses of %s are only those that stop the world; "

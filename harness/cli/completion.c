@@ -68,8 +68,8 @@ static void write_choices(FILE *out, const char *name,
 static void write_values(FILE *out)
 {
     struct words offers = {0}, presets = {0};
-    for (const struct known_allocator *known = catalog; known->name; known++)
-        offer(&offers, known->name);
+    for (size_t i = 0; catalog[i]; i++)
+        offer(&offers, catalog[i]->name);
     write_arm(out, "--alloc | --baseline | --candidate", &offers);
     for (size_t i = 0; format_list[i]; i++)
         offer(&offers, format_list[i]->name);

@@ -66,7 +66,8 @@ static void write_allocators(FILE *out)
           ".so.\nA backslash escapes a comma, a colon or itself.\n",
           out);
     write_line(out, "Keys for all: ", help_common_keys);
-    for (const struct known_allocator *known = catalog; known->name; known++) {
+    for (size_t i = 0; catalog[i]; i++) {
+        const struct known_allocator *known = catalog[i];
         char *text = text_copy(known->summary);
         if (known->settings.style != SETTINGS_NONE && !known->settings.params)
             text_append(&text, "; ", "takes %s", help_own_keys);

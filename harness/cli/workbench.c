@@ -33,7 +33,7 @@ bool workbench_plan(struct workbench *bench, struct options *options,
            plan_build(&bench->plan, &options->plan, err);
 }
 
-bool workbench_open_allocators(struct workbench *bench, bool with_pool,
+bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err)
 {
     struct words *specs = &bench->options->specs;
@@ -42,7 +42,7 @@ bool workbench_open_allocators(struct workbench *bench, bool with_pool,
         words_add(specs, "all");
     return plan_check_size(jobs * (double)specs->count, err) &&
            allocators_open(&bench->allocators, specs, &bench->settings,
-                           with_pool, err) &&
+                           with_reference, err) &&
            plan_check_size(jobs * (double)bench->allocators.count, err);
 }
 

@@ -24,9 +24,9 @@ struct workbench {
 bool workbench_plan(struct workbench *bench, struct options *options,
                     struct error *err);
 
-/* Opens --alloc, or all that are installed, with or without the pool, and
+/* Opens --alloc, or all that are installed, with or without references, and
  * checks the plan's size. */
-bool workbench_open_allocators(struct workbench *bench, bool with_pool,
+bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err);
 
 /* Opens the outputs and starts the session; nothing can be refused after. */

@@ -1,5 +1,6 @@
 #include "harness/model/result.h"
 
+#include "allocators/catalog.h"
 #include "harness/base/text.h"
 #include "harness/model/shape_rows.h"
 
@@ -175,7 +176,7 @@ bool case_is_fault(const struct bench_case *bench)
 
 bool allocator_is_reference(const struct allocator_record *allocator)
 {
-    return text_equal(allocator->name, "pool");
+    return catalog_backend_of(allocator->name)->is_reference;
 }
 
 const struct fork *case_first_fork(const struct bench_case *bench)

@@ -132,7 +132,7 @@ static inline bool case_ran_out(const struct bench_case *bench)
 /* Failed, other than in the way that tune or soak was looking for. */
 bool case_is_fault(const struct bench_case *bench);
 
-/* The pool is shown apart, and never ranked or recommended. */
+/* A reference is shown apart, and never ranked or recommended. */
 bool allocator_is_reference(const struct allocator_record *allocator);
 
 static inline bool case_is_reference(const struct bench_case *bench)

@@ -115,7 +115,8 @@ bool command_check(const struct words *command, const char *input,
 bool command_check_spec(const struct allocator *allocator, struct error *err)
 {
     const struct spec *spec = &allocator->spec;
-    if (spec->worker || !catalog_can_serve_others(spec->known))
+    const struct backend *backend = spec->known->backend;
+    if (spec->worker || !backend->serves_programs)
         return error_set(err, "it lives in a worker of gcbench's own, and "
                               "cannot serve another program");
     if (*allocator->prefix)
@@ -127,20 +128,12 @@ bool command_check_spec(const struct allocator *allocator, struct error *err)
     if (spec->heap_multiple > 0)
         return error_set(
             err, "a program's live data is unknown, so give heap= as a size");
-    for (const struct collector_key *key = collector_keys;
-         catalog_is_collector(spec->known) && key->name; key++)
-        if (spec_setting(spec, key->name) && !key->variables[0] &&
-            !text_equal(spec_setting(spec, key->name), key->usual))
-            return error_set(
-                err,
-                "%s needs a change of code, and cannot be set from outside: %s",
-                key->name, key->call);
-    return true;
+    return !backend->program || backend->program->check(&spec->settings, err);
 }
 
 static void add_variables(struct words *argv, const struct allocator *allocator)
 {
-    bool collects = catalog_is_collector(allocator->spec.known);
+    const struct backend *backend = allocator->spec.known->backend;
     char *helper = install_helper("witness.so"),
          *witness = install_loadable(helper);
     char *library = allocator->preload
@@ -150,12 +143,12 @@ static void add_variables(struct words *argv, const struct allocator *allocator)
                         : NULL;
     words_add(argv, "LD_PRELOAD=%s%s%s", witness, library ? ":" : "",
               library ? library : "");
-    words_add(argv, "GCBENCH_EXPECT=%s",
-              collects  ? "gc"
-              : library ? library
-                        : "libc");
-    if (collects)
-        environment_for_collector(argv, &allocator->spec.settings);
+    if (backend->program) {
+        words_add(argv, "GCBENCH_EXPECT=%s", backend->name);
+        backend->program->add_variables(argv, &allocator->spec.settings);
+    } else {
+        words_add(argv, "GCBENCH_EXPECT=%s", library ? library : "libc");
+    }
     words_add_all(argv, &allocator->env);
     free(helper);
     free(witness);

@@ -1,15 +1,15 @@
 /* Preloaded into the user's command and all that it starts, ahead of the
  * allocator. Before main, it proves which library serves that process.
  *
- * GCBENCH_EXPECT is "libc", "gc" or a library's path. With GCBENCH_PROBE set,
- * the process ends once it has answered. */
+ * GCBENCH_EXPECT is "libc", a collector's backend or a library's path. With
+ * GCBENCH_PROBE set, the process ends once it has answered. */
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "allocators/proof.h"
+#include "allocators/linked.h"
 #include "harness/base/record.h"
 
 static bool open_pipe(int *fd)
@@ -51,21 +51,20 @@ static void check_malloc(const char *expected, const char *failure)
             file ? file : "an unknown file");
 }
 
-static void check_collector(bool probing)
+static void check_collector(const struct linked_collector *collector,
+                            bool probing)
 {
-    unsigned (*get_version)(void) =
-        (unsigned (*)(void))proof_lookup("GC_get_version");
-    if (get_version) {
-        unsigned version = get_version();
-        record_add("fact\tlibrary=%s\tversion=%u.%u.%u",
-                   file_serving("GC_get_version"), version >> 16,
-                   (version >> 8) & 0xff, version & 0xff);
+    any_function marker = proof_lookup(collector->marker);
+    if (marker) {
+        record_add("fact\tlibrary=%s", file_serving(collector->marker));
+        collector->send_version(marker);
         record_add("witness");
     } else if (probing) {
-        record_add("fail\tstatus=refused\tmessage=%s is not linked to libgc, "
-                   "so bdwgc does not apply to it; name the real program, not "
+        record_add("fail\tstatus=refused\tmessage=%s is not linked to %s, "
+                   "so %s does not apply to it; name the real program, not "
                    "a script that starts it",
-                   program_invocation_short_name);
+                   program_invocation_short_name, collector->library,
+                   collector->backend);
     }
 }
 
@@ -75,8 +74,10 @@ __attribute__((constructor)) static void testify(void)
     const char *expected = getenv("GCBENCH_EXPECT");
     bool probing = getenv("GCBENCH_PROBE") != NULL;
     if (expected && open_pipe(&fd)) {
-        if (strcmp(expected, "gc") == 0)
-            check_collector(probing);
+        const struct linked_collector *collector =
+            linked_collector_of(expected);
+        if (collector)
+            check_collector(collector, probing);
         else
             check_malloc(expected, probing ? "refused" : "invalid");
         record_flush();

@@ -24,14 +24,19 @@ static bool find_worker(struct allocator *allocator, bool sampled,
                         struct error *err)
 {
     const struct spec *spec = &allocator->spec;
-    char *name = text_format("%s%s%s", spec->worker ? "" : "worker-",
-                             spec->worker ? spec->worker : spec->known->backend,
-                             sampled ? "-sample" : "");
-    char *plain = spec->worker ? install_user_file(name) : install_helper(name);
+    const char *ending = sampled ? "-sample" : "";
+    char *name, *plain;
+    if (spec->worker) {
+        name = text_format("%s%s", spec->worker, ending);
+        plain = install_user_file(name);
+    } else {
+        name = text_format("worker-%s%s", spec->known->backend->name, ending);
+        plain = install_helper(name);
+    }
     allocator->worker =
         text_format("%s%s", strchr(plain, '/') ? "" : "./", plain);
-    /* Another toolchain's worker, and musl's, bring their own libc. */
-    if (!spec->worker && !text_equal(spec->known->backend, "musl"))
+    /* Another toolchain's worker brings its own libc. */
+    if (!spec->worker && !spec->known->backend->brings_libc)
         allocator->bundled = install_bundled_libraries();
     free(name);
     free(plain);
@@ -72,11 +77,12 @@ static bool try_library(struct allocator *allocator, const char *library,
     if (probe_library(allocator, spec->prefix ? spec->prefix : "", settings,
                       &cause))
         return true;
-    for (const struct known_allocator *known = catalog;
-         !spec->prefix && known->name; known++) {
+    for (size_t i = 0; !spec->prefix && catalog[i]; i++) {
+        const struct known_allocator *known = catalog[i];
+        bool may_be_it =
+            known == spec->known || spec->known == &allocator_by_path;
         struct error less_telling;
-        if (known->prefix &&
-            (known == spec->known || spec->known == &catalog_unknown) &&
+        if (known->prefix && may_be_it &&
             probe_library(allocator, known->prefix, settings, &less_telling))
             return true;
     }
@@ -125,7 +131,7 @@ static bool bind(struct allocator *allocator,
                  const struct run_settings *settings, struct error *err)
 {
     const struct spec *spec = &allocator->spec;
-    if (settings->mallocs_only && catalog_is_collector(spec->known))
+    if (settings->mallocs_only && spec->known->backend->collects)
         return error_set(err, "a trace has no pointers between its blocks, so "
                               "it cannot judge a collector; leave it out");
     if (!find_worker(allocator, settings->mode == MODE_SAMPLE, err))
@@ -155,11 +161,11 @@ struct allocator *allocator_open(const char *text,
     }
     struct allocator_record *record = &allocator->record;
     record->label = text_copy(spec->label);
-    record->name = text_copy(spec->known == &catalog_unknown
+    record->name = text_copy(spec->known == &allocator_by_path
                                  ? text_file_name(spec->library)
                                  : spec->known->name);
     record->spec = text_copy(text);
-    if (allocator->bundled && !settings->command && spec->known == catalog &&
+    if (allocator->bundled && !settings->command && spec->known->is_libc &&
         !spec->library) {
         record->effective =
             record->effective ? record->effective : json_object();
@@ -193,13 +199,14 @@ static bool has_label(const struct allocators *list, const char *label)
 }
 
 static bool open_installed(struct allocators *list,
-                           const struct run_settings *settings, bool with_pool,
-                           struct error *err)
+                           const struct run_settings *settings,
+                           bool with_reference, struct error *err)
 {
-    for (const struct known_allocator *known = catalog; known->name; known++) {
-        bool is_malloc =
-            !text_equal(known->name, "pool") && !catalog_is_collector(known);
-        if ((!with_pool && text_equal(known->name, "pool")) ||
+    for (size_t i = 0; catalog[i]; i++) {
+        const struct known_allocator *known = catalog[i];
+        const struct backend *backend = known->backend;
+        bool is_malloc = !backend->is_reference && !backend->collects;
+        if ((!with_reference && backend->is_reference) ||
             (!is_malloc && (settings->command || settings->mallocs_only)) ||
             has_label(list, known->name))
             continue;
@@ -209,19 +216,19 @@ static bool open_installed(struct allocators *list,
         if (allocator)
             *APPEND(list->items, list->count) = allocator;
         /* The system's malloc is never absent, so then workers cannot run. */
-        else if (known == catalog || interrupt_signal())
+        else if (known->is_libc || interrupt_signal())
             return error_set(err, "%s", absent.text);
     }
     return true;
 }
 
 bool allocators_open(struct allocators *list, const struct words *specs,
-                     const struct run_settings *settings, bool with_pool,
+                     const struct run_settings *settings, bool with_reference,
                      struct error *err)
 {
     for (size_t i = 0; i < specs->count; i++) {
         if (strcasecmp(specs->items[i], "all") == 0) {
-            if (!open_installed(list, settings, with_pool, err))
+            if (!open_installed(list, settings, with_reference, err))
                 return false;
             continue;
         }

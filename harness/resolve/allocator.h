@@ -33,9 +33,9 @@ struct allocators {
 };
 
 /* Opens each SPEC, where "all" stands for every installed allocator that
- * applies, with or without the pool. Equal labels are refused. */
+ * applies, with or without references. Equal labels are refused. */
 bool allocators_open(struct allocators *list, const struct words *specs,
-                     const struct run_settings *settings, bool with_pool,
+                     const struct run_settings *settings, bool with_reference,
                      struct error *err);
 void allocators_release(struct allocators *list);
 

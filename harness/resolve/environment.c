@@ -72,22 +72,6 @@ bool environment_add_spec(struct words *env, const struct spec *spec,
     return ok;
 }
 
-void environment_for_collector(struct words *env, const struct words *settings)
-{
-    for (const struct collector_key *key = collector_keys; key->name; key++) {
-        const char *value = words_value(settings, key->name);
-        /* A switch's variable turns it on by being set at all. */
-        if (!value || text_equal(value, key->usual))
-            continue;
-        unsigned long long number = strtoull(value, NULL, 10);
-        if (text_equal(key->name, "pause-target"))
-            number = GREATER(number / MS_NS, 1);
-        for (size_t i = 0; i < COUNT_OF(key->variables) && key->variables[i];
-             i++)
-            words_add(env, "%s=%llu", key->variables[i], number);
-    }
-}
-
 void environment_warn_ignored(struct result *result)
 {
     char *advice = NULL;

@@ -15,9 +15,6 @@ void environment_inherit(struct words *env, bool everything);
 bool environment_add_spec(struct words *env, const struct spec *spec,
                           const char *prefix, struct error *err);
 
-/* Adds the variables by which libgc takes those of `settings` that it can. */
-void environment_for_collector(struct words *env, const struct words *settings);
-
 /* Warns of the variables left out, and names the SPEC that would apply each. */
 void environment_warn_ignored(struct result *result);
 

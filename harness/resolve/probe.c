@@ -82,27 +82,16 @@ static bool check_identity(const struct allocator *allocator,
 {
     const struct spec *spec = &allocator->spec;
     const struct known_allocator *known = spec->known;
-    if (text_equal(intake->backend, "bdwgc") != catalog_is_collector(known) ||
-        text_equal(intake->backend, "pool") !=
-            text_equal(known->backend, "pool"))
+    if (!text_equal(intake->backend, known->backend->says))
         return error_set(err, "%s is a worker for %s", allocator->worker,
                          intake->backend);
     if (intake->sampled != (settings->mode == MODE_SAMPLE))
         return error_set(err, "%s is %sbuilt for sample mode",
                          allocator->worker, intake->sampled ? "" : "not ");
-    bool needs_glibc =
-        spec->wants_glibc || (known == catalog && spec->settings.count > 0);
-    if (intake->done && needs_glibc && !text_equal(intake->family, "glibc"))
-        return error_set(
-            err,
-            "this system's malloc is not glibc's; use plain --alloc=system");
-    if (known->libraries[0] && intake->family &&
-        !text_equal(intake->family, known->name))
-        return error_set(err,
-                         "that library is %s, not %s; give its path alone, or "
-                         "the right name",
-                         intake->family, known->name);
-    return true;
+    if (!intake->done || !known->check_family)
+        return true;
+    return known->check_family(known, spec->name, spec->settings.count > 0,
+                               intake->family, err);
 }
 
 static void learn(struct allocator *allocator, struct intake *intake)
@@ -114,8 +103,11 @@ static void learn(struct allocator *allocator, struct intake *intake)
     shape_init(&allocator_shape, &intake->allocator);
     const char *library = allocator->record.library ? allocator->record.library
                                                     : allocator->preload;
-    if (!library && text_equal(intake->backend, "malloc"))
-        library = allocator->worker; /* It is static. */
+    const struct backend *backend = allocator->spec.known->backend;
+    /* A static worker holds its malloc itself. */
+    if (!library && intake->backend &&
+        (backend->serves_malloc || backend->brings_libc))
+        library = allocator->worker;
     char *real = library ? realpath(library, NULL) : NULL;
     if (real) {
         free(allocator->record.library);
@@ -159,7 +151,7 @@ bool probe_command(struct allocator *allocator,
         ok = refuse_with_output("nothing can be preloaded into the command, "
                                 "which may be for another libc or architecture",
                                 &probe, err);
-    if (ok && catalog_is_collector(allocator->spec.known))
+    if (ok && allocator->spec.known->backend->collects)
         learn(allocator, intake);
     intake_free(intake);
     return ok;

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "harness/base/memory.h"
 
@@ -58,7 +57,7 @@ void spec_settings_for(struct words *words, const struct spec *spec,
     words_add_all(words, &spec->settings);
     /* Never 0, which libgc takes for no limit at all. */
     if (spec->heap_multiple > 0 && live_bytes > 0)
-        words_add(words, "heap=%.0f",
+        words_add(words, HEAP_KEY "=%.0f",
                   GREATER(spec->heap_multiple * (double)live_bytes, 1));
 }
 
@@ -70,17 +69,17 @@ const char *spec_setting(const struct spec *spec, const char *name)
 static bool parse_name(struct spec *spec, const char *name, struct error *err)
 {
     spec->known = catalog_find(name);
-    spec->wants_glibc = strcasecmp(name, "glibc") == 0;
+    spec->name = text_copy(name);
     if (spec->known)
         return true;
     if (strchr(name, '/') || strstr(name, ".so")) {
-        spec->known = &catalog_unknown;
+        spec->known = &allocator_by_path;
         spec->library = text_copy(name);
         return true;
     }
     char *names = NULL;
-    for (const struct known_allocator *known = catalog; known->name; known++)
-        text_append(&names, ", ", "%s", known->name);
+    for (size_t i = 0; catalog[i]; i++)
+        text_append(&names, ", ", "%s", catalog[i]->name);
     error_set(err, "unknown allocator '%s'; use %s, or the path of a .so", name,
               names);
     free(names);
@@ -162,7 +161,7 @@ static bool parse_setting(struct spec *spec, char *key, const char *value,
     if (!param)
         return refuse_setting(spec, key, err);
     memcpy(key, param->name, strlen(key));
-    if (strcmp(key, "heap") == 0 &&
+    if (strcmp(key, HEAP_KEY) == 0 &&
         tolower((unsigned char)value[strlen(value) - 1]) == 'x')
         return parse_heap_multiple(spec, value, err);
     uint64_t number;
@@ -188,6 +187,20 @@ static bool parse_env(struct spec *spec, const char *assignment,
     return true;
 }
 
+/* Where a key that every allocator takes is kept; NULL for any other. */
+static char **common_key_slot(struct spec *spec, const char *key)
+{
+    if (strcmp(key, "as") == 0)
+        return &spec->label;
+    if (strcmp(key, "lib") == 0)
+        return &spec->library;
+    if (strcmp(key, "prefix") == 0)
+        return &spec->prefix;
+    if (strcmp(key, "worker") == 0)
+        return &spec->worker;
+    return NULL;
+}
+
 static bool parse_key(struct spec *spec, char *key, struct error *err)
 {
     char *value = strchr(key, '=');
@@ -206,11 +219,7 @@ static bool parse_key(struct spec *spec, char *key, struct error *err)
     if (strcmp(key, "env") == 0)
         return parse_env(spec, value, err);
 
-    char **slot = strcmp(key, "as") == 0       ? &spec->label
-                  : strcmp(key, "lib") == 0    ? &spec->library
-                  : strcmp(key, "prefix") == 0 ? &spec->prefix
-                  : strcmp(key, "worker") == 0 ? &spec->worker
-                                               : NULL;
+    char **slot = common_key_slot(spec, key);
     if (!slot && !parse_setting(spec, key, value, err))
         return false;
     if ((slot && *slot) || json_object_get(spec->given, key))
@@ -224,23 +233,16 @@ static bool parse_key(struct spec *spec, char *key, struct error *err)
 
 static bool check_combination(const struct spec *spec, struct error *err)
 {
-    const char *initial = spec_setting(spec, "initial-heap"),
-               *max = spec_setting(spec, "max-heap");
-    bool preloads = strcmp(spec->known->backend, "malloc") == 0;
-    if (json_object_get(spec->given, "heap") && (initial || max))
-        return error_set(err, "heap= fixes the heap; drop it, or drop "
-                              "initial-heap= and max-heap=");
-    if (initial && max && strtoull(initial, NULL, 10) > strtoull(max, NULL, 10))
-        return error_set(err, "initial-heap is above max-heap");
-    if (spec_setting(spec, "pause-target") &&
-        !text_equal(spec_setting(spec, "incremental"), "1"))
-        return error_set(
-            err, "pause-target has no effect without incremental=1; add that");
-    if (spec->library && !preloads && !catalog_is_collector(spec->known))
+    const struct known_allocator *known = spec->known;
+    bool has_fixed_heap = json_object_get(spec->given, HEAP_KEY) != NULL;
+    if (known->settings.check &&
+        !known->settings.check(&spec->settings, has_fixed_heap, err))
+        return false;
+    if (spec->library && !known->backend->takes_library)
         return error_set(err, "%s has no library for lib= to replace",
-                         spec->known->name);
-    if (spec->prefix &&
-        !(preloads && (spec->library || spec->known->libraries[0])))
+                         known->name);
+    bool has_library = spec->library || known->libraries[0];
+    if (spec->prefix && !(known->backend->serves_malloc && has_library))
         return error_set(err, "prefix= applies only to a malloc library");
     return true;
 }
@@ -290,6 +292,7 @@ bool spec_parse(struct spec *spec, const char *text, struct error *err)
 void spec_release(struct spec *spec)
 {
     free(spec->text);
+    free(spec->name);
     free(spec->unlabelled);
     free(spec->label);
     free(spec->library);

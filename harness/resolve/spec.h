@@ -11,11 +11,11 @@
 struct spec {
     const struct known_allocator *known;
     char *text;       /* As typed. */
+    char *name;       /* Its first part, which may be an alias. */
     char *unlabelled; /* The same without as=, for more keys to follow. */
     char *label;
     char *library, *prefix, *worker; /* NULL unless given. */
-    bool wants_glibc;
-    struct words env;      /* "NAME=VALUE", from env= */
+    struct words env;                /* "NAME=VALUE", from env= */
     struct words settings; /* "NAME=VALUE", with sizes and times as numbers */
     double heap_multiple;  /* Of peak live data, from heap=3x; else 0. */
     json_t *given;         /* Every key but as=, as typed. */

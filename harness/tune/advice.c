@@ -1,7 +1,5 @@
 #include "harness/tune/advice.h"
 
-#include "harness/resolve/environment.h"
-
 static void add_step(struct recommendation *recommendation, enum step_kind kind,
                      char *text)
 {
@@ -16,24 +14,24 @@ static void add_variable(struct recommendation *recommendation,
     add_step(recommendation, STEP_ENV, quoted);
 }
 
-static void advise_collector(struct recommendation *recommendation,
-                             const struct words *settings)
+static void ask_backend(struct recommendation *recommendation,
+                        const struct spec *spec, uint64_t live_bytes)
 {
-    struct words env = {0};
-    environment_for_collector(&env, settings);
-    for (size_t i = 0; i < env.count; i++)
-        add_variable(recommendation, env.items[i]);
-    words_free(&env);
-    for (const struct collector_key *key = collector_keys; key->name; key++) {
-        const char *value = words_value(settings, key->name);
-        if (!value || text_equal(value, key->usual))
-            continue;
-        if (key->call)
-            add_step(recommendation, STEP_CALL, text_copy(key->call));
-        if (key->caution)
-            add_step(recommendation, STEP_NOTE,
-                     text_format("%s: %s", key->name, key->caution));
-    }
+    struct words settings = {0};
+    struct advice advice = {0};
+    spec_settings_for(&settings, spec, live_bytes);
+    spec->known->backend->program->advise(&advice, &settings);
+    for (size_t i = 0; i < advice.variables.count; i++)
+        add_variable(recommendation, advice.variables.items[i]);
+    for (size_t i = 0; i < advice.calls.count; i++)
+        add_step(recommendation, STEP_CALL, text_copy(advice.calls.items[i]));
+    for (size_t i = 0; i < advice.cautions.count; i++)
+        add_step(recommendation, STEP_NOTE,
+                 text_copy(advice.cautions.items[i]));
+    words_free(&advice.variables);
+    words_free(&advice.calls);
+    words_free(&advice.cautions);
+    words_free(&settings);
 }
 
 void advice_fill(struct recommendation *recommendation,
@@ -53,10 +51,6 @@ void advice_fill(struct recommendation *recommendation,
     }
     for (size_t i = 0; i < allocator->env.count; i++)
         add_variable(recommendation, allocator->env.items[i]);
-    if (catalog_is_collector(spec->known)) {
-        struct words settings = {0};
-        spec_settings_for(&settings, spec, live_bytes);
-        advise_collector(recommendation, &settings);
-        words_free(&settings);
-    }
+    if (spec->known->backend->program)
+        ask_backend(recommendation, spec, live_bytes);
 }

@@ -26,17 +26,21 @@ static double in_steps(double heap_bytes)
     return fmax(floor(heap_bytes / step), 1) * step;
 }
 
+static const struct heap_tuning *tuning_of(const struct allocator *allocator)
+{
+    return allocator->spec.known->backend->tuning;
+}
+
 /* A real program's needs are unknown, so its heap is never capped. */
 static struct candidate *try_heap(struct tuner *tuner,
                                   const struct allocator *base,
                                   double heap_bytes, const char *more)
 {
-    return tuner_try(
-        tuner, base,
-        brief_format(
-            ":%s=%s%s", tuner->job->live_bytes ? "heap" : "initial-heap",
-            units_exact_bytes((uint64_t)in_steps(heap_bytes)).text, more)
-            .text);
+    const char *key =
+        tuner->job->live_bytes ? HEAP_KEY : tuning_of(base)->initial_heap_key;
+    struct brief size = units_exact_bytes((uint64_t)in_steps(heap_bytes));
+    return tuner_try(tuner, base,
+                     brief_format(":%s=%s%s", key, size.text, more).text);
 }
 
 /* Those of the switches that `base` leaves open and its library accepts. */
@@ -46,19 +50,18 @@ static void list_switches(struct words *switches, const struct tuner *tuner,
     const struct run_settings *settings = tuner->session->settings;
     int cpus =
         settings->pinned ? CPU_COUNT(&settings->cpus) : machine_usable_cpus();
-    struct brief all[] = {
-        {":batch=1"},
-        {":interior-pointers=0"},
-        brief_format(":markers=%d", cpus > 1 ? LESSER(cpus, 8) : 0)};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
+    struct words all = {0};
+    tuning_of(base)->list_switches(&all, cpus);
+    for (size_t i = 0; i < all.count; i++) {
         struct error refused;
-        char *spec = text_format("%s%s", base->spec.unlabelled, all[i].text);
+        char *spec = text_format("%s%s", base->spec.unlabelled, all.items[i]);
         struct allocator *allocator = allocator_open(spec, settings, &refused);
         if (allocator)
-            words_add(switches, "%s", all[i].text);
+            words_add(switches, "%s", all.items[i]);
         allocator_free(allocator);
         free(spec);
     }
+    words_free(&all);
 }
 
 static struct brief combination(const struct words *switches, unsigned bits)
@@ -96,6 +99,22 @@ static double fit_heap(struct tuner *tuner, const struct allocator *base,
     return fitting_bytes > 0 ? fitting_bytes : heap_bytes;
 }
 
+static void try_shorter_pauses(struct tuner *tuner,
+                               const struct allocator *base, double heap_bytes)
+{
+    const struct heap_tuning *tuning = tuning_of(base);
+    if (tuning->short_pauses && tuner_has_time(tuner, EXPLORE_SHARE))
+        try_heap(tuner, base, heap_bytes, tuning->short_pauses);
+    if (!tuning->list_pause_targets || tuner->max_pause_ns == UNKNOWN)
+        return;
+    struct words targets = {0};
+    tuning->list_pause_targets(&targets, tuner->max_pause_ns);
+    for (size_t i = 0;
+         i < targets.count && tuner_has_time(tuner, EXPLORE_SHARE); i++)
+        tuner_try(tuner, base, targets.items[i]);
+    words_free(&targets);
+}
+
 static void explore_collector(struct tuner *tuner,
                               const struct candidate *plain)
 {
@@ -109,13 +128,14 @@ static void explore_collector(struct tuner *tuner,
              (double)tuner_peak_bytes(tuner_case(tuner, plain)));
     double heap_bytes =
         fit_heap(tuner, base, all.text, MOST_USEFUL_MULTIPLE * need_bytes);
-    for (unsigned bits = combinations;
-         bits-- > 0 && tuner_has_time_or_warn(tuner, PROMISING_SHARE);)
-        if (!try_heap(tuner, base, heap_bytes,
-                      combination(&switches, bits).text))
-            tuner_try(tuner, base,
-                      combination(&switches, bits)
-                          .text); /* The user fixed the heap. */
+    for (unsigned bits = combinations; bits-- > 0;) {
+        if (!tuner_has_time_or_warn(tuner, PROMISING_SHARE))
+            break;
+        struct brief keys = combination(&switches, bits);
+        /* A heap is refused if the user has fixed one already. */
+        if (!try_heap(tuner, base, heap_bytes, keys.text))
+            tuner_try(tuner, base, keys.text);
+    }
 
     /* A larger heap is not always faster: its pages must be faulted in. */
     for (int halves = 1; halves <= 6 && tuner_has_time(tuner, PROMISING_SHARE);
@@ -125,24 +145,10 @@ static void explore_collector(struct tuner *tuner,
             try_heap(tuner, base, smaller_bytes,
                      combination(&switches, 1).text);
     }
-    if (tuner_has_time(tuner, EXPLORE_SHARE))
-        try_heap(tuner, base, 0.95 * heap_bytes, ":incremental=1");
-    for (int divisor = 2; tuner->max_pause_ns != UNKNOWN && divisor <= 8 &&
-                          tuner_has_time(tuner, EXPLORE_SHARE);
-         divisor *= 4)
-        tuner_try(
-            tuner, base,
-            brief_format(
-                ":incremental=1:pause-target=%s",
-                units_exact_time((uint64_t)GREATER(
-                                     tuner->max_pause_ns / divisor / MS_NS, 1) *
-                                 MS_NS)
-                    .text)
-                .text);
-    for (int divisor = 1;
-         divisor <= 8 && tuner_has_time(tuner, PROMISING_SHARE); divisor *= 8)
-        tuner_try(tuner, base,
-                  brief_format(":free-space-divisor=%d", divisor).text);
+    try_shorter_pauses(tuner, base, 0.95 * heap_bytes);
+    for (const char *const *rule = tuning_of(base)->growth_rules;
+         *rule && tuner_has_time(tuner, PROMISING_SHARE); rule++)
+        tuner_try(tuner, base, *rule);
     words_free(&switches);
 }
 
@@ -166,34 +172,44 @@ static void find_smallest_heap(struct tuner *tuner,
             try_heap(tuner, plain->base, heap_bytes, "");
         if (!candidate || heap_bytes <= failing_bytes)
             break;
-        *(is_ok(tuner, candidate) ? &passing_bytes : &failing_bytes) =
-            heap_bytes;
-        smallest = is_ok(tuner, candidate) ? candidate : smallest;
+        if (is_ok(tuner, candidate)) {
+            passing_bytes = heap_bytes;
+            smallest = candidate;
+        } else {
+            failing_bytes = heap_bytes;
+        }
     }
     if (smallest && tuning->smallest_heap_bytes == UNKNOWN)
         tuning->smallest_heap_bytes = (int64_t)passing_bytes;
 }
 
+static struct candidate *fastest_untuned_malloc(const struct tuner *tuner)
+{
+    struct candidate *best = NULL;
+    for (size_t i = 0; i < tuner->candidate_count; i++) {
+        struct candidate *candidate = tuner->candidates[i];
+        const struct spec *spec = &candidate->allocator->spec;
+        bool untuned = text_equal(spec->text, candidate->base->spec.unlabelled);
+        if (!is_ok(tuner, candidate) || spec->known->backend->collects ||
+            !untuned)
+            continue;
+        if (!best ||
+            tuner_time_ns(tuner, candidate) < tuner_time_ns(tuner, best))
+            best = candidate;
+    }
+    return best;
+}
+
 /* Of the mallocs asked for or, if there are none, of the usual ones. */
 static struct candidate *fastest_malloc(struct tuner *tuner)
 {
-    struct candidate *best = NULL;
-    for (int attempt = 0; attempt < 2 && !best; attempt++) {
-        for (const struct known_allocator *known = catalog;
-             attempt == 1 && known->name; known++)
-            if (known->tuning[0] && tuner_has_time(tuner, EXPLORE_SHARE))
-                tuner_try(tuner, NULL, known->name);
-        for (size_t i = 0; i < tuner->candidate_count; i++) {
-            struct candidate *candidate = tuner->candidates[i];
-            const struct spec *spec = &candidate->allocator->spec;
-            if (is_ok(tuner, candidate) && !catalog_is_collector(spec->known) &&
-                text_equal(spec->text, candidate->base->spec.unlabelled) &&
-                (!best ||
-                 tuner_time_ns(tuner, candidate) < tuner_time_ns(tuner, best)))
-                best = candidate;
-        }
-    }
-    return best;
+    struct candidate *best = fastest_untuned_malloc(tuner);
+    if (best)
+        return best;
+    for (size_t i = 0; catalog[i]; i++)
+        if (catalog[i]->tuning[0] && tuner_has_time(tuner, EXPLORE_SHARE))
+            tuner_try(tuner, NULL, catalog[i]->name);
+    return fastest_untuned_malloc(tuner);
 }
 
 /* Hertz and Berger's comparison: the plain collector at multiples of the live
@@ -215,7 +231,8 @@ static void compare_with_malloc(struct tuner *tuner,
             (double)tuner->session->settings->memory_limit_bytes / 2)
             break;
         group[count] = tuner_try(
-            tuner, base, brief_format(":heap=%gx", curve_multiples[i]).text);
+            tuner, base,
+            brief_format(":" HEAP_KEY "=%gx", curve_multiples[i]).text);
         count += group[count] != NULL;
     }
     for (int round = 1; round < CURVE_ROUNDS && count > 1 &&
@@ -242,7 +259,7 @@ static void try_defaults(struct tuner *tuner)
                 bench->allocator.label, bench->message);
         if (bench->status != STATUS_OK)
             continue;
-        bool collects = catalog_is_collector(plain->base->spec.known);
+        bool collects = plain->base->spec.known->backend->collects;
         slowest_ns = GREATER(slowest_ns, bench->forks->elapsed_ns);
         if (!yardstick_bytes || (collects && !from_collector))
             yardstick_bytes = tuner_peak_bytes(bench);
@@ -266,9 +283,9 @@ void tune_explore(struct tuner *tuner)
         const struct known_allocator *known = plain->base->spec.known;
         if (!is_ok(tuner, plain))
             continue;
-        if (catalog_is_collector(known))
+        if (known->backend->tuning)
             explore_collector(tuner, plain);
-        if (catalog_is_collector(known) && !collector)
+        if (known->backend->tuning && !collector)
             collector = plain;
         for (size_t j = 0; j < COUNT_OF(known->tuning) && known->tuning[j] &&
                            tuner_has_time_or_warn(tuner, EXPLORE_SHARE);

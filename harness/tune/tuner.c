@@ -90,6 +90,12 @@ static const struct allocator *open_owned(struct tuner *tuner, const char *spec,
     return allocator;
 }
 
+static bool hides_pauses(const struct spec *spec)
+{
+    const char *key = spec->known->backend->hidden_pause_key;
+    return key && text_equal(spec_setting(spec, key), "1");
+}
+
 /* An incremental collector marks inside allocations, where no event shows it.
  */
 static int64_t time_hidden_pauses(struct tuner *tuner, const char *spec)
@@ -122,8 +128,7 @@ static struct candidate *add_candidate(struct tuner *tuner,
         base != NULL};
     *APPEND(tuner->candidates, tuner->candidate_count) = candidate;
     session_run_fork(tuner->session, candidate->index, 0);
-    if (tuner->max_pause_ns != UNKNOWN &&
-        text_equal(spec_setting(&allocator->spec, "incremental"), "1") &&
+    if (tuner->max_pause_ns != UNKNOWN && hides_pauses(&allocator->spec) &&
         tuner_fits(tuner, candidate))
         candidate->hidden_pause_ns = time_hidden_pauses(tuner, spec);
     return candidate;

@@ -13,8 +13,8 @@ static bool names_allocator(const char *operand)
 {
     struct spec spec;
     struct error ignored;
-    bool named =
-        spec_parse(&spec, operand, &ignored) && spec.known != &catalog_unknown;
+    bool named = spec_parse(&spec, operand, &ignored) &&
+                 spec.known != &allocator_by_path;
     spec_release(&spec);
     return named;
 }

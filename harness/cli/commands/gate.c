@@ -53,7 +53,7 @@ static bool open_side(struct workbench *bench, const char *spec,
     allocator->record.label = text_copy(label);
     bool needs_collector =
         criteria & (1U << CRITERION_PAUSE | 1U << CRITERION_COLLECTIONS);
-    if (needs_collector && (!catalog_is_collector(allocator->spec.known) ||
+    if (needs_collector && (!allocator->spec.known->backend->collects ||
                             !bench->plan.jobs->live_bytes))
         return error_set(
             err,

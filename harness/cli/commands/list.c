@@ -30,7 +30,8 @@ static void list_settings(void)
 {
     puts("\nKeys of a SPEC, as in --alloc=bdwgc:heap=3x:batch=1");
     help_entry(stdout, "any", help_common_keys);
-    for (const struct known_allocator *known = catalog; known->name; known++) {
+    for (size_t i = 0; catalog[i]; i++) {
+        const struct known_allocator *known = catalog[i];
         if (known->settings.style == SETTINGS_NONE)
             continue;
         if (known->settings.params) {
@@ -49,8 +50,8 @@ static int list(struct options *options, struct error *err)
         return EXIT_USAGE;
     }
     puts("Allocators");
-    for (const struct known_allocator *known = catalog; known->name; known++)
-        list_allocator(known);
+    for (size_t i = 0; catalog[i]; i++)
+        list_allocator(catalog[i]);
     list_settings();
     puts("\nWorkloads and their parameters");
     for (const struct workload *const *each = workload_list; *each; each++) {

@@ -7,10 +7,15 @@ static bool check_request(const struct workbench *bench, struct error *err)
     if (bench->plan.job_count != 1)
         return error_set(
             err, "tune takes one workload and no lists; run it once for each");
-    for (size_t i = 0; i < bench->allocators.count; i++)
-        if (allocator_is_reference(&bench->allocators.items[i]->record))
-            return error_set(err, "pool is only a reference, and is never "
-                                  "recommended; leave it out");
+    for (size_t i = 0; i < bench->allocators.count; i++) {
+        const struct allocator_record *record =
+            &bench->allocators.items[i]->record;
+        if (allocator_is_reference(record))
+            return error_set(err,
+                             "%s is only a reference, and is never "
+                             "recommended; leave it out",
+                             record->name);
+    }
     return true;
 }
 

@@ -6,6 +6,16 @@
  * variant of one that is absent, and to the rest. */
 enum turn { TURN_PLAIN, TURN_VARIANT, TURN_REST };
 
+/* A known allocator's own slot is its place in the catalog. */
+static size_t own_slot(const char *name)
+{
+    const struct known_allocator *known = catalog_find(name);
+    for (size_t slot = 0; slot < PALETTE_COLOURS && catalog[slot]; slot++)
+        if (catalog[slot] == known)
+            return slot;
+    return SIZE_MAX;
+}
+
 static size_t choose_slot(const bool *taken, size_t *next_free,
                           const struct allocator_record *allocator,
                           enum turn turn)
@@ -15,11 +25,9 @@ static size_t choose_slot(const bool *taken, size_t *next_free,
             ++*next_free;
         return *next_free;
     }
-    const struct known_allocator *known =
-        catalog_find(turn == TURN_PLAIN || !allocator->name ? allocator->label
-                                                            : allocator->name);
-    size_t slot = known ? (size_t)(known - catalog) : SIZE_MAX;
-    return slot < PALETTE_COLOURS && !taken[slot] ? slot : SIZE_MAX;
+    size_t slot =
+        own_slot(turn == TURN_PLAIN ? allocator->label : allocator->name);
+    return slot != SIZE_MAX && !taken[slot] ? slot : SIZE_MAX;
 }
 
 struct palette palette_of(const struct result *result)

@@ -1,3 +1,4 @@
+#include "allocators/catalog.h"
 #include "harness/report/views/views.h"
 
 static void append_text(char **line, json_t *machine, const char *key,
@@ -74,21 +75,28 @@ static void add_libraries(struct document *document,
     json_decref(seen);
 }
 
-static bool has_musl(const struct result *result)
+static bool uses_backend(const struct result *result,
+                         const struct backend *backend)
 {
     for (size_t i = 0; i < result->case_count; i++)
-        if (text_equal(result->cases[i].allocator.name, "musl"))
+        if (catalog_backend_of(result->cases[i].allocator.name) == backend)
             return true;
     return false;
+}
+
+static void add_remarks(struct document *document, const struct result *result)
+{
+    for (size_t i = 0; catalog[i]; i++) {
+        const struct backend *backend = catalog[i]->backend;
+        if (backend->remark && uses_backend(result, backend))
+            document_add(document, BLOCK_TEXT, "%s", backend->remark);
+    }
 }
 
 void view_setting(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
-    if (has_musl(result))
-        document_add(
-            document, BLOCK_TEXT,
-            "musl's worker is static, which spares it about 1 MiB of RSS.");
+    add_remarks(document, result);
     add_libraries(document, result);
     for (size_t i = 0; i < GREATER(result->source_count, 1); i++) {
         const struct source *source =

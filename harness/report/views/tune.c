@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "allocators/traits.h"
 #include "harness/analysis/tradeoff.h"
 #include "harness/report/views/views.h"
 
@@ -56,7 +57,7 @@ static void add_malloc_comparison(struct document *document,
     for (size_t i = 0; i < search->case_count; i++) {
         const struct case_view *view = search->cases[i];
         const char *heap = json_string_value(
-            json_object_get(view->data->allocator.settings, "heap"));
+            json_object_get(view->data->allocator.settings, HEAP_KEY));
         if (!heap || !strchr(heap, 'x'))
             continue;
         bool ok = view->data->status == STATUS_OK;

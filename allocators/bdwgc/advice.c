@@ -1,0 +1,96 @@
+#include "allocators/bdwgc/advice.h"
+
+#include <stdlib.h>
+
+struct key {
+    const char *name;
+    const char *usual;        /* The value that changes nothing, if any. */
+    const char *variables[2]; /* None if it needs a change of code. */
+    const char *call, *caution;
+    bool in_ms; /* Its variable takes whole milliseconds. */
+};
+
+#define RETRY_CALL "GC_set_max_retries(2); /* or the cap is met too early */"
+#define CAP_CAUTION                                                            \
+    "a program that needs more than this heap runs out of memory."
+
+static const struct key keys[] = {
+    {"heap",
+     NULL,
+     {"GC_INITIAL_HEAP_SIZE", "GC_MAXIMUM_HEAP_SIZE"},
+     RETRY_CALL,
+     CAP_CAUTION},
+    {"initial-heap", NULL, {"GC_INITIAL_HEAP_SIZE"}},
+    {"max-heap", NULL, {"GC_MAXIMUM_HEAP_SIZE"}, RETRY_CALL, CAP_CAUTION},
+    {"free-space-divisor", NULL, {"GC_FREE_SPACE_DIVISOR"}},
+    {"markers",
+     NULL,
+     {"GC_MARKERS"},
+     "GC_start_mark_threads(); /* if it has one thread and markers > 1 */",
+     "more markers save time only where there are idle CPUs for them."},
+    {"incremental",
+     "0",
+     {"GC_ENABLE_INCREMENTAL"},
+     .caution = "not safe for every program: where it works by mprotect, a "
+                "system call that writes to a scanned block fails."},
+    {"pause-target", NULL, {"GC_PAUSE_TIME_TARGET"}, .in_ms = true},
+    {"interior-pointers", "1",
+     .call = "GC_set_all_interior_pointers(0); /* before GC_INIT */",
+     .caution = "not safe for every program: each live block needs a pointer "
+                "to its first byte."},
+    {"batch", "0",
+     .call =
+         "GC_malloc_many(size); /* hand out its list, one for each thread */"},
+    {0},
+};
+
+/* NULL unless the key is set, to something other than its usual value. */
+static const char *changed_value(const struct key *key,
+                                 const struct words *settings)
+{
+    const char *value = words_value(settings, key->name);
+    return text_equal(value, key->usual) ? NULL : value;
+}
+
+static bool check(const struct words *settings, struct error *err)
+{
+    for (const struct key *key = keys; key->name; key++)
+        if (changed_value(key, settings) && !key->variables[0])
+            return error_set(
+                err,
+                "%s needs a change of code, and cannot be set from outside: %s",
+                key->name, key->call);
+    return true;
+}
+
+static void add_variables(struct words *variables, const struct words *settings)
+{
+    for (const struct key *key = keys; key->name; key++) {
+        /* A switch's variable turns it on by being set at all. */
+        const char *value = changed_value(key, settings);
+        if (!value)
+            continue;
+        unsigned long long number = strtoull(value, NULL, 10);
+        if (key->in_ms)
+            number = GREATER(number / MS_NS, 1);
+        for (size_t i = 0; i < COUNT_OF(key->variables); i++)
+            if (key->variables[i])
+                words_add(variables, "%s=%llu", key->variables[i], number);
+    }
+}
+
+static void advise(struct advice *advice, const struct words *settings)
+{
+    add_variables(&advice->variables, settings);
+    for (const struct key *key = keys; key->name; key++) {
+        if (!changed_value(key, settings))
+            continue;
+        if (key->call)
+            words_add(&advice->calls, "%s", key->call);
+        if (key->caution)
+            words_add(&advice->cautions, "%s: %s", key->name, key->caution);
+    }
+}
+
+const struct program_support bdwgc_program_support = {check, add_variables,
+                                                      advise};

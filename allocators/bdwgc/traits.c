@@ -1,0 +1,67 @@
+/* What the driver knows of bdwgc, and the keys of its SPEC. */
+#include <stdlib.h>
+
+#include "allocators/bdwgc/advice.h"
+#include "allocators/bdwgc/tuning.h"
+
+static const struct param bdwgc_settings[] = {
+    SIZE_SETTING(HEAP_KEY, 256 * KIB, 1024 * GIB,
+                 "a fixed heap: a size, or a multiple of live data such as 3x"),
+    SIZE_SETTING("initial-heap", 256 * KIB, 1024 * GIB,
+                 "the heap at the start"),
+    SIZE_SETTING("max-heap", 256 * KIB, 1024 * GIB,
+                 "the most that it may grow to"),
+    COUNT_SETTING("free-space-divisor", 1, 1000,
+                  "higher collects more often, in less memory"),
+    COUNT_SETTING("markers", 1, 16,
+                  "threads that mark, the collecting one included"),
+    SWITCH_SETTING("incremental", "collect incrementally and by generations"),
+    {.name = "pause-target",
+     .type = PARAM_TIME,
+     .min = US_NS,
+     .max = 10 * MINUTE_NS,
+     .help = "with incremental=1, the pause to aim for"},
+    SWITCH_SETTING("interior-pointers",
+                   "a pointer into a block keeps it alive"),
+    SWITCH_SETTING("batch", "take small blocks a batch at a time"),
+    {0},
+};
+
+static bool check_settings(const struct words *settings, bool has_fixed_heap,
+                           struct error *err)
+{
+    const char *initial = words_value(settings, "initial-heap");
+    const char *max = words_value(settings, "max-heap");
+    if (has_fixed_heap && (initial || max))
+        return error_set(err, "heap= fixes the heap; drop it, or drop "
+                              "initial-heap= and max-heap=");
+    if (initial && max && strtoull(initial, NULL, 10) > strtoull(max, NULL, 10))
+        return error_set(err, "initial-heap is above max-heap");
+    if (words_value(settings, "pause-target") &&
+        !text_equal(words_value(settings, "incremental"), "1"))
+        return error_set(
+            err, "pause-target has no effect without incremental=1; add that");
+    return true;
+}
+
+static const struct backend backend = {
+    .name = "bdwgc",
+    .says = "bdwgc",
+    .collects = true,
+    .takes_library = true,
+    .serves_programs = true,
+    .hidden_pause_key = "incremental",
+    .program = &bdwgc_program_support,
+    .tuning = &bdwgc_tuning,
+};
+
+const struct known_allocator allocator_bdwgc = {
+    .name = "bdwgc",
+    .aliases = {"boehm"},
+    .summary = "the Boehm-Demers-Weiser collector",
+    .backend = &backend,
+    .remedy = "install libgc-dev, then run make",
+    .variables = {"GC_"},
+    .settings = {SETTINGS_CALLS, .params = bdwgc_settings,
+                 .check = check_settings},
+};

@@ -1,0 +1,169 @@
+/* The mallocs that the malloc backend serves. A new one is one row. */
+#include <strings.h>
+
+#include "allocators/traits.h"
+
+#if defined(__x86_64__)
+#define CLANG_ARCH "x86_64"
+#elif defined(__aarch64__)
+#define CLANG_ARCH "aarch64"
+#elif defined(__arm__)
+#define CLANG_ARCH "armhf"
+#else
+#define CLANG_ARCH "*"
+#endif
+
+static const struct backend backend = {
+    .name = "malloc",
+    .says = "malloc",
+    .takes_library = true,
+    .serves_malloc = true,
+    .serves_programs = true,
+};
+
+/* glibc silently ignores a name or a value that it does not like. */
+static const struct param glibc_settings[] = {
+    COUNT_SETTING("arena_max", 1, 65536, "the most arenas"),
+    COUNT_SETTING("arena_test", 1, 65536,
+                  "arenas made before CPUs are counted"),
+    COUNT_SETTING("hugetlb", 0, 2,
+                  "1: transparent huge pages; 2: reserved ones"),
+    COUNT_SETTING("mmap_max", 0, INT32_MAX, "the most blocks mapped singly"),
+    SIZE_SETTING("mmap_threshold", 0, 4 * MIB * sizeof(long),
+                 "map blocks of this size singly"),
+    SIZE_SETTING("mxfast", 0, 20 * sizeof(size_t),
+                 "the largest block in a fast bin"),
+    COUNT_SETTING("perturb", 0, 255, "fill blocks with this byte"),
+    COUNT_SETTING("tcache_count", 0, 65535,
+                  "blocks of each size cached by a thread"),
+    SIZE_SETTING("tcache_max", 0, 129 * sizeof(size_t),
+                 "the largest block cached by a thread"),
+    COUNT_SETTING("tcache_unsorted_limit", 0, INT32_MAX,
+                  "unsorted blocks examined to fill the cache"),
+    SIZE_SETTING("top_pad", 0, 2 * GIB,
+                 "extra memory taken when the heap grows"),
+    SIZE_SETTING("trim_threshold", 0, 2 * GIB,
+                 "free memory at the top before it is returned"),
+    {0},
+};
+
+static const struct param tcmalloc_settings[] = {
+    SWITCH_SETTING("aggressive_decommit", "return free pages at once"),
+    SWITCH_SETTING("disable_memory_release", "never return free pages"),
+    COUNT_SETTING("heap_limit_mb", 0, INT32_MAX, "the largest heap, in MiB"),
+    SIZE_SETTING("max_total_thread_cache_bytes", 0, GIB,
+                 "cached by all threads"),
+    COUNT_SETTING("release_rate", 0, 1000, "how fast free pages are returned"),
+    SWITCH_SETTING("skip_mmap", "take no memory from mmap"),
+    SWITCH_SETTING("skip_sbrk", "take no memory from sbrk"),
+    COUNT_SETTING("transfer_num_obj", 2, 32768,
+                  "blocks moved between caches at once"),
+    {0},
+};
+
+/* The keys above are glibc's, and another C library would ignore them. */
+static bool check_libc(const struct known_allocator *known,
+                       const char *typed_name, bool has_settings,
+                       const char *family, struct error *err)
+{
+    (void)known;
+    bool needs_glibc = has_settings || strcasecmp(typed_name, "glibc") == 0;
+    if (needs_glibc && !text_equal(family, "glibc"))
+        return error_set(
+            err,
+            "this system's malloc is not glibc's; use plain --alloc=system");
+    return true;
+}
+
+static bool check_same_family(const struct known_allocator *known,
+                              const char *typed_name, bool has_settings,
+                              const char *family, struct error *err)
+{
+    (void)typed_name;
+    (void)has_settings;
+    if (family && !text_equal(family, known->name))
+        return error_set(err,
+                         "that library is %s, not %s; give its path alone, or "
+                         "the right name",
+                         family, known->name);
+    return true;
+}
+
+const struct known_allocator allocator_system = {
+    .name = "system",
+    .aliases = {"malloc", "glibc"},
+    .summary = "the C library's malloc",
+    .backend = &backend,
+    .remedy = "run make",
+    .variables = {"GLIBC_TUNABLES", "MALLOC_"},
+    .settings = {SETTINGS_JOINED, "GLIBC_TUNABLES", "", "glibc.malloc.", "=",
+                 ":", .params = glibc_settings},
+    .tuning = {":tcache_count=4096",
+               ":mmap_threshold=16M:trim_threshold=1G:top_pad=4M",
+               ":arena_max=1", ":hugetlb=1"},
+    .is_libc = true,
+    .check_family = check_libc,
+};
+
+const struct known_allocator allocator_jemalloc = {
+    .name = "jemalloc",
+    .summary = "the malloc of FreeBSD and of Android 5 to 10",
+    .backend = &backend,
+    .package = "libjemalloc2",
+    .libraries = {"libjemalloc.so.2"},
+    .prefix = "je_",
+    .variables = {"MALLOC_CONF", "JE_MALLOC_CONF"},
+    .settings = {SETTINGS_JOINED, "MALLOC_CONF", "abort_conf:true,", "", ":",
+                 ",", .complaint = "<jemalloc>: "},
+    .tuning = {":dirty_decay_ms=-1:oversize_threshold=0",
+               ":dirty_decay_ms=0:narenas=1", ":thp=always"},
+    .check_family = check_same_family,
+};
+
+const struct known_allocator allocator_mimalloc = {
+    .name = "mimalloc",
+    .summary = "Microsoft's malloc",
+    .backend = &backend,
+    .package = "libmimalloc-dev",
+    .libraries = {"libmimalloc.so.3", "libmimalloc.so.2", "libmimalloc.so.1"},
+    .prefix = "mi_",
+    .variables = {"MIMALLOC_", "mimalloc_"},
+    .settings = {SETTINGS_VARIABLES, "MIMALLOC_",
+                 .complaint = "warning: environment option",
+                 .listing_variable = "MIMALLOC_VERBOSE=1"},
+    .tuning = {":decommit_delay=0", ":allow_decommit=0", ":purge_delay=0",
+               ":purge_delay=-1"},
+    .check_family = check_same_family,
+};
+
+const struct known_allocator allocator_tcmalloc = {
+    .name = "tcmalloc",
+    .summary = "the malloc of gperftools",
+    .backend = &backend,
+    .package = "libtcmalloc-minimal4",
+    .libraries = {"libtcmalloc_minimal.so.4", "libtcmalloc.so.4"},
+    .prefix = "tc_",
+    .variables = {"TCMALLOC_"},
+    .settings = {SETTINGS_VARIABLES, "TCMALLOC_", .params = tcmalloc_settings},
+    .tuning = {":release_rate=0", ":aggressive_decommit=1"},
+    .check_family = check_same_family,
+};
+
+const struct known_allocator allocator_scudo = {
+    .name = "scudo",
+    .summary = "LLVM's hardened malloc, used since Android 11",
+    .backend = &backend,
+    .package = "libclang-rt-dev",
+    .libraries = {"/usr/lib/llvm-*/lib/clang/*/lib/linux/"
+                  "libclang_rt.scudo_standalone-" CLANG_ARCH ".so"},
+    .variables = {"SCUDO_OPTIONS"},
+    .settings = {SETTINGS_JOINED, "SCUDO_OPTIONS", "", "", "=", " ",
+                 .complaint = "Scudo "},
+    .check_family = check_same_family,
+};
+
+const struct known_allocator allocator_by_path = {
+    .name = "library",
+    .backend = &backend,
+    .remedy = "run make",
+};

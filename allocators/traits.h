@@ -1,0 +1,144 @@
+/* What a backend declares about itself and its allocators. The driver asks
+ * these tables what an allocator can do, never what it is called, and loads
+ * none of them. Each backend's folder fills them in, in traits.c. */
+#ifndef GCBENCH_ALLOCATORS_TRAITS_H
+#define GCBENCH_ALLOCATORS_TRAITS_H
+
+#include "harness/base/param.h"
+#include "harness/base/text.h"
+
+/* Every collector's key for a fixed heap. It also takes a multiple of the peak
+ * live data, such as 3x. */
+#define HEAP_KEY "heap"
+
+/* How the settings of a SPEC reach the library. */
+enum setting_style {
+    SETTINGS_NONE,
+    SETTINGS_CALLS,     /* The worker calls the library. */
+    SETTINGS_JOINED,    /* One variable holds them all. */
+    SETTINGS_VARIABLES, /* Each has a variable, its name in upper case. */
+};
+
+struct setting_syntax {
+    enum setting_style style;
+    const char *variable; /* Its name, or what their names start with. */
+
+    /* For SETTINGS_JOINED: what comes before them all, before each, between
+     * a name and its value, and between two. */
+    const char *preamble, *key_prefix, *assign, *separator;
+
+    /* The names allowed. If NULL the library is asked, and `complaint` is how
+     * it starts to say no. */
+    const struct param *params;
+    const char *complaint;
+
+    /* Optional: a variable that makes it print "option 'NAME': VALUE". */
+    const char *listing_variable;
+
+    /* Optional: refuses settings that do not go together. Each is NAME=VALUE,
+     * with sizes and times as plain numbers. */
+    bool (*check)(const struct words *settings, bool has_fixed_heap,
+                  struct error *err);
+};
+
+/* How a program of the user's gets the effect of settings that a worker makes
+ * by calls. */
+struct advice {
+    struct words variables; /* "NAME=VALUE" */
+    struct words calls;     /* Lines of code, for what no variable does. */
+    struct words cautions;
+};
+
+/* For a collector that a program links by itself. */
+struct program_support {
+    /* Refuses a setting that only a change of code could make. */
+    bool (*check)(const struct words *settings, struct error *err);
+    void (*add_variables)(struct words *variables,
+                          const struct words *settings);
+    void (*advise)(struct advice *advice, const struct words *settings);
+};
+
+/* What tune tries on a collector, besides sizes for its heap. Each is text to
+ * follow a SPEC, such as ":batch=1". */
+struct heap_tuning {
+    /* The key that sizes the heap without capping it. */
+    const char *initial_heap_key;
+
+    /* Those that may help at any size, the likeliest first. */
+    void (*list_switches)(struct words *switches, int cpus);
+
+    /* Optional: trade time for shorter pauses, in general and for a limit. */
+    const char *short_pauses;
+    void (*list_pause_targets)(struct words *keys, int64_t max_pause_ns);
+
+    /* Other rules for a heap that grows, up to a NULL. */
+    const char *growth_rules[3];
+};
+
+struct backend {
+    const char *name; /* Its workers are worker-NAME and worker-NAME-sample. */
+    const char *says; /* The heap_backend_name of those workers. */
+
+    bool collects;        /* It reclaims what is unreachable. */
+    bool moves;           /* A block may change its address. */
+    bool is_reference;    /* A yardstick: never ranked or recommended. */
+    bool takes_library;   /* lib= can replace its library. */
+    bool serves_malloc;   /* It calls whichever malloc the process has. */
+    bool brings_libc;     /* Its workers are static. */
+    bool serves_programs; /* It can serve a program that is not a worker. */
+
+    /* Optional: a sentence for every report that it appears in. */
+    const char *remark;
+
+    /* Optional: while this setting is 1, part of a collection is done inside
+     * allocations, where it is reported as no pause. */
+    const char *hidden_pause_key;
+
+    const struct program_support *program; /* Optional. */
+    const struct heap_tuning *tuning;      /* Optional. */
+};
+
+struct known_allocator {
+    const char *name;
+    const char *aliases[2];
+    const char *summary;
+    const struct backend *backend;
+    const char *package; /* Debian's and Ubuntu's. */
+    const char *remedy;  /* If it is missing and no package would help. */
+    bool is_libc;        /* The C library's own, and so never missing. */
+
+    /* To preload: names for the loader to find, or patterns for glob. */
+    const char *libraries[4];
+    const char *prefix; /* In builds that export no plain malloc. */
+
+    /* Environment variables that it reads start with one of these. */
+    const char *variables[3];
+    struct setting_syntax settings;
+
+    /* Keys that tune tries as they are. Any that the installed version does
+     * not know are passed over. */
+    const char *tuning[5];
+
+    /* Optional: refuses a library that is not what was asked for. `family` is
+     * what the library's own functions show it to be, or NULL. */
+    bool (*check_family)(const struct known_allocator *known,
+                         const char *typed_name, bool has_settings,
+                         const char *family, struct error *err);
+};
+
+/* Rows of a table of settings. */
+#define SIZE_SETTING(key, least, most, text)                                   \
+    {                                                                          \
+        .name = (key), .type = PARAM_BYTES, .min = (least), .max = (most),     \
+        .help = (text)                                                         \
+    }
+#define COUNT_SETTING(key, least, most, text)                                  \
+    {                                                                          \
+        .name = (key), .min = (least), .max = (most), .help = (text)           \
+    }
+#define SWITCH_SETTING(key, text)                                              \
+    {                                                                          \
+        .name = (key), .type = PARAM_SWITCH, .help = (text)                    \
+    }
+
+#endif
