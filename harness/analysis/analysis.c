@@ -103,7 +103,7 @@ static void name_variants(struct analysis *analysis)
         json_decref(own);
     }
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
-        struct benchmark *benchmark = &analysis->benchmarks[i];
+        struct benchmark_view *benchmark = &analysis->benchmarks[i];
         const struct bench_case *bench = benchmark->cases[0]->data;
         json_t *own = settings_with_threads(bench);
         benchmark->varied = json_object();
@@ -147,7 +147,7 @@ static enum entry entry_of(const struct bench_case *bench)
     return case_is_ranked(bench) ? ENTRY_RANKED : ENTRY_UNRANKED;
 }
 
-struct ranking benchmark_rank(const struct benchmark *benchmark,
+struct ranking benchmark_rank(const struct benchmark_view *benchmark,
                               const struct metric *metric, double confidence)
 {
     size_t count = benchmark->case_count;
@@ -162,7 +162,8 @@ struct ranking benchmark_rank(const struct benchmark *benchmark,
     return ranking;
 }
 
-static void rank(const struct analysis *analysis, struct benchmark *benchmark)
+static void rank(const struct analysis *analysis,
+                 struct benchmark_view *benchmark)
 {
     struct ranking ranking =
         benchmark_rank(benchmark, analysis->cost, analysis->confidence);
@@ -231,7 +232,7 @@ void analysis_init(struct analysis *analysis, const struct result *result)
 }
 
 const struct iteration *
-benchmark_first_iteration(const struct benchmark *benchmark)
+benchmark_first_iteration(const struct benchmark_view *benchmark)
 {
     for (size_t i = 0; i < benchmark->case_count; i++) {
         const struct bench_case *bench = benchmark->cases[i]->data;
@@ -264,7 +265,7 @@ static int compare_standing(const void *left, const void *right)
     return ORDER(a, b);
 }
 
-struct case_view **benchmark_by_standing(const struct benchmark *benchmark)
+struct case_view **benchmark_by_standing(const struct benchmark_view *benchmark)
 {
     struct case_view **order =
         memory_new(benchmark->case_count, sizeof(struct case_view *));

@@ -8,7 +8,7 @@
 
 struct case_view {
     const struct bench_case *data;
-    struct benchmark *benchmark;
+    struct benchmark_view *benchmark;
     struct summary score; /* Empty unless the case is ok. */
 
     /* By time, as in struct standing. */
@@ -20,7 +20,7 @@ struct case_view {
     struct ratio scaling;
 };
 
-struct benchmark {
+struct benchmark_view {
     char *name; /* The workload and all that was chosen: "classic live=8M". */
     char *variant;  /* What sets it apart within its workload; may be "". */
     json_t *varied; /* The same, as an object of settings. */
@@ -36,7 +36,7 @@ struct analysis {
     const struct metric *score;
     const struct metric *cost; /* What is ranked; lower is better. */
     struct case_view *cases;   /* Parallel to the result's. */
-    struct benchmark *benchmarks;
+    struct benchmark_view *benchmarks;
     size_t benchmark_count;
     bool several_workloads;
 };
@@ -53,7 +53,7 @@ double analysis_confidence(const struct result *result);
 /* Whether summary_is_precise holds for every case that has not failed. */
 bool analysis_is_precise(const struct result *result, double precision);
 
-/* As in struct benchmark; the caller frees it. */
+/* As in struct benchmark_view; the caller frees it. */
 char *analysis_benchmark_name(const struct bench_case *bench);
 
 /* Adds "key=value" to a name. */
@@ -61,13 +61,14 @@ void analysis_append_setting(char **text, const char *key, json_t *value);
 
 /* Ranked cases by time; then the reference; then those without a score. The
  * caller frees the list. */
-struct case_view **benchmark_by_standing(const struct benchmark *benchmark);
+struct case_view **
+benchmark_by_standing(const struct benchmark_view *benchmark);
 
 /* A measured iteration of any case that is ok, to name the phases; or NULL. */
 const struct iteration *
-benchmark_first_iteration(const struct benchmark *benchmark);
+benchmark_first_iteration(const struct benchmark_view *benchmark);
 
-struct ranking benchmark_rank(const struct benchmark *benchmark,
+struct ranking benchmark_rank(const struct benchmark_view *benchmark,
                               const struct metric *metric, double confidence);
 
 #endif

@@ -9,9 +9,9 @@ bool scorecard_applies(const struct analysis *analysis)
     if (!analysis->several_workloads || analysis->result->source_count > 0 ||
         !text_equal(analysis->result->command, "run"))
         return false;
-    const struct benchmark *first = &analysis->benchmarks[0];
+    const struct benchmark_view *first = &analysis->benchmarks[0];
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
-        const struct benchmark *benchmark = &analysis->benchmarks[i];
+        const struct benchmark_view *benchmark = &analysis->benchmarks[i];
         if (benchmark->case_count != first->case_count)
             return false;
         for (size_t j = 0; j < first->case_count; j++)

@@ -9,7 +9,7 @@ struct scorecard_entry {
     double geometric_mean; /* NaN unless it has a figure for every benchmark. */
     size_t missing;        /* Benchmarks for which it has none. */
     double worst;
-    const struct benchmark *worst_benchmark;
+    const struct benchmark_view *worst_benchmark;
     struct standing overall; /* By the geometric mean of each round. */
 };
 

@@ -9,7 +9,8 @@ static int compare_memory(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-struct tradeoff *tradeoffs_of(const struct benchmark *benchmark, size_t *count)
+struct tradeoff *tradeoffs_of(const struct benchmark_view *benchmark,
+                              size_t *count)
 {
     struct tradeoff *points = memory_new(benchmark->case_count, sizeof *points);
     *count = 0;

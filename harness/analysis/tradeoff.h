@@ -11,6 +11,7 @@ struct tradeoff {
 };
 
 /* The cases that are ok, by rising memory; the caller frees the list. */
-struct tradeoff *tradeoffs_of(const struct benchmark *benchmark, size_t *count);
+struct tradeoff *tradeoffs_of(const struct benchmark_view *benchmark,
+                              size_t *count);
 
 #endif

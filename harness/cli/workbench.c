@@ -37,13 +37,13 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err)
 {
     struct words *specs = &bench->options->specs;
-    double jobs = (double)bench->plan.job_count;
+    double benchmarks = (double)bench->plan.benchmark_count;
     if (specs->count == 0)
         words_add(specs, "all");
-    return plan_check_size(jobs * (double)specs->count, err) &&
+    return plan_check_size(benchmarks * (double)specs->count, err) &&
            allocators_open(&bench->allocators, specs, &bench->settings,
                            with_reference, err) &&
-           plan_check_size(jobs * (double)bench->allocators.count, err);
+           plan_check_size(benchmarks * (double)bench->allocators.count, err);
 }
 
 static void on_progress(void *context, const struct bench_case *running)
@@ -100,9 +100,9 @@ bool workbench_start(struct workbench *bench, double default_confidence,
 
 void workbench_add_cases(struct workbench *bench)
 {
-    for (size_t i = 0; i < bench->plan.job_count; i++)
+    for (size_t i = 0; i < bench->plan.benchmark_count; i++)
         for (size_t j = 0; j < bench->allocators.count; j++)
-            session_add_case(&bench->session, &bench->plan.jobs[i],
+            session_add_case(&bench->session, &bench->plan.benchmarks[i],
                              bench->allocators.items[j]);
 }
 

@@ -33,7 +33,7 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
 bool workbench_start(struct workbench *bench, double default_confidence,
                      struct error *err);
 
-/* Adds a case for every job on every allocator, in plan order. */
+/* Adds a case for every benchmark on every allocator, in plan order. */
 void workbench_add_cases(struct workbench *bench);
 
 /* Reports the result, and returns the exit status. */

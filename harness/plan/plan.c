@@ -136,8 +136,8 @@ static bool select_command(struct selection *selection,
     return !stray || error_set(err, "--%s does not apply to a command", stray);
 }
 
-static double count_jobs(const struct workload *workload,
-                         const struct plan_request *request)
+static double count_benchmarks(const struct workload *workload,
+                               const struct plan_request *request)
 {
     double count = 1;
     for (size_t i = 0; i < request->axis_count; i++)
@@ -150,7 +150,7 @@ static double count_jobs(const struct workload *workload,
 static void choose(struct words *choices, const struct workload *workload,
                    const struct plan_request *request, size_t index)
 {
-    size_t stride = (size_t)count_jobs(workload, request);
+    size_t stride = (size_t)count_benchmarks(workload, request);
     for (size_t i = 0; i < request->axis_count; i++) {
         const struct axis *axis = &request->axes[i];
         if (!axis_applies(axis, workload))
@@ -164,21 +164,23 @@ static void choose(struct words *choices, const struct workload *workload,
         words_split(choices, request->small_sizes, " ");
 }
 
-static bool add_jobs(struct plan *plan, const struct workload *workload,
-                     const struct plan_request *request, struct error *err)
+static bool add_benchmarks(struct plan *plan, const struct workload *workload,
+                           const struct plan_request *request,
+                           struct error *err)
 {
     json_t *seen = json_object();
     bool ok = true;
-    size_t count = (size_t)count_jobs(workload, request);
+    size_t count = (size_t)count_benchmarks(workload, request);
     for (size_t i = 0; ok && i < count; i++) {
         struct words choices = {0};
         choose(&choices, workload, request, i);
-        struct job *job = APPEND(plan->jobs, plan->job_count);
-        ok = sizing_make_job(job, workload, &choices, request, err);
+        struct benchmark *benchmark =
+            APPEND(plan->benchmarks, plan->benchmark_count);
+        ok = sizing_make_benchmark(benchmark, workload, &choices, request, err);
         words_free(&choices);
 
-        char *key = json_dumps(job->chosen, JSON_COMPACT);
-        text_append(&key, "", "%llu", (unsigned long long)job->threads);
+        char *key = json_dumps(benchmark->chosen, JSON_COMPACT);
+        text_append(&key, "", "%llu", (unsigned long long)benchmark->threads);
         ok = ok &&
              (!json_object_get(seen, key) ||
               error_set(err, "a list holds the same value twice; remove one"));
@@ -199,22 +201,22 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
                   : select_workloads(&selection, &request->workloads, err) &&
                         check_axes(&selection, request, err) &&
                         check_trace(&selection, request, err);
-    double jobs = 0;
+    double benchmarks = 0;
     for (size_t i = 0; i < selection.count; i++)
-        jobs += count_jobs(selection.items[i], request);
-    ok = ok && plan_check_size(jobs, err);
+        benchmarks += count_benchmarks(selection.items[i], request);
+    ok = ok && plan_check_size(benchmarks, err);
     for (size_t i = 0; ok && i < selection.count; i++)
-        ok = add_jobs(plan, selection.items[i], request, err);
+        ok = add_benchmarks(plan, selection.items[i], request, err);
     free(selection.items);
     return ok;
 }
 
 void plan_release(struct plan *plan)
 {
-    for (size_t i = 0; i < plan->job_count; i++) {
-        json_decref(plan->jobs[i].params);
-        json_decref(plan->jobs[i].chosen);
+    for (size_t i = 0; i < plan->benchmark_count; i++) {
+        json_decref(plan->benchmarks[i].params);
+        json_decref(plan->benchmarks[i].chosen);
     }
-    free(plan->jobs);
+    free(plan->benchmarks);
     *plan = (struct plan){0};
 }

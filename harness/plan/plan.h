@@ -1,10 +1,10 @@
-/* From what was asked for to jobs: the cross product of every sweep. */
+/* From what was asked for to benchmarks: the cross product of every sweep. */
 #ifndef GCBENCH_PLAN_PLAN_H
 #define GCBENCH_PLAN_PLAN_H
 
 #include "harness/base/text.h"
 #include "harness/model/result.h"
-#include "harness/plan/job.h"
+#include "harness/plan/benchmark.h"
 
 enum { PLAN_MAX_CASES = 10000 };
 
@@ -36,8 +36,8 @@ struct plan_request {
 };
 
 struct plan {
-    struct job *jobs;
-    size_t job_count;
+    struct benchmark *benchmarks;
+    size_t benchmark_count;
 };
 
 /* Replaces the values of an axis, adding it if need be. */

@@ -24,26 +24,26 @@ static bool parse_flag(const struct param *param, const char *text,
 }
 
 /* Sets each parameter that `values` names. */
-static bool apply_values(struct job *job, const struct words *values,
-                         struct error *err)
+static bool apply_values(struct benchmark *benchmark,
+                         const struct words *values, struct error *err)
 {
-    for (const struct param *param = job->workload->params; param->name;
+    for (const struct param *param = benchmark->workload->params; param->name;
          param++) {
         const char *text = words_value(values, param->name);
         uint64_t value;
         if (text && !parse_flag(param, text, &value, err))
             return false;
         if (text)
-            param_set(param, &job->config, value);
+            param_set(param, &benchmark->config, value);
     }
     return true;
 }
 
-static bool apply_defaults(struct job *job, const char *preset_name,
+static bool apply_defaults(struct benchmark *benchmark, const char *preset_name,
                            struct error *err)
 {
     struct words values = {0}, names = {0};
-    const struct preset *presets = job->workload->presets;
+    const struct preset *presets = benchmark->workload->presets;
     for (size_t i = 0; presets && presets[i].name; i++)
         words_add(&names, "%s", presets[i].name);
     uint64_t index = 0;
@@ -54,13 +54,13 @@ static bool apply_defaults(struct job *job, const char *preset_name,
     if (presets)
         words_split(&values, presets[index].values, " ");
     if (presets && preset_name)
-        json_object_set_new(job->chosen, "preset",
+        json_object_set_new(benchmark->chosen, "preset",
                             json_string(presets[index].name));
-    for (const struct param *param = job->workload->params; param->name;
+    for (const struct param *param = benchmark->workload->params; param->name;
          param++)
         if (!words_value(&values, param->name))
             words_add(&values, "%s=%s", param->name, param->fallback);
-    ok = ok && apply_values(job, &values, err);
+    ok = ok && apply_values(benchmark, &values, err);
     words_free(&values);
     words_free(&names);
     return ok;
@@ -87,7 +87,7 @@ static uint64_t auto_live_bytes(const struct plan_request *request)
                AUTO_LIVE_MAX_BYTES));
 }
 
-static bool apply_live(struct job *job, const struct words *choices,
+static bool apply_live(struct benchmark *benchmark, const struct words *choices,
                        const struct plan_request *request, struct error *err)
 {
     const char *text = words_value(choices, "live");
@@ -97,107 +97,113 @@ static bool apply_live(struct job *job, const struct words *choices,
     if (strcasecmp(text, "auto") != 0 &&
         !parse_flag(&live_param, text, &live_bytes, err))
         return false;
-    json_object_set_new(job->chosen, "live",
+    json_object_set_new(benchmark->chosen, "live",
                         json_string(units_exact_bytes(live_bytes).text));
 
-    struct workload_config asked = job->config;
-    job->workload->scale(&job->config, live_bytes);
-    for (const struct param *param = job->workload->params; param->name;
+    struct workload_config asked = benchmark->config;
+    benchmark->workload->scale(&benchmark->config, live_bytes);
+    for (const struct param *param = benchmark->workload->params; param->name;
          param++) {
-        uint64_t value = param_get(param, &job->config);
+        uint64_t value = param_get(param, &benchmark->config);
         if (words_value(choices, param->name) &&
             value != param_get(param, &asked))
             return error_set(
                 err, "--live=%s sets --%s=%s for %s; drop one of the two", text,
                 param->name, param_show(param, value).text,
-                job->workload->name);
+                benchmark->workload->name);
         if (!param_check(param, value, err))
             return error_prefix(err, "--live=%s is beyond %s, whose --%s of ",
-                                text, job->workload->name, param->name);
+                                text, benchmark->workload->name, param->name);
     }
     return true;
 }
 
-static void choose_iterations(struct job *job,
+static void choose_iterations(struct benchmark *benchmark,
                               const struct plan_request *request)
 {
     enum { STEADY_WARMUP = 1, STEADY_ITERATIONS = 3 };
-    job->warmup = request->single_shot ? 0 : job->workload->warmup;
-    job->iterations = request->single_shot ? 1 : job->workload->iterations;
+    benchmark->warmup = request->single_shot ? 0 : benchmark->workload->warmup;
+    benchmark->iterations =
+        request->single_shot ? 1 : benchmark->workload->iterations;
     if (request->mode != MODE_SS || request->warmup_ns != UNKNOWN)
-        job->warmup = GREATER(job->warmup, STEADY_WARMUP);
+        benchmark->warmup = GREATER(benchmark->warmup, STEADY_WARMUP);
     if (request->mode == MODE_AVGT || request->mode == MODE_THRPT)
-        job->iterations = GREATER(job->iterations, STEADY_ITERATIONS);
+        benchmark->iterations =
+            GREATER(benchmark->iterations, STEADY_ITERATIONS);
     if (request->warmup != UNKNOWN)
-        job->warmup = (uint64_t)request->warmup;
+        benchmark->warmup = (uint64_t)request->warmup;
     if (request->iterations != UNKNOWN)
-        job->iterations = (uint64_t)request->iterations;
-    job->iteration_ns = (uint64_t)GREATER(request->iteration_ns, 0);
-    job->warmup_ns = request->warmup_ns == UNKNOWN
-                         ? job->iteration_ns
-                         : (uint64_t)request->warmup_ns;
+        benchmark->iterations = (uint64_t)request->iterations;
+    benchmark->iteration_ns = (uint64_t)GREATER(request->iteration_ns, 0);
+    benchmark->warmup_ns = request->warmup_ns == UNKNOWN
+                               ? benchmark->iteration_ns
+                               : (uint64_t)request->warmup_ns;
 }
 
-static void record_params(struct job *job, const struct words *choices)
+static void record_params(struct benchmark *benchmark,
+                          const struct words *choices)
 {
-    for (const struct param *param = job->workload->params; param->name;
+    for (const struct param *param = benchmark->workload->params; param->name;
          param++) {
-        uint64_t value = param_get(param, &job->config);
+        uint64_t value = param_get(param, &benchmark->config);
         json_object_set_new(
-            job->params, param->name,
+            benchmark->params, param->name,
             param->type == PARAM_CHOICE   ? json_string(param->choices[value])
             : param->type == PARAM_SWITCH ? json_boolean(value)
                                           : json_integer((json_int_t)value));
         if (words_value(choices, param->name))
-            json_object_set_new(job->chosen, param->name,
+            json_object_set_new(benchmark->chosen, param->name,
                                 json_string(param_show(param, value).text));
     }
 }
 
 /* What a trace or a command has in place of parameters. */
-static void record_input(struct job *job, const struct plan_request *request)
+static void record_input(struct benchmark *benchmark,
+                         const struct plan_request *request)
 {
-    if (job->workload->replays_trace) {
+    if (benchmark->workload->replays_trace) {
         const struct trace *header = &request->trace->header;
-        job->trace = request->trace;
-        job->trace_bytes =
-            (int64_t)(header->bytes +
-                      job->threads * header->block_count * sizeof(void *));
+        benchmark->trace = request->trace;
+        benchmark->trace_bytes =
+            (int64_t)(header->bytes + benchmark->threads * header->block_count *
+                                          sizeof(void *));
         json_object_set_new(
-            job->chosen, "trace",
+            benchmark->chosen, "trace",
             shape_json_text(text_file_name(request->trace_name)));
-        json_object_update(job->params, job->chosen);
-        json_object_set_new(job->params, "events",
-                            json_integer(job->trace->record.events));
+        json_object_update(benchmark->params, benchmark->chosen);
+        json_object_set_new(benchmark->params, "events",
+                            json_integer(benchmark->trace->record.events));
     } else if (request->command) {
         char *line = words_quote(request->command);
-        json_object_set_new(job->chosen, "command", shape_json_text(line));
-        json_object_update(job->params, job->chosen);
+        json_object_set_new(benchmark->chosen, "command",
+                            shape_json_text(line));
+        json_object_update(benchmark->params, benchmark->chosen);
         free(line);
     }
 }
 
-static bool check_limits(struct job *job, const struct plan_request *request,
-                         struct error *err)
+static bool check_limits(struct benchmark *benchmark,
+                         const struct plan_request *request, struct error *err)
 {
-    const struct workload *workload = job->workload;
-    if (job_total_threads(job) > MAX_THREADS)
+    const struct workload *workload = benchmark->workload;
+    if (benchmark_total_threads(benchmark) > MAX_THREADS)
         return error_set(
             err, "%s would run %" PRIu64 " threads, and the limit is 1,024",
-            workload->name, job_total_threads(job));
-    uint64_t each_bytes = job->trace ? job->trace->header.peak_live_bytes
-                          : workload->peak_live_bytes
-                              ? workload->peak_live_bytes(
-                                    &job->config, job->warmup + job->iterations)
-                              : 0;
-    double live_bytes = (double)job->threads * (double)each_bytes;
-    if (job->trace && live_bytes + (double)job->trace_bytes >
-                          (double)request->available_bytes)
+            workload->name, benchmark_total_threads(benchmark));
+    uint64_t each_bytes =
+        benchmark->trace ? benchmark->trace->header.peak_live_bytes
+        : workload->peak_live_bytes
+            ? workload->peak_live_bytes(
+                  &benchmark->config, benchmark->warmup + benchmark->iterations)
+            : 0;
+    double live_bytes = (double)benchmark->threads * (double)each_bytes;
+    if (benchmark->trace && live_bytes + (double)benchmark->trace_bytes >
+                                (double)request->available_bytes)
         return error_set(
             err,
             "the trace needs %s, but only %s of memory is available; replay a "
             "shorter one",
-            units_bytes(live_bytes + (double)job->trace_bytes).text,
+            units_bytes(live_bytes + (double)benchmark->trace_bytes).text,
             units_bytes((double)request->available_bytes).text);
     if (live_bytes > (double)request->available_bytes)
         return error_set(
@@ -208,29 +214,32 @@ static bool check_limits(struct job *job, const struct plan_request *request,
             units_bytes((double)request->available_bytes).text,
             units_exact_bytes(power_of_two_within(request->available_bytes /
                                                   FITTING_LIVE_DIVISOR /
-                                                  job->threads))
+                                                  benchmark->threads))
                 .text);
-    job->live_bytes = (uint64_t)live_bytes;
+    benchmark->live_bytes = (uint64_t)live_bytes;
     return true;
 }
 
-bool sizing_make_job(struct job *job, const struct workload *workload,
-                     const struct words *choices,
-                     const struct plan_request *request, struct error *err)
+bool sizing_make_benchmark(struct benchmark *benchmark,
+                           const struct workload *workload,
+                           const struct words *choices,
+                           const struct plan_request *request,
+                           struct error *err)
 {
-    *job = (struct job){.workload = workload,
-                        .threads = 1,
-                        .params = json_object(),
-                        .chosen = json_object()};
+    *benchmark = (struct benchmark){.workload = workload,
+                                    .threads = 1,
+                                    .params = json_object(),
+                                    .chosen = json_object()};
     const char *threads = words_value(choices, "threads");
-    if ((threads && !parse_flag(&threads_param, threads, &job->threads, err)) ||
-        !apply_defaults(job, words_value(choices, "preset"), err) ||
-        !apply_values(job, choices, err) ||
-        !apply_live(job, choices, request, err) ||
-        (workload->check && !workload->check(&job->config, err)))
+    if ((threads &&
+         !parse_flag(&threads_param, threads, &benchmark->threads, err)) ||
+        !apply_defaults(benchmark, words_value(choices, "preset"), err) ||
+        !apply_values(benchmark, choices, err) ||
+        !apply_live(benchmark, choices, request, err) ||
+        (workload->check && !workload->check(&benchmark->config, err)))
         return false;
-    choose_iterations(job, request);
-    record_params(job, choices);
-    record_input(job, request);
-    return check_limits(job, request, err);
+    choose_iterations(benchmark, request);
+    record_params(benchmark, choices);
+    record_input(benchmark, request);
+    return check_limits(benchmark, request, err);
 }

@@ -1,14 +1,17 @@
-/* Settles every constant of one job: the workload's defaults, then a preset,
- * then flags, then --live; and refuses a job that cannot run here. */
+/* Settles every constant of one benchmark: the workload's defaults, then a
+ * preset, then flags, then --live; and refuses a benchmark that cannot run
+ * here. */
 #ifndef GCBENCH_PLAN_SIZING_H
 #define GCBENCH_PLAN_SIZING_H
 
 #include "harness/plan/plan.h"
 
-/* `choices` holds "NAME=VALUE" for each axis that applies. The job owns its
- * JSON members even after a failure. */
-bool sizing_make_job(struct job *job, const struct workload *workload,
-                     const struct words *choices,
-                     const struct plan_request *request, struct error *err);
+/* `choices` holds "NAME=VALUE" for each axis that applies. The benchmark owns
+ * its JSON members even after a failure. */
+bool sizing_make_benchmark(struct benchmark *benchmark,
+                           const struct workload *workload,
+                           const struct words *choices,
+                           const struct plan_request *request,
+                           struct error *err);
 
 #endif

@@ -156,17 +156,18 @@ static void add_variables(struct words *argv, const struct allocator *allocator)
 }
 
 void command_launch(struct launch *launch, const struct allocator *allocator,
-                    const struct run_settings *settings, const struct job *job)
+                    const struct run_settings *settings,
+                    const struct benchmark *benchmark)
 {
     *launch = (struct launch){0};
     environment_inherit(&launch->env, true);
     char *launcher = install_helper("launcher");
     words_add_all(&launch->argv, &settings->wrapper);
     words_add(&launch->argv, "%s", launcher);
-    words_add(&launch->argv, "%" PRIu64, job ? job->warmup : 0);
-    words_add(&launch->argv, "%" PRIu64, job ? job->iterations : 1);
+    words_add(&launch->argv, "%" PRIu64, benchmark ? benchmark->warmup : 0);
+    words_add(&launch->argv, "%" PRIu64, benchmark ? benchmark->iterations : 1);
     add_variables(&launch->argv, allocator);
-    if (!job)
+    if (!benchmark)
         words_add(&launch->argv, "GCBENCH_PROBE=1");
     words_add(&launch->argv, "--");
     words_add_all(&launch->argv, settings->command);

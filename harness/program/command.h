@@ -4,7 +4,7 @@
 
 #include "harness/resolve/launch.h"
 
-/* Stands for it in a job; it has no code. */
+/* Stands for it in a benchmark; it has no code. */
 extern const struct workload workload_command;
 
 /* Refuses a program that is missing, static or setuid, and an input that
@@ -15,8 +15,10 @@ bool command_check(const struct words *command, const char *input,
 /* Refuses what a SPEC cannot do to a program that is not ours. */
 bool command_check_spec(const struct allocator *allocator, struct error *err);
 
-/* With no `job`, the program only says which library serves it, and ends. */
+/* With no `benchmark`, the program only says which library serves it, and ends.
+ */
 void command_launch(struct launch *launch, const struct allocator *allocator,
-                    const struct run_settings *settings, const struct job *job);
+                    const struct run_settings *settings,
+                    const struct benchmark *benchmark);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GCBENCH_RESOLVE_LAUNCH_H
 #define GCBENCH_RESOLVE_LAUNCH_H
 
-#include "harness/plan/job.h"
+#include "harness/plan/benchmark.h"
 #include "harness/resolve/allocator.h"
 
 struct launch {
@@ -13,9 +13,11 @@ struct launch {
 void launch_worker(struct launch *launch, const struct allocator *allocator,
                    const struct run_settings *settings);
 
-void launch_add_job(struct launch *launch, const struct job *job,
-                    const struct allocator *allocator,
-                    const struct run_settings *settings, int64_t jitter_bytes);
+void launch_add_benchmark(struct launch *launch,
+                          const struct benchmark *benchmark,
+                          const struct allocator *allocator,
+                          const struct run_settings *settings,
+                          int64_t jitter_bytes);
 
 /* Comes last. `live_bytes` is what heap=3x multiplies; 0 leaves that out. */
 void launch_add_settings(struct launch *launch,

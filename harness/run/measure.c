@@ -24,7 +24,7 @@ static int64_t read_resident(struct watch *watch, pid_t pid)
     if (measurement->settings->wrapper.count > 0)
         pid = watch->intake->pid;
     if (!measurement->settings->command)
-        return resident_bytes(pid) - measurement->job->trace_bytes;
+        return resident_bytes(pid) - measurement->benchmark->trace_bytes;
     /* Between fork and exec, a process counts twice: believe the lower of two.
      */
     int64_t earlier_bytes = watch->last_sum_bytes;
@@ -64,14 +64,15 @@ static int64_t jitter_bytes(const struct run_settings *settings, int64_t round)
 
 static int64_t timeout_ns(const struct measurement *measurement)
 {
-    const struct job *job = measurement->job;
+    const struct benchmark *benchmark = measurement->benchmark;
     if (measurement->settings->timeout_ns)
-        return measurement->settings->timeout_ns + (int64_t)job->soak_ns;
-    double asked_ns = (double)job->warmup * (double)job->warmup_ns +
-                      (double)job->iterations * (double)job->iteration_ns;
-    asked_ns += (double)job->soak_ns;
-    if (job->workload->idle_ns)
-        asked_ns += (double)job->workload->idle_ns(&job->config);
+        return measurement->settings->timeout_ns + (int64_t)benchmark->soak_ns;
+    double asked_ns =
+        (double)benchmark->warmup * (double)benchmark->warmup_ns +
+        (double)benchmark->iterations * (double)benchmark->iteration_ns;
+    asked_ns += (double)benchmark->soak_ns;
+    if (benchmark->workload->idle_ns)
+        asked_ns += (double)benchmark->workload->idle_ns(&benchmark->config);
     return DEFAULT_TIMEOUT_NS +
            (int64_t)LESSER(asked_ns, (double)MAX_EXACT_INTEGER);
 }
@@ -96,10 +97,10 @@ static void judge_ending(struct intake *intake,
     free(end);
 }
 
-static void deduct_trace(int64_t *rss_bytes, const struct job *job)
+static void deduct_trace(int64_t *rss_bytes, const struct benchmark *benchmark)
 {
     if (*rss_bytes != UNKNOWN)
-        *rss_bytes = GREATER(*rss_bytes - job->trace_bytes, 0);
+        *rss_bytes = GREATER(*rss_bytes - benchmark->trace_bytes, 0);
 }
 
 static void judge(const struct measurement *measurement, struct intake *intake,
@@ -107,9 +108,9 @@ static void judge(const struct measurement *measurement, struct intake *intake,
 {
     struct fork *fork = &intake->fork;
     int64_t limit_bytes = measurement->settings->memory_limit_bytes;
-    deduct_trace(&fork->peak_rss_bytes, measurement->job);
+    deduct_trace(&fork->peak_rss_bytes, measurement->benchmark);
     for (size_t i = 0; i < fork->vitals_count; i++)
-        deduct_trace(&fork->vitals[i].rss_bytes, measurement->job);
+        deduct_trace(&fork->vitals[i].rss_bytes, measurement->benchmark);
     /* The kernel knows the peak of a command's largest process, not their sum.
      */
     if (fork->peak_rss_bytes == UNKNOWN || measurement->settings->command)
@@ -143,14 +144,15 @@ void measure_fork(const struct measurement *measurement, struct intake *intake)
     struct launch launch;
     if (settings->command) {
         command_launch(&launch, measurement->allocator, settings,
-                       measurement->job);
+                       measurement->benchmark);
     } else {
         intake->fork.jitter_bytes = jitter_bytes(settings, measurement->round);
         launch_worker(&launch, measurement->allocator, settings);
-        launch_add_job(&launch, measurement->job, measurement->allocator,
-                       settings, intake->fork.jitter_bytes);
+        launch_add_benchmark(&launch, measurement->benchmark,
+                             measurement->allocator, settings,
+                             intake->fork.jitter_bytes);
         launch_add_settings(&launch, measurement->allocator,
-                            measurement->job->live_bytes);
+                            measurement->benchmark->live_bytes);
     }
 
     struct watch watch = {measurement, intake};
@@ -160,7 +162,9 @@ void measure_fork(const struct measurement *measurement, struct intake *intake)
         .cpus = settings->pinned ? &settings->cpus : NULL,
         .timeout_ns = timeout_ns(measurement),
         .input = settings->input,
-        .data_fd = measurement->job->trace ? measurement->job->trace->fd : 0,
+        .data_fd = measurement->benchmark->trace
+                       ? measurement->benchmark->trace->fd
+                       : 0,
         .drop_stdout = settings->command != NULL,
         .show_output = settings->show_output,
         .context = &watch,

@@ -2,12 +2,12 @@
 #ifndef GCBENCH_RUN_MEASURE_H
 #define GCBENCH_RUN_MEASURE_H
 
-#include "harness/plan/job.h"
+#include "harness/plan/benchmark.h"
 #include "harness/process/intake.h"
 #include "harness/resolve/allocator.h"
 
 struct measurement {
-    const struct job *job;
+    const struct benchmark *benchmark;
     const struct allocator *allocator;
     const struct run_settings *settings;
     int64_t round;

@@ -105,30 +105,32 @@ static void copy_record(struct allocator_record *to,
     json_decref(json);
 }
 
-size_t session_add_case(struct session *session, const struct job *job,
+size_t session_add_case(struct session *session,
+                        const struct benchmark *benchmark,
                         const struct allocator *allocator)
 {
     struct result *result = session->result;
     size_t index = result->case_count, count = index;
     *APPEND(session->cases, count) =
-        (struct session_case){job, allocator, .first_peer = index};
+        (struct session_case){benchmark, allocator, .first_peer = index};
 
     struct bench_case *bench =
         APPEND_SHAPED(case_shape, result->cases, result->case_count);
-    bench->workload = text_copy(job->workload->name);
-    bench->revision = job->workload->revision;
-    bench->params = json_incref(job->params);
-    bench->chosen = json_incref(job->chosen);
-    bench->threads = (int64_t)job->threads;
+    bench->workload = text_copy(benchmark->workload->name);
+    bench->revision = benchmark->workload->revision;
+    bench->params = json_incref(benchmark->params);
+    bench->chosen = json_incref(benchmark->chosen);
+    bench->threads = (int64_t)benchmark->threads;
     bench->predicted_live_bytes =
-        job->live_bytes ? (int64_t)job->live_bytes : UNKNOWN;
-    bench->warmup_ns = job->warmup_ns ? (int64_t)job->warmup_ns : UNKNOWN;
+        benchmark->live_bytes ? (int64_t)benchmark->live_bytes : UNKNOWN;
+    bench->warmup_ns =
+        benchmark->warmup_ns ? (int64_t)benchmark->warmup_ns : UNKNOWN;
     bench->iteration_ns =
-        job->iteration_ns ? (int64_t)job->iteration_ns : UNKNOWN;
-    if (job->trace) {
+        benchmark->iteration_ns ? (int64_t)benchmark->iteration_ns : UNKNOWN;
+    if (benchmark->trace) {
         bench->trace = memory_new(1, sizeof *bench->trace);
-        *bench->trace = job->trace->record;
-        bench->trace->bytes = job->trace_bytes;
+        *bench->trace = benchmark->trace->record;
+        bench->trace->bytes = benchmark->trace_bytes;
     }
     bench->status = STATUS_INTERRUPTED;
     bench->message =
@@ -142,8 +144,9 @@ size_t session_add_case(struct session *session, const struct job *job,
                     "system is the bundle's glibc, not the board's own malloc; "
                     "for that one, use make worker and system:worker=PATH");
     int64_t cpus = json_integer_value(json_object_get(result->machine, "cpus"));
-    uint64_t busy_threads =
-        job->workload->team_takes_turns ? job->threads : job_total_threads(job);
+    uint64_t busy_threads = benchmark->workload->team_takes_turns
+                                ? benchmark->threads
+                                : benchmark_total_threads(benchmark);
     if (busy_threads > 1 && (int64_t)busy_threads > cpus)
         result_warn(result, "oversubscribed",
                     "%" PRIu64 " threads outnumber the %" PRId64
@@ -263,7 +266,7 @@ bool session_run_fork(struct session *session, size_t index, int64_t round)
     intake->detailed = bench->fork_count == 0;
     intake->on_pause = on_pause;
     intake->context = &running;
-    measure_fork(&(struct measurement){session->cases[index].job,
+    measure_fork(&(struct measurement){session->cases[index].benchmark,
                                        session->cases[index].allocator,
                                        session->settings, round, on_tick,
                                        &running},

@@ -18,7 +18,7 @@ struct session_observer {
 };
 
 struct session_case {
-    const struct job *job;
+    const struct benchmark *benchmark;
     const struct allocator *allocator;
 
     /* The first case that does the same work. It holds the first checksum
@@ -49,8 +49,10 @@ void session_init(struct session *session, struct result *result,
 void session_finish(struct session *session);
 void session_release(struct session *session);
 
-/* Returns the case's index. The job and allocator must outlive the session. */
-size_t session_add_case(struct session *session, const struct job *job,
+/* Returns the case's index. The benchmark and allocator must outlive the
+ * session. */
+size_t session_add_case(struct session *session,
+                        const struct benchmark *benchmark,
                         const struct allocator *allocator);
 
 /* Runs one more fork of a case, and returns whether it succeeded. A fork that

@@ -36,8 +36,9 @@ static struct candidate *try_heap(struct tuner *tuner,
                                   const struct allocator *base,
                                   double heap_bytes, const char *more)
 {
-    const char *key =
-        tuner->job->live_bytes ? HEAP_KEY : tuning_of(base)->initial_heap_key;
+    const char *key = tuner->benchmark->live_bytes
+                          ? HEAP_KEY
+                          : tuning_of(base)->initial_heap_key;
     struct brief size = units_exact_bytes((uint64_t)in_steps(heap_bytes));
     return tuner_try(tuner, base,
                      brief_format(":%s=%s%s", key, size.text, more).text);
@@ -124,7 +125,7 @@ static void explore_collector(struct tuner *tuner,
     unsigned combinations = 1U << switches.count;
     struct brief all = combination(&switches, combinations - 1);
     double need_bytes =
-        fmax((double)tuner->job->live_bytes,
+        fmax((double)tuner->benchmark->live_bytes,
              (double)tuner_peak_bytes(tuner_case(tuner, plain)));
     double heap_bytes =
         fit_heap(tuner, base, all.text, MOST_USEFUL_MULTIPLE * need_bytes);
@@ -158,8 +159,8 @@ static void find_smallest_heap(struct tuner *tuner,
                                const struct candidate *plain)
 {
     struct tuning *tuning = tuner->session->result->tuning;
-    double failing_bytes =
-        (double)tuner->job->live_bytes / (double)tuner->job->threads / 2;
+    double failing_bytes = (double)tuner->benchmark->live_bytes /
+                           (double)tuner->benchmark->threads / 2;
     double passing_bytes =
         1.1 * (double)tuner_peak_bytes(tuner_case(tuner, plain));
     const struct candidate *smallest = NULL;
@@ -227,7 +228,7 @@ static void compare_with_malloc(struct tuner *tuner,
     for (size_t i = 0;
          i < COUNT_OF(curve_multiples) && tuner_has_time(tuner, EXPLORE_SHARE);
          i++) {
-        if (curve_multiples[i] * (double)tuner->job->live_bytes >
+        if (curve_multiples[i] * (double)tuner->benchmark->live_bytes >
             (double)tuner->session->settings->memory_limit_bytes / 2)
             break;
         group[count] = tuner_try(
@@ -292,7 +293,7 @@ void tune_explore(struct tuner *tuner)
              j++)
             tuner_try(tuner, plain->base, known->tuning[j]);
     }
-    if (collector && tuner->job->live_bytes) {
+    if (collector && tuner->benchmark->live_bytes) {
         find_smallest_heap(tuner, collector);
         compare_with_malloc(tuner, collector->base);
     }

@@ -72,7 +72,8 @@ bool tuner_fits(const struct tuner *tuner, const struct candidate *candidate)
 size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,
                       enum stage stage)
 {
-    size_t index = session_add_case(tuner->session, tuner->job, allocator);
+    size_t index =
+        session_add_case(tuner->session, tuner->benchmark, allocator);
     tuner->session->result->cases[index].stage = stage;
     return index;
 }

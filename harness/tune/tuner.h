@@ -15,7 +15,7 @@ struct candidate {
 
 struct tuner {
     struct session *session;
-    const struct job *job;
+    const struct benchmark *benchmark;
     const struct allocators *bases; /* As the user gave them. */
     int64_t budget_bytes;           /* UNKNOWN: twice the collector's peak. */
     int64_t max_pause_ns;           /* UNKNOWN: any. */

@@ -46,9 +46,9 @@ struct iteration {
     struct histogram latency;
 };
 
-static void read_totals(const struct crew *crew, int64_t *totals)
+static void read_totals(const struct teams *teams, int64_t *totals)
 {
-    struct ledger ledger = crew_ledger(crew);
+    struct ledger ledger = teams_ledger(teams);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     totals[OPS] = (int64_t)ledger.ops;
@@ -66,19 +66,19 @@ static void read_totals(const struct crew *crew, int64_t *totals)
         totals[FIRST_COUNTER + i] = counter_read(i);
 }
 
-static void run_pass(struct crew *crew, struct iteration *iteration,
+static void run_pass(struct teams *teams, struct iteration *iteration,
                      bool warmup)
 {
     int64_t before[TOTAL_COUNT], after[TOTAL_COUNT];
     latency_drain(NULL);
-    read_totals(crew, before);
+    read_totals(teams, before);
     if (!warmup)
         pauses_resume_measuring();
     before[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    iteration->wall_ns += step_iterate(crew);
+    iteration->wall_ns += step_iterate(teams);
     after[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     pauses_suspend_measuring();
-    read_totals(crew, after);
+    read_totals(teams, after);
     latency_drain(&iteration->latency);
 
     iteration->passes++;
@@ -101,10 +101,10 @@ static void send_latency(const struct histogram *latency)
                        histogram_value_ns(latency, i), latency->counts[i]);
 }
 
-static void send_iteration(struct crew *crew, struct iteration *iteration,
+static void send_iteration(struct teams *teams, struct iteration *iteration,
                            bool warmup)
 {
-    if (crew_ledger(crew).resizes == 0)
+    if (teams_ledger(teams).resizes == 0)
         iteration->totals[MOVES] = iteration->totals[MOVED_BYTES] = UNKNOWN;
     record_add("iteration\twarmup=%d\tpasses=%" PRId64 "\twall_ns=%" PRId64,
                warmup, iteration->passes, iteration->wall_ns);
@@ -113,14 +113,14 @@ static void send_iteration(struct crew *crew, struct iteration *iteration,
                    i < FIRST_COUNTER ? total_names[i]
                                      : counter_names[i - FIRST_COUNTER],
                    iteration->totals[i]);
-    for (size_t i = 0; i < crew->count; i++)
-        phase_log_merge(&iteration->phases, &crew->members[i].phases);
+    for (size_t i = 0; i < teams->member_count; i++)
+        phase_log_merge(&iteration->phases, &teams->members[i].phases);
     phase_log_send(&iteration->phases);
     if (HEAP_SAMPLED)
         send_latency(&iteration->latency);
 }
 
-void iterations_run(struct crew *crew, const struct request *request)
+void iterations_run(struct teams *teams, const struct request *request)
 {
     bool first_pass = true;
     struct vitals_clock soak = vitals_start((int64_t)request->soak_ns);
@@ -131,17 +131,17 @@ void iterations_run(struct crew *crew, const struct request *request)
         struct iteration *iteration = pages_map(sizeof *iteration);
         do {
             if (!first_pass)
-                step_reset(crew);
-            run_pass(crew, iteration, warmup);
+                step_reset(teams);
+            run_pass(teams, iteration, warmup);
             /* Later passes are not run equally often on every allocator. */
             if (first_pass)
-                record_add("fork\tchecksum=%016" PRIx64, step_verify(crew));
+                record_add("fork\tchecksum=%016" PRIx64, step_verify(teams));
             else if (!request->soak_ns)
-                step_verify(crew);
+                step_verify(teams);
             first_pass = false;
-        } while (request->soak_ns ? vitals_after_pass(&soak, crew)
+        } while (request->soak_ns ? vitals_after_pass(&soak, teams)
                                   : iteration->wall_ns < goal_ns);
-        send_iteration(crew, iteration, warmup);
+        send_iteration(teams, iteration, warmup);
         pages_unmap(iteration, sizeof *iteration);
     }
 }

@@ -3,9 +3,9 @@
 #ifndef GCBENCH_WORKER_ITERATIONS_H
 #define GCBENCH_WORKER_ITERATIONS_H
 
-#include "harness/worker/crew.h"
+#include "harness/worker/teams.h"
 
 /* Runs and reports the warm-up and the measured iterations. */
-void iterations_run(struct crew *crew, const struct request *request);
+void iterations_run(struct teams *teams, const struct request *request);
 
 #endif

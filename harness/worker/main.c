@@ -41,42 +41,42 @@ static void send_status_field(const char *name, const char *key)
                sysfile_field("/proc/self/status", key));
 }
 
-static void send_memory(struct crew *crew, const struct request *request)
+static void send_memory(struct teams *teams, const struct request *request)
 {
     /* Not ru_maxrss, which a process inherits from its parent. */
     send_status_field("peak_rss_bytes", "VmHWM:");
-    if (crew->workload->idle_ns) {
+    if (teams->workload->idle_ns) {
         struct timespec idle =
-            clock_timespec((int64_t)crew->workload->idle_ns(&request->config));
+            clock_timespec((int64_t)teams->workload->idle_ns(&request->config));
         while (nanosleep(&idle, &idle) != 0 && errno == EINTR)
             continue;
         send_status_field("kept_rss_bytes", "VmRSS:");
     }
-    struct ledger ledger = crew_ledger(crew);
+    struct ledger ledger = teams_ledger(teams);
     record_add("fork\tpeak_live_bytes=%" PRIu64 "\tfinal_live_bytes=%" PRIu64
                "\tlazy_free_bytes=%" PRId64 "\theap_bytes=%" PRId64,
                ledger.peak_live_bytes, ledger.live_bytes,
                sysfile_field("/proc/self/smaps_rollup", "LazyFree:"),
                heap_size_bytes());
-    if (crew->workload->idle_ns && step_purge(crew)) {
+    if (teams->workload->idle_ns && step_purge(teams)) {
         send_status_field("purged_rss_bytes", "VmRSS:");
-        step_verify(crew);
+        step_verify(teams);
     }
 }
 
 static void measure(const struct request *request)
 {
-    struct crew crew;
-    crew_start(&crew, request);
+    struct teams teams;
+    teams_start(&teams, request);
     if (request->jitter_bytes)
-        jitter(crew.members[0].mutator.heap, (size_t)request->jitter_bytes);
-    step_setup(&crew);
-    iterations_run(&crew, request);
+        jitter(teams.members[0].mutator.heap, (size_t)request->jitter_bytes);
+    step_setup(&teams);
+    iterations_run(&teams, request);
     if (!request->trace) /* Its threads have ended, and would not be counted. */
         send_status_field("threads", "Threads:");
-    send_memory(&crew, request);
-    step_teardown(&crew);
-    crew_stop(&crew);
+    send_memory(&teams, request);
+    step_teardown(&teams);
+    teams_stop(&teams);
     record_add("fork\tclock_ns=%" PRId64, clock_cost_ns());
 }
 
@@ -94,7 +94,8 @@ int main(int argc, char **argv)
         counters_open();
 
     request.heap.on_pause = pauses_note;
-    request.heap.threaded = request.workload && crew_size(&request) > 1;
+    request.heap.threaded =
+        request.workload && teams_thread_count(&request) > 1;
     const char *library = heap_init(&request.heap);
     if (library)
         record_add("fact\tlibrary=%s", library);

@@ -11,25 +11,25 @@ static void on_leader(struct member *member, void (*step)(struct mutator *))
 
 static void setup(struct member *member)
 {
-    on_leader(member, member->crew->workload->setup);
+    on_leader(member, member->teams->workload->setup);
 }
 
 static void reset(struct member *member)
 {
-    on_leader(member, member->crew->workload->reset);
+    on_leader(member, member->teams->workload->reset);
     heap_forget_stack();
 }
 
 static void teardown(struct member *member)
 {
-    on_leader(member, member->crew->workload->teardown);
+    on_leader(member, member->teams->workload->teardown);
 }
 
 static void iterate(struct member *member)
 {
     member->phases.next = 0;
     member->start_ns = clock_now_ns();
-    member->crew->workload->iterate(&member->mutator);
+    member->teams->workload->iterate(&member->mutator);
     member->end_ns = clock_now_ns();
 }
 
@@ -39,7 +39,7 @@ static void verify(struct member *member)
     if (member->mutator.rank != 0)
         return;
     const char *damaged =
-        member->crew->workload->verify(&member->mutator, &member->checksum);
+        member->teams->workload->verify(&member->mutator, &member->checksum);
     if (damaged)
         record_fail("invalid", "verification failed: %s was damaged", damaged);
 }
@@ -55,49 +55,49 @@ static void purge(struct member *member)
     pthread_mutex_unlock(&turn);
 }
 
-void step_setup(struct crew *crew)
+void step_setup(struct teams *teams)
 {
-    crew_run(crew, setup);
+    teams_run(teams, setup);
 }
 
-void step_reset(struct crew *crew)
+void step_reset(struct teams *teams)
 {
-    crew_run(crew, reset);
+    teams_run(teams, reset);
 }
 
-int64_t step_iterate(struct crew *crew)
+int64_t step_iterate(struct teams *teams)
 {
-    crew_run(crew, iterate);
+    teams_run(teams, iterate);
     int64_t first_ns = INT64_MAX, last_ns = 0;
-    for (size_t i = 0; i < crew->count; i++) {
-        first_ns = LESSER(first_ns, crew->members[i].start_ns);
-        last_ns = GREATER(last_ns, crew->members[i].end_ns);
+    for (size_t i = 0; i < teams->member_count; i++) {
+        first_ns = LESSER(first_ns, teams->members[i].start_ns);
+        last_ns = GREATER(last_ns, teams->members[i].end_ns);
     }
     return last_ns - first_ns;
 }
 
-uint64_t step_verify(struct crew *crew)
+uint64_t step_verify(struct teams *teams)
 {
     /* A crash between these two records means a damaged pointer. */
     record_add("verifying");
     record_flush();
-    crew_run(crew, verify);
+    teams_run(teams, verify);
     record_add("verified");
     record_flush();
 
     uint64_t checksum = 0;
-    for (size_t i = 0; i < crew->count; i++)
-        checksum = hash_add(checksum, crew->members[i].checksum);
+    for (size_t i = 0; i < teams->member_count; i++)
+        checksum = hash_add(checksum, teams->members[i].checksum);
     return checksum;
 }
 
-bool step_purge(struct crew *crew)
+bool step_purge(struct teams *teams)
 {
-    crew_run(crew, purge);
+    teams_run(teams, purge);
     return can_purge;
 }
 
-void step_teardown(struct crew *crew)
+void step_teardown(struct teams *teams)
 {
-    crew_run(crew, teardown);
+    teams_run(teams, teardown);
 }

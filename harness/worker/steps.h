@@ -1,23 +1,23 @@
-/* The steps of a workload's life, each run across the crew. */
+/* The steps of a workload's life, each run on every team. */
 #ifndef GCBENCH_WORKER_STEPS_H
 #define GCBENCH_WORKER_STEPS_H
 
-#include "harness/worker/crew.h"
+#include "harness/worker/teams.h"
 
-void step_setup(struct crew *crew);
+void step_setup(struct teams *teams);
 
 /* Readies the workload for a pass that is not its first. */
-void step_reset(struct crew *crew);
+void step_reset(struct teams *teams);
 
 /* Returns the time from the first thread's start to the last one's end. */
-int64_t step_iterate(struct crew *crew);
+int64_t step_iterate(struct teams *teams);
 
 /* Returns the checksum, or ends the fork as "invalid". */
-uint64_t step_verify(struct crew *crew);
+uint64_t step_verify(struct teams *teams);
 
 /* On every thread in turn, since allocators keep a cache for each. */
-bool step_purge(struct crew *crew);
+bool step_purge(struct teams *teams);
 
-void step_teardown(struct crew *crew);
+void step_teardown(struct teams *teams);
 
 #endif

@@ -14,21 +14,21 @@ struct vitals_clock vitals_start(int64_t duration_ns)
                                  .duration_ns = duration_ns};
 }
 
-static void send_reading(const struct crew *crew, int64_t now_ns,
+static void send_reading(const struct teams *teams, int64_t now_ns,
                          int64_t passes)
 {
-    struct ledger ledger = crew_ledger(crew);
+    struct ledger ledger = teams_ledger(teams);
     record_add("vitals\tat_ns=%" PRId64 "\tpasses=%" PRId64
                "\trss_bytes=%" PRId64 "\tlive_bytes=%" PRIu64,
                now_ns, passes, sysfile_field("/proc/self/status", "VmRSS:"),
                ledger.live_bytes);
-    for (size_t i = 0; i < LEDGER_MAX_HOLDERS && crew->workload->holders[i];
+    for (size_t i = 0; i < LEDGER_MAX_HOLDERS && teams->workload->holders[i];
          i++)
         record_add("holder\tname=%s\tlive_bytes=%" PRIu64,
-                   crew->workload->holders[i], ledger.held_bytes[i]);
+                   teams->workload->holders[i], ledger.held_bytes[i]);
 }
 
-bool vitals_after_pass(struct vitals_clock *clock, struct crew *crew)
+bool vitals_after_pass(struct vitals_clock *clock, struct teams *teams)
 {
     int64_t now_ns = clock_now_ns(), elapsed_ns = now_ns - clock->start_ns;
     bool last = elapsed_ns >= clock->duration_ns;
@@ -37,14 +37,14 @@ bool vitals_after_pass(struct vitals_clock *clock, struct crew *crew)
         return true;
     clock->next_ns = now_ns + LESSER(clock->duration_ns / EVEN_READINGS,
                                      elapsed_ns / EARLY_READINGS);
-    send_reading(crew, now_ns, clock->passes);
+    send_reading(teams, now_ns, clock->passes);
 
     /* These walk the heap, and would take over the run as a leak grows. */
     if (last || now_ns >= clock->next_thorough_ns) {
         int64_t heap_bytes = heap_size_bytes();
         record_add("vitals+\theap_bytes=%" PRId64 "\treachable_bytes=%" PRId64,
                    heap_bytes, heap_reachable_bytes());
-        step_verify(crew);
+        step_verify(teams);
         clock->next_thorough_ns =
             now_ns + THOROUGH_COST_DIVISOR * (clock_now_ns() - now_ns);
     }

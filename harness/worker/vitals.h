@@ -4,7 +4,7 @@
 #ifndef GCBENCH_WORKER_VITALS_H
 #define GCBENCH_WORKER_VITALS_H
 
-#include "harness/worker/crew.h"
+#include "harness/worker/teams.h"
 
 struct vitals_clock {
     int64_t start_ns, duration_ns;
@@ -14,6 +14,6 @@ struct vitals_clock {
 struct vitals_clock vitals_start(int64_t duration_ns);
 
 /* After each pass. Returns whether the soak goes on. */
-bool vitals_after_pass(struct vitals_clock *clock, struct crew *crew);
+bool vitals_after_pass(struct vitals_clock *clock, struct teams *teams);
 
 #endif

@@ -54,7 +54,7 @@ static bool open_side(struct workbench *bench, const char *spec,
     bool needs_collector =
         criteria & (1U << CRITERION_PAUSE | 1U << CRITERION_COLLECTIONS);
     if (needs_collector && (!allocator->spec.known->backend->collects ||
-                            !bench->plan.jobs->live_bytes))
+                            !bench->plan.benchmarks->live_bytes))
         return error_set(
             err,
             "pauses and collections are judged only for a collector running a "
@@ -91,7 +91,7 @@ static int gate(struct options *options, struct error *err)
     struct result history = {0};
     int status = EXIT_USAGE;
     if (workbench_plan(&bench, options, err) &&
-        plan_check_size(2 * (double)bench.plan.job_count, err) &&
+        plan_check_size(2 * (double)bench.plan.benchmark_count, err) &&
         load_history(&history, options->history, err) &&
         open_side(&bench, options->baseline, "baseline", request.criteria,
                   err) &&

@@ -38,16 +38,19 @@ static int print_plan(const struct workbench *bench,
     table_column(&table, "Warm-up");
     table_column(&table, "Iterations");
     for (size_t i = 0; i < bench->result.case_count; i++) {
-        const struct job *job = bench->session.cases[i].job;
+        const struct benchmark *benchmark = bench->session.cases[i].benchmark;
         char *name = analysis_benchmark_name(&bench->result.cases[i]);
         table_text(&table, name);
         table_text(&table, bench->result.cases[i].allocator.label);
-        table_text(&table, job->live_bytes
-                               ? units_bytes((double)job->live_bytes).text
+        table_text(&table, benchmark->live_bytes
+                               ? units_bytes((double)benchmark->live_bytes).text
                                : "");
-        table_text(&table, show_iterations(job->warmup, job->warmup_ns).text);
-        table_text(&table,
-                   show_iterations(job->iterations, job->iteration_ns).text);
+        table_text(
+            &table,
+            show_iterations(benchmark->warmup, benchmark->warmup_ns).text);
+        table_text(&table, show_iterations(benchmark->iterations,
+                                           benchmark->iteration_ns)
+                               .text);
         free(name);
     }
     struct document document = {0};

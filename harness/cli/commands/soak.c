@@ -9,11 +9,11 @@ static void soak_all(struct workbench *bench)
     int64_t duration_ns = bench->options->duration_ns == UNKNOWN
                               ? MINUTE_NS
                               : bench->options->duration_ns;
-    for (size_t i = 0; i < bench->plan.job_count; i++) {
-        struct job *job = &bench->plan.jobs[i];
-        job->soak_ns = (uint64_t)duration_ns;
-        job->warmup = 0;
-        job->iterations = 1;
+    for (size_t i = 0; i < bench->plan.benchmark_count; i++) {
+        struct benchmark *benchmark = &bench->plan.benchmarks[i];
+        benchmark->soak_ns = (uint64_t)duration_ns;
+        benchmark->warmup = 0;
+        benchmark->iterations = 1;
     }
     workbench_add_cases(bench);
     bench->session.time_limit_ns =

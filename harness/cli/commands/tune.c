@@ -4,7 +4,7 @@
 
 static bool check_request(const struct workbench *bench, struct error *err)
 {
-    if (bench->plan.job_count != 1)
+    if (bench->plan.benchmark_count != 1)
         return error_set(
             err, "tune takes one workload and no lists; run it once for each");
     for (size_t i = 0; i < bench->allocators.count; i++) {
@@ -33,7 +33,7 @@ static int tune(struct options *options, struct error *err)
             (int64_t)options->plan.available_bytes;
         struct tuner tuner = {
             .session = &bench.session,
-            .job = bench.plan.jobs,
+            .benchmark = bench.plan.benchmarks,
             .bases = &bench.allocators,
             .budget_bytes = options->memory_limit_bytes,
             .max_pause_ns = options->max_pause_ns,

@@ -25,12 +25,12 @@ void charts_noise(struct gallery *gallery, const struct report *report);
 
 /* The scores of one benchmark, with every fork as a dot. */
 struct chart chart_of_scores(const struct report *report,
-                             const struct benchmark *benchmark);
+                             const struct benchmark_view *benchmark);
 
 /* What sets `benchmark` and its file apart, then `detail`; either may be "".
  * The caller frees it. */
 char *chart_title(const struct report *report,
-                  const struct benchmark *benchmark, const char *detail);
+                  const struct benchmark_view *benchmark, const char *detail);
 
 /* A series named and coloured for a case's allocator. */
 static inline struct series *chart_add_case(struct chart *chart,

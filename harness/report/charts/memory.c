@@ -80,7 +80,8 @@ static void add_timeline(struct chart *chart, const struct case_view *view)
 void charts_memory(struct gallery *gallery, const struct report *report)
 {
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
-        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        const struct benchmark_view *benchmark =
+            &report->analysis->benchmarks[i];
         struct chart chart = {
             chart_title(report, benchmark, ""), time_axis, {"RSS", UNIT_BYTES}};
         for (size_t j = 0; j < benchmark->case_count; j++)

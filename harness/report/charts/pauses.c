@@ -12,7 +12,7 @@ struct profile {
 };
 
 static void add_profile(struct gallery *gallery, const struct report *report,
-                        const struct benchmark *benchmark,
+                        const struct benchmark_view *benchmark,
                         const struct profile *profile)
 {
     struct chart chart = {chart_title(report, benchmark, profile->title),
@@ -52,7 +52,8 @@ void charts_pauses(struct gallery *gallery, const struct report *report)
                        {"Window", UNIT_NS, .floating = true},
                        {"Left to the program", UNIT_SHARE, .reach = 1}};
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
-        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        const struct benchmark_view *benchmark =
+            &report->analysis->benchmarks[i];
         add_profile(gallery, report, benchmark, &pauses);
         add_profile(gallery, report, benchmark, &utilisation);
     }

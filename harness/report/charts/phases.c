@@ -28,7 +28,8 @@ static bool starts_curve(const struct iteration *model, size_t index)
 }
 
 /* Gives the longest time on the curve. */
-static double fill_chart(struct chart *chart, const struct benchmark *benchmark,
+static double fill_chart(struct chart *chart,
+                         const struct benchmark_view *benchmark,
                          const struct iteration *model, const char *name)
 {
     double longest_ns = 0;
@@ -51,7 +52,7 @@ static double fill_chart(struct chart *chart, const struct benchmark *benchmark,
 }
 
 static void add_benchmark(struct gallery *gallery, const struct report *report,
-                          const struct benchmark *benchmark)
+                          const struct benchmark_view *benchmark)
 {
     const struct iteration *model = benchmark_first_iteration(benchmark);
     size_t first_chart = gallery->chart_count;

@@ -6,7 +6,7 @@
 #include "harness/report/views/views.h"
 
 char *chart_title(const struct report *report,
-                  const struct benchmark *benchmark, const char *detail)
+                  const struct benchmark_view *benchmark, const char *detail)
 {
     char *name = view_benchmark_title(report, benchmark), *title = NULL;
     int64_t source = benchmark->cases[0]->data->source;
@@ -21,7 +21,7 @@ char *chart_title(const struct report *report,
 }
 
 struct chart chart_of_scores(const struct report *report,
-                             const struct benchmark *benchmark)
+                             const struct benchmark_view *benchmark)
 {
     const struct metric *score = report->analysis->score;
     struct chart chart = {chart_title(report, benchmark, ""),
@@ -64,7 +64,8 @@ void charts_tradeoffs(struct gallery *gallery, const struct report *report)
     const struct metric *cost = report->analysis->cost,
                         *rss = metric_named("peak_rss_bytes");
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
-        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        const struct benchmark_view *benchmark =
+            &report->analysis->benchmarks[i];
         if (benchmark->ranked_count < 2)
             continue;
         struct chart chart = {chart_title(report, benchmark, ""),

@@ -4,7 +4,7 @@
 #include "harness/report/charts/charts.h"
 
 struct stop {
-    const struct benchmark *benchmark;
+    const struct benchmark_view *benchmark;
     struct tick tick;
 };
 
@@ -55,7 +55,7 @@ static char *describe_rest(const struct report *report,
 }
 
 static void add_stop(struct sweeps *sweeps, const struct report *report,
-                     const struct benchmark *benchmark, const char *key)
+                     const struct benchmark_view *benchmark, const char *key)
 {
     const struct bench_case *bench = benchmark->cases[0]->data;
     struct stop stop = {benchmark};
@@ -117,7 +117,8 @@ void charts_sweeps(struct gallery *gallery, const struct report *report)
 {
     struct sweeps sweeps = {.index = json_object()};
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
-        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        const struct benchmark_view *benchmark =
+            &report->analysis->benchmarks[i];
         const char *key;
         json_t *value;
         json_object_foreach (benchmark->varied, key, value)

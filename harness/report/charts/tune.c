@@ -18,7 +18,7 @@ static void add_candidate(struct chart *chart, const struct tradeoff *point)
 }
 
 static void add_search(struct gallery *gallery, const struct result *result,
-                       const struct benchmark *search)
+                       const struct benchmark_view *search)
 {
     struct chart chart = {text_copy("The search"),
                           {"Peak RSS", UNIT_BYTES, .logarithmic = true,

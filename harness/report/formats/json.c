@@ -58,7 +58,7 @@ static json_t *scorecard_json(const struct analysis *analysis,
     json_t *entries = json_array();
     for (size_t i = 0; i < card.entry_count; i++) {
         const struct scorecard_entry *entry = &card.entries[i];
-        const struct benchmark *worst = entry->worst_benchmark;
+        const struct benchmark_view *worst = entry->worst_benchmark;
         json_array_append_new(
             entries,
             json_pack("{so so sI sb so so}", "allocator",

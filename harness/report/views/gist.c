@@ -21,7 +21,7 @@ static bool add_wins(struct document *document, const struct analysis *analysis)
     json_t *wins = json_object(), *count;
     size_t contested = 0, tied = 0;
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
-        const struct benchmark *benchmark = &analysis->benchmarks[i];
+        const struct benchmark_view *benchmark = &analysis->benchmarks[i];
         if (benchmark->ranked_count < 2)
             continue;
         const char *label = benchmark->best->data->allocator.label;

@@ -19,7 +19,7 @@ static void add_label(struct table *table, const struct phase_sample *phase)
 }
 
 static void add_table(struct document *document, const struct report *report,
-                      const struct benchmark *benchmark,
+                      const struct benchmark_view *benchmark,
                       enum phase_figure figure)
 {
     const struct iteration *model = benchmark_first_iteration(benchmark);

@@ -44,7 +44,7 @@ struct brief view_score(const struct report *report,
 }
 
 char *view_benchmark_title(const struct report *report,
-                           const struct benchmark *benchmark)
+                           const struct benchmark_view *benchmark)
 {
     char *title = report->analysis->several_workloads
                       ? text_copy(benchmark->cases[0]->data->workload)

@@ -29,7 +29,8 @@ static void add_matrix(struct document *document, const struct report *report,
         if (is_shown(report, i))
             table_column(&table, "%s", card->entries[i].label);
     for (size_t row = 0; row < card->benchmark_count; row++) {
-        const struct benchmark *benchmark = &report->analysis->benchmarks[row];
+        const struct benchmark_view *benchmark =
+            &report->analysis->benchmarks[row];
         char *name = view_benchmark_title(report, benchmark);
         table_text(&table, name);
         free(name);

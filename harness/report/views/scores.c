@@ -81,7 +81,7 @@ static void add_row(struct table *table, const struct report *report,
                     const struct case_view *view, struct score_unit unit)
 {
     const struct bench_case *bench = view->data;
-    const struct benchmark *benchmark = view->benchmark;
+    const struct benchmark_view *benchmark = view->benchmark;
     bool ok = bench->status == STATUS_OK,
          contested = benchmark->ranked_count > 1;
     if (contested && view->tied && benchmark->tied_count == 1)
@@ -115,7 +115,7 @@ static void add_row(struct table *table, const struct report *report,
     table_text(table, isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
 }
 
-static char *describe_winner(const struct benchmark *benchmark)
+static char *describe_winner(const struct benchmark_view *benchmark)
 {
     struct case_view **order = benchmark_by_standing(benchmark);
     const char *best = benchmark->best->data->allocator.label;
@@ -147,7 +147,7 @@ static void add_winners(struct document *document, const struct report *report)
     for (size_t i = 0; analysis->benchmark_count <= MAX_SENTENCES &&
                        i < analysis->benchmark_count;
          i++) {
-        const struct benchmark *benchmark = &analysis->benchmarks[i];
+        const struct benchmark_view *benchmark = &analysis->benchmarks[i];
         if (benchmark->ranked_count < 2)
             continue;
         char *title = view_benchmark_title(report, benchmark),
@@ -193,7 +193,8 @@ void view_scores(struct document *document, const struct report *report)
     table_column(&table, "Scaling");
     table_column(&table, "Peak RSS");
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
-        const struct benchmark *benchmark = &report->analysis->benchmarks[i];
+        const struct benchmark_view *benchmark =
+            &report->analysis->benchmarks[i];
         struct case_view **order = benchmark_by_standing(benchmark);
         for (size_t j = 0; j < benchmark->case_count; j++)
             add_row(&table, report, order[j], unit);

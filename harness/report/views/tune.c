@@ -6,7 +6,7 @@
 #include "harness/report/views/views.h"
 
 static void add_curve(struct document *document, const struct report *report,
-                      const struct benchmark *search)
+                      const struct benchmark_view *search)
 {
     const struct tuning *tuning = report->result->tuning;
     struct table table = {0};
@@ -41,7 +41,7 @@ static void add_curve(struct document *document, const struct report *report,
 
 static void add_malloc_comparison(struct document *document,
                                   const struct report *report,
-                                  const struct benchmark *search)
+                                  const struct benchmark_view *search)
 {
     const struct result *result = report->result;
     const struct bench_case *best = NULL;
@@ -198,7 +198,7 @@ static void add_outcome(struct document *document, const struct result *result)
 void view_tune(struct document *document, const struct report *report)
 {
     const struct tuning *tuning = report->result->tuning;
-    const struct benchmark *search =
+    const struct benchmark_view *search =
         report->analysis->benchmark_count ? report->analysis->benchmarks : NULL;
     document_add(document, BLOCK_HEADING, "Tuning %s within %s%s%s",
                  search ? search->name : "",

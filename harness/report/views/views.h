@@ -56,7 +56,7 @@ void view_case_cells(struct table *table, const struct report *report,
 /* What sets a benchmark apart in this result; "" if it is the only one. The
  * caller frees it. */
 char *view_benchmark_title(const struct report *report,
-                           const struct benchmark *benchmark);
+                           const struct benchmark_view *benchmark);
 
 /* "1.23 (1.10-1.38)"; without the interval if there is none; or "". */
 struct brief view_ratio(struct ratio ratio);

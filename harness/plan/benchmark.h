@@ -1,13 +1,13 @@
 /* The work of one benchmark, before an allocator is chosen for it. */
-#ifndef GCBENCH_PLAN_JOB_H
-#define GCBENCH_PLAN_JOB_H
+#ifndef GCBENCH_PLAN_BENCHMARK_H
+#define GCBENCH_PLAN_BENCHMARK_H
 
 #include <jansson.h>
 
 #include "harness/trace/trace_file.h"
 #include "harness/workload/workload.h"
 
-struct job {
+struct benchmark {
     const struct workload *workload;
     struct workload_config config;
     uint64_t threads; /* Teams, where a workload runs as a team. */
@@ -20,9 +20,11 @@ struct job {
     json_t *params, *chosen; /* As the result file has them. */
 };
 
-static inline uint64_t job_total_threads(const struct job *job)
+static inline uint64_t
+benchmark_total_threads(const struct benchmark *benchmark)
 {
-    return job->threads * workload_team_threads(job->workload, &job->config);
+    return benchmark->threads *
+           workload_team_threads(benchmark->workload, &benchmark->config);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "harness/worker/crew.h"
+#include "harness/worker/teams.h"
 
 #include "allocators/heap.h"
 #include "harness/base/pages.h"
@@ -17,34 +17,34 @@ static void end_phase(struct mutator *self)
     phase_log_end(&((struct member *)self)->phases, self->ledger);
 }
 
-static void meet(struct crew *crew)
+static void meet(struct teams *teams)
 {
-    if (crew->count > 1)
-        pthread_barrier_wait(&crew->barrier);
+    if (teams->member_count > 1)
+        pthread_barrier_wait(&teams->barrier);
 }
 
 static void *serve(void *argument)
 {
     struct member *member = argument;
-    struct crew *crew = member->crew;
+    struct teams *teams = member->teams;
     member->mutator.heap = heap_attach();
-    meet(crew);
-    for (meet(crew); crew->task; meet(crew)) {
-        crew->task(member);
-        meet(crew);
+    meet(teams);
+    for (meet(teams); teams->task; meet(teams)) {
+        teams->task(member);
+        meet(teams);
     }
     heap_detach(member->mutator.heap);
     return NULL;
 }
 
-static void start_threads(struct crew *crew)
+static void start_threads(struct teams *teams)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_barrier_init(&crew->barrier, NULL, (unsigned)crew->count);
-    for (size_t i = 1; i < crew->count; i++) {
-        struct member *member = &crew->members[i];
+    pthread_barrier_init(&teams->barrier, NULL, (unsigned)teams->member_count);
+    for (size_t i = 1; i < teams->member_count; i++) {
+        struct member *member = &teams->members[i];
         int failure =
             pthread_create(&member->thread, &attributes, serve, member);
         if (failure)
@@ -52,34 +52,35 @@ static void start_threads(struct crew *crew)
                         strerror(failure));
     }
     pthread_attr_destroy(&attributes);
-    meet(crew);
+    meet(teams);
 }
 
-size_t crew_size(const struct request *request)
+size_t teams_thread_count(const struct request *request)
 {
     return (size_t)request->teams *
            workload_team_threads(request->workload, &request->config);
 }
 
-void crew_start(struct crew *crew, const struct request *request)
+void teams_start(struct teams *teams, const struct request *request)
 {
     const struct workload *workload = request->workload;
     unsigned team_threads = workload_team_threads(workload, &request->config);
-    *crew = (struct crew){.workload = workload, .count = crew_size(request)};
-    crew->members = pages_map(crew->count * sizeof *crew->members);
+    *teams = (struct teams){.workload = workload,
+                            .member_count = teams_thread_count(request)};
+    teams->members = pages_map(teams->member_count * sizeof *teams->members);
     /* Apart by a cache line or two, so that teams do not slow each other. */
     size_t stride_bytes = (workload->state_bytes + 127) / 128 * 128;
     char *states = heap_root_new((size_t)request->teams * stride_bytes);
-    for (size_t i = 0; i < crew->count; i++) {
-        struct member *member = &crew->members[i];
+    for (size_t i = 0; i < teams->member_count; i++) {
+        struct member *member = &teams->members[i];
         size_t team = i / team_threads;
-        member->crew = crew;
-        member->phases.alone = crew->count == 1;
+        member->teams = teams;
+        member->phases.alone = teams->member_count == 1;
         member->phases.owns_ledger = team_threads == 1;
         member->mutator = (struct mutator){
             .config = &request->config,
             .state = states + team * stride_bytes,
-            .ledger = &crew->members[team * team_threads].ledger,
+            .ledger = &teams->members[team * team_threads].ledger,
             .trace = request->trace,
             .seed = hash_add(random_scramble(request->seed), team),
             .rank = (unsigned)(i % team_threads),
@@ -87,32 +88,32 @@ void crew_start(struct crew *crew, const struct request *request)
             .phase_end = end_phase,
         };
     }
-    crew->members[0].mutator.heap = heap_attach();
-    if (crew->count > 1)
-        start_threads(crew);
+    teams->members[0].mutator.heap = heap_attach();
+    if (teams->member_count > 1)
+        start_threads(teams);
 }
 
-void crew_run(struct crew *crew, crew_task *task)
+void teams_run(struct teams *teams, teams_task *task)
 {
-    crew->task = task;
-    meet(crew);
-    task(&crew->members[0]);
-    meet(crew);
+    teams->task = task;
+    meet(teams);
+    task(&teams->members[0]);
+    meet(teams);
 }
 
-void crew_stop(struct crew *crew)
+void teams_stop(struct teams *teams)
 {
-    crew->task = NULL;
-    meet(crew);
-    for (size_t i = 1; i < crew->count; i++)
-        pthread_join(crew->members[i].thread, NULL);
+    teams->task = NULL;
+    meet(teams);
+    for (size_t i = 1; i < teams->member_count; i++)
+        pthread_join(teams->members[i].thread, NULL);
 }
 
-struct ledger crew_ledger(const struct crew *crew)
+struct ledger teams_ledger(const struct teams *teams)
 {
     struct ledger sum = {0};
-    for (size_t i = 0; i < crew->count; i++) {
-        const struct ledger *part = &crew->members[i].ledger;
+    for (size_t i = 0; i < teams->member_count; i++) {
+        const struct ledger *part = &teams->members[i].ledger;
         sum.ops += part->ops;
         sum.allocated_bytes += part->allocated_bytes;
         sum.live_bytes += part->live_bytes;
