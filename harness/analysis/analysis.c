@@ -11,7 +11,7 @@ static const struct ratio no_ratio = {NAN, NAN, NAN, 0};
 static bool counts_allocations(const struct result *result)
 {
     for (size_t i = 0; i < result->case_count; i++)
-        if (text_equal(result->cases[i].workload, "exec"))
+        if (text_equal(result->cases[i].workload, PROGRAM_WORKLOAD_NAME))
             return false;
     return true;
 }

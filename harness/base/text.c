@@ -19,6 +19,13 @@ char *text_copy(const char *text)
     return text ? memory_checked(strdup(text)) : NULL;
 }
 
+void text_replace(char **slot, const char *text)
+{
+    char *copy = text_copy(text);
+    free(*slot);
+    *slot = copy;
+}
+
 char *text_format(const char *format, ...)
 {
     va_list args;

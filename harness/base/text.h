@@ -8,6 +8,10 @@
 
 /* NULL stays NULL. */
 char *text_copy(const char *text);
+
+/* Frees `*slot`, and puts a copy of `text` there. */
+void text_replace(char **slot, const char *text);
+
 PRINTF_LIKE(1)
 char *text_format(const char *format, ...) __attribute__((returns_nonnull));
 

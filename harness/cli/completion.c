@@ -1,9 +1,9 @@
 #include "harness/cli/completion.h"
 
+#include "allocators/catalog.h"
 #include "harness/analysis/criteria.h"
 #include "harness/cli/command.h"
 #include "harness/report/report.h"
-#include "harness/resolve/allocator.h"
 
 /* Bash splits words at '=' and ':', so this reads the line by itself. Where
  * nothing is offered, bash falls back on file names. */

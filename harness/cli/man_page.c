@@ -1,7 +1,7 @@
 #include "harness/cli/man_page.h"
 
+#include "allocators/catalog.h"
 #include "harness/cli/help.h"
-#include "harness/resolve/allocator.h"
 
 /* One line of running text, after a macro that may be "". */
 static void write_line(FILE *out, const char *macro, const char *text)

@@ -4,8 +4,10 @@
 #include <wordexp.h>
 
 #include "harness/model/machine.h"
-#include "harness/program/command.h"
+#include "harness/program/check.h"
+#include "harness/program/runner.h"
 #include "harness/resolve/install.h"
+#include "harness/run/worker_runner.h"
 
 static bool parse_cpu_range(char *range, const cpu_set_t *allowed,
                             cpu_set_t *cpus, struct error *err)
@@ -61,9 +63,10 @@ static bool choose_mode(struct plan_request *plan, int64_t asked,
 {
     bool by_time = plan->iteration_ns != UNKNOWN;
     plan->single_shot = asked == MODE_SS;
-    plan->mode = asked != UNKNOWN ? (enum mode)asked
-                 : by_time        ? MODE_AVGT
-                                  : MODE_SS;
+    if (asked != UNKNOWN)
+        plan->mode = (enum mode)asked;
+    else
+        plan->mode = by_time ? MODE_AVGT : MODE_SS;
     return !(plan->single_shot && by_time) ||
            error_set(err, "--mode=ss times single passes; drop "
                           "--iteration-time, or use --mode=avgt");
@@ -96,7 +99,7 @@ static bool check_command(const struct run_settings *settings,
         return error_set(err, "--max-pause does not apply to a command, whose "
                               "pauses cannot be seen");
     return !settings->command ||
-           command_check(settings->command, settings->input, err);
+           program_check(settings->command, settings->input, err);
 }
 
 bool run_options_apply(struct run_settings *settings, struct options *options,
@@ -112,6 +115,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         !check_memory_limit(options->memory_limit_bytes, err))
         return false;
     *settings = (struct run_settings){
+        .runner = plan->command ? &program_runner : &worker_runner,
         .mode = plan->mode,
         .seed = options->seed == UNKNOWN ? 1 : (uint64_t)options->seed,
         .timeout_ns = GREATER(options->timeout_ns, 0),
@@ -124,7 +128,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .command = plan->command,
         .input = options->input ? install_user_file(options->input) : NULL,
         .show_output = options->show_output,
-        .mallocs_only = plan->trace_name != NULL,
+        .replays_trace = plan->trace_name != NULL,
     };
     return check_command(settings, options, err) &&
            (!options->cpus ||

@@ -9,6 +9,9 @@
 
 #define RESULT_VERSION 1
 
+/* What a case of a user's program has in place of a workload's name. */
+#define PROGRAM_WORKLOAD_NAME "exec"
+
 enum mode { MODE_SS, MODE_AVGT, MODE_THRPT, MODE_SAMPLE };
 extern const char *const mode_names[];
 

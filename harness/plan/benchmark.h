@@ -1,4 +1,5 @@
-/* The work of one benchmark, before an allocator is chosen for it. */
+/* A workload with all its parameters settled, or a program with its arguments.
+ */
 #ifndef GCBENCH_PLAN_BENCHMARK_H
 #define GCBENCH_PLAN_BENCHMARK_H
 
@@ -8,9 +9,13 @@
 #include "harness/workload/workload.h"
 
 struct benchmark {
-    const struct workload *workload;
+    const char *name;
+    unsigned revision;
+    const struct workload *workload; /* NULL for a program. */
     struct workload_config config;
-    uint64_t threads; /* Teams, where a workload runs as a team. */
+    uint64_t threads;      /* Teams, where a workload runs as a team. */
+    uint64_t busy_threads; /* That can run at once; 0 if unknown. */
+    uint64_t idle_ns;      /* Spent idling after the last pass. */
     uint64_t warmup, iterations;
     uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
     uint64_t soak_ns;                 /* If not 0, how long a soak lasts. */
@@ -19,12 +24,5 @@ struct benchmark {
     int64_t trace_bytes;     /* What that keeps resident in a worker; else 0. */
     json_t *params, *chosen; /* As the result file has them. */
 };
-
-static inline uint64_t
-benchmark_total_threads(const struct benchmark *benchmark)
-{
-    return benchmark->threads *
-           workload_team_threads(benchmark->workload, &benchmark->config);
-}
 
 #endif

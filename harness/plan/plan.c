@@ -3,35 +3,6 @@
 #include <strings.h>
 
 #include "harness/plan/sizing.h"
-#include "harness/program/command.h"
-
-const struct axis *plan_request_axis(const struct plan_request *request,
-                                     const char *name)
-{
-    for (size_t i = 0; i < request->axis_count; i++)
-        if (strcmp(request->axes[i].name, name) == 0)
-            return &request->axes[i];
-    return NULL;
-}
-
-void plan_request_set(struct plan_request *request, const char *name,
-                      const char *list)
-{
-    struct axis *axis = (struct axis *)plan_request_axis(request, name);
-    if (!axis)
-        axis = APPEND(request->axes, request->axis_count);
-    axis->name = name;
-    words_free(&axis->values);
-    words_split(&axis->values, list, ",");
-}
-
-void plan_request_release(struct plan_request *request)
-{
-    for (size_t i = 0; i < request->axis_count; i++)
-        words_free(&request->axes[i].values);
-    free(request->axes);
-    words_free(&request->workloads);
-}
 
 bool plan_check_size(double cases, struct error *err)
 {
@@ -122,18 +93,39 @@ static bool check_trace(const struct selection *selection,
                               : "--trace applies only to --workload=replay");
 }
 
-static bool select_command(struct selection *selection,
-                           const struct plan_request *request,
-                           struct error *err)
+/* The first option given that only a workload takes, or NULL. */
+static const char *workload_option(const struct plan_request *request)
 {
-    const char *stray = request->axis_count > 0            ? request->axes->name
-                        : request->workloads.count > 0     ? "workload"
-                        : request->trace                   ? "trace"
-                        : request->iteration_ns != UNKNOWN ? "iteration-time"
-                        : request->warmup_ns != UNKNOWN    ? "warmup-time"
-                                                           : NULL;
-    select_once(selection, &workload_command);
-    return !stray || error_set(err, "--%s does not apply to a command", stray);
+    if (request->axis_count > 0)
+        return request->axes->name;
+    if (request->workloads.count > 0)
+        return "workload";
+    if (request->trace)
+        return "trace";
+    if (request->iteration_ns != UNKNOWN)
+        return "iteration-time";
+    return request->warmup_ns != UNKNOWN ? "warmup-time" : NULL;
+}
+
+static bool plan_program(struct plan *plan, const struct plan_request *request,
+                         struct error *err)
+{
+    const char *stray = workload_option(request);
+    if (stray)
+        return error_set(err, "--%s does not apply to a command", stray);
+    char *line = words_quote(request->command);
+    json_t *params = json_pack("{so}", "command", shape_json_text(line));
+    free(line);
+    *APPEND(plan->benchmarks, plan->benchmark_count) = (struct benchmark){
+        .name = PROGRAM_WORKLOAD_NAME,
+        .revision = 1,
+        .threads = 1,
+        .warmup = (uint64_t)GREATER(request->warmup, 0),
+        .iterations = (uint64_t)GREATER(request->iterations, 1),
+        .params = params,
+        .chosen = json_incref(params),
+    };
+    return true;
 }
 
 static double count_benchmarks(const struct workload *workload,
@@ -195,12 +187,12 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
                 struct error *err)
 {
     *plan = (struct plan){0};
+    if (request->command)
+        return plan_program(plan, request, err);
     struct selection selection = {0};
-    bool ok = request->command
-                  ? select_command(&selection, request, err)
-                  : select_workloads(&selection, &request->workloads, err) &&
-                        check_axes(&selection, request, err) &&
-                        check_trace(&selection, request, err);
+    bool ok = select_workloads(&selection, &request->workloads, err) &&
+              check_axes(&selection, request, err) &&
+              check_trace(&selection, request, err);
     double benchmarks = 0;
     for (size_t i = 0; i < selection.count; i++)
         benchmarks += count_benchmarks(selection.items[i], request);

@@ -2,50 +2,15 @@
 #ifndef GCBENCH_PLAN_PLAN_H
 #define GCBENCH_PLAN_PLAN_H
 
-#include "harness/base/text.h"
-#include "harness/model/result.h"
 #include "harness/plan/benchmark.h"
+#include "harness/plan/request.h"
 
 enum { PLAN_MAX_CASES = 10000 };
-
-/* One flag and its values, as typed. */
-struct axis {
-    const char *name;
-    struct words values;
-};
-
-struct plan_request {
-    struct words workloads; /* Names, or "all". */
-
-    /* "preset", "live", "threads" and the workloads' parameters. */
-    struct axis *axes;
-    size_t axis_count;
-
-    int64_t warmup, iterations; /* UNKNOWN: by the mode and the workload. */
-    int64_t warmup_ns, iteration_ns; /* UNKNOWN: by count. */
-    enum mode mode;
-    bool single_shot; /* --mode=ss was asked for, not just assumed. */
-    uint64_t available_bytes;
-
-    const struct words *command; /* In place of workloads; or NULL. */
-    const char *trace_name;      /* As typed; or NULL. */
-    const struct compiled_trace *trace;
-
-    /* "NAME=VALUE ..." for each workload that no flag has sized; or NULL. */
-    const char *small_sizes;
-};
 
 struct plan {
     struct benchmark *benchmarks;
     size_t benchmark_count;
 };
-
-/* Replaces the values of an axis, adding it if need be. */
-void plan_request_set(struct plan_request *request, const char *name,
-                      const char *list);
-const struct axis *plan_request_axis(const struct plan_request *request,
-                                     const char *name);
-void plan_request_release(struct plan_request *request);
 
 /* The caller releases `plan` even after a failure. */
 bool plan_build(struct plan *plan, const struct plan_request *request,

@@ -7,7 +7,10 @@
 #include "harness/base/text.h"
 #include "harness/model/result.h"
 
+struct runner;
+
 struct run_settings {
+    const struct runner *runner;
     enum mode mode;
     uint64_t seed;
     int64_t timeout_ns;         /* For each fork; 0 for the default. */
@@ -17,12 +20,12 @@ struct run_settings {
     cpu_set_t cpus; /* If `pinned`. */
     struct words wrapper;
 
-    /* The user's command, or NULL for a workload; and its streams. */
+    /* For the program runner: the program's command, and its streams. */
     const struct words *command;
     char *input;
     bool show_output;
 
-    bool mallocs_only; /* A trace cannot judge a collector. */
+    bool replays_trace; /* A trace cannot judge a collector. */
 };
 
 #endif

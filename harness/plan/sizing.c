@@ -157,46 +157,46 @@ static void record_params(struct benchmark *benchmark,
     }
 }
 
-/* What a trace or a command has in place of parameters. */
-static void record_input(struct benchmark *benchmark,
+/* What a trace has in place of parameters. */
+static void record_trace(struct benchmark *benchmark,
                          const struct plan_request *request)
 {
-    if (benchmark->workload->replays_trace) {
-        const struct trace *header = &request->trace->header;
-        benchmark->trace = request->trace;
-        benchmark->trace_bytes =
-            (int64_t)(header->bytes + benchmark->threads * header->block_count *
-                                          sizeof(void *));
-        json_object_set_new(
-            benchmark->chosen, "trace",
-            shape_json_text(text_file_name(request->trace_name)));
-        json_object_update(benchmark->params, benchmark->chosen);
-        json_object_set_new(benchmark->params, "events",
-                            json_integer(benchmark->trace->record.events));
-    } else if (request->command) {
-        char *line = words_quote(request->command);
-        json_object_set_new(benchmark->chosen, "command",
-                            shape_json_text(line));
-        json_object_update(benchmark->params, benchmark->chosen);
-        free(line);
-    }
+    const struct trace *header = &request->trace->header;
+    uint64_t table_bytes = header->block_count * sizeof(void *);
+    benchmark->trace = request->trace;
+    benchmark->trace_bytes =
+        (int64_t)(header->bytes + benchmark->threads * table_bytes);
+    json_object_set_new(benchmark->chosen, "trace",
+                        shape_json_text(text_file_name(request->trace_name)));
+    json_object_update(benchmark->params, benchmark->chosen);
+    json_object_set_new(benchmark->params, "events",
+                        json_integer(benchmark->trace->record.events));
+}
+
+static uint64_t total_threads(const struct benchmark *benchmark)
+{
+    return benchmark->threads *
+           workload_team_threads(benchmark->workload, &benchmark->config);
+}
+
+static uint64_t team_live_bytes(const struct benchmark *benchmark)
+{
+    if (benchmark->trace)
+        return benchmark->trace->header.peak_live_bytes;
+    return benchmark->workload->peak_live_bytes(
+        &benchmark->config, benchmark->warmup + benchmark->iterations);
 }
 
 static bool check_limits(struct benchmark *benchmark,
                          const struct plan_request *request, struct error *err)
 {
     const struct workload *workload = benchmark->workload;
-    if (benchmark_total_threads(benchmark) > MAX_THREADS)
+    if (total_threads(benchmark) > MAX_THREADS)
         return error_set(
             err, "%s would run %" PRIu64 " threads, and the limit is 1,024",
-            workload->name, benchmark_total_threads(benchmark));
-    uint64_t each_bytes =
-        benchmark->trace ? benchmark->trace->header.peak_live_bytes
-        : workload->peak_live_bytes
-            ? workload->peak_live_bytes(
-                  &benchmark->config, benchmark->warmup + benchmark->iterations)
-            : 0;
-    double live_bytes = (double)benchmark->threads * (double)each_bytes;
+            workload->name, total_threads(benchmark));
+    double live_bytes =
+        (double)benchmark->threads * (double)team_live_bytes(benchmark);
     if (benchmark->trace && live_bytes + (double)benchmark->trace_bytes >
                                 (double)request->available_bytes)
         return error_set(
@@ -226,7 +226,9 @@ bool sizing_make_benchmark(struct benchmark *benchmark,
                            const struct plan_request *request,
                            struct error *err)
 {
-    *benchmark = (struct benchmark){.workload = workload,
+    *benchmark = (struct benchmark){.name = workload->name,
+                                    .revision = workload->revision,
+                                    .workload = workload,
                                     .threads = 1,
                                     .params = json_object(),
                                     .chosen = json_object()};
@@ -240,6 +242,12 @@ bool sizing_make_benchmark(struct benchmark *benchmark,
         return false;
     choose_iterations(benchmark, request);
     record_params(benchmark, choices);
-    record_input(benchmark, request);
+    if (workload->replays_trace)
+        record_trace(benchmark, request);
+    if (workload->idle_ns)
+        benchmark->idle_ns = workload->idle_ns(&benchmark->config);
+    benchmark->busy_threads = workload->team_takes_turns
+                                  ? benchmark->threads
+                                  : total_threads(benchmark);
     return check_limits(benchmark, request, err);
 }

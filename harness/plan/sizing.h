@@ -4,7 +4,8 @@
 #ifndef GCBENCH_PLAN_SIZING_H
 #define GCBENCH_PLAN_SIZING_H
 
-#include "harness/plan/plan.h"
+#include "harness/plan/benchmark.h"
+#include "harness/plan/request.h"
 
 /* `choices` holds "NAME=VALUE" for each axis that applies. The benchmark owns
  * its JSON members even after a failure. */

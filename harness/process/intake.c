@@ -64,12 +64,6 @@ static void fill(const struct shape *shape, void *item, char *fields)
         shape_set(shape, item, name, value);
 }
 
-static void replace_text(char **slot, const char *text)
-{
-    free(*slot);
-    *slot = text_copy(text);
-}
-
 static void take_facts(struct intake *intake, char *fields)
 {
     char *name, *value;
@@ -81,9 +75,9 @@ static void take_facts(struct intake *intake, char *fields)
         else if (strcmp(name, "sampled") == 0)
             intake->sampled = strcmp(value, "1") == 0;
         else if (strcmp(name, "backend") == 0)
-            replace_text(&intake->backend, value);
+            text_replace(&intake->backend, value);
         else if (strcmp(name, "family") == 0)
-            replace_text(&intake->family, value);
+            text_replace(&intake->family, value);
         else
             shape_set(&allocator_shape, &intake->allocator, name, value);
     }

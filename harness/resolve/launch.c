@@ -1,9 +1,6 @@
 #include "harness/resolve/launch.h"
 
-#include <inttypes.h>
-
 #include "harness/base/record.h"
-#include "harness/process/process.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 
@@ -39,31 +36,6 @@ void launch_worker(struct launch *launch, const struct allocator *allocator,
     words_add(&launch->argv, "prefix=%s", allocator->prefix);
     if (allocator->preload)
         words_add(&launch->argv, "library=%s", allocator->preload);
-}
-
-void launch_add_benchmark(struct launch *launch,
-                          const struct benchmark *benchmark,
-                          const struct allocator *allocator,
-                          const struct run_settings *settings,
-                          int64_t jitter_bytes)
-{
-    struct words *argv = &launch->argv;
-    words_add(argv, "family=%s", allocator->family ? allocator->family : "");
-    words_add(argv, "workload=%s", benchmark->workload->name);
-    words_add(argv, "revision=%u", benchmark->workload->revision);
-    for (const struct param *param = benchmark->workload->params; param->name;
-         param++)
-        words_add(argv, "%s=%" PRIu64, param->name,
-                  param_get(param, &benchmark->config));
-    words_add(argv, "teams=%" PRIu64, benchmark->threads);
-    words_add(argv, "seed=%" PRIu64, settings->seed);
-    words_add(argv, "warmup=%" PRIu64, benchmark->warmup);
-    words_add(argv, "iterations=%" PRIu64, benchmark->iterations);
-    words_add(argv, "warmup-ns=%" PRIu64, benchmark->warmup_ns);
-    words_add(argv, "iteration-ns=%" PRIu64, benchmark->iteration_ns);
-    words_add(argv, "jitter-bytes=%" PRId64, jitter_bytes);
-    words_add(argv, "soak-ns=%" PRIu64, benchmark->soak_ns);
-    words_add(argv, "counters=%d", settings->counters);
 }
 
 void launch_add_settings(struct launch *launch,

@@ -2,60 +2,41 @@
 
 #include <sys/wait.h>
 
-#include "harness/process/intake.h"
-#include "harness/process/process.h"
-#include "harness/program/command.h"
-
 #define PROBE_TIMEOUT_NS (20 * SECOND_NS)
-
-enum probe_kind { PROBE_LIBRARY, PROBE_SETTINGS, PROBE_COMMAND };
-
-struct probe {
-    struct intake *intake;
-    struct process_outcome outcome;
-};
 
 static void on_record(void *intake, char *line)
 {
     intake_record(intake, line);
 }
 
-/* The caller frees `probe->intake`, whatever this returns. */
-static bool run_probe(struct probe *probe, const struct allocator *allocator,
-                      const struct run_settings *settings, enum probe_kind kind,
-                      struct error *err)
+/* A short --timeout is meant for forks, and must not fail a mere start. */
+static int64_t probe_timeout_ns(const struct run_settings *settings)
 {
-    struct launch launch;
-    if (kind == PROBE_COMMAND)
-        command_launch(&launch, allocator, settings, NULL);
-    else
-        launch_worker(&launch, allocator, settings);
-    if (kind == PROBE_SETTINGS) {
-        const char *listing = allocator->spec.known->settings.listing_variable;
-        launch_add_settings(&launch, allocator, 0);
-        if (listing)
-            words_set(&launch.env, listing);
-    }
+    if (!settings->timeout_ns)
+        return PROBE_TIMEOUT_NS;
+    return GREATER(LESSER(settings->timeout_ns, PROBE_TIMEOUT_NS), SECOND_NS);
+}
+
+bool probe_run(struct probe *probe, struct launch *launch,
+               const struct run_settings *settings, struct error *err)
+{
     probe->intake = intake_new();
     struct process_request request = {
-        .argv = launch.argv.items,
-        .env = launch.env.items,
-        .timeout_ns =
-            settings->timeout_ns
-                ? GREATER(LESSER(settings->timeout_ns, PROBE_TIMEOUT_NS),
-                          SECOND_NS)
-                : PROBE_TIMEOUT_NS,
+        .argv = launch->argv.items,
+        .env = launch->env.items,
+        .timeout_ns = probe_timeout_ns(settings),
         .context = probe->intake,
         .on_record = on_record,
     };
-    bool ok = process_run(&request, &probe->outcome, err);
-    launch_release(&launch);
-    return ok && (probe->outcome.end != PROCESS_INTERRUPTED ||
-                  error_set(err, "interrupted"));
+    bool started = process_run(&request, &probe->outcome, err);
+    launch_release(launch);
+    if (started && probe->outcome.end == PROCESS_INTERRUPTED)
+        return error_set(err, "interrupted");
+    return started;
 }
 
-static bool refuse_with_output(const char *what, const struct probe *probe,
-                               struct error *err)
+bool probe_refuse_with_output(const char *what, const struct probe *probe,
+                              struct error *err)
 {
     char *end =
         process_describe_end(probe->outcome.wait_status, probe->outcome.output);
@@ -64,7 +45,7 @@ static bool refuse_with_output(const char *what, const struct probe *probe,
     return false;
 }
 
-static bool refuse_as_told(const struct probe *probe, struct error *err)
+bool probe_refuse_as_told(const struct probe *probe, struct error *err)
 {
     const char *output = probe->outcome.output;
     const char *loader = strstr(output, "cannot be preloaded (");
@@ -94,25 +75,24 @@ static bool check_identity(const struct allocator *allocator,
                                intake->family, err);
 }
 
-static void learn(struct allocator *allocator, struct intake *intake)
+void probe_learn(struct allocator *allocator, const struct intake *intake)
 {
-    shape_release(&allocator_shape, &allocator->record);
-    allocator->record = intake->allocator;
-    free(allocator->family);
-    allocator->family = text_copy(intake->family);
-    shape_init(&allocator_shape, &intake->allocator);
-    const char *library = allocator->record.library ? allocator->record.library
-                                                    : allocator->preload;
+    struct allocator_record *record = &allocator->record;
+    const struct allocator_record *heard = &intake->allocator;
+    text_replace(&allocator->family, intake->family);
+    text_replace(&record->version, heard->version);
+    text_replace(&record->compiler, heard->compiler);
+    json_decref(record->effective);
+    record->effective = json_incref(heard->effective);
+
     const struct backend *backend = allocator->spec.known->backend;
+    const char *library = heard->library ? heard->library : allocator->preload;
     /* A static worker holds its malloc itself. */
-    if (!library && intake->backend &&
-        (backend->serves_malloc || backend->brings_libc))
+    if (!library && (backend->serves_malloc || backend->brings_libc))
         library = allocator->worker;
     char *real = library ? realpath(library, NULL) : NULL;
-    if (real) {
-        free(allocator->record.library);
-        allocator->record.library = real;
-    }
+    text_replace(&record->library, real ? real : heard->library);
+    free(real);
 }
 
 bool probe_library(struct allocator *allocator, const char *prefix,
@@ -121,39 +101,21 @@ bool probe_library(struct allocator *allocator, const char *prefix,
     free(allocator->prefix);
     allocator->prefix = text_copy(prefix);
     struct probe probe;
-    bool ok = run_probe(&probe, allocator, settings, PROBE_LIBRARY, err);
+    struct launch launch;
+    launch_worker(&launch, allocator, settings);
+    bool ok = probe_run(&probe, &launch, settings, err);
     const struct intake *intake = probe.intake;
     if (ok && intake->refused)
-        ok = refuse_as_told(&probe, err);
+        ok = probe_refuse_as_told(&probe, err);
     else if (ok && intake->backend)
         ok = check_identity(allocator, intake, settings, err);
     else if (ok &&
              (!allocator->preload || (probe.outcome.end == PROCESS_ENDED &&
                                       WIFEXITED(probe.outcome.wait_status))))
-        ok = refuse_with_output("the worker did not start", &probe, err);
+        ok = probe_refuse_with_output("the worker did not start", &probe, err);
     if (ok)
-        learn(allocator, probe.intake);
+        probe_learn(allocator, probe.intake);
     intake_free(probe.intake);
-    return ok;
-}
-
-bool probe_command(struct allocator *allocator,
-                   const struct run_settings *settings, struct error *err)
-{
-    struct probe probe;
-    bool ok = run_probe(&probe, allocator, settings, PROBE_COMMAND, err);
-    struct intake *intake = probe.intake;
-    probe.outcome.wait_status = intake->command_status;
-    if (ok && intake->refused)
-        ok = refuse_as_told(&probe, err);
-    else if (ok && !intake->witnessed && probe.outcome.end == PROCESS_ENDED &&
-             WIFEXITED(intake->command_status))
-        ok = refuse_with_output("nothing can be preloaded into the command, "
-                                "which may be for another libc or architecture",
-                                &probe, err);
-    if (ok && allocator->spec.known->backend->collects)
-        learn(allocator, intake);
-    intake_free(intake);
     return ok;
 }
 
@@ -201,7 +163,7 @@ static bool judge_settings(struct probe *probe, const struct spec *spec,
         syntax->complaint ? strstr(probe->outcome.output, syntax->complaint)
                           : NULL;
     if (probe->intake->refused)
-        return refuse_as_told(probe, err);
+        return probe_refuse_as_told(probe, err);
     if (complaint) {
         char *lines = text_format("%.200s", complaint);
         struct words parts = {0};
@@ -229,10 +191,16 @@ bool probe_settings(struct allocator *allocator,
     if (allocator->spec.settings.count == 0)
         return true;
     struct probe probe;
-    bool ok = run_probe(&probe, allocator, settings, PROBE_SETTINGS, err) &&
+    struct launch launch;
+    launch_worker(&launch, allocator, settings);
+    launch_add_settings(&launch, allocator, 0);
+    const char *listing = allocator->spec.known->settings.listing_variable;
+    if (listing)
+        words_set(&launch.env, listing);
+    bool ok = probe_run(&probe, &launch, settings, err) &&
               judge_settings(&probe, &allocator->spec, err);
     if (ok && probe.intake->done)
-        learn(allocator, probe.intake);
+        probe_learn(allocator, probe.intake);
     intake_free(probe.intake);
     return ok;
 }

@@ -3,18 +3,37 @@
 #ifndef GCBENCH_RESOLVE_PROBE_H
 #define GCBENCH_RESOLVE_PROBE_H
 
-#include "harness/resolve/allocator.h"
+#include "harness/process/intake.h"
+#include "harness/process/process.h"
+#include "harness/resolve/launch.h"
 
 /* Whether the library serves under `prefix`, which it then keeps. */
 bool probe_library(struct allocator *allocator, const char *prefix,
                    const struct run_settings *settings, struct error *err);
 
-/* Whether the library would serve the user's command, whose main is not run. */
-bool probe_command(struct allocator *allocator,
-                   const struct run_settings *settings, struct error *err);
-
 /* Whether the library accepts the SPEC's settings. */
 bool probe_settings(struct allocator *allocator,
                     const struct run_settings *settings, struct error *err);
+
+/* The rest is for a runner's own probe. */
+
+struct probe {
+    struct intake *intake;
+    struct process_outcome outcome;
+};
+
+/* Releases `launch`. The caller frees `probe->intake`, whatever this returns.
+ */
+bool probe_run(struct probe *probe, struct launch *launch,
+               const struct run_settings *settings, struct error *err);
+
+/* Records the library, its version and its settings, as the probe heard them.
+ */
+void probe_learn(struct allocator *allocator, const struct intake *intake);
+
+/* Both return false: with the process's own reason, or with how it ended. */
+bool probe_refuse_as_told(const struct probe *probe, struct error *err);
+bool probe_refuse_with_output(const char *what, const struct probe *probe,
+                              struct error *err);
 
 #endif

@@ -116,8 +116,8 @@ size_t session_add_case(struct session *session,
 
     struct bench_case *bench =
         APPEND_SHAPED(case_shape, result->cases, result->case_count);
-    bench->workload = text_copy(benchmark->workload->name);
-    bench->revision = benchmark->workload->revision;
+    bench->workload = text_copy(benchmark->name);
+    bench->revision = benchmark->revision;
     bench->params = json_incref(benchmark->params);
     bench->chosen = json_incref(benchmark->chosen);
     bench->threads = (int64_t)benchmark->threads;
@@ -144,9 +144,7 @@ size_t session_add_case(struct session *session,
                     "system is the bundle's glibc, not the board's own malloc; "
                     "for that one, use make worker and system:worker=PATH");
     int64_t cpus = json_integer_value(json_object_get(result->machine, "cpus"));
-    uint64_t busy_threads = benchmark->workload->team_takes_turns
-                                ? benchmark->threads
-                                : benchmark_total_threads(benchmark);
+    uint64_t busy_threads = benchmark->busy_threads;
     if (busy_threads > 1 && (int64_t)busy_threads > cpus)
         result_warn(result, "oversubscribed",
                     "%" PRIu64 " threads outnumber the %" PRId64

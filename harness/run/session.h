@@ -4,6 +4,7 @@
 
 #include <gsl/gsl_rng.h>
 
+#include "harness/run/allocators.h"
 #include "harness/run/measure.h"
 
 /* How the command line follows a session. Every callback is optional. */

@@ -1,11 +1,10 @@
-/* Races the candidates that fit, and measures the winner again on fresh forks,
- * so that the luck that made it win is not reported as its gain. */
+#include "harness/tune/decide.h"
+
 #include <math.h>
 
 #include "harness/analysis/figures.h"
 #include "harness/process/interrupt.h"
 #include "harness/tune/advice.h"
-#include "harness/tune/tuner.h"
 
 #define RACE_SHARE 0.78
 #define SMALLEST_BUDGET_MARGIN 1.03

@@ -1,9 +1,8 @@
-/* Proposes candidates, most promising first, so that a short search still
- * tries what matters. Each gets one fork here. */
+#include "harness/tune/explore.h"
+
 #include <math.h>
 
 #include "harness/model/machine.h"
-#include "harness/tune/tuner.h"
 
 /* Shares of the time allowed, by which each step must have ended. */
 #define PROMISING_SHARE 0.3

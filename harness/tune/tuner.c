@@ -156,19 +156,6 @@ void tuner_run_round(struct tuner *tuner, struct candidate *const *candidates,
     free(indices);
 }
 
-void tune_run(struct tuner *tuner)
-{
-    struct result *result = tuner->session->result;
-    tuner->session->time_limit_ns = tuner->max_time_ns;
-    result->tuning = shape_new(&tuning_shape);
-    result->tuning->budget_bytes = tuner->budget_bytes;
-    result->tuning->max_pause_ns = tuner->max_pause_ns;
-    tune_explore(tuner);
-    result->tuning->budget_bytes = tuner->budget_bytes;
-    tune_decide(tuner);
-    result->complete = !interrupt_signal();
-}
-
 void tuner_release(struct tuner *tuner)
 {
     for (size_t i = 0; i < tuner->candidate_count; i++)

@@ -27,14 +27,7 @@ struct tuner {
     int64_t next_round;
 };
 
-/* Fills in the result's `tuning` and, if anything fits, `recommendation`. */
-void tune_run(struct tuner *tuner);
 void tuner_release(struct tuner *tuner);
-
-/* The rest is shared by the steps of the search. */
-
-void tune_explore(struct tuner *tuner);
-void tune_decide(struct tuner *tuner);
 
 /* Whether less than `share` of the time allowed is spent. */
 bool tuner_has_time(const struct tuner *tuner, double share);

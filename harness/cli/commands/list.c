@@ -1,13 +1,15 @@
 /* gcbench list: what can be measured here. */
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
-#include "harness/resolve/allocator.h"
+#include "harness/resolve/find.h"
+#include "harness/run/allocators.h"
+#include "harness/run/worker_runner.h"
 
 static void list_allocator(const struct known_allocator *known)
 {
     struct error err;
-    struct allocator *allocator =
-        allocator_open(known->name, &(struct run_settings){0}, &err);
+    struct allocator *allocator = allocator_open(
+        known->name, &(struct run_settings){.runner = &worker_runner}, &err);
     const struct allocator_record *record =
         allocator ? &allocator->record : NULL;
     if (record) {

@@ -1,6 +1,6 @@
 /* gcbench tune: the fastest allocator and settings within a memory budget. */
+#include "harness/tune/tune.h"
 #include "harness/cli/workbench.h"
-#include "harness/tune/tuner.h"
 
 static bool check_request(const struct workbench *bench, struct error *err)
 {

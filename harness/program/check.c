@@ -1,30 +1,21 @@
-#include "harness/program/command.h"
+#include "harness/program/check.h"
 
-#include <inttypes.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "harness/resolve/environment.h"
-#include "harness/resolve/install.h"
-
-const struct workload workload_command = {
-    .name = "exec",
-    .revision = 1,
-    .params = (const struct param[]){{0}},
-    .iterations = 1,
-};
 
 static char *find_program(const char *name)
 {
     struct words folders = {0};
     const char *search = getenv("PATH");
-    words_split(&folders,
-                strchr(name, '/') ? ""
-                : search          ? search
-                                  : "/usr/bin:/bin",
-                ":");
+    if (strchr(name, '/'))
+        search = "";
+    else if (!search)
+        search = "/usr/bin:/bin";
+    words_split(&folders, search, ":");
     char *found = NULL;
     for (size_t i = 0; !found && i < folders.count; i++) {
         char *path = text_format("%s%s%s", folders.items[i],
@@ -87,7 +78,7 @@ static bool check_program(const char *path, int scripts_left, struct error *err)
     return ok;
 }
 
-bool command_check(const struct words *command, const char *input,
+bool program_check(const struct words *command, const char *input,
                    struct error *err)
 {
     enum { MOST_NESTED_SCRIPTS = 4 };
@@ -110,66 +101,4 @@ bool command_check(const struct words *command, const char *input,
                    command->items[0]);
     free(path);
     return ok;
-}
-
-bool command_check_spec(const struct allocator *allocator, struct error *err)
-{
-    const struct spec *spec = &allocator->spec;
-    const struct backend *backend = spec->known->backend;
-    if (spec->worker || !backend->serves_programs)
-        return error_set(err, "it lives in a worker of gcbench's own, and "
-                              "cannot serve another program");
-    if (*allocator->prefix)
-        return error_set(
-            err,
-            "this library defines only %smalloc, and cannot replace malloc in "
-            "another program; use a build that overrides it",
-            allocator->prefix);
-    if (spec->heap_multiple > 0)
-        return error_set(
-            err, "a program's live data is unknown, so give heap= as a size");
-    return !backend->program || backend->program->check(&spec->settings, err);
-}
-
-static void add_variables(struct words *argv, const struct allocator *allocator)
-{
-    const struct backend *backend = allocator->spec.known->backend;
-    char *helper = install_helper("witness.so"),
-         *witness = install_loadable(helper);
-    char *library = allocator->preload
-                        ? install_loadable(allocator->record.library
-                                               ? allocator->record.library
-                                               : allocator->preload)
-                        : NULL;
-    words_add(argv, "LD_PRELOAD=%s%s%s", witness, library ? ":" : "",
-              library ? library : "");
-    if (backend->program) {
-        words_add(argv, "GCBENCH_EXPECT=%s", backend->name);
-        backend->program->add_variables(argv, &allocator->spec.settings);
-    } else {
-        words_add(argv, "GCBENCH_EXPECT=%s", library ? library : "libc");
-    }
-    words_add_all(argv, &allocator->env);
-    free(helper);
-    free(witness);
-    free(library);
-}
-
-void command_launch(struct launch *launch, const struct allocator *allocator,
-                    const struct run_settings *settings,
-                    const struct benchmark *benchmark)
-{
-    *launch = (struct launch){0};
-    environment_inherit(&launch->env, true);
-    char *launcher = install_helper("launcher");
-    words_add_all(&launch->argv, &settings->wrapper);
-    words_add(&launch->argv, "%s", launcher);
-    words_add(&launch->argv, "%" PRIu64, benchmark ? benchmark->warmup : 0);
-    words_add(&launch->argv, "%" PRIu64, benchmark ? benchmark->iterations : 1);
-    add_variables(&launch->argv, allocator);
-    if (!benchmark)
-        words_add(&launch->argv, "GCBENCH_PROBE=1");
-    words_add(&launch->argv, "--");
-    words_add_all(&launch->argv, settings->command);
-    free(launcher);
 }

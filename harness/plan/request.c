@@ -1,0 +1,31 @@
+#include "harness/plan/request.h"
+
+#include <string.h>
+
+const struct axis *plan_request_axis(const struct plan_request *request,
+                                     const char *name)
+{
+    for (size_t i = 0; i < request->axis_count; i++)
+        if (strcmp(request->axes[i].name, name) == 0)
+            return &request->axes[i];
+    return NULL;
+}
+
+void plan_request_set(struct plan_request *request, const char *name,
+                      const char *list)
+{
+    struct axis *axis = (struct axis *)plan_request_axis(request, name);
+    if (!axis)
+        axis = APPEND(request->axes, request->axis_count);
+    axis->name = name;
+    words_free(&axis->values);
+    words_split(&axis->values, list, ",");
+}
+
+void plan_request_release(struct plan_request *request)
+{
+    for (size_t i = 0; i < request->axis_count; i++)
+        words_free(&request->axes[i].values);
+    free(request->axes);
+    words_free(&request->workloads);
+}

@@ -1,0 +1,13 @@
+/* Refuses a user's program that could not be measured. */
+#ifndef GCBENCH_PROGRAM_CHECK_H
+#define GCBENCH_PROGRAM_CHECK_H
+
+#include "harness/base/error.h"
+#include "harness/base/text.h"
+
+/* Refuses a program that is missing, static or setuid, and an input that
+ * cannot be read again for every fork. `input` may be NULL. */
+bool program_check(const struct words *command, const char *input,
+                   struct error *err);
+
+#endif

@@ -1,0 +1,166 @@
+#include "harness/resolve/find.h"
+
+#include <elf.h>
+#include <glob.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/resolve/environment.h"
+#include "harness/resolve/install.h"
+#include "harness/resolve/probe.h"
+
+struct brief allocator_remedy(const struct known_allocator *known)
+{
+    return known->package
+               ? brief_format("install the package %s", known->package)
+               : brief_format("%s", known->remedy);
+}
+
+static bool find_worker(struct allocator *allocator, bool sampled,
+                        struct error *err)
+{
+    const struct spec *spec = &allocator->spec;
+    const char *ending = sampled ? "-sample" : "";
+    char *name, *plain;
+    if (spec->worker) {
+        name = text_format("%s%s", spec->worker, ending);
+        plain = install_user_file(name);
+    } else {
+        name = text_format("worker-%s%s", spec->known->backend->name, ending);
+        plain = install_helper(name);
+    }
+    allocator->worker =
+        text_format("%s%s", strchr(plain, '/') ? "" : "./", plain);
+    /* Another toolchain's worker brings its own libc. */
+    if (!spec->worker && !spec->known->backend->brings_libc)
+        allocator->bundled = install_bundled_libraries();
+    free(name);
+    free(plain);
+    if (access(allocator->worker, X_OK) == 0)
+        return true;
+    if (spec->worker)
+        return error_errno(err, "cannot run the worker %s", allocator->worker);
+    return error_set(err, "its worker, %s, is missing; %s", allocator->worker,
+                     spec->known->remedy ? spec->known->remedy : "run make");
+}
+
+static bool check_elf(const char *path, struct error *err)
+{
+    struct stat info;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
+        return error_set(err, "%s is not a file; give the path of a .so", path);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_errno(err, "cannot read the library %s", path);
+    char magic[SELFMAG] = "";
+    bool is_elf = fread(magic, SELFMAG, 1, file) == 1 &&
+                  memcmp(magic, ELFMAG, SELFMAG) == 0;
+    fclose(file);
+    return is_elf || error_set(err,
+                               "%s is not a shared library (no ELF header); "
+                               "give the path of a real .so",
+                               path);
+}
+
+/* Tries the plain names, and then the prefixes that the library might use. */
+static bool try_library(struct allocator *allocator, const char *library,
+                        const struct run_settings *settings, struct error *err)
+{
+    const struct spec *spec = &allocator->spec;
+    free(allocator->preload);
+    allocator->preload = install_loadable(library);
+    struct error cause;
+    if (probe_library(allocator, spec->prefix ? spec->prefix : "", settings,
+                      &cause))
+        return true;
+    for (size_t i = 0; !spec->prefix && catalog[i]; i++) {
+        const struct known_allocator *known = catalog[i];
+        bool may_be_it =
+            known == spec->known || spec->known == &allocator_by_path;
+        struct error less_telling;
+        if (known->prefix && may_be_it &&
+            probe_library(allocator, known->prefix, settings, &less_telling))
+            return true;
+    }
+    return error_set(err, "%s", cause.text);
+}
+
+static bool try_named_library(struct allocator *allocator,
+                              const struct run_settings *settings,
+                              struct error *err)
+{
+    char *named = install_user_file(allocator->spec.library);
+    char *path =
+        check_elf(named, err) ? memory_checked(realpath(named, NULL)) : NULL;
+    bool ok = path && try_library(allocator, path, settings, err);
+    free(named);
+    free(path);
+    return ok;
+}
+
+static bool search_library(struct allocator *allocator,
+                           const struct run_settings *settings,
+                           struct error *err)
+{
+    const struct known_allocator *known = allocator->spec.known;
+    bool found = false;
+    struct error absent;
+    for (size_t i = 0;
+         !found && i < COUNT_OF(known->libraries) && known->libraries[i]; i++) {
+        const char *pattern = known->libraries[i];
+        glob_t matches = {0};
+        if (*pattern != '/')
+            found = try_library(allocator, pattern, settings, &absent);
+        else if (glob(pattern, 0, NULL, &matches) == 0)
+            found =
+                try_library(allocator, matches.gl_pathv[matches.gl_pathc - 1],
+                            settings, &absent);
+        globfree(&matches);
+    }
+    return found ||
+           error_set(err,
+                     "not found; %s, or name a build of it with %s:lib=PATH",
+                     allocator_remedy(known).text, known->name);
+}
+
+static bool find_library(struct allocator *allocator,
+                         const struct run_settings *settings, struct error *err)
+{
+    if (allocator->spec.library)
+        return try_named_library(allocator, settings, err);
+    if (allocator->spec.known->libraries[0])
+        return search_library(allocator, settings, err);
+    return probe_library(allocator, "", settings, err);
+}
+
+static bool bind(struct allocator *allocator,
+                 const struct run_settings *settings, struct error *err)
+{
+    return find_worker(allocator, settings->mode == MODE_SAMPLE, err) &&
+           find_library(allocator, settings, err) &&
+           environment_add_spec(&allocator->env, &allocator->spec,
+                                allocator->prefix, err) &&
+           probe_settings(allocator, settings, err);
+}
+
+struct allocator *allocator_find(const char *text,
+                                 const struct run_settings *settings,
+                                 struct error *err)
+{
+    struct allocator *allocator = memory_new(1, sizeof *allocator);
+    const struct spec *spec = &allocator->spec;
+    if (!spec_parse(&allocator->spec, text, err) ||
+        !(bind(allocator, settings, err) || error_prefix(err, "%s: ", text))) {
+        allocator_free(allocator);
+        return NULL;
+    }
+    struct allocator_record *record = &allocator->record;
+    record->label = text_copy(spec->label);
+    record->name = text_copy(spec->known == &allocator_by_path
+                                 ? text_file_name(spec->library)
+                                 : spec->known->name);
+    record->spec = text_copy(text);
+    record->settings = json_incref(spec->given);
+    return allocator;
+}

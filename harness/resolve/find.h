@@ -1,0 +1,17 @@
+/* From a SPEC to the worker and the library that serve it. */
+#ifndef GCBENCH_RESOLVE_FIND_H
+#define GCBENCH_RESOLVE_FIND_H
+
+#include "harness/plan/settings.h"
+#include "harness/resolve/allocator.h"
+
+/* Refuses a SPEC that cannot be honoured. A library that merely crashes or
+ * hangs is accepted, since that is a result. NULL on failure. */
+struct allocator *allocator_find(const char *spec,
+                                 const struct run_settings *settings,
+                                 struct error *err);
+
+/* What to do about a known allocator that cannot be opened. */
+struct brief allocator_remedy(const struct known_allocator *known);
+
+#endif

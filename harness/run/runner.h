@@ -1,0 +1,48 @@
+/* All that differs between measuring a workload in a worker and measuring a
+ * user's program. Sessions, rounds and statistics are the same for both. */
+#ifndef GCBENCH_RUN_RUNNER_H
+#define GCBENCH_RUN_RUNNER_H
+
+#include "harness/plan/benchmark.h"
+#include "harness/process/intake.h"
+#include "harness/resolve/launch.h"
+
+/* One fork to be run. */
+struct measurement {
+    const struct benchmark *benchmark;
+    const struct allocator *allocator;
+    const struct run_settings *settings;
+    int64_t round;
+
+    /* Optional; called about every 10 ms while the fork runs. */
+    void (*on_tick)(void *context);
+    void *context;
+};
+
+struct runner {
+    /* "all" stands for the mallocs only. */
+    bool offers_only_mallocs;
+
+    /* Refuses an allocator that was found, but cannot serve what this runner
+     * starts. It may add to `allocator->record`. */
+    bool (*probe)(struct allocator *allocator,
+                  const struct run_settings *settings, struct error *err);
+
+    /* Fills `launch`, and notes in `fork` whatever it chose. */
+    void (*launch)(struct launch *launch, const struct measurement *measurement,
+                   struct fork *fork);
+
+    /* The RSS of what `pid` is running now. `*memo` is the runner's own, and
+     * 0 at the start of each fork. */
+    int64_t (*read_memory)(const struct measurement *measurement, pid_t pid,
+                           int64_t *memo);
+
+    /* Once the fork has ended: settles its peak RSS, by which it is judged. */
+    void (*settle_memory)(const struct measurement *measurement,
+                          struct intake *intake);
+
+    /* Optional: fails a fork that ended well, but proves nothing. */
+    void (*judge)(struct intake *intake);
+};
+
+#endif

@@ -1,0 +1,106 @@
+#include "harness/run/worker_runner.h"
+
+#include <inttypes.h>
+
+#include "harness/process/resident.h"
+
+enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };
+
+static bool probe(struct allocator *allocator,
+                  const struct run_settings *settings, struct error *err)
+{
+    const struct spec *spec = &allocator->spec;
+    if (settings->replays_trace && spec->known->backend->collects)
+        return error_set(err, "a trace has no pointers between its blocks, so "
+                              "it cannot judge a collector; leave it out");
+    if (allocator->bundled && spec->known->is_libc && !spec->library) {
+        struct allocator_record *record = &allocator->record;
+        if (!record->effective)
+            record->effective = json_object();
+        json_object_set_new(record->effective, "libc", json_string("bundled"));
+    }
+    return true;
+}
+
+static void add_benchmark(struct launch *launch,
+                          const struct benchmark *benchmark,
+                          const struct allocator *allocator,
+                          const struct run_settings *settings,
+                          int64_t jitter_bytes)
+{
+    struct words *argv = &launch->argv;
+    words_add(argv, "family=%s", allocator->family ? allocator->family : "");
+    words_add(argv, "workload=%s", benchmark->workload->name);
+    words_add(argv, "revision=%u", benchmark->workload->revision);
+    for (const struct param *param = benchmark->workload->params; param->name;
+         param++)
+        words_add(argv, "%s=%" PRIu64, param->name,
+                  param_get(param, &benchmark->config));
+    words_add(argv, "teams=%" PRIu64, benchmark->threads);
+    words_add(argv, "seed=%" PRIu64, settings->seed);
+    words_add(argv, "warmup=%" PRIu64, benchmark->warmup);
+    words_add(argv, "iterations=%" PRIu64, benchmark->iterations);
+    words_add(argv, "warmup-ns=%" PRIu64, benchmark->warmup_ns);
+    words_add(argv, "iteration-ns=%" PRIu64, benchmark->iteration_ns);
+    words_add(argv, "jitter-bytes=%" PRId64, jitter_bytes);
+    words_add(argv, "soak-ns=%" PRIu64, benchmark->soak_ns);
+    words_add(argv, "counters=%d", settings->counters);
+}
+
+/* The same for every case of a round, and nothing in the first. */
+static int64_t jitter_bytes(const struct run_settings *settings, int64_t round)
+{
+    if (!settings->jitter || round == 0)
+        return 0;
+    struct random random = {
+        hash_add(random_scramble(settings->seed), (uint64_t)round)};
+    return JITTER_STEP_BYTES *
+           (1 + (int64_t)random_below(&random, JITTER_STEPS));
+}
+
+static void deduct_trace(int64_t *rss_bytes, const struct benchmark *benchmark)
+{
+    if (*rss_bytes != UNKNOWN)
+        *rss_bytes = GREATER(*rss_bytes - benchmark->trace_bytes, 0);
+}
+
+static void launch_fork(struct launch *launch,
+                        const struct measurement *measurement,
+                        struct fork *fork)
+{
+    const struct benchmark *benchmark = measurement->benchmark;
+    const struct allocator *allocator = measurement->allocator;
+    const struct run_settings *settings = measurement->settings;
+    fork->jitter_bytes = jitter_bytes(settings, measurement->round);
+    launch_worker(launch, allocator, settings);
+    add_benchmark(launch, benchmark, allocator, settings, fork->jitter_bytes);
+    launch_add_settings(launch, allocator, benchmark->live_bytes);
+    if (benchmark->trace)
+        launch->data_fd = benchmark->trace->fd;
+}
+
+static int64_t read_memory(const struct measurement *measurement, pid_t pid,
+                           int64_t *memo)
+{
+    (void)memo;
+    return resident_bytes(pid) - measurement->benchmark->trace_bytes;
+}
+
+static void settle_memory(const struct measurement *measurement,
+                          struct intake *intake)
+{
+    struct fork *fork = &intake->fork;
+    deduct_trace(&fork->peak_rss_bytes, measurement->benchmark);
+    for (size_t i = 0; i < fork->vitals_count; i++)
+        deduct_trace(&fork->vitals[i].rss_bytes, measurement->benchmark);
+    /* A worker that failed has not sent its exact peak. */
+    if (fork->peak_rss_bytes == UNKNOWN)
+        fork->peak_rss_bytes = intake->highest_rss_bytes;
+}
+
+const struct runner worker_runner = {
+    .probe = probe,
+    .launch = launch_fork,
+    .read_memory = read_memory,
+    .settle_memory = settle_memory,
+};
