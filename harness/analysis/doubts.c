@@ -189,7 +189,7 @@ static void check_machine(struct result *result)
                     load);
 }
 
-void doubts_add(struct result *result)
+void doubts_add(struct result *result, bool even_rounds)
 {
     double confidence =
         summary_corrected(DOUBT_CONFIDENCE, (double)result->case_count);
@@ -200,9 +200,7 @@ void doubts_add(struct result *result)
         /* A search's own figures are not offered as findings. */
         if (bench->stage != STAGE_NONE && bench->stage != STAGE_CONFIRM)
             continue;
-        /* A gate's pairs are not evenly spread in time, and drift cannot
-         * mislead it. */
-        if (!text_equal(result->command, "gate"))
+        if (even_rounds)
             check_drift(result, bench, confidence);
         check_warmup(result, bench, confidence);
         check_first_fork(result, bench);

@@ -6,8 +6,7 @@
 
 bool scorecard_applies(const struct analysis *analysis)
 {
-    if (!analysis->several_workloads || analysis->result->source_count > 0 ||
-        !text_equal(analysis->result->command, "run"))
+    if (!analysis->several_workloads || analysis->result->source_count > 0)
         return false;
     const struct benchmark_view *first = &analysis->benchmarks[0];
     for (size_t i = 0; i < analysis->benchmark_count; i++) {

@@ -2,16 +2,8 @@
 #ifndef GCBENCH_CLI_COMMAND_H
 #define GCBENCH_CLI_COMMAND_H
 
+#include "harness/base/exit_status.h"
 #include "harness/cli/options.h"
-
-enum exit_status {
-    EXIT_CLEAN,
-    EXIT_FINDING,
-    EXIT_USAGE,
-    EXIT_FAILED,
-    EXIT_INCONCLUSIVE,
-    EXIT_SIGNAL_BASE = 128
-};
 
 #define DEFAULT_CONFIDENCE 0.999
 #define DEFAULT_VERDICT_CONFIDENCE 0.95

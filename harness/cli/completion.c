@@ -3,7 +3,7 @@
 #include "allocators/catalog.h"
 #include "harness/analysis/criteria.h"
 #include "harness/cli/command.h"
-#include "harness/report/report.h"
+#include "harness/report/formats/format_list.h"
 
 /* Bash splits words at '=' and ':', so this reads the line by itself. Where
  * nothing is offered, bash falls back on file names. */

@@ -1,7 +1,7 @@
 #include "harness/cli/help.h"
 
+#include "harness/report/formats/format_list.h"
 #include "harness/report/formats/text.h"
-#include "harness/report/report.h"
 
 enum { TERM_COLUMNS = 26 };
 

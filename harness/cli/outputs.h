@@ -4,7 +4,7 @@
 #define GCBENCH_CLI_OUTPUTS_H
 
 #include "harness/cli/options.h"
-#include "harness/report/report.h"
+#include "harness/report/formats/format_list.h"
 
 struct output {
     const char *name; /* As the user gave it. */

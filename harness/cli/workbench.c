@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "harness/cli/board_link.h"
-#include "harness/cli/exit_status.h"
 #include "harness/cli/run_options.h"
 #include "harness/process/interrupt.h"
+#include "harness/report/kinds/kind_list.h"
 #include "harness/resolve/install.h"
 
 static bool load_trace(struct workbench *bench, struct error *err)
@@ -110,9 +110,9 @@ int workbench_finish(struct workbench *bench, struct error *err)
 {
     session_finish(&bench->session);
     progress_clear(&bench->progress);
-    return outputs_write(&bench->outputs, &bench->result, err)
-               ? exit_status_of(&bench->result)
-               : EXIT_FAILED;
+    if (!outputs_write(&bench->outputs, &bench->result, err))
+        return EXIT_FAILED;
+    return (int)kind_of(&bench->result)->exit_status(&bench->result);
 }
 
 void workbench_release(struct workbench *bench)

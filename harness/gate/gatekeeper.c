@@ -35,6 +35,7 @@ static void keeper_init(struct keeper *keeper, struct session *session,
     keeper->observed =
         memory_new(keeper->rules.benchmarks, sizeof *keeper->observed);
     session->time_limit_ns = request->max_time_ns;
+    session->uneven_rounds = true;
 }
 
 static void keeper_release(struct keeper *keeper)

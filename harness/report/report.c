@@ -2,63 +2,11 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
+#include "harness/analysis/scorecard.h"
 #include "harness/base/text.h"
 
-/* One line for each format. */
-/* clang-format off */
-#define FORMATS(X) \
-    X(text) \
-    X(classic) \
-    X(json) \
-    X(csv) \
-    X(markdown) \
-    X(html) \
-    X(jmh) \
-    X(gbench) \
-    X(bencher) \
-    /* end */
-/* clang-format on */
-
-#define DECLARE(name) extern const struct format format_##name;
-#define ENTRY(name) &format_##name,
-
-FORMATS(DECLARE)
-
-const struct format *const format_list[] = {FORMATS(ENTRY) NULL};
 const char *const time_unit_names[] = {"ns", "us", "ms", "s", NULL};
-
-const struct format *format_named(const char *name, struct error *err)
-{
-    const char *names[COUNT_OF(format_list)] = {NULL};
-    for (size_t i = 0; format_list[i]; i++)
-        names[i] = format_list[i]->name;
-    uint64_t index;
-    return units_parse_choice(name, names, &index, err) ? format_list[index]
-                                                        : NULL;
-}
-
-const struct format *format_for_path(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && format_list[i]; i++)
-        if (format_list[i]->extension &&
-            strcasecmp(dot, format_list[i]->extension) == 0)
-            return format_list[i];
-    return NULL;
-}
-
-void report_write(FILE *out, const struct format *format,
-                  const struct result *result, struct report_style style)
-{
-    struct analysis analysis;
-    analysis_init(&analysis, result);
-    struct report report = {result, &analysis, style};
-    report.unit = report_score_unit(&report, TIME_UNIT_AUTO);
-    format->write(out, &report);
-    analysis_release(&analysis);
-}
 
 struct summary report_summary(const struct report *report,
                               const struct case_view *view,
@@ -70,12 +18,17 @@ struct summary report_summary(const struct report *report,
                : summary_of(NULL, 0, confidence);
 }
 
+bool report_has_scorecard(const struct report *report)
+{
+    return report->kind->has_scorecard && scorecard_applies(report->analysis);
+}
+
 enum time_unit report_export_unit(const struct report *report)
 {
     const struct metric *score = report->analysis->score;
-    return score->unit == UNIT_PER_SECOND     ? TIME_UNIT_S
-           : score == metric_named("wall_ns") ? TIME_UNIT_MS
-                                              : TIME_UNIT_NS;
+    if (score->unit == UNIT_PER_SECOND)
+        return TIME_UNIT_S;
+    return score == metric_named("wall_ns") ? TIME_UNIT_MS : TIME_UNIT_NS;
 }
 
 double report_unit_ns(enum time_unit unit)

@@ -1,10 +1,11 @@
-/* The formats that a result can be written in. */
+/* A result on its way into a format, and what every format needs of it. */
 #ifndef GCBENCH_REPORT_REPORT_H
 #define GCBENCH_REPORT_REPORT_H
 
 #include <stdio.h>
 
 #include "harness/analysis/analysis.h"
+#include "harness/report/kind.h"
 
 enum time_unit {
     TIME_UNIT_AUTO,
@@ -31,6 +32,7 @@ struct score_unit {
 
 struct report {
     const struct result *result;
+    const struct result_kind *kind;
     const struct analysis *analysis;
     struct report_style style;
     struct score_unit unit; /* For people to read scores in. */
@@ -44,20 +46,12 @@ struct format {
     void (*write)(FILE *out, const struct report *report);
 };
 
-/* Ends with NULL; the first is the default. */
-extern const struct format *const format_list[];
-extern const struct format format_json;
-
-const struct format *format_named(const char *name, struct error *err);
-const struct format *format_for_path(const char *path);
-
-void report_write(FILE *out, const struct format *format,
-                  const struct result *result, struct report_style style);
-
 /* Empty unless the case is ok. */
 struct summary report_summary(const struct report *report,
                               const struct case_view *view,
                               const struct metric *metric);
+
+bool report_has_scorecard(const struct report *report);
 
 double report_unit_ns(enum time_unit unit);
 

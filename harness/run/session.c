@@ -87,7 +87,7 @@ void session_finish(struct session *session)
                             json_real((double)GREATER(others_ns, 0) /
                                       (double)result->elapsed_ns));
     }
-    doubts_add(result);
+    doubts_add(result, !session->uneven_rounds);
 }
 
 void session_release(struct session *session)

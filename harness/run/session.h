@@ -38,6 +38,8 @@ struct session {
     int64_t next_sensors_ns, sensor_interval_ns;
     int64_t busy_at_start_ns, own_cpu_at_start_ns;
 
+    bool uneven_rounds; /* Set by a schedule that runs some cases in bursts. */
+
     /* For the estimate of time left; either may stay 0 for "not known". */
     int64_t forks_planned, time_limit_ns;
 };

@@ -2,7 +2,7 @@
 #include <gsl/gsl_errno.h>
 
 #include "harness/model/result_file.h"
-#include "harness/report/report.h"
+#include "harness/report/formats/format_list.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)

@@ -79,7 +79,7 @@ TEST(big_and_little_cores_stand_apart)
                 "null,\"governor\":\"performance\",\"cpus\":[0,1]},"
                 "{\"name\":\"Cortex-A72\",\"max_khz\":1800000,\"capacity\":"
                 "null,\"governor\":\"schedutil\",\"cpus\":[2]}]");
-    doubts_add(&result);
+    doubts_add(&result, true);
     assert_int_equal(result.warning_count, 1);
     assert_string_equal(result.warnings->code, "mixed-cores");
     result_release(&result);
@@ -137,7 +137,7 @@ TEST(throttling_is_warned_of_and_a_fan_is_not)
         assert_true(board_read_sensors(
             root.text, APPEND(result.sensors, result.sensor_count)));
         assert_int_equal(result.sensors->millicelsius, 85000);
-        doubts_add(&result);
+        doubts_add(&result, true);
         assert_int_equal(result.warning_count, device);
         result_release(&result);
     }

@@ -67,7 +67,7 @@ TEST(pairing_finds_a_winner_through_drift_and_never_ranks_the_pool)
 
 static bool warns_of(struct result *result, const char *code)
 {
-    doubts_add(result);
+    doubts_add(result, true);
     bool found = false;
     for (size_t i = 0; i < result->warning_count; i++)
         found |= text_equal(result->warnings[i].code, code);

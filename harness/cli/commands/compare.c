@@ -4,9 +4,10 @@
 
 #include "harness/analysis/compare.h"
 #include "harness/analysis/criteria.h"
-#include "harness/cli/exit_status.h"
+#include "harness/cli/command.h"
 #include "harness/cli/outputs.h"
 #include "harness/model/result_file.h"
+#include "harness/report/kinds/kind_list.h"
 #include "harness/resolve/spec.h"
 
 static bool names_allocator(const char *operand)
@@ -58,8 +59,9 @@ static int compare(struct options *options, struct error *err)
     if (prepare(&result, &request, options, err) &&
         outputs_open(&outputs, options, err)) {
         compare_sources(&result, &request);
-        status = outputs_write(&outputs, &result, err) ? exit_status_of(&result)
-                                                       : EXIT_FAILED;
+        status = EXIT_FAILED;
+        if (outputs_write(&outputs, &result, err))
+            status = (int)kind_of(&result)->exit_status(&result);
     }
     outputs_release(&outputs);
     result_release(&result);

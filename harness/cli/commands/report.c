@@ -4,6 +4,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/outputs.h"
 #include "harness/model/result_file.h"
+#include "harness/report/kinds/kind_list.h"
 #include "harness/report/views/views.h"
 
 static bool load_all(struct result *result, const struct words *files,
@@ -23,7 +24,7 @@ static bool set_confidence(struct result *result, double confidence,
 {
     if (isnan(confidence) || confidence == result->confidence)
         return true;
-    if (!view_is_plain_run(result))
+    if (!kind_of(result)->ran_plain_rounds)
         return error_set(
             err,
             "--confidence: %s reached its findings at %s, and they cannot be "

@@ -20,7 +20,8 @@ void charts_scorecard(struct gallery *gallery, const struct report *report);
 /* What the judging commands found. */
 void charts_tune(struct gallery *gallery, const struct report *report);
 void charts_soak(struct gallery *gallery, const struct report *report);
-void charts_comparisons(struct gallery *gallery, const struct report *report);
+void charts_compare(struct gallery *gallery, const struct report *report);
+void charts_gate(struct gallery *gallery, const struct report *report);
 void charts_noise(struct gallery *gallery, const struct report *report);
 
 /* The scores of one benchmark, with every fork as a dot. */

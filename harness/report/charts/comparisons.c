@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "harness/report/charts/charts.h"
-#include "harness/report/views/views.h"
+#include "harness/report/views/phrases.h"
 
 static void add_comparison(struct chart *chart,
                            const struct comparison *comparison)
@@ -27,9 +27,9 @@ static void add_comparison(struct chart *chart,
     row->high = isnan(ratio.high) ? INFINITY : ratio.high;
 }
 
-void charts_comparisons(struct gallery *gallery, const struct report *report)
+static void add_charts(struct gallery *gallery, const struct result *result,
+                       const char *ratio_title)
 {
-    const struct result *result = report->result;
     json_t *metrics = json_object(), *unused;
     for (size_t i = 0; i < result->comparison_count; i++)
         json_object_set_new(metrics, result->comparisons[i].metric,
@@ -37,15 +37,25 @@ void charts_comparisons(struct gallery *gallery, const struct report *report)
     const char *metric;
     json_object_foreach (metrics, metric, unused) {
         struct chart chart = {text_copy(metric),
-                              {view_ratio_title(result), UNIT_RATIO,
-                               .logarithmic = true, .floating = true,
-                               .reach = 1, .rule = 1 + result->threshold}};
+                              {ratio_title, UNIT_RATIO, .logarithmic = true,
+                               .floating = true, .reach = 1,
+                               .rule = 1 + result->threshold}};
         for (size_t i = 0; i < result->comparison_count; i++)
             if (text_equal(result->comparisons[i].metric, metric))
                 add_comparison(&chart, &result->comparisons[i]);
         gallery_add(gallery, &chart);
     }
     json_decref(metrics);
+}
+
+void charts_compare(struct gallery *gallery, const struct report *report)
+{
+    add_charts(gallery, report->result, COMPARE_RATIO_TITLE);
+}
+
+void charts_gate(struct gallery *gallery, const struct report *report)
+{
+    add_charts(gallery, report->result, GATE_RATIO_TITLE);
 }
 
 void charts_noise(struct gallery *gallery, const struct report *report)

@@ -3,7 +3,7 @@
 
 #include "harness/analysis/scorecard.h"
 #include "harness/report/charts/charts.h"
-#include "harness/report/views/views.h"
+#include "harness/report/views/phrases.h"
 
 char *chart_title(const struct report *report,
                   const struct benchmark_view *benchmark, const char *detail)
@@ -112,7 +112,7 @@ static void add_scorecard(struct gallery *gallery, const struct report *report,
 
 void charts_scorecard(struct gallery *gallery, const struct report *report)
 {
-    if (!scorecard_applies(report->analysis))
+    if (!report_has_scorecard(report))
         return;
     add_scorecard(gallery, report, report->analysis->cost, "Time");
     add_scorecard(gallery, report, metric_named("peak_rss_bytes"), "Peak RSS");

@@ -3,51 +3,41 @@
 #include "harness/report/charts/svg.h"
 #include "harness/report/formats/html_style.h"
 #include "harness/report/markup.h"
-#include "harness/report/views/views.h"
+#include "harness/report/outline.h"
 
-static const struct section {
-    const char *id, *heading, *about;
-    void (*fill)(struct gallery *, const struct report *);
-    bool of_plain_run; /* Misleading for the forks that a command chose. */
-} sections[] = {
+/* For plain rounds. They would mislead about the forks that a command chose. */
+static const struct chart_section common_sections[] = {
     {"scores", "Scores",
      "The marker is the mean, the bar its interval, and each dot one fork. A "
      "dotted bar runs off the chart.",
-     charts_scores, true},
-    {"phases", "Time by phase", "Means over the forks.", charts_phases, true},
+     charts_scores},
+    {"phases", "Time by phase", "Means over the forks.", charts_phases},
     {"memory", "Memory over time",
      "The first fork of each allocator. Under a collector, a stroke marks each "
      "collection.",
-     charts_memory, true},
+     charts_memory},
     {"pauses", "Pauses",
      "Utilisation is the share of the worst window in which the program ran.",
-     charts_pauses, true},
+     charts_pauses},
     {"latency", "Latency", "Of single allocations, with the clock's own cost.",
-     charts_latency, true},
+     charts_latency},
     {"tradeoff", "Time against memory",
      "Lower and further left is better. Bars are the intervals of time.",
-     charts_tradeoffs, true},
+     charts_tradeoffs},
     {"sweeps", "Sweeps", "Bars are intervals; a dotted one runs off the chart.",
-     charts_sweeps, true},
+     charts_sweeps},
     {"scorecard", "Scorecard",
      "The marker is the geometric mean, and each dot one benchmark.",
-     charts_scorecard, true},
-    {"tune", "Tuning",
-     "Each marker of the search is one candidate. The dashed line is the "
-     "budget.",
-     charts_tune},
-    {"soak", "Growth",
-     "Live is the workload's own count, and reachable the collector's.",
-     charts_soak},
-    {"verdicts", "Ratios",
-     "The dashed line is the threshold. A dotted bar runs off the chart.",
-     charts_comparisons},
-    {"noise", "Noise", "Of the ratio within one pair of forks.", charts_noise},
+     charts_scorecard},
 };
+
+/* The last is the kind's own. */
+enum { SECTION_COUNT = COUNT_OF(common_sections) + 1 };
 
 struct page {
     struct document figures, scorecard, setting;
-    struct gallery galleries[COUNT_OF(sections)];
+    struct chart_section sections[SECTION_COUNT];
+    struct gallery galleries[SECTION_COUNT];
     struct palette palette;
 };
 
@@ -113,10 +103,10 @@ static void write_opening(FILE *out, const struct page *page)
     write_blocks(out, &page->figures, 1U << BLOCK_FINDING);
     write_blocks(out, &page->figures, 1U << BLOCK_FAILURE);
     fputs("<nav>", out);
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
+    for (size_t i = 0; i < SECTION_COUNT; i++)
         if (page->galleries[i].chart_count > 0)
-            fprintf(out, "<a href=#%s>%s</a>", sections[i].id,
-                    sections[i].heading);
+            fprintf(out, "<a href=#%s>%s</a>", page->sections[i].id,
+                    page->sections[i].heading);
     fputs("<a href=#figures>Figures</a><a href=#setting>Machine and "
           "command</a></nav>\n",
           out);
@@ -125,7 +115,7 @@ static void write_opening(FILE *out, const struct page *page)
 
 static void write_section(FILE *out, const struct page *page, size_t index)
 {
-    const struct section *section = &sections[index];
+    const struct chart_section *section = &page->sections[index];
     const struct gallery *gallery = &page->galleries[index];
     fprintf(out, "<h2 id=%s>%s</h2><p class=about>%s</p>\n<div class=charts>",
             section->id, section->heading, section->about);
@@ -139,24 +129,40 @@ static void write_section(FILE *out, const struct page *page, size_t index)
         write_body_blocks(out, &page->scorecard);
 }
 
+static void add_gist(struct document *document, const struct report *report)
+{
+    if (report->kind->gist)
+        report->kind->gist(document, report);
+    else
+        view_gist(document, report);
+}
+
+static void fill_sections(struct page *page, const struct report *report)
+{
+    bool with_common = report->style.details || report->kind->ran_plain_rounds;
+    for (size_t i = 0; with_common && i < COUNT_OF(common_sections); i++)
+        page->sections[i] = common_sections[i];
+    page->sections[SECTION_COUNT - 1] = report->kind->charts;
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        if (page->sections[i].fill)
+            page->sections[i].fill(&page->galleries[i], report);
+}
+
 static void write_html(FILE *out, const struct report *report)
 {
     struct page page = {.palette = palette_of(report->result)};
-    view_outcome(&page.figures, report);
+    outline_outcome(&page.figures, report);
     view_scorecard(&page.scorecard, report);
     if (!document_find(&page.figures, BLOCK_FINDING) &&
         !document_find(&page.scorecard, BLOCK_FINDING))
-        view_gist(&page.figures, report);
+        add_gist(&page.figures, report);
     view_warnings(&page.figures, report->result);
     view_setting(&page.setting, report);
     view_commands(&page.setting, report->result);
-    bool plain = report->style.details || view_is_plain_run(report->result);
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        if (plain || !sections[i].of_plain_run)
-            sections[i].fill(&page.galleries[i], report);
+    fill_sections(&page, report);
 
     write_opening(out, &page);
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
         if (page.galleries[i].chart_count > 0)
             write_section(out, &page, i);
         gallery_release(&page.galleries[i]);

@@ -79,7 +79,7 @@ static void write_json(FILE *out, const struct report *report)
     for (size_t i = 0; i < report->result->case_count; i++)
         add_derived(json_array_get(json_object_get(json, "cases"), i), report,
                     &report->analysis->cases[i]);
-    if (scorecard_applies(report->analysis))
+    if (report_has_scorecard(report))
         json_object_set_new(
             json, "scorecard",
             json_pack("{so so}", "time",

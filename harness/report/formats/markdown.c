@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "harness/report/views/views.h"
+#include "harness/report/outline.h"
 
 static void write_escaped(FILE *out, const char *text)
 {
@@ -61,7 +61,7 @@ static void write_block(FILE *out, const struct block *block)
 static void write_markdown(FILE *out, const struct report *report)
 {
     struct document document = {0};
-    view_result(&document, report);
+    outline_whole(&document, report);
     view_warnings(&document, report->result);
     view_commands(&document, report->result);
     for (size_t i = 0; i < document.block_count; i++) {

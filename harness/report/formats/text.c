@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "harness/report/views/views.h"
+#include "harness/report/outline.h"
 
 enum {
     PAGE_COLUMNS = 80,
@@ -174,7 +174,7 @@ void text_render(FILE *out, const struct document *document, bool colour)
 static void write_text(FILE *out, const struct report *report)
 {
     struct document document = {0};
-    view_result(&document, report);
+    outline_whole(&document, report);
     text_render(out, &document, report->style.colour);
     document_release(&document);
 }

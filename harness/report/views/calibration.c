@@ -2,13 +2,6 @@
 
 #include "harness/report/views/views.h"
 
-struct brief view_noise(const struct noise_level *noise)
-{
-    return isfinite(noise->deviation)
-               ? brief_format("%.1f%%", 100 * noise->deviation)
-               : brief_format("-");
-}
-
 void view_calibration(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
@@ -47,4 +40,17 @@ void view_calibration(struct document *document, const struct report *report)
         document_add(document, BLOCK_TEXT,
                      "A run that does not pass is inconclusive at "
                      "--max-rounds, or seldom a false alarm.");
+}
+
+void view_noise_gist(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    const struct noise_level *worst = result->noise;
+    for (size_t i = 1; i < result->noise_count; i++)
+        if (isnan(worst->deviation) ||
+            result->noise[i].deviation > worst->deviation)
+            worst = &result->noise[i];
+    document_add(document, BLOCK_FINDING,
+                 "This machine's noise is at most %s, for the %s of %s.",
+                 view_noise(worst).text, worst->metric, worst->benchmark);
 }

@@ -3,12 +3,6 @@
 
 #include "harness/report/views/views.h"
 
-const char *view_ratio_title(const struct result *result)
-{
-    return text_equal(result->command, "gate") ? "Candidate/baseline"
-                                               : "New/old";
-}
-
 static void add_verdict(struct document *document, const struct result *result)
 {
     size_t counts[VERDICT_REGRESSION + 1] = {0};
@@ -26,13 +20,24 @@ static void add_verdict(struct document *document, const struct result *result)
                  counts[VERDICT_INCONCLUSIVE]);
 }
 
-static void add_table(struct document *document, const struct result *result)
+static const char *verdict_cell(const struct comparison *row)
+{
+    if (row->advisory)
+        return "advice";
+    if (row->pairs == 0 && row->verdict == VERDICT_INCONCLUSIVE &&
+        !row->message)
+        return "not run";
+    return verdict_names[row->verdict];
+}
+
+static void add_table(struct document *document, const struct result *result,
+                      const char *ratio_title)
 {
     struct table table = {0};
     table_key(&table, "Benchmark");
     table_key(&table, "Allocator");
     table_key(&table, "Metric");
-    table_column(&table, "%s", view_ratio_title(result));
+    table_column(&table, "%s", ratio_title);
     table_column(&table, "Pairs");
     table_column(&table, "Verdict");
     for (size_t i = 0; i < result->comparison_count; i++) {
@@ -47,12 +52,7 @@ static void add_table(struct document *document, const struct result *result)
                                .text);
         table_text(&table,
                    row->pairs == UNKNOWN ? "" : units_count(row->pairs).text);
-        table_text(&table, row->advisory ? "advice"
-                           : row->pairs == 0 &&
-                                   row->verdict == VERDICT_INCONCLUSIVE &&
-                                   !row->message
-                               ? "not run"
-                               : verdict_names[row->verdict]);
+        table_text(&table, verdict_cell(row));
     }
     document_add_table(document, NULL, &table);
 }
@@ -97,21 +97,8 @@ static void add_gate_notes(struct document *document,
                      (double)result->elapsed_ns);
 }
 
-void view_comparisons(struct document *document, const struct report *report)
+static void add_remarks(struct document *document, const struct result *result)
 {
-    const struct result *result = report->result;
-    if (result->source_count == 2)
-        document_add(document, BLOCK_HEADING, "%s (new) against %s (old)",
-                     result->sources[1].file, result->sources[0].file);
-    else if (result->case_count >= 2 && result->cases[0].allocator.spec &&
-             result->cases[1].allocator.spec)
-        document_add(
-            document, BLOCK_HEADING, "%s (candidate) against %s (baseline)",
-            result->cases[1].allocator.spec, result->cases[0].allocator.spec);
-    add_table(document, result);
-    add_verdict(document, result);
-    if (result->scheduling_ns != UNKNOWN)
-        add_gate_notes(document, result);
     bool advised = false;
     for (size_t i = 0; i < result->comparison_count; i++) {
         const struct comparison *row = &result->comparisons[i];
@@ -130,4 +117,31 @@ void view_comparisons(struct document *document, const struct report *report)
     for (size_t i = 0; i < result->unmatched_count; i++)
         document_add(document, BLOCK_TEXT, "Not compared: %s: %s",
                      result->unmatched[i].name, result->unmatched[i].reason);
+}
+
+void view_compare(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    if (result->source_count == 2)
+        document_add(document, BLOCK_HEADING, "%s (new) against %s (old)",
+                     result->sources[1].file, result->sources[0].file);
+    add_table(document, result, COMPARE_RATIO_TITLE);
+    add_verdict(document, result);
+    add_remarks(document, result);
+}
+
+void view_gate(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    const struct bench_case *sides = result->cases;
+    if (result->case_count >= 2 && sides[0].allocator.spec &&
+        sides[1].allocator.spec)
+        document_add(document, BLOCK_HEADING,
+                     "%s (candidate) against %s (baseline)",
+                     sides[1].allocator.spec, sides[0].allocator.spec);
+    add_table(document, result, GATE_RATIO_TITLE);
+    add_verdict(document, result);
+    if (result->scheduling_ns != UNKNOWN)
+        add_gate_notes(document, result);
+    add_remarks(document, result);
 }

@@ -1,19 +1,6 @@
 /* One sentence for a result in which no other view found one. */
-#include <math.h>
 
 #include "harness/report/views/views.h"
-
-static void add_noise(struct document *document, const struct result *result)
-{
-    const struct noise_level *worst = result->noise;
-    for (size_t i = 1; i < result->noise_count; i++)
-        if (isnan(worst->deviation) ||
-            result->noise[i].deviation > worst->deviation)
-            worst = &result->noise[i];
-    document_add(document, BLOCK_FINDING,
-                 "This machine's noise is at most %s, for the %s of %s.",
-                 view_noise(worst).text, worst->metric, worst->benchmark);
-}
 
 /* False if no benchmark had two allocators to rank. */
 static bool add_wins(struct document *document, const struct analysis *analysis)
@@ -86,8 +73,6 @@ static void add_range(struct document *document, const struct report *report)
 
 void view_gist(struct document *document, const struct report *report)
 {
-    if (report->result->noise_count > 0)
-        add_noise(document, report->result);
-    else if (!add_wins(document, report->analysis))
+    if (!add_wins(document, report->analysis))
         add_range(document, report);
 }

@@ -113,7 +113,7 @@ static void add_finding(struct document *document, const struct report *report,
 
 void view_scorecard(struct document *document, const struct report *report)
 {
-    if (!scorecard_applies(report->analysis))
+    if (!report_has_scorecard(report))
         return;
     struct scorecard time, memory;
     scorecard_init(&time, report->analysis, report->analysis->cost);

@@ -1,0 +1,29 @@
+#include "harness/report/kind.h"
+
+enum exit_status kind_status_of_cases(const struct result *result,
+                                      enum exit_status otherwise)
+{
+    for (size_t i = 0; i < result->case_count; i++)
+        if (case_is_fault(&result->cases[i]))
+            return EXIT_FAILED;
+    return otherwise;
+}
+
+enum exit_status kind_plain_status(const struct result *result)
+{
+    return kind_status_of_cases(result, EXIT_CLEAN);
+}
+
+bool kind_has_verdict(const struct result *result)
+{
+    return result->verdict != VERDICT_NONE;
+}
+
+enum exit_status kind_status_of_verdict(const struct result *result)
+{
+    if (result->verdict == VERDICT_REGRESSION)
+        return EXIT_FINDING;
+    if (result->verdict == VERDICT_INCONCLUSIVE)
+        return EXIT_INCONCLUSIVE;
+    return EXIT_CLEAN;
+}

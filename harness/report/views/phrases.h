@@ -1,0 +1,34 @@
+/* How views and charts write figures and name cases. */
+#ifndef GCBENCH_REPORT_VIEWS_PHRASES_H
+#define GCBENCH_REPORT_VIEWS_PHRASES_H
+
+#include "harness/report/document.h"
+#include "harness/report/report.h"
+
+/* The columns that name a case, and their cells. */
+void view_case_keys(struct table *table);
+void view_case_cells(struct table *table, const struct report *report,
+                     const struct case_view *view);
+
+/* What sets a benchmark apart in this result; "" if it is the only one. The
+ * caller frees it. */
+char *view_benchmark_title(const struct report *report,
+                           const struct benchmark_view *benchmark);
+
+/* "1.23 (1.10-1.38)"; without the interval if there is none; or "". */
+struct brief view_ratio(struct ratio ratio);
+
+/* "1.23 ± 0.05 ms" */
+struct brief view_score(const struct report *report,
+                        const struct case_view *view);
+
+struct brief view_noise(const struct noise_level *noise);
+
+/* "99.9%" */
+struct brief view_percent(double share);
+
+/* What the ratios of compare and gate are of. */
+#define COMPARE_RATIO_TITLE "New/old"
+#define GATE_RATIO_TITLE "Candidate/baseline"
+
+#endif
