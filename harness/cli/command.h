@@ -11,7 +11,7 @@
 
 struct command {
     const char *name;
-    unsigned option_set;  /* Which options it takes: one FOR_ bit. */
+    unsigned option_set;  /* The groups of options that it takes. */
     const char *operands; /* For the usage line. */
     const char *summary;
     const char *example;
@@ -19,8 +19,5 @@ struct command {
     /* Returns the exit status. If it leaves text in `err`, main prints it. */
     int (*run)(struct options *options, struct error *err);
 };
-
-/* Ends with NULL; the first is the default. */
-extern const struct command *const command_list[];
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "allocators/catalog.h"
 #include "harness/analysis/criteria.h"
-#include "harness/cli/command.h"
 #include "harness/report/formats/format_list.h"
+#include "harness/workload/workload.h"
 
 /* Bash splits words at '=' and ':', so this reads the line by itself. Where
  * nothing is offered, bash falls back on file names. */
@@ -96,28 +96,28 @@ static void write_flags(FILE *out, const struct command *command,
 {
     struct words offers = {0};
     for (const struct option_row *row = option_list; row->name; row++)
-        if (row->help && row->commands & command->option_set)
+        if (row->help && row->groups & command->option_set)
             offer(
                 &offers,
                 brief_format("--%s%s", row->name, row->value ? "=" : "").text);
     for (size_t i = 0;
-         options_take_params(command->option_set) && workload_list[i]; i++)
+         command->option_set & TAKES_WORKLOADS && workload_list[i]; i++)
         for (const struct param *param = workload_list[i]->params; param->name;
              param++)
             offer(&offers, brief_format("--%s=", param->name).text);
     write_arm(out, brief_format("flags-of-%s", pattern).text, &offers);
 }
 
-void completion_write(FILE *out)
+void completion_write(FILE *out, const struct command *const *commands)
 {
     fputs(opening, out);
     struct words offers = {0};
-    for (size_t i = 0; command_list[i]; i++)
-        offer(&offers, command_list[i]->name);
+    for (size_t i = 0; commands[i]; i++)
+        offer(&offers, commands[i]->name);
     write_arm(out, "commands", &offers);
     write_values(out);
-    for (size_t i = 1; command_list[i]; i++)
-        write_flags(out, command_list[i], command_list[i]->name);
-    write_flags(out, command_list[0], "*");
+    for (size_t i = 1; commands[i]; i++)
+        write_flags(out, commands[i], commands[i]->name);
+    write_flags(out, commands[0], "*");
     fputs(closing, out);
 }

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
-void completion_write(FILE *out);
+#include "harness/cli/command.h"
+
+void completion_write(FILE *out, const struct command *const *commands);
 
 #endif

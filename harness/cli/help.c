@@ -52,9 +52,10 @@ char *help_text(const struct option_row *row)
     return text;
 }
 
-void help_print(FILE *out, const struct command *command)
+void help_print(FILE *out, const struct command *command,
+                const struct command *const *commands)
 {
-    bool is_default = command == command_list[0];
+    bool is_default = command == commands[0];
     fprintf(out, "Usage: gcbench %s%s%s [OPTION...]%s\n\n",
             is_default ? "[" : "", command->name, is_default ? "]" : "",
             command->operands);
@@ -65,17 +66,17 @@ void help_print(FILE *out, const struct command *command)
     fprintf(out, "\n    %s\n", command->example);
     if (is_default) {
         fputs("\nOther commands, each with its own --help:\n", out);
-        for (size_t i = 1; command_list[i]; i++)
-            help_entry(out, command_list[i]->name, command_list[i]->summary);
+        for (size_t i = 1; commands[i]; i++)
+            help_entry(out, commands[i]->name, commands[i]->summary);
     }
     fputs("\nOptions:\n", out);
     for (const struct option_row *row = option_list; row->name; row++) {
         char *text = help_text(row);
-        if (row->commands & command->option_set && row->help)
+        if (row->groups & command->option_set && row->help)
             help_entry(out, help_flag(row).text, text);
         free(text);
     }
-    if (options_take_params(command->option_set))
+    if (command->option_set & TAKES_WORKLOADS)
         help_entry(out, "--PARAMETER=VALUE,...",
                    "any parameter of a workload, such as --max-depth; a list "
                    "is a sweep. gcbench list shows them all");

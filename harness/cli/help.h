@@ -5,11 +5,13 @@
 #include <stdio.h>
 
 #include "harness/cli/command.h"
+#include "harness/workload/workload.h"
 
 /* Sentences that the man page shares with --help and list. */
 extern const char help_common_keys[], help_own_keys[], help_exit_statuses[];
 
-void help_print(FILE *out, const struct command *command);
+void help_print(FILE *out, const struct command *command,
+                const struct command *const *commands);
 
 /* Calls `entry` with the term and the description of each parameter. */
 void help_params(FILE *out, const struct param *params, const char *dashes,

@@ -30,7 +30,8 @@
 
 COMMANDS(DECLARE)
 
-const struct command *const command_list[] = {COMMANDS(ENTRY) NULL};
+/* The first is the default. */
+static const struct command *const command_list[] = {COMMANDS(ENTRY) NULL};
 
 static const struct command *find_command(const char *name)
 {
@@ -43,6 +44,7 @@ static const struct command *find_command(const char *name)
 static int dispatch(const struct command *command, struct options *options,
                     struct error *err)
 {
+    options->commands = command_list;
     install_map_files(&options->board_files);
     if (options->board_link)
         board_link_open();
@@ -50,7 +52,7 @@ static int dispatch(const struct command *command, struct options *options,
         return options->target ? remote_run(options, err)
                                : command->run(options, err);
     if (options->help)
-        help_print(stdout, command);
+        help_print(stdout, command, command_list);
     else
         puts("gcbench " GCBENCH_VERSION);
     return outputs_flush_stdout(err) ? EXIT_CLEAN : EXIT_FAILED;

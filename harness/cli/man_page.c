@@ -32,10 +32,10 @@ static void write_params(FILE *out, const struct param *params,
     fputs(".RE\n", out);
 }
 
-static void write_commands(FILE *out)
+static void write_commands(FILE *out, const struct command *const *commands)
 {
     fputs(".SH COMMANDS\n", out);
-    for (const struct command *const *each = command_list; *each; each++) {
+    for (const struct command *const *each = commands; *each; each++) {
         write_entry(out,
                     brief_format("%s%s", (*each)->name, (*each)->operands).text,
                     (*each)->summary);
@@ -43,16 +43,16 @@ static void write_commands(FILE *out)
     }
 }
 
-static void write_options(FILE *out)
+static void write_options(FILE *out, const struct command *const *commands)
 {
     fputs(".SH OPTIONS\nIn brackets are the commands that take each.\n", out);
     for (const struct option_row *row = option_list; row->name; row++) {
         if (!row->help)
             continue;
         char *text = help_text(row), *takers = NULL;
-        for (size_t i = 0; command_list[i]; i++)
-            if (row->commands & command_list[i]->option_set)
-                text_append(&takers, ", ", "%s", command_list[i]->name);
+        for (size_t i = 0; commands[i]; i++)
+            if (row->groups & commands[i]->option_set)
+                text_append(&takers, ", ", "%s", commands[i]->name);
         text_append(&text, " ", "[%s]", takers);
         write_entry(out, help_flag(row).text, text);
         free(takers);
@@ -78,7 +78,7 @@ static void write_allocators(FILE *out)
     }
 }
 
-void man_page_write(FILE *out)
+void man_page_write(FILE *out, const struct command *const *commands)
 {
     fputs(".TH GCBENCH 1 \"\" \"gcbench " GCBENCH_VERSION "\"\n"
           ".nh\n.ad l\n"
@@ -92,8 +92,8 @@ void man_page_write(FILE *out)
           "Sizes such as 64M, 64MB and 64MiB are all binary.\n"
           "Times take a unit, as in 500ms, 30s or 2min.\n",
           out);
-    write_commands(out);
-    write_options(out);
+    write_commands(out, commands);
+    write_options(out, commands);
     write_allocators(out);
     fputs(".SH WORKLOADS\nA list of values for a parameter is a sweep.\n", out);
     for (const struct workload *const *each = workload_list; *each; each++) {

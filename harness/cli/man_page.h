@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
-void man_page_write(FILE *out);
+#include "harness/cli/command.h"
+
+void man_page_write(FILE *out, const struct command *const *commands);
 
 #endif

@@ -1,14 +1,6 @@
-#include "harness/cli/options.h"
-#include "harness/report/report.h"
+#include "harness/cli/option_list.h"
 
-#define ITERATING (FOR_RUN | FOR_TUNE | FOR_GATE)
-#define JUDGING (FOR_COMPARE | FOR_GATE)
-#define WITH_WORKLOADS (ITERATING | FOR_SOAK)
-#define WITH_COMMAND (FOR_EXEC | FOR_TUNE | FOR_GATE)
-#define IN_ROUNDS (FOR_RUN | FOR_EXEC)
-#define MEASURING (WITH_WORKLOADS | FOR_EXEC)
-#define REPORTING (MEASURING | FOR_REPORT | FOR_COMPARE)
-#define EVERY (REPORTING | FOR_LIST)
+#include "harness/report/report.h"
 
 #define MAX_TIME_NS (UINT64_C(30) * 24 * 60 * MINUTE_NS)
 #define AT(member) offsetof(struct options, member)
@@ -17,55 +9,47 @@
     .param = {.type = PARAM_TIME, .min = (least), .max = MAX_TIME_NS}
 #define CHOICE(names) .param = {.type = PARAM_CHOICE, .choices = (names)}
 
-bool options_take_command(unsigned option_set)
-{
-    return option_set & WITH_COMMAND;
-}
-
-bool options_take_params(unsigned option_set)
-{
-    return option_set & WITH_WORKLOADS;
-}
-
 const struct option_row option_list[] = {
-    {"alloc", OPTION_SPECS, MEASURING & ~FOR_GATE, AT(specs), "SPEC,...",
+    {"alloc", OPTION_SPECS, TAKES_ALLOC, AT(specs), "SPEC,...",
      .help = "allocators, each NAME[:KEY=VALUE]... or the path of a .so; "
              "default: all that are installed"},
     {"baseline", OPTION_TEXT, FOR_GATE, AT(baseline), "SPEC",
      .help = "the allocator in use today"},
     {"candidate", OPTION_TEXT, FOR_GATE, AT(candidate), "SPEC",
      .help = "the one that would replace it"},
-    {"workload", OPTION_NAMES, WITH_WORKLOADS, AT(plan.workloads), "NAME,...",
+    {"workload", OPTION_NAMES, TAKES_WORKLOADS, AT(plan.workloads), "NAME,...",
      .help =
          "workloads, or all; default: classic or, for gate, all at --live=2M"},
-    {"preset", OPTION_AXIS, WITH_WORKLOADS, 0, "NAME,...",
+    {"preset", OPTION_AXIS, TAKES_WORKLOADS, 0, "NAME,...",
      .help = "constants of classic: modern (default), boehm or 0xbench"},
-    {"live", OPTION_AXIS, WITH_WORKLOADS, 0, "SIZE,...",
+    {"live", OPTION_AXIS, TAKES_WORKLOADS, 0, "SIZE,...",
      .help = "scale the workload to about this much live data a thread; auto "
              "fits the machine"},
-    {"trace", OPTION_FILE, WITH_WORKLOADS, AT(plan.trace_name), "FILE",
+    {"trace", OPTION_FILE, TAKES_WORKLOADS, AT(plan.trace_name), "FILE",
      .help = "for replay: what Android's record_allocs wrote"},
-    {"input", OPTION_FILE, WITH_COMMAND, AT(input), "FILE",
+    {"input", OPTION_FILE, TAKES_PROGRAM, AT(input), "FILE",
      .help = "the command's standard input; default: none"},
-    {"show-output", OPTION_FLAG, WITH_COMMAND, AT(show_output),
+    {"show-output", OPTION_FLAG, TAKES_PROGRAM, AT(show_output),
      .help = "show the command's output, on standard error"},
-    {"threads", OPTION_AXIS, WITH_WORKLOADS, 0, "N,...",
+    {"threads", OPTION_AXIS, TAKES_WORKLOADS, 0, "N,...",
      .help = "threads that each do the full work; default: 1"},
 
-    {"forks", OPTION_NUMBER, IN_ROUNDS, AT(forks), "N",
+    {"forks", OPTION_NUMBER, TAKES_ROUNDS, AT(forks), "N",
      "fresh processes for each case; default: 10", COUNT(1, 1000000)},
-    {"warmup", OPTION_NUMBER, ITERATING | FOR_EXEC, AT(plan.warmup), "N",
-     "iterations of each fork that are not counted", COUNT(0, 100000)},
-    {"iterations", OPTION_NUMBER, ITERATING | FOR_EXEC, AT(plan.iterations),
-     "N", "measured iterations of each fork", COUNT(1, 100000)},
-    {"iteration-time", OPTION_NUMBER, ITERATING, AT(plan.iteration_ns), "TIME",
-     "repeat the workload for this long in each iteration", TIME(1)},
-    {"warmup-time", OPTION_NUMBER, ITERATING, AT(plan.warmup_ns), "TIME",
+    {"warmup", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_PROGRAM, AT(plan.warmup),
+     "N", "iterations of each fork that are not counted", COUNT(0, 100000)},
+    {"iterations", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_PROGRAM,
+     AT(plan.iterations), "N", "measured iterations of each fork",
+     COUNT(1, 100000)},
+    {"iteration-time", OPTION_NUMBER, TAKES_ITERATIONS, AT(plan.iteration_ns),
+     "TIME", "repeat the workload for this long in each iteration", TIME(1)},
+    {"warmup-time", OPTION_NUMBER, TAKES_ITERATIONS, AT(plan.warmup_ns), "TIME",
      "the same for warm-up; default: --iteration-time", TIME(1)},
-    {"precision", OPTION_SHARE, IN_ROUNDS, AT(precision), "PERCENT",
+    {"precision", OPTION_SHARE, TAKES_ROUNDS, AT(precision), "PERCENT",
      "add rounds until every error is within this part of its score",
      .min_percent = 0.0001, .max_percent = 100},
-    {"max-time", OPTION_NUMBER, ITERATING | FOR_EXEC, AT(max_time_ns), "TIME",
+    {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_PROGRAM,
+     AT(max_time_ns), "TIME",
      "for the whole run; default: 1min for tune, 10min for gate, 5min with "
      "--precision",
      TIME(1)},
@@ -78,11 +62,11 @@ const struct option_row option_list[] = {
      "thrpt (allocations per time) or sample (latency of each); default: the "
      "time of a pass, after the workload's own warm-up",
      CHOICE(mode_names)},
-    {"confidence", OPTION_SHARE, REPORTING, AT(confidence), "PERCENT",
+    {"confidence", OPTION_SHARE, TAKES_OUTPUTS, AT(confidence), "PERCENT",
      "of intervals; default: 99.9, or 95 for a verdict", .min_percent = 50,
      .max_percent = 99.9999},
 
-    {"metric", OPTION_NAMES, JUDGING, AT(metrics), "NAME,...",
+    {"metric", OPTION_NAMES, TAKES_JUDGING, AT(metrics), "NAME,...",
      .help = "what to judge: time, rss, pause or collections; default: "
              "time,rss for gate, and rss,collections for compare"},
     {"min-rounds", OPTION_NUMBER, FOR_GATE, AT(min_rounds), "N",
@@ -94,58 +78,60 @@ const struct option_row option_list[] = {
     {"calibrate", OPTION_FLAG, FOR_GATE, AT(calibrate),
      .help = "run the baseline against itself, and say what each threshold "
              "would cost"},
-    {"report-only", OPTION_FLAG, JUDGING, AT(report_only),
+    {"report-only", OPTION_FLAG, TAKES_JUDGING, AT(report_only),
      .help = "exit 0 on a regression or an inconclusive verdict"},
-    {"threshold", OPTION_SHARE, JUDGING, AT(threshold), "PERCENT",
+    {"threshold", OPTION_SHARE, TAKES_JUDGING, AT(threshold), "PERCENT",
      "growth beyond this is a regression; default: 5", .max_percent = 10000},
 
-    {"timeout", OPTION_NUMBER, MEASURING, AT(timeout_ns), "TIME",
+    {"timeout", OPTION_NUMBER, TAKES_FORKS, AT(timeout_ns), "TIME",
      "for each fork; default: 10min beyond any time asked for", TIME(MS_NS)},
-    {"memory-limit", OPTION_NUMBER, MEASURING, AT(memory_limit_bytes), "SIZE",
+    {"memory-limit", OPTION_NUMBER, TAKES_FORKS, AT(memory_limit_bytes), "SIZE",
      "resident memory for each fork; default: what is available or, as tune's "
      "budget, twice the default collector's peak",
      .param = {.type = PARAM_BYTES, .min = 1, .max = MAX_EXACT_INTEGER}},
-    {"cpus", OPTION_TEXT, MEASURING, AT(cpus), "LIST",
+    {"cpus", OPTION_TEXT, TAKES_FORKS, AT(cpus), "LIST",
      .help = "run workers on these CPUs, such as 0,2-3"},
-    {"seed", OPTION_NUMBER, MEASURING, AT(seed), "N",
+    {"seed", OPTION_NUMBER, TAKES_FORKS, AT(seed), "N",
      "for the order of forks and the workloads' data; default: 1",
      COUNT(0, MAX_EXACT_INTEGER)},
-    {"no-jitter", OPTION_FLAG, WITH_WORKLOADS, AT(no_jitter),
+    {"no-jitter", OPTION_FLAG, TAKES_WORKLOADS, AT(no_jitter),
      .help = "do not start later rounds with a small seeded allocation"},
-    {"wrapper", OPTION_TEXT, MEASURING, AT(wrapper), "COMMAND",
+    {"wrapper", OPTION_TEXT, TAKES_FORKS, AT(wrapper), "COMMAND",
      .help = "run each worker under this, such as 'perf record'"},
     {"counters", OPTION_FLAG, FOR_RUN, AT(counters),
      .help = "read hardware counters, where the kernel allows"},
-    {"gc-log", OPTION_FLAG, WITH_WORKLOADS, AT(gc_log),
+    {"gc-log", OPTION_FLAG, TAKES_WORKLOADS, AT(gc_log),
      .help = "print a line for each collection, on standard error"},
-    {"fail-fast", OPTION_FLAG, IN_ROUNDS | FOR_GATE, AT(fail_fast),
+    {"fail-fast", OPTION_FLAG, TAKES_ROUNDS | FOR_GATE, AT(fail_fast),
      .help = "stop at the first failure or finding"},
-    {"dry-run", OPTION_FLAG, IN_ROUNDS, AT(dry_run),
+    {"dry-run", OPTION_FLAG, TAKES_ROUNDS, AT(dry_run),
      .help = "print the plan and measure nothing"},
 
-    {"target", OPTION_TEXT, MEASURING | FOR_LIST, AT(target), "BOARD",
+    {"target", OPTION_TEXT, TAKES_BOARD, AT(target), "BOARD",
      "run on ssh:DESTINATION or adb[:SERIAL], and report here",
      .for_host = true},
-    {"bundle", OPTION_TEXT, MEASURING | FOR_LIST, AT(bundle), "FILE",
+    {"bundle", OPTION_TEXT, TAKES_BOARD, AT(bundle), "FILE",
      "what to copy to the board; default: the one from make bundle",
      .for_host = true},
-    {"target-dir", OPTION_TEXT, MEASURING | FOR_LIST, AT(target_dir), "FOLDER",
+    {"target-dir", OPTION_TEXT, TAKES_BOARD, AT(target_dir), "FOLDER",
      "where to put it; default: ~/.cache/gcbench, or /data/local/tmp/gcbench",
      .for_host = true},
-    {"board-link", OPTION_FLAG, MEASURING | FOR_LIST, AT(board_link)},
-    {"board-file", OPTION_FILES, MEASURING, AT(board_files), "FILE"},
+    {"board-link", OPTION_FLAG, TAKES_BOARD, AT(board_link)},
+    {"board-file", OPTION_FILES, TAKES_FORKS, AT(board_files), "FILE"},
 
-    {"format", OPTION_TEXT, REPORTING, AT(format), "NAME", .for_host = true,
+    {"format", OPTION_TEXT, TAKES_OUTPUTS, AT(format), "NAME", .for_host = true,
      .help = "of standard output"},
-    {"output", OPTION_FILES, REPORTING, AT(outputs), "FILE", .for_host = true,
+    {"output", OPTION_FILES, TAKES_OUTPUTS, AT(outputs), "FILE",
+     .for_host = true,
      .help =
          "also write this file, in the format of its extension; repeatable"},
-    {"time-unit", OPTION_NUMBER, REPORTING, AT(time_unit), "UNIT",
+    {"time-unit", OPTION_NUMBER, TAKES_OUTPUTS, AT(time_unit), "UNIT",
      "of scores: ns, us, ms or s", CHOICE(time_unit_names)},
-    {"details", OPTION_FLAG, REPORTING, AT(details),
+    {"details", OPTION_FLAG, TAKES_OUTPUTS, AT(details),
      .help = "show every table, even for a sweep or a suite"},
-    {"quiet", OPTION_FLAG, EVERY, AT(quiet), .help = "show no progress"},
-    {"help", OPTION_FLAG, EVERY, AT(help), .help = "show this help"},
-    {"version", OPTION_FLAG, EVERY, AT(version), .help = "show the version"},
+    {"quiet", OPTION_FLAG, TAKES_BASICS, AT(quiet), .help = "show no progress"},
+    {"help", OPTION_FLAG, TAKES_BASICS, AT(help), .help = "show this help"},
+    {"version", OPTION_FLAG, TAKES_BASICS, AT(version),
+     .help = "show the version"},
     {0},
 };

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/resolve/spec.h"
+#include "harness/workload/workload.h"
 
 #define MEMBER(type) (*(type *)(void *)((char *)options + row->offset))
 
@@ -117,7 +118,7 @@ static bool take_flag(struct options *options,
     const char *name = vocabulary->flags[index].name;
     const struct option_row *row =
         index < vocabulary->table_count ? &option_list[index] : NULL;
-    if (row ? !(row->commands & option_set) : !options_take_params(option_set))
+    if (row ? !(row->groups & option_set) : !(option_set & TAKES_WORKLOADS))
         return error_set(err,
                          "--%s does not apply to %s; see gcbench %s --help",
                          name, options->command, options->command);
@@ -178,14 +179,16 @@ bool options_parse(struct options *options, const char *command,
          at = optind) {
         const char *word = argv[at];
         /* From a command's name on, every word is the command's. */
-        if (code == OPERAND && options_take_command(option_set)) {
+        if (code == OPERAND && option_set & TAKES_PROGRAM) {
             optind--;
             break;
         }
         if (code == OPERAND)
             words_add(&options->operands, "%s", optarg);
-        else if (code == 'h' || code == 'q')
-            *(code == 'h' ? &options->help : &options->quiet) = true;
+        else if (code == 'h')
+            options->help = true;
+        else if (code == 'q')
+            options->quiet = true;
         /* An abbreviation accepted today would break when a flag is added. */
         else if (code != LONG_OPTION ||
                  strcspn(word + 2, "=") != strlen(vocabulary.flags[index].name))

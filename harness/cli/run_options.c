@@ -8,6 +8,7 @@
 #include "harness/program/runner.h"
 #include "harness/resolve/install.h"
 #include "harness/run/worker_runner.h"
+#include "harness/workload/workload.h"
 
 static bool parse_cpu_range(char *range, const cpu_set_t *allowed,
                             cpu_set_t *cpus, struct error *err)
@@ -84,12 +85,12 @@ static bool check_memory_limit(int64_t bytes, struct error *err)
 static bool check_command(const struct run_settings *settings,
                           const struct options *options, struct error *err)
 {
-    if (settings->command && !options_take_command(options->option_set))
+    if (settings->command && !(options->option_set & TAKES_PROGRAM))
         return error_set(err,
                          "unexpected word '%s'; see gcbench --help for the "
                          "commands, and give allocators as --alloc=NAME",
                          options->operands.items[0]);
-    if (!settings->command && (options->option_set == FOR_EXEC ||
+    if (!settings->command && (!(options->option_set & TAKES_WORKLOADS) ||
                                options->input || options->show_output))
         return error_set(
             err,

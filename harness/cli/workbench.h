@@ -6,6 +6,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/progress.h"
+#include "harness/plan/plan.h"
 
 struct workbench {
     struct options *options;

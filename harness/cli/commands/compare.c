@@ -70,7 +70,7 @@ static int compare(struct options *options, struct error *err)
 
 const struct command command_compare = {
     "compare",
-    FOR_COMPARE,
+    REPORTING_COMMAND | TAKES_JUDGING,
     " OLD NEW",
     "judge the memory and collections of a new saved result against an old one",
     "gcbench compare old.json new.json",

@@ -117,7 +117,8 @@ static int gate(struct options *options, struct error *err)
 
 const struct command command_gate = {
     "gate",
-    FOR_GATE,
+    MEASURING_COMMAND | TAKES_WORKLOADS | TAKES_PROGRAM | TAKES_ITERATIONS |
+        TAKES_JUDGING | FOR_GATE,
     " [-- COMMAND [ARG...]]",
     "check that a candidate is no worse than a baseline, and stop as soon as "
     "that is known",

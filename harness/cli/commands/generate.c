@@ -7,21 +7,25 @@
 
 static int generate(struct options *options, struct error *err)
 {
+    enum { SCHEMA, MAN, BASH };
     static const char *const names[] = {"schema", "man", "bash", NULL};
-    static void (*const writers[])(FILE *) = {schema_write, man_page_write,
-                                              completion_write};
-    uint64_t index;
-    if (!units_parse_choice(
-            options->operands.count == 1 ? options->operands.items[0] : "",
-            names, &index, err))
+    const char *name =
+        options->operands.count == 1 ? options->operands.items[0] : "";
+    uint64_t file;
+    if (!units_parse_choice(name, names, &file, err))
         return EXIT_USAGE;
-    writers[index](stdout);
+    if (file == SCHEMA)
+        schema_write(stdout);
+    else if (file == MAN)
+        man_page_write(stdout, options->commands);
+    else
+        completion_write(stdout, options->commands);
     return outputs_flush_stdout(err) ? EXIT_CLEAN : EXIT_FAILED;
 }
 
 const struct command command_generate = {
     "generate",
-    FOR_LIST,
+    TAKES_BASICS | TAKES_BOARD,
     " schema|man|bash",
     "print the result file's JSON Schema, the man page or the bash completion",
     "gcbench generate schema",

@@ -69,7 +69,7 @@ static int list(struct options *options, struct error *err)
 
 const struct command command_list_all = {
     "list",
-    FOR_LIST,
+    TAKES_BASICS | TAKES_BOARD,
     "",
     "show the allocators found, their settings, the workloads and their "
     "parameters",

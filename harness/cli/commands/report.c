@@ -51,7 +51,7 @@ static int report(struct options *options, struct error *err)
 
 const struct command command_report = {
     "report",
-    FOR_REPORT,
+    REPORTING_COMMAND,
     " FILE...",
     "show saved results in any format, several side by side",
     "gcbench report result.json --format=markdown",

@@ -87,7 +87,7 @@ static int run(struct options *options, struct error *err)
 
 const struct command command_exec = {
     "exec",
-    FOR_EXEC,
+    MEASURING_COMMAND | TAKES_ALLOC | TAKES_PROGRAM | TAKES_ROUNDS,
     " -- COMMAND [ARG...]",
     "measure a program of your own under each malloc",
     "gcbench exec -- perl -e 'my @a = map { [$_] } 1 .. 1e6'",
@@ -95,7 +95,8 @@ const struct command command_exec = {
 
 const struct command command_run = {
     "run",
-    FOR_RUN,
+    MEASURING_COMMAND | TAKES_ALLOC | TAKES_WORKLOADS | TAKES_ITERATIONS |
+        TAKES_ROUNDS | FOR_RUN,
     "",
     "measure allocators and collectors, each in fresh processes, and say which "
     "is fastest",

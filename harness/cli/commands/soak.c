@@ -44,7 +44,7 @@ static int soak(struct options *options, struct error *err)
 
 const struct command command_soak = {
     "soak",
-    FOR_SOAK,
+    MEASURING_COMMAND | TAKES_ALLOC | TAKES_WORKLOADS | FOR_SOAK,
     "",
     "run for a long time, and say whether memory grows, and why",
     "gcbench soak --workload=cache --key=identity --alloc=bdwgc --duration=12s",
