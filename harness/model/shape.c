@@ -211,23 +211,71 @@ bool shape_from_json(const struct shape *shape, void *item, json_t *json,
     return true;
 }
 
-void shape_set(const struct shape *shape, void *item, const char *name,
-               const char *text)
+static bool int_from_text(const struct field *field, void *item,
+                          const char *text, struct error *err)
 {
-    const struct field *field = shape->fields;
-    while (field->name && strcmp(field->name, name) != 0)
-        field++;
-    struct error ignored;
-    if (!field->name)
-        return;
-    if (field->type == FIELD_INT) {
-        MEMBER(int64_t) = strtoll(text, NULL, 10);
-    } else if (field->type == FIELD_BOOL) {
+    char *end;
+    int64_t number = strtoll(text, &end, 10);
+    if (end == text || *end || number < UNKNOWN ||
+        number > (int64_t)MAX_EXACT_INTEGER)
+        return error_set(
+            err,
+            ": expected a whole number from 0 to 2^53 - 1, or -1 for unknown");
+    MEMBER(int64_t) = number;
+    return true;
+}
+
+static bool field_from_text(const struct field *field, void *item,
+                            const char *text, struct error *err)
+{
+    switch (field->type) {
+    case FIELD_INT:
+        return int_from_text(field, item, text, err);
+    case FIELD_BOOL:
         MEMBER(bool) = strcmp(text, "1") == 0;
-    } else if (field->type == FIELD_ENUM) {
-        enum_from_text(field, item, text, &ignored);
-    } else if (field->type == FIELD_TEXT) {
-        free(MEMBER(char *));
-        MEMBER(char *) = text_copy(text);
+        return MEMBER(bool) || strcmp(text, "0") == 0 ||
+               error_set(err, ": expected 0 or 1");
+    case FIELD_ENUM:
+        return enum_from_text(field, item, text, err);
+    case FIELD_TEXT:
+        text_replace(&MEMBER(char *), text);
+        return true;
+    default:
+        return error_set(err, ": a record cannot set it");
     }
+}
+
+bool shape_set(const struct shape *shape, void *item, const char *name,
+               const char *text, struct error *err)
+{
+    for (const struct field *field = shape->fields; field->name; field++)
+        if (strcmp(field->name, name) == 0)
+            return field_from_text(field, item, text, err) ||
+                   error_prefix(err, "%s", name);
+    return error_set(err, "%s: no such field", name);
+}
+
+static bool check_field(const struct field *field, const void *item,
+                        struct error *err)
+{
+    if (field->type == FIELD_LIST) {
+        const char *items = MEMBER(void *);
+        for (size_t i = 0; i < LIST_COUNT; i++)
+            if (!shape_check(field->shape, items + i * field->shape->bytes,
+                             err))
+                return error_prefix(err, "[%zu]", i);
+    }
+    bool is_missing = (field->type == FIELD_INT && MEMBER(int64_t) < 0) ||
+                      (field->type == FIELD_TEXT && !MEMBER(char *));
+    if (is_missing && field->presence == FIELD_REQUIRED)
+        return error_set(err, ": missing");
+    return true;
+}
+
+bool shape_check(const struct shape *shape, const void *item, struct error *err)
+{
+    for (const struct field *field = shape->fields; field->name; field++)
+        if (!check_field(field, item, err))
+            return error_prefix(err, ".%s", field->name);
+    return true;
 }

@@ -56,9 +56,14 @@ json_t *shape_to_json(const struct shape *shape, const void *item);
 bool shape_from_json(const struct shape *shape, void *item, json_t *json,
                      struct error *err);
 
-/* Sets one scalar member from a worker's record; ignores unknown names. */
-void shape_set(const struct shape *shape, void *item, const char *name,
-               const char *text);
+/* Sets one scalar member from a worker's record. It refuses an unknown name,
+ * and any value that shape_from_json would refuse. */
+bool shape_set(const struct shape *shape, void *item, const char *name,
+               const char *text, struct error *err);
+
+/* Whether every required number and text is known, in its lists too. */
+bool shape_check(const struct shape *shape, const void *item,
+                 struct error *err);
 
 /* A JSON string; if `text` is not UTF-8, its high bytes become '?'. */
 json_t *shape_json_text(const char *text);

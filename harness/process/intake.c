@@ -1,16 +1,10 @@
 #include "harness/process/intake.h"
 
-#include <string.h>
-
 #include "harness/base/clock.h"
 #include "harness/base/text.h"
 #include "harness/model/pauses.h"
 
-enum {
-    MAX_LISTED_PAUSES = 10000,
-    MAX_WINDOWED_PAUSES = 1 << 18,
-    MAX_MOMENTS = 512
-};
+enum { MAX_MOMENTS = 512 };
 
 struct intake *intake_new(void)
 {
@@ -43,164 +37,6 @@ void intake_fail(struct intake *intake, enum status status, const char *format,
     intake->fork.status = status;
     intake->fork.message = text_vformat(format, args);
     va_end(args);
-}
-
-/* Takes the next NAME=VALUE off a record. */
-static bool next_field(char **rest, char **name, char **value)
-{
-    while (*rest) {
-        *value = strsep(rest, "\t");
-        *name = strsep(value, "=");
-        if (*value)
-            return true;
-    }
-    return false;
-}
-
-static void fill(const struct shape *shape, void *item, char *fields)
-{
-    char *name, *value;
-    while (item && next_field(&fields, &name, &value))
-        shape_set(shape, item, name, value);
-}
-
-static void take_facts(struct intake *intake, char *fields)
-{
-    char *name, *value;
-    while (next_field(&fields, &name, &value)) {
-        if (strcmp(name, "pid") == 0)
-            intake->pid = (pid_t)strtol(value, NULL, 10);
-        else if (strcmp(name, "command_status") == 0)
-            intake->command_status = (int)strtol(value, NULL, 10);
-        else if (strcmp(name, "sampled") == 0)
-            intake->sampled = strcmp(value, "1") == 0;
-        else if (strcmp(name, "backend") == 0)
-            text_replace(&intake->backend, value);
-        else if (strcmp(name, "family") == 0)
-            text_replace(&intake->family, value);
-        else
-            shape_set(&allocator_shape, &intake->allocator, name, value);
-    }
-}
-
-static void take_settings(struct intake *intake, char *fields)
-{
-    char *name, *value;
-    if (!intake->allocator.effective)
-        intake->allocator.effective = json_object();
-    while (next_field(&fields, &name, &value))
-        json_object_set_new(intake->allocator.effective, name,
-                            shape_json_text(value));
-}
-
-static void take_failure(struct intake *intake, char *fields)
-{
-    if (intake->fork.status != STATUS_OK)
-        return;
-    intake->refused = fields && text_starts_with(fields, "status=refused\t");
-    intake->fork.status = STATUS_CRASHED;
-    fill(&fork_shape, &intake->fork, fields);
-}
-
-static void take_pause(struct intake *intake, char *fields)
-{
-    struct fork *fork = &intake->fork;
-    struct pause pause;
-    fill(&pause_shape, shape_init(&pause_shape, &pause), fields);
-    if (pause.at_ns < intake->start_ns || pause.duration_ns < 0)
-        return;
-    pause.at_ns -= intake->start_ns;
-    if (intake->on_pause)
-        intake->on_pause(intake->context, &pause);
-    if (intake->detailed && fork->pause_count < MAX_LISTED_PAUSES)
-        *APPEND(fork->pauses, fork->pause_count) = pause;
-    else if (intake->detailed)
-        fork->pauses_dropped = GREATER(fork->pauses_dropped, 0) + 1;
-    if (pause.measured_at_ns == UNKNOWN)
-        return;
-    histogram_add(&intake->pause_histogram, pause.duration_ns);
-    if (intake->measured_pause_count < MAX_WINDOWED_PAUSES)
-        *APPEND(intake->measured_pauses, intake->measured_pause_count) = pause;
-}
-
-static void take_vitals(struct intake *intake, char *fields)
-{
-    struct fork *fork = &intake->fork;
-    struct vitals *vitals =
-        APPEND_SHAPED(vitals_shape, fork->vitals, fork->vitals_count);
-    fill(&vitals_shape, vitals, fields);
-    vitals->at_ns -= intake->start_ns;
-}
-
-static void take_holder(struct fork *fork, char *fields)
-{
-    struct holder holder;
-    fill(&holder_shape, shape_init(&holder_shape, &holder), fields);
-    for (size_t i = 0; i < fork->holder_count; i++) {
-        if (text_equal(fork->holders[i].name, holder.name)) {
-            fork->holders[i].live_bytes = holder.live_bytes;
-            free(holder.name);
-            return;
-        }
-    }
-    holder.first_bytes = holder.live_bytes;
-    *APPEND(fork->holders, fork->holder_count) = holder;
-}
-
-/* A kind that ends in '+' adds to the item that the plain kind began. */
-static void take_iteration_part(struct iteration *iteration, const char *kind,
-                                char *fields)
-{
-    if (strcmp(kind, "iteration+") == 0) {
-        fill(&iteration_shape, iteration, fields);
-    } else if (strcmp(kind, "latency") == 0) {
-        fill(&bucket_shape,
-             APPEND(iteration->latency, iteration->latency_count), fields);
-    } else if (strcmp(kind, "phase") == 0) {
-        fill(&phase_shape,
-             APPEND_SHAPED(phase_shape, iteration->phases,
-                           iteration->phase_count),
-             fields);
-    } else if (strcmp(kind, "phase+") == 0 && iteration->phase_count > 0) {
-        fill(&phase_shape, &iteration->phases[iteration->phase_count - 1],
-             fields);
-    }
-}
-
-void intake_record(struct intake *intake, char *line)
-{
-    struct fork *fork = &intake->fork;
-    const char *kind = strsep(&line, "\t");
-    if (strcmp(kind, "pause") == 0)
-        take_pause(intake, line);
-    else if (strcmp(kind, "hello") == 0 || strcmp(kind, "fact") == 0)
-        take_facts(intake, line);
-    else if (strcmp(kind, "setting") == 0)
-        take_settings(intake, line);
-    else if (strcmp(kind, "fork") == 0)
-        fill(&fork_shape, fork, line);
-    else if (strcmp(kind, "fail") == 0)
-        take_failure(intake, line);
-    else if (strcmp(kind, "verifying") == 0 || strcmp(kind, "verified") == 0)
-        intake->verifying = strcmp(kind, "verifying") == 0;
-    else if (strcmp(kind, "vitals") == 0)
-        take_vitals(intake, line);
-    else if (strcmp(kind, "vitals+") == 0 && fork->vitals_count > 0)
-        fill(&vitals_shape, &fork->vitals[fork->vitals_count - 1], line);
-    else if (strcmp(kind, "holder") == 0)
-        take_holder(fork, line);
-    else if (strcmp(kind, "witness") == 0)
-        intake->witnessed = true;
-    else if (strcmp(kind, "done") == 0)
-        intake->done = true;
-    else if (strcmp(kind, "iteration") == 0)
-        fill(&iteration_shape,
-             APPEND_SHAPED(iteration_shape, fork->iterations,
-                           fork->iteration_count),
-             line);
-    else if (fork->iteration_count > 0)
-        take_iteration_part(&fork->iterations[fork->iteration_count - 1], kind,
-                            line);
 }
 
 /* A full timeline halves its resolution, keeping the higher of each pair. */
@@ -244,7 +80,7 @@ static void summarise_pauses(struct intake *intake)
     fork->pause_max_ns = histogram->max_ns;
 
     size_t count = intake->measured_pause_count;
-    if (count == MAX_WINDOWED_PAUSES)
+    if (count == INTAKE_MAX_WINDOWED_PAUSES)
         return; /* Some were not kept, so the worst window is unknown. */
     int64_t span_ns = 0;
     for (size_t i = 0; i < fork->iteration_count; i++)
@@ -255,6 +91,24 @@ static void summarise_pauses(struct intake *intake)
         intake->measured_pauses, count, 10 * MS_NS, span_ns);
     fork->paused_in_100ms_ns = pauses_worst_window_ns(
         intake->measured_pauses, count, 100 * MS_NS, span_ns);
+}
+
+void intake_check(struct intake *intake)
+{
+    struct fork *fork = &intake->fork;
+    struct error err;
+    if (shape_check(&fork_shape, fork, &err))
+        return;
+    intake_fail(intake, STATUS_INVALID, "its records are incomplete: fork%s",
+                err.text);
+    struct fork bare;
+    shape_init(&fork_shape, &bare);
+    bare.round = fork->round;
+    bare.status = fork->status;
+    bare.message = text_copy(fork->message);
+    bare.peak_rss_bytes = fork->peak_rss_bytes;
+    shape_release(&fork_shape, fork);
+    *fork = bare;
 }
 
 struct fork intake_take_fork(struct intake *intake)

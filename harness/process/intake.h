@@ -7,6 +7,8 @@
 #include "harness/base/histogram.h"
 #include "harness/model/result.h"
 
+enum { INTAKE_MAX_WINDOWED_PAUSES = 1 << 18 };
+
 struct intake {
     struct fork fork;
     struct allocator_record allocator; /* What the process said of it. */
@@ -34,13 +36,16 @@ struct intake {
 /* The caller may then set `detailed`, `on_pause` and `context`. */
 struct intake *intake_new(void);
 
-void intake_record(struct intake *intake, char *line);
 void intake_memory(struct intake *intake, int64_t now_ns, int64_t rss_bytes);
 
 /* Unless it has failed already. */
 PRINTF_LIKE(3)
 void intake_fail(struct intake *intake, enum status status, const char *format,
                  ...);
+
+/* Once the process has ended: a fork that lacks a required figure is invalid,
+ * and loses its samples, so that the result can still be read back. */
+void intake_check(struct intake *intake);
 
 /* Works out the pause figures, and hands the fork over. */
 struct fork intake_take_fork(struct intake *intake);

@@ -2,11 +2,13 @@
 
 #include <sys/wait.h>
 
+#include "harness/process/records.h"
+
 #define PROBE_TIMEOUT_NS (20 * SECOND_NS)
 
 static void on_record(void *intake, char *line)
 {
-    intake_record(intake, line);
+    records_take(intake, line);
 }
 
 /* A short --timeout is meant for forks, and must not fail a mere start. */

@@ -5,6 +5,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/process/process.h"
+#include "harness/process/records.h"
 
 #define DEFAULT_TIMEOUT_NS (10 * MINUTE_NS)
 
@@ -16,7 +17,7 @@ struct watch {
 
 static void on_record(void *context, char *line)
 {
-    intake_record(((struct watch *)context)->intake, line);
+    records_take(((struct watch *)context)->intake, line);
 }
 
 static bool on_tick(void *context, pid_t pid, int64_t now_ns)
@@ -125,6 +126,8 @@ void measure_fork(const struct measurement *measurement, struct intake *intake)
         judge(measurement, intake, &outcome);
     else
         intake_fail(intake, STATUS_CRASHED, "%s", err.text);
+    intake->fork.round = measurement->round;
+    intake_check(intake);
     intake->fork.elapsed_ns = clock_now_ns() - intake->start_ns;
     launch_release(&launch);
 }

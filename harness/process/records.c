@@ -1,0 +1,267 @@
+#include "harness/process/records.h"
+
+#include <string.h>
+
+#include "harness/base/text.h"
+
+enum { MAX_LISTED_PAUSES = 10000 };
+
+/* Takes the next NAME=VALUE off a record. A field with no '=' is all name. */
+static bool next_field(char **rest, const char **name, const char **value)
+{
+    char *field = strsep(rest, "\t");
+    if (!field)
+        return false;
+    *name = strsep(&field, "=");
+    *value = field ? field : "";
+    return true;
+}
+
+static bool fill(const struct shape *shape, void *item, char *fields,
+                 struct error *err)
+{
+    const char *name, *value;
+    while (next_field(&fields, &name, &value))
+        if (!shape_set(shape, item, name, value, err))
+            return false;
+    return true;
+}
+
+static bool take_facts(struct intake *intake, char *fields, struct error *err)
+{
+    const char *name, *value;
+    while (next_field(&fields, &name, &value)) {
+        if (strcmp(name, "pid") == 0)
+            intake->pid = (pid_t)strtol(value, NULL, 10);
+        else if (strcmp(name, "command_status") == 0)
+            intake->command_status = (int)strtol(value, NULL, 10);
+        else if (strcmp(name, "sampled") == 0)
+            intake->sampled = strcmp(value, "1") == 0;
+        else if (strcmp(name, "backend") == 0)
+            text_replace(&intake->backend, value);
+        else if (strcmp(name, "family") == 0)
+            text_replace(&intake->family, value);
+        else if (!shape_set(&allocator_shape, &intake->allocator, name, value,
+                            err))
+            return false;
+    }
+    return true;
+}
+
+static bool take_settings(struct intake *intake, char *fields,
+                          struct error *err)
+{
+    (void)err;
+    const char *name, *value;
+    if (!intake->allocator.effective)
+        intake->allocator.effective = json_object();
+    while (next_field(&fields, &name, &value))
+        json_object_set_new(intake->allocator.effective, name,
+                            shape_json_text(value));
+    return true;
+}
+
+static bool take_fork(struct intake *intake, char *fields, struct error *err)
+{
+    return fill(&fork_shape, &intake->fork, fields, err);
+}
+
+/* The message comes last, and may hold tabs of its own. */
+static bool take_failure(struct intake *intake, char *fields, struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    if (fork->status != STATUS_OK)
+        return true;
+    const char *name, *status;
+    if (!next_field(&fields, &name, &status) || strcmp(name, "status") != 0 ||
+        !fields || !text_starts_with(fields, "message="))
+        return error_set(err, "expected a status and a message");
+    intake->refused = strcmp(status, "refused") == 0;
+    if (!shape_set(&fork_shape, fork, name,
+                   intake->refused ? "crashed" : status, err))
+        return false;
+    text_replace(&fork->message, fields + strlen("message="));
+    return true;
+}
+
+/* A process sends the clock's own reading, which may pass 2^53 on a machine
+ * that has been up for months. Takes it off the front of a record. */
+static bool take_moment(const struct intake *intake, char **fields,
+                        int64_t *at_ns, struct error *err)
+{
+    const char *name, *value;
+    if (!next_field(fields, &name, &value) || strcmp(name, "at_ns") != 0)
+        return error_set(err, "at_ns: expected it first");
+    int64_t clock_ns = strtoll(value, NULL, 10);
+    if (clock_ns < intake->start_ns ||
+        clock_ns - intake->start_ns > (int64_t)MAX_EXACT_INTEGER)
+        return error_set(err, "at_ns: expected a reading of CLOCK_MONOTONIC");
+    *at_ns = clock_ns - intake->start_ns;
+    return true;
+}
+
+static bool take_pause(struct intake *intake, char *fields, struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    struct pause pause;
+    shape_init(&pause_shape, &pause);
+    if (!take_moment(intake, &fields, &pause.at_ns, err) ||
+        !fill(&pause_shape, &pause, fields, err) ||
+        !shape_check(&pause_shape, &pause, err))
+        return false;
+    if (intake->on_pause)
+        intake->on_pause(intake->context, &pause);
+    if (intake->detailed && fork->pause_count < MAX_LISTED_PAUSES)
+        *APPEND(fork->pauses, fork->pause_count) = pause;
+    else if (intake->detailed)
+        fork->pauses_dropped = GREATER(fork->pauses_dropped, 0) + 1;
+    if (pause.measured_at_ns == UNKNOWN)
+        return true;
+    histogram_add(&intake->pause_histogram, pause.duration_ns);
+    if (intake->measured_pause_count < INTAKE_MAX_WINDOWED_PAUSES)
+        *APPEND(intake->measured_pauses, intake->measured_pause_count) = pause;
+    return true;
+}
+
+static bool take_vitals(struct intake *intake, char *fields, struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    struct vitals *vitals =
+        APPEND_SHAPED(vitals_shape, fork->vitals, fork->vitals_count);
+    return take_moment(intake, &fields, &vitals->at_ns, err) &&
+           fill(&vitals_shape, vitals, fields, err);
+}
+
+static bool take_more_vitals(struct intake *intake, char *fields,
+                             struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    if (fork->vitals_count == 0)
+        return error_set(err, "no vitals record came before it");
+    return fill(&vitals_shape, &fork->vitals[fork->vitals_count - 1], fields,
+                err);
+}
+
+static bool take_holder(struct intake *intake, char *fields, struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    struct holder holder;
+    bool ok =
+        fill(&holder_shape, shape_init(&holder_shape, &holder), fields, err);
+    for (size_t i = 0; i < fork->holder_count; i++) {
+        if (text_equal(fork->holders[i].name, holder.name)) {
+            fork->holders[i].live_bytes = holder.live_bytes;
+            free(holder.name);
+            return ok;
+        }
+    }
+    holder.first_bytes = holder.live_bytes;
+    *APPEND(fork->holders, fork->holder_count) = holder;
+    return ok;
+}
+
+static bool take_iteration(struct intake *intake, char *fields,
+                           struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    return fill(
+        &iteration_shape,
+        APPEND_SHAPED(iteration_shape, fork->iterations, fork->iteration_count),
+        fields, err);
+}
+
+static struct iteration *last_iteration(struct intake *intake,
+                                        struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    if (fork->iteration_count > 0)
+        return &fork->iterations[fork->iteration_count - 1];
+    error_set(err, "no iteration record came before it");
+    return NULL;
+}
+
+static bool take_more_iteration(struct intake *intake, char *fields,
+                                struct error *err)
+{
+    struct iteration *iteration = last_iteration(intake, err);
+    return iteration && fill(&iteration_shape, iteration, fields, err);
+}
+
+static bool take_latency(struct intake *intake, char *fields, struct error *err)
+{
+    struct iteration *iteration = last_iteration(intake, err);
+    return iteration && fill(&bucket_shape,
+                             APPEND_SHAPED(bucket_shape, iteration->latency,
+                                           iteration->latency_count),
+                             fields, err);
+}
+
+static bool take_phase(struct intake *intake, char *fields, struct error *err)
+{
+    struct iteration *iteration = last_iteration(intake, err);
+    return iteration && fill(&phase_shape,
+                             APPEND_SHAPED(phase_shape, iteration->phases,
+                                           iteration->phase_count),
+                             fields, err);
+}
+
+static bool take_more_phase(struct intake *intake, char *fields,
+                            struct error *err)
+{
+    struct iteration *iteration = last_iteration(intake, err);
+    if (!iteration || iteration->phase_count == 0)
+        return error_set(err, "no phase record came before it");
+    return fill(&phase_shape, &iteration->phases[iteration->phase_count - 1],
+                fields, err);
+}
+
+static bool take_record(struct intake *intake, const char *kind, char *fields,
+                        struct error *err)
+{
+    /* A kind that ends in '+' adds to the item that the plain kind began. */
+    static const struct {
+        const char *kind;
+        bool (*take)(struct intake *intake, char *fields, struct error *err);
+    } takers[] = {
+        {"pause", take_pause},
+        {"iteration", take_iteration},
+        {"iteration+", take_more_iteration},
+        {"phase", take_phase},
+        {"phase+", take_more_phase},
+        {"latency", take_latency},
+        {"fork", take_fork},
+        {"hello", take_facts},
+        {"fact", take_facts},
+        {"setting", take_settings},
+        {"vitals", take_vitals},
+        {"vitals+", take_more_vitals},
+        {"holder", take_holder},
+        {"fail", take_failure},
+    };
+    for (size_t i = 0; i < COUNT_OF(takers); i++)
+        if (strcmp(kind, takers[i].kind) == 0)
+            return takers[i].take(intake, fields, err);
+    if (strcmp(kind, "verifying") == 0)
+        intake->verifying = true;
+    else if (strcmp(kind, "verified") == 0)
+        intake->verifying = false;
+    else if (strcmp(kind, "witness") == 0)
+        intake->witnessed = true;
+    else if (strcmp(kind, "done") == 0)
+        intake->done = true;
+    else
+        return error_set(err, "no such kind of record");
+    return true;
+}
+
+void records_take(struct intake *intake, char *line)
+{
+    struct error err;
+    const char *kind = strsep(&line, "\t");
+    if (!take_record(intake, kind, line, &err))
+        intake_fail(
+            intake, STATUS_INVALID,
+            "its '%.40s' record is wrong: %s; build the worker from the "
+            "driver's source",
+            kind, err.text);
+}
