@@ -87,7 +87,7 @@ bool workbench_start(struct workbench *bench, double default_confidence,
         return false;
 
     progress_init(&bench->progress, options->quiet);
-    session_init(&bench->session, &bench->result, &bench->settings);
+    session_init(&bench->session, &real_lab, &bench->result, &bench->settings);
     bench->session.observer = (struct session_observer){
         bench, on_progress, on_fork, options->gc_log ? on_pause : NULL};
     bench->result.confidence =

@@ -24,14 +24,15 @@ static int64_t own_cpu_ns(void)
                US_NS;
 }
 
-void session_init(struct session *session, struct result *result,
-                  struct run_settings *settings)
+void session_init(struct session *session, const struct lab *lab,
+                  struct result *result, struct run_settings *settings)
 {
     *session = (struct session){
+        .lab = lab,
         .result = result,
         .settings = settings,
         .order = memory_checked(gsl_rng_alloc(gsl_rng_mt19937)),
-        .start_ns = clock_now_ns(),
+        .start_ns = lab->now_ns(),
         .busy_at_start_ns = machine_busy_ns(""),
         .own_cpu_at_start_ns = own_cpu_ns(),
         .sensor_interval_ns = SECOND_NS,
@@ -71,7 +72,7 @@ void session_init(struct session *session, struct result *result,
 
 int64_t session_elapsed_ns(const struct session *session)
 {
-    return clock_now_ns() - session->start_ns;
+    return session->lab->now_ns() - session->start_ns;
 }
 
 void session_finish(struct session *session)
@@ -264,11 +265,11 @@ bool session_run_fork(struct session *session, size_t index, int64_t round)
     intake->detailed = bench->fork_count == 0;
     intake->on_pause = on_pause;
     intake->context = &running;
-    measure_fork(&(struct measurement){session->cases[index].benchmark,
-                                       session->cases[index].allocator,
-                                       session->settings, round, on_tick,
-                                       &running},
-                 intake);
+    session->lab->measure_fork(
+        &(struct measurement){session->cases[index].benchmark,
+                              session->cases[index].allocator,
+                              session->settings, round, on_tick, &running},
+        intake);
     bool finished = intake->fork.status != STATUS_INTERRUPTED ||
                     intake->fork.vitals_count > 0;
     if (finished)

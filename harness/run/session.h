@@ -4,8 +4,7 @@
 
 #include <gsl/gsl_rng.h>
 
-#include "harness/run/allocators.h"
-#include "harness/run/measure.h"
+#include "harness/run/lab.h"
 
 /* How the command line follows a session. Every callback is optional. */
 struct session_observer {
@@ -29,6 +28,7 @@ struct session_case {
 };
 
 struct session {
+    const struct lab *lab;
     struct result *result;
     struct run_settings *settings;
     struct session_observer observer;
@@ -44,9 +44,9 @@ struct session {
     int64_t forks_planned, time_limit_ns;
 };
 
-/* Records the machine and the build. Both arguments must outlive it. */
-void session_init(struct session *session, struct result *result,
-                  struct run_settings *settings);
+/* Records the machine and the build. The arguments must outlive it. */
+void session_init(struct session *session, const struct lab *lab,
+                  struct result *result, struct run_settings *settings);
 
 /* Adds the warnings that the whole run gives rise to. */
 void session_finish(struct session *session);

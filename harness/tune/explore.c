@@ -55,7 +55,8 @@ static void list_switches(struct words *switches, const struct tuner *tuner,
     for (size_t i = 0; i < all.count; i++) {
         struct error refused;
         char *spec = text_format("%s%s", base->spec.unlabelled, all.items[i]);
-        struct allocator *allocator = allocator_open(spec, settings, &refused);
+        struct allocator *allocator =
+            tuner->session->lab->open_allocator(spec, settings, &refused);
         if (allocator)
             words_add(switches, "%s", all.items[i]);
         allocator_free(allocator);

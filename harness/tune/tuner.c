@@ -85,7 +85,7 @@ static const struct allocator *open_owned(struct tuner *tuner, const char *spec,
     settings.mode = mode;
     struct error not_a_candidate;
     struct allocator *allocator =
-        allocator_open(spec, &settings, &not_a_candidate);
+        tuner->session->lab->open_allocator(spec, &settings, &not_a_candidate);
     if (allocator)
         *APPEND(tuner->opened.items, tuner->opened.count) = allocator;
     return allocator;

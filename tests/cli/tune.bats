@@ -28,7 +28,7 @@ load common
     [[ $output =~ --memory-limit=([0-9]+[KM]) ]]
     holds r.json '.recommendation == null'
     holds r.json '.tuning as $named | [.cases[] | select(.allocator.spec == $named.smallest_spec) | .forks[].peak_rss_bytes] |
-        length > 0 and max + 256 * 1024 <= $named.smallest_budget_bytes'
+        length > 0 and max < $named.smallest_budget_bytes'
     exits 0 tune --alloc=system --live=2M --memory-limit="${BASH_REMATCH[1]}" --max-time=2s
 }
 

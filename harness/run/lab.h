@@ -1,0 +1,20 @@
+/* All that a session needs of the real world. Tests of decisions put made-up
+ * timings in its place. */
+#ifndef GCBENCH_RUN_LAB_H
+#define GCBENCH_RUN_LAB_H
+
+#include "harness/run/allocators.h"
+#include "harness/run/measure.h"
+
+struct lab {
+    struct allocator *(*open_allocator)(const char *spec,
+                                        const struct run_settings *settings,
+                                        struct error *err);
+    void (*measure_fork)(const struct measurement *measurement,
+                         struct intake *intake);
+    int64_t (*now_ns)(void);
+};
+
+extern const struct lab real_lab;
+
+#endif

@@ -1,0 +1,106 @@
+/* A lab in which no process is started: a test says what each fork takes, and
+ * the clock moves on by that much. */
+#ifndef GCBENCH_TESTS_UNIT_MADE_UP_H
+#define GCBENCH_TESTS_UNIT_MADE_UP_H
+
+#include "harness/run/session.h"
+#include "tests/unit/unit.h"
+
+struct made_up_fork {
+    enum status status;
+    double time_ns, rss_bytes;
+};
+
+/* `random` is seeded, for noise. */
+typedef struct made_up_fork made_up_rule(const struct spec *spec,
+                                         struct random *random);
+
+/* What a command would hold. */
+static struct made_up {
+    made_up_rule *rule;
+    struct random random;
+    int64_t now_ns;
+    struct run_settings settings;
+    struct benchmark benchmark;
+    struct allocators allocators;
+    struct result result;
+    struct session session;
+} made_up;
+
+static inline struct allocator *
+made_up_open(const char *text, const struct run_settings *settings,
+             struct error *err)
+{
+    (void)settings;
+    struct allocator *allocator = memory_new(1, sizeof *allocator);
+    if (!spec_parse(&allocator->spec, text, err)) {
+        allocator_free(allocator);
+        return NULL;
+    }
+    allocator->record.label = text_copy(allocator->spec.label);
+    allocator->record.name = text_copy(allocator->spec.known->name);
+    allocator->record.spec = text_copy(text);
+    allocator->record.settings = json_incref(allocator->spec.given);
+    return allocator;
+}
+
+static inline void made_up_measure(const struct measurement *measurement,
+                                   struct intake *intake)
+{
+    struct made_up_fork made =
+        made_up.rule(&measurement->allocator->spec, &made_up.random);
+    struct fork *fork = &intake->fork;
+    fork->status = made.status;
+    fork->threads = 1;
+    fork->elapsed_ns = (int64_t)made.time_ns;
+    fork->peak_rss_bytes = (int64_t)made.rss_bytes;
+    struct iteration *iteration =
+        APPEND_SHAPED(iteration_shape, fork->iterations, fork->iteration_count);
+    iteration->wall_ns = iteration->cpu_ns = fork->elapsed_ns;
+    iteration->ops = 1000;
+    made_up.now_ns += fork->elapsed_ns;
+}
+
+static inline int64_t made_up_now_ns(void)
+{
+    return made_up.now_ns;
+}
+
+/* Starts a session on one benchmark with 10 MiB of live data, and opens a
+ * comma-separated list of SPECs. It has no cases yet. */
+static inline void made_up_start(const char *command, const char *specs,
+                                 made_up_rule *rule, uint64_t seed)
+{
+    static const struct lab lab = {made_up_open, made_up_measure,
+                                   made_up_now_ns};
+    made_up = (struct made_up){
+        .rule = rule,
+        .random = {seed},
+        .settings = {.seed = seed, .memory_limit_bytes = (int64_t)GIB},
+        .benchmark = {.name = "classic",
+                      .revision = 1,
+                      .threads = 1,
+                      .busy_threads = 1,
+                      .iterations = 1,
+                      .live_bytes = 10 * MIB},
+    };
+    struct words list = {0};
+    struct error err;
+    spec_split_list(&list, specs);
+    for (size_t i = 0; i < list.count; i++)
+        *APPEND(made_up.allocators.items, made_up.allocators.count) =
+            made_up_open(list.items[i], NULL, &err);
+    words_free(&list);
+    result_init(&made_up.result, command);
+    made_up.result.confidence = 0.95;
+    session_init(&made_up.session, &lab, &made_up.result, &made_up.settings);
+}
+
+static inline void made_up_end(void)
+{
+    session_release(&made_up.session);
+    result_release(&made_up.result);
+    allocators_release(&made_up.allocators);
+}
+
+#endif
