@@ -30,4 +30,6 @@ clean:
 endif
 
 deps:
-	@scripts/deps.sh build $(if $(filter test% bench lint fuzz,$(MAKECMDGOALS)),test)
+	@scripts/deps.sh build $(if $(filter test% bench fuzz,$(MAKECMDGOALS)),test) \
+	    $(if $(filter test-% bench fuzz,$(MAKECMDGOALS)),wide) \
+	    $(if $(filter lint,$(MAKECMDGOALS)),test lint)

@@ -1,6 +1,6 @@
 # Tests, checks and benchmarks.
 
-.PHONY: test test-programs test-sanitized fuzz fuzzers bench lint format
+.PHONY: test test-wide test-all test-programs test-sanitized fuzz fuzzers bench lint format
 
 # All of the driver but its commands, for tests to link.
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/driver/harness/cli/%,$(DRIVER_OBJECTS))
@@ -35,12 +35,19 @@ $(BUILD)/bench/%: tests/bench/%.c $(LIBRARY_OBJECTS)
 test-programs: all $(UNIT_TESTS) $(MOCKS) $(BENCH_PROGRAMS)
 
 test: test-programs
-	@tests/run.sh $(BUILD) $(TESTS)
+	@tests/run.sh $(BUILD) quick $(TESTS)
+
+# Those that need a browser, an emulator, a server or another build.
+test-wide: test-programs
+	@tests/run.sh $(BUILD) wide $(TESTS)
+
+test-all: test
+	@tests/run.sh $(BUILD) wide
 
 # The same tests, on a driver built with ASan and UBSan. Workers stay plain,
-# since ASan replaces malloc; tests/cli/harness.bats sanitizes them apart.
+# since ASan replaces malloc; tests/wide/builds.bats sanitizes them apart.
 test-sanitized:
-	@GCBENCH_TEST_SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
+	@GCBENCH_TEST_SANITIZED=1 $(MAKE) --no-print-directory test-all BUILD=$(BUILD)/sanitized \
 	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
 FUZZ_SECONDS ?= 60

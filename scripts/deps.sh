@@ -1,14 +1,15 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing.
-#   deps.sh GROUP...     build, test or lint; or a package's own name
+#   deps.sh GROUP...     build, test, wide or lint; or a package's own name
 set -eu
 
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
-test="bats jq libcmocka-dev clang libclang-rt-dev bsdutils util-linux valgrind
-    python3-jsonschema libbenchmark-tools python3-scipy locales
-    musl-tools qemu-user busybox-static openssh-client openssh-server procps
-    guile-3.0 sqlite3 perl time hyperfine chromium fonts-dejavu-core groff-base"
+test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
+    guile-3.0 sqlite3 perl time groff-base"
+wide="clang libclang-rt-dev valgrind libbenchmark-tools python3-scipy locales
+    musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
+    chromium fonts-dejavu-core"
 lint="clang-format clang-tidy shellcheck"
 
 required=""
@@ -17,6 +18,7 @@ for group in "$@"; do
     case $group in
     build) required="$required $build" optional="libtcmalloc-minimal4" ;;
     test) required="$required $test" ;;
+    wide) required="$required $wide" ;;
     lint) required="$required $lint" ;;
     *) required="$required $group" ;;
     esac

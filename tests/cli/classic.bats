@@ -23,23 +23,8 @@ load common
         (.forks[0].iterations[0].collections != null))'
 }
 
-check_collections() {
-    "$1" --alloc=bdwgc --preset=boehm,0xbench,modern --forks=1 --output=r.json
-    if [[ $(jq -r '.cases[0].allocator.version' r.json) != 8.2.2 ]]; then
-        skip "the counts are those of bdwgc 8.2.2"
-    fi
-    holds r.json '[[.cases[].summary.collections.mean], [31, 21, 51]] |
-        transpose | all(.[0] / .[1] - 1 | fabs <= 0.1)'
-}
-
 @test "bdwgc collects as often as in the original" {
     check_collections "$GCBENCH"
-}
-
-@test "bdwgc collects as often when built with clang" {
-    skip_if_sanitized
-    build_in "$BUILD/clang" CC=clang
-    check_collections "$BUILD/clang/gcbench"
 }
 
 @test "a counting malloc sees the allocations and live bytes reported" {

@@ -104,3 +104,26 @@ build_in() {
     shift
     env -u MAKEFLAGS -u MAKELEVEL -u DRIVER_SANITIZE make -s -j"$(nproc)" -C "$ROOT" BUILD="$folder" "$@" >/dev/null
 }
+
+check_collections() {
+    "$1" --alloc=bdwgc --preset=boehm,0xbench,modern --forks=1 --output=r.json
+    if [[ $(jq -r '.cases[0].allocator.version' r.json) != 8.2.2 ]]; then
+        skip "the counts are those of bdwgc 8.2.2"
+    fi
+    holds r.json '[[.cases[].summary.collections.mean], [31, 21, 51]] |
+        transpose | all(.[0] / .[1] - 1 | fabs <= 0.1)'
+}
+
+# Threads that free each other's blocks, at addresses that are soon reused.
+random_trace() {
+    awk -v seed="$1" 'BEGIN { srand(seed)
+        for (i = 0; i < 20000; i++) {
+            thread = int(rand() * 6); a = 1 + int(rand() * 300); size = int(rand() ^ 4 * 9000)
+            if (rand() < 0.002) { print thread ": thread_done 0x0"; continue }
+            if (!(a in bytes)) printf "%d: malloc 0x%x %d\n", thread, a, size
+            else if (rand() < 0.3) printf "%d: realloc 0x%x 0x%x %d\n", thread, a, a, size
+            else { printf "%d: free 0x%x\n", thread, a; live -= bytes[a]; delete bytes[a]; continue }
+            live += size - bytes[a]; bytes[a] = size; if (live > peak) peak = live
+        }
+        print peak >"peak" }'
+}

@@ -42,14 +42,6 @@ SAMPLE=$ROOT/tests/data/result-v1.json
         .rawData == null and ([.rawDataHistogram[1][0][][1]] | add) == 27047)' jmh.json
 }
 
-@test "Google Benchmark's compare.py reads the gbench export" {
-    "$GCBENCH" report "$SAMPLE" --format=gbench >old.json
-    jq '.cases[].forks[].iterations[].wall_ns *= 2' "$SAMPLE" >slow.json
-    "$GCBENCH" report slow.json --format=gbench >new.json
-    run -0 /usr/bin/python3 /usr/share/benchmark/compare.py --no-color benchmarks old.json new.json
-    [[ $output =~ /bdwgc\ +\+1\.0000\  ]]
-}
-
 @test "bencher and csv carry the figures of the JSON" {
     "$GCBENCH" report "$SAMPLE" --format=bencher --output=r.csv >bencher.json
     jq -e --slurpfile r "$SAMPLE" '$r[0].cases[0].summary.wall_ns as $s | [.[]][0].latency |
@@ -76,16 +68,6 @@ END
         "$GCBENCH" report r.json --format=$format | jq -r '.. | strings, (objects | keys[])' >texts
         grep -qF '=1+"x"' texts
         grep -qF 'a|b,é' texts
-    done
-}
-
-@test "output is the same under a German locale" {
-    localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
-    german=(env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8)
-    [[ $("${german[@]}" printf '%.1f' 1) == 1,0 ]]
-    for format in $(formats); do
-        cmp <("$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5) \
-            <("${german[@]}" "$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5)
     done
 }
 

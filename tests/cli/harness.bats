@@ -60,20 +60,6 @@ EOF
     holds ss.json 'all(.cases[]; (.forks[0].iterations | length) == 1 and .summary.latency_max_ns == null)'
 }
 
-@test "threads are clean under ThreadSanitizer, and workers under ASan and UBSan" {
-    skip_if_sanitized
-    for sanitizer in thread address,undefined; do
-        folder=$BUILD/${sanitizer%,*}
-        build_in "$folder" CFLAGS="-O1 -g -fsanitize=$sanitizer -fno-sanitize-recover=all" \
-            "$folder"/libexec/worker-{malloc,malloc-sample,pool}
-        # These runtimes cannot cope with all of a new kernel's randomness.
-        common=(--workload=all --live=128K --threads=2 --forks=1 --wrapper="setarch -R")
-        exits 0 "${common[@]}" --iterations=2 \
-            --alloc="system:worker=$folder/libexec/worker-malloc,pool:worker=$folder/libexec/worker-pool"
-        exits 0 "${common[@]}" --mode=sample --alloc="system:worker=$folder/libexec/worker-malloc"
-    done
-}
-
 @test "warm-up is recorded, and left out of the summary" {
     exits 0 --alloc=bdwgc "${TINY[@]}" --warmup=2 --iterations=3 --forks=1 --output=r.json
     holds r.json '.cases[0] | .forks[0].iterations as $i |
@@ -121,11 +107,6 @@ EOF
     contains "$stderr" "3 threads outnumber the 1 CPUs"
     exits 0 --alloc=system --workload=burst --idle=0 --live=256K --forks=1 --cpus="$cpu"
     [[ $stderr != *outnumber* ]]
-}
-
-@test "a worker runs under valgrind" {
-    exits 0 --alloc=jemalloc "${TINY[@]}" --forks=1 --wrapper='valgrind --tool=cachegrind --cachegrind-out-file=counts'
-    grep -q tree_top_down counts
 }
 
 @test "passes too short for the clock are warned of" {

@@ -4,20 +4,6 @@ load common
 
 TRACE=$ROOT/tests/data/trace.txt
 
-# Threads that free each other's blocks, at addresses that are soon reused.
-random_trace() {
-    awk -v seed="$1" 'BEGIN { srand(seed)
-        for (i = 0; i < 20000; i++) {
-            thread = int(rand() * 6); a = 1 + int(rand() * 300); size = int(rand() ^ 4 * 9000)
-            if (rand() < 0.002) { print thread ": thread_done 0x0"; continue }
-            if (!(a in bytes)) printf "%d: malloc 0x%x %d\n", thread, a, size
-            else if (rand() < 0.3) printf "%d: realloc 0x%x 0x%x %d\n", thread, a, a, size
-            else { printf "%d: free 0x%x\n", thread, a; live -= bytes[a]; delete bytes[a]; continue }
-            live += size - bytes[a]; bytes[a] = size; if (live > peak) peak = live
-        }
-        print peak >"peak" }'
-}
-
 @test "a trace gives its own figures on every malloc, and no collector is run" {
     exits 0 --workload=replay --trace="$TRACE" --forks=1 --iterations=2 --output=r.json
     holds r.json '[.cases[].allocator.name] | length >= 3 and index("bdwgc") == null'
@@ -39,13 +25,6 @@ random_trace() {
     holds r.json '.cases[0].forks[0].iterations[-1] | ([.latency[].count] | add) == .ops'
     exits 3 --trace="$TRACE" --alloc="$MOCKS/auditing.so:env=MOCK_DAMAGE=0"
     contains "$output" "invalid"
-}
-
-@test "replay is clean under ThreadSanitizer" {
-    skip_if_sanitized
-    build_in "$BUILD/thread" CFLAGS="-O1 -g -fsanitize=thread -fno-sanitize-recover=all" "$BUILD/thread/libexec/worker-malloc"
-    random_trace 4 >t.txt
-    exits 0 --trace=t.txt --forks=2 --wrapper="setarch -R" --alloc="system:worker=$BUILD/thread/libexec/worker-malloc"
 }
 
 @test "the trace itself is left out of the memory measured" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load common
+load ../cli/common
 
 @test "the source archive builds, installs, and runs once moved" {
     skip_if_sanitized

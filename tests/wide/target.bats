@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load common
+load ../cli/common
 
 LABEL='it'\''s "$(touch pwned)" `id` ; * é'
 

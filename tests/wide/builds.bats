@@ -1,0 +1,30 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load ../cli/common
+
+@test "bdwgc collects as often when built with clang" {
+    skip_if_sanitized
+    build_in "$BUILD/clang" CC=clang
+    check_collections "$BUILD/clang/gcbench"
+}
+
+@test "threads are clean under ThreadSanitizer, and workers under ASan and UBSan" {
+    skip_if_sanitized
+    for sanitizer in thread address,undefined; do
+        folder=$BUILD/${sanitizer%,*}
+        build_in "$folder" CFLAGS="-O1 -g -fsanitize=$sanitizer -fno-sanitize-recover=all" \
+            "$folder"/libexec/worker-{malloc,malloc-sample,pool}
+        # These runtimes cannot cope with all of a new kernel's randomness.
+        common=(--workload=all --live=128K --threads=2 --forks=1 --wrapper="setarch -R")
+        exits 0 "${common[@]}" --iterations=2 \
+            --alloc="system:worker=$folder/libexec/worker-malloc,pool:worker=$folder/libexec/worker-pool"
+        exits 0 "${common[@]}" --mode=sample --alloc="system:worker=$folder/libexec/worker-malloc"
+    done
+}
+
+@test "replay is clean under ThreadSanitizer" {
+    skip_if_sanitized
+    build_in "$BUILD/thread" CFLAGS="-O1 -g -fsanitize=thread -fno-sanitize-recover=all" "$BUILD/thread/libexec/worker-malloc"
+    random_trace 4 >t.txt
+    exits 0 --trace=t.txt --forks=2 --wrapper="setarch -R" --alloc="system:worker=$BUILD/thread/libexec/worker-malloc"
+}
