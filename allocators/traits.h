@@ -103,8 +103,8 @@ struct known_allocator {
     const char *aliases[2];
     const char *summary;
     const struct backend *backend;
-    const char *package; /* Debian's and Ubuntu's. */
-    const char *remedy;  /* If it is missing and no package would help. */
+    const char *package; /* Debian's, if it has `libraries`. */
+    const char *remedy;  /* If its worker is missing; by default, make. */
     bool is_libc;        /* The C library's own, and so never missing. */
 
     /* To preload: names for the loader to find, or patterns for glob. */

@@ -10,13 +10,6 @@
 #include "harness/resolve/install.h"
 #include "harness/resolve/probe.h"
 
-struct brief allocator_remedy(const struct known_allocator *known)
-{
-    return known->package
-               ? brief_format("install the package %s", known->package)
-               : brief_format("%s", known->remedy);
-}
-
 static bool find_worker(struct allocator *allocator, bool sampled,
                         struct error *err)
 {
@@ -118,10 +111,10 @@ static bool search_library(struct allocator *allocator,
                             settings, &absent);
         globfree(&matches);
     }
-    return found ||
-           error_set(err,
-                     "not found; %s, or name a build of it with %s:lib=PATH",
-                     allocator_remedy(known).text, known->name);
+    return found || error_set(err,
+                              "not found; install the package %s, or name a "
+                              "build of it with %s:lib=PATH",
+                              known->package, known->name);
 }
 
 static bool find_library(struct allocator *allocator,

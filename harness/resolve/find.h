@@ -11,7 +11,4 @@ struct allocator *allocator_find(const char *spec,
                                  const struct run_settings *settings,
                                  struct error *err);
 
-/* What to do about a known allocator that cannot be opened. */
-struct brief allocator_remedy(const struct known_allocator *known);
-
 #endif

@@ -17,8 +17,15 @@ load common
     cp "$GCBENCH" copy/
     cp "$BUILD/libexec/worker-pool" copy/libexec/
     GCBENCH=copy/gcbench exits 0 list
+    # jemalloc is installed. It is the worker that is missing.
+    contains "$output" "jemalloc its worker,"
+    [[ $output != *libjemalloc2* ]]
+    contains "$output" "is missing; install libgc-dev"
+    # This worker cannot load any library, as if none were installed.
+    printf '#!/bin/sh\nunset LD_PRELOAD\nexec "%s" "$@"\n' "$BUILD/libexec/worker-malloc" >copy/libexec/worker-malloc
+    chmod +x copy/libexec/worker-malloc
+    GCBENCH=copy/gcbench exits 0 list
     contains "$output" "jemalloc not found; install the package libjemalloc2"
-    contains "$output" "bdwgc not found; install libgc-dev"
 }
 
 @test "a library that cannot serve is refused" {

@@ -159,11 +159,11 @@ collecting() {
 }
 
 @test "an interval that excludes 1 is printed so, and a huge one keeps its end" {
-    for factor in 1.004 2000; do
-        jq --argjson factor $factor '.cases |= [.[0], (.[0] | .allocator.label = "other" |
+    for shown in '1.004 (1.004-1.005)' '2000 (2000-2001)'; do
+        jq --argjson factor "${shown%% *}" '.cases |= [.[0], (.[0] | .allocator.label = "other" |
             .forks[].iterations[].wall_ns |= (. * $factor + 1 | ceil))]' "$SAMPLE" >in.json
         exits 0 report in.json --confidence=50
-        [[ $output == *"1.004 (1.004-1.005)"* || $output == *"2000 (2000-2001)"* ]]
+        contains "$output" "$shown"
     done
 }
 

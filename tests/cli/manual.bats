@@ -16,6 +16,7 @@ completes() {
     groff -man -ww -Tascii -P-cbou "$ROOT/docs/gcbench.1" >page 2>warnings
     [[ ! -s warnings ]]
     for command in run gate tune soak exec compare; do
+        contains "$(completes "gcbench $command --")" --output=
         for flag in $(completes "gcbench $command --"); do
             grep -qE -- "^ +$flag" page
         done
@@ -38,6 +39,7 @@ completes() {
             [[ -e $(dirname "$page")/$link ]] || { echo "$page: $link" && false; }
         done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page")
     done
+    contains "$(completes 'gcbench --workload=')" "classic binary-trees"
     for workload in $(completes 'gcbench --workload='); do
         [[ $workload == all ]] || grep -qx "## $workload" "$ROOT/docs/workloads.md"
     done

@@ -22,6 +22,7 @@ workloads() {
 }
 
 @test "every workload's own account agrees with a counting malloc, and it frees all" {
+    contains "$(workloads)" "classic binary-trees mutate handoff cache churn growth buffers fragment burst"
     for workload in $(workloads); do
         exits 0 --workload="$workload" --live=1M --warmup=0 --iterations=2 --forks=1 --output=r.json \
             --alloc="$MOCKS/auditing.so:env=MOCK_REPORT=$PWD/books"
@@ -37,7 +38,7 @@ workloads() {
 @test "every workload notices when its data is damaged" {
     exits 3 --workload=all --live=256K --idle=0 --forks=1 --output=r.json \
         --alloc="$MOCKS/auditing.so:env=MOCK_DAMAGE=1"
-    holds r.json 'all(.cases[]; .status == "invalid")'
+    holds r.json '.cases | length >= 10 and all(.status == "invalid")'
 }
 
 @test "binary-trees gives the published checks" {

@@ -15,6 +15,12 @@ load ../cli/common
 }
 
 @test "a missing libgc does not break the build" {
-    run make -n -C "$ROOT" BUILD="$PWD/b" bdwgc_LIBS=
-    [[ $status -eq 0 && $output == *worker-malloc* && $output != *worker-bdwgc* ]]
+    skip_if_sanitized
+    printf '#!/bin/sh\ncase "$*" in *bdw-gc*) exit 1 ;; esac\nexec pkg-config "$@"\n' >without-gc
+    chmod +x without-gc
+    build_in "$PWD/b" PKG_CONFIG="$PWD/without-gc" CFLAGS=-O0 MUSL_CC=
+    [[ ! -e b/libexec/worker-bdwgc ]]
+    GCBENCH=b/gcbench exits 0 "${TINY[@]}" --forks=1 --output=r.json
+    holds r.json '[.cases[].allocator.name] | index("system") and (index("bdwgc") | not)'
+    GCBENCH=b/gcbench refuses "install libgc-dev" --alloc=bdwgc
 }

@@ -16,6 +16,7 @@ SAMPLE=$ROOT/tests/data/result-v1.json
     localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
     german=(env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8)
     [[ $("${german[@]}" printf '%.1f' 1) == 1,0 ]]
+    contains "$(formats)" "text classic json csv markdown html"
     for format in $(formats); do
         cmp <("$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5) \
             <("${german[@]}" "$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5)

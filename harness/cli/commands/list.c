@@ -1,7 +1,6 @@
 /* gcbench list: what can be measured here. */
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
-#include "harness/resolve/find.h"
 #include "harness/run/allocators.h"
 #include "harness/run/worker_runner.h"
 
@@ -10,21 +9,17 @@ static void list_allocator(const struct known_allocator *known)
     struct error err;
     struct allocator *allocator = allocator_open(
         known->name, &(struct run_settings){.runner = &worker_runner}, &err);
-    const struct allocator_record *record =
-        allocator ? &allocator->record : NULL;
-    if (record) {
-        help_entry(stdout,
-                   brief_format("%s %s", known->name,
-                                record->version ? record->version : "")
-                       .text,
-                   known->summary);
-        if (record->library)
-            printf("    %s\n", record->library);
-    } else {
-        help_entry(
-            stdout, known->name,
-            brief_format("not found; %s", allocator_remedy(known).text).text);
+    if (!allocator) {
+        const char *cause = err.text + strlen(known->name) + strlen(": ");
+        help_entry(stdout, known->name, cause);
+        return;
     }
+    const struct allocator_record *record = &allocator->record;
+    const char *version = record->version ? record->version : "";
+    help_entry(stdout, brief_format("%s %s", known->name, version).text,
+               known->summary);
+    if (record->library)
+        printf("    %s\n", record->library);
     allocator_free(allocator);
 }
 
