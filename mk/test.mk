@@ -37,7 +37,7 @@ test-programs: all $(UNIT_TESTS) $(MOCKS) $(BENCH_PROGRAMS)
 test: test-programs
 	@tests/run.sh $(BUILD) quick $(TESTS)
 
-# Those that need a browser, an emulator, a server or another build.
+# Those that need a browser, an emulator, a server, another build or more time.
 test-wide: test-programs
 	@tests/run.sh $(BUILD) wide $(TESTS)
 

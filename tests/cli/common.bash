@@ -16,12 +16,23 @@ setup() {
     export ASAN_OPTIONS=verify_asan_link_order=0
 }
 
-# Every result that a test leaves behind must fit the schema.
 teardown() {
     if [[ -n ${driver:-} ]] && ! is_gone "$driver"; then kill -KILL "$driver"; fi
-    local results
-    mapfile -t results < <(grep -ls '^{"format":"gcbench".*}$' "$BATS_TEST_TMPDIR"/*.json -D skip)
-    if [[ ${#results[@]} -gt 0 ]]; then validate "${results[@]}"; fi
+    local result
+    while read -r result; do
+        cp "$result" "$BATS_FILE_TMPDIR/test-$BATS_TEST_NUMBER-${result##*/}"
+    done < <(grep -ls '^{"format":"gcbench".*}$' "$BATS_TEST_TMPDIR"/*.json -D skip)
+}
+
+# Every result that a test leaves behind must fit the schema. They are checked
+# together, since the checker is slow to start.
+validate_results() {
+    local results=("$BATS_FILE_TMPDIR"/test-*.json)
+    if [[ -e ${results[0]} ]]; then validate "${results[@]}"; fi
+}
+
+teardown_file() {
+    validate_results
 }
 
 validate() {

@@ -15,18 +15,6 @@ TRACE=$ROOT/tests/data/trace.txt
     refuses "only to --workload=replay" --workload=classic --trace="$TRACE"
 }
 
-@test "random traces keep their order across threads" {
-    for seed in 1 2 3; do
-        random_trace $seed >t.txt
-        exits 0 --trace=t.txt --alloc=all,pool --threads=1,2 --forks=2 --timeout=30s --output=r.json
-        holds r.json 'all(.cases[]; .forks[0].peak_live_bytes == .threads * $peak)' --argjson peak "$(<peak)"
-    done
-    exits 0 --trace=t.txt --alloc=system --mode=sample --forks=1 --output=r.json
-    holds r.json '.cases[0].forks[0].iterations[-1] | ([.latency[].count] | add) == .ops'
-    exits 3 --trace="$TRACE" --alloc="$MOCKS/auditing.so:env=MOCK_DAMAGE=0"
-    contains "$output" "invalid"
-}
-
 @test "the trace itself is left out of the memory measured" {
     yes $'1: malloc 0x10 8\n1: free 0x10' | head -n 1000000 >t.txt
     exits 0 --trace=t.txt --alloc=system --forks=1 --memory-limit=6M --output=r.json

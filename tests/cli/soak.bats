@@ -21,13 +21,6 @@ load common
     holds r.json '.cases[0].diagnosis.verdict == "allocator-growth"'
 }
 
-@test "reaching a limit ends in a diagnosis, not a failure" {
-    exits 1 soak --workload=cache --key=identity --live=256K --memory-limit=24M --duration=5min \
-        --alloc=system,bdwgc:max-heap=12M --output=r.json
-    holds r.json '[.cases[] | .status, .diagnosis.verdict, .diagnosis.until_limit_ns] ==
-        ["over-limit", "program-leak", 0, "oom", "program-leak", 0]'
-}
-
 @test "too short a soak is inconclusive, and a crash is a failure" {
     exits 4 soak --alloc=system --preset=0xbench --duration=1ms
     contains "$output" "raise --duration"

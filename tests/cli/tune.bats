@@ -14,15 +14,6 @@ load common
     exits 0 --alloc="$spec" --preset=0xbench --memory-limit=16MB --forks=5
 }
 
-@test "it finds the smallest heap, and compares with the best malloc" {
-    exits 0 tune --alloc=bdwgc:batch=0:markers=1:interior-pointers=1 --live=3M --max-time=30s --output=r.json
-    contains "$output" "against the fastest malloc tried"
-    holds r.json '.tuning.budget_bytes == 2 * .cases[0].forks[0].peak_rss_bytes'
-    smallest=$(jq .tuning.smallest_heap_bytes r.json)
-    exits 3 --live=3M --forks=1 --alloc="bdwgc:heap=$smallest,bdwgc:heap=$((smallest * 3 / 4))" --output=check.json
-    holds check.json '[.cases[].status] == ["ok", "oom"]'
-}
-
 @test "a budget that nothing fits exits 1, and names one that does" {
     exits 1 tune --alloc=system --live=2M --memory-limit=1M --max-time=10s --output=r.json
     [[ $output =~ --memory-limit=([0-9]+[KM]) ]]

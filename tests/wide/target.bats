@@ -28,6 +28,7 @@ setup_file() {
 
 teardown_file() {
     kill "$(<"$BATS_FILE_TMPDIR/sshd.pid")"
+    validate_results
 }
 
 on_board() {
