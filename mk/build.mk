@@ -75,7 +75,8 @@ $(MUSL_TARGETS): private override WORKER_LDFLAGS := -static
 endif
 
 # For exec. The witness shows no symbols, so that it cannot clash with any.
-$(HELPERS)/launcher: harness/program/launcher.c harness/base/record.c $(wildcard harness/base/*.h) $(FLAGS_STAMP)
+$(HELPERS)/launcher: harness/program/launcher.c harness/base/record.c harness/base/sysfile.c \
+    $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 

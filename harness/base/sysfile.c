@@ -50,3 +50,17 @@ int64_t sysfile_field(const char *path, const char *key)
     }
     return UNKNOWN;
 }
+
+struct schedstat sysfile_schedstat(const char *path)
+{
+    char text[96];
+    sysfile_read(path, text, sizeof text);
+    char *at = text;
+    int64_t running_ns = strtoll(at, &at, 10);
+    int64_t waiting_ns = strtoll(at, &at, 10);
+    /* A kernel that keeps no such figures writes zeros. */
+    bool has_ever_run = strtoll(at, &at, 10) > 0;
+    if (!has_ever_run)
+        return (struct schedstat){UNKNOWN, UNKNOWN};
+    return (struct schedstat){running_ns, waiting_ns};
+}

@@ -15,4 +15,11 @@ int64_t sysfile_number(const char *path);
  * is returned in bytes. */
 int64_t sysfile_field(const char *path, const char *key);
 
+/* One thread's time on a CPU, and its time in the queue for one. */
+struct schedstat {
+    int64_t running_ns, waiting_ns;
+};
+
+struct schedstat sysfile_schedstat(const char *path);
+
 #endif

@@ -35,6 +35,8 @@ const struct shape iteration_shape = SHAPE(
     SCALAR(INT, ALWAYS, passes, "of the workload; all else is their total"),
     SCALAR(INT, REQUIRED, wall_ns, "first thread's start to last one's end"),
     SCALAR(INT, ALWAYS, cpu_ns, "user and system time of all threads"),
+    SCALAR(INT, OPTIONAL, waiting_ns,
+           "in the queue for a CPU; known only with one thread"),
     SCALAR(INT, ALWAYS, ops, "allocations and resizes by all threads"),
     SCALAR(INT, OPTIONAL, allocated_bytes, "as requested"),
     SCALAR(INT, ALWAYS, collections, "null for a malloc"),

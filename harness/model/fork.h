@@ -31,7 +31,7 @@ struct phase_sample {
 
 struct iteration {
     bool warmup;
-    int64_t passes, wall_ns, cpu_ns, ops, allocated_bytes;
+    int64_t passes, wall_ns, cpu_ns, waiting_ns, ops, allocated_bytes;
     int64_t collections, gc_ns;
     int64_t minor_faults, major_faults, voluntary_switches,
         involuntary_switches;

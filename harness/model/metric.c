@@ -20,6 +20,19 @@ static double per_pass(const struct metric *metric,
     return sample_of(metric, iteration) / iteration_passes(iteration);
 }
 
+/* Waiting is read just outside the timing, and so may be a little too much. */
+static double own_per_pass(const struct metric *metric,
+                           const struct iteration *iteration)
+{
+    (void)metric;
+    if (iteration->waiting_ns == UNKNOWN)
+        return NAN;
+    int64_t least_ns = LESSER(iteration->cpu_ns, iteration->wall_ns);
+    int64_t own_ns =
+        GREATER(iteration->wall_ns - iteration->waiting_ns, least_ns);
+    return known(own_ns) / iteration_passes(iteration);
+}
+
 static double per_op(const struct metric *metric,
                      const struct iteration *iteration)
 {
@@ -180,6 +193,9 @@ const struct metric metric_list[] = {
      ITERATION(per_op, cache_misses)},
     {"branch_misses_per_op", "Branch misses", UNIT_COUNT, TOPIC_COUNTERS,
      ITERATION(per_op, branch_misses)},
+
+    /* New metrics go last, so that no column of the CSV moves. */
+    {"own_ns", "Own time", UNIT_NS, TOPIC_COST, .of_iteration = own_per_pass},
     {0},
 };
 

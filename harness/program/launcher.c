@@ -17,6 +17,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/base/record.h"
+#include "harness/base/sysfile.h"
 
 static _Noreturn void become_command(char **words, const char *pipe_path)
 {
@@ -35,6 +36,28 @@ static int64_t cpu_ns(const struct rusage *usage)
            ((int64_t)usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * US_NS;
 }
 
+/* Leaves the command a zombie, whose figures can still be read. Orphans that
+ * end before it are reaped, and so counted. */
+static void await_end(pid_t command)
+{
+    for (;;) {
+        siginfo_t info = {0};
+        waitid(P_ALL, 0, &info, WEXITED | WNOWAIT);
+        if (info.si_pid == command)
+            return;
+        if (info.si_pid > 0)
+            waitpid(info.si_pid, NULL, 0);
+    }
+}
+
+/* If other threads or processes did some, their waiting is not seen. */
+static bool did_all_the_work(struct schedstat main_thread, int64_t used_ns)
+{
+    int64_t slack_ns = used_ns / 100 + 100 * US_NS;
+    return main_thread.running_ns != UNKNOWN &&
+           used_ns - main_thread.running_ns <= slack_ns;
+}
+
 /* Returns the command's wait status. */
 static int run_once(char **words, const char *pipe_path, bool warmup)
 {
@@ -47,16 +70,21 @@ static int run_once(char **words, const char *pipe_path, bool warmup)
         become_command(words, pipe_path);
     if (command < 0)
         record_fail("crashed", "cannot start the command: %s", strerror(errno));
-    /* Orphans that end before the command are reaped, and so counted, too. */
-    int status = 0;
-    while (wait(&status) != command)
-        continue;
+    await_end(command);
     int64_t wall_ns = clock_now_ns() - start_ns;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/schedstat", (int)command);
+    struct schedstat main_thread = sysfile_schedstat(path);
+    int status = 0;
+    waitpid(command, &status, 0);
     getrusage(RUSAGE_CHILDREN, &after);
+    int64_t used_ns = cpu_ns(&after) - cpu_ns(&before);
 
     record_add("iteration\twarmup=%d\tpasses=1\twall_ns=%" PRId64
                "\tcpu_ns=%" PRId64,
-               warmup, wall_ns, cpu_ns(&after) - cpu_ns(&before));
+               warmup, wall_ns, used_ns);
+    if (did_all_the_work(main_thread, used_ns))
+        record_add("iteration+\twaiting_ns=%" PRId64, main_thread.waiting_ns);
     record_add(
         "iteration+\tminor_faults=%ld\tmajor_faults=%ld\tvoluntary_switches=%"
         "ld\tinvoluntary_switches=%ld",

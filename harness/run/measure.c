@@ -95,8 +95,7 @@ static void judge(const struct measurement *measurement, struct intake *intake,
                     units_bytes((double)limit_bytes).text);
     else
         judge_ending(intake, outcome);
-    if (runner->judge)
-        runner->judge(intake);
+    runner->judge(intake);
 }
 
 void measure_fork(const struct measurement *measurement, struct intake *intake)

@@ -41,7 +41,7 @@ struct runner {
     void (*settle_memory)(const struct measurement *measurement,
                           struct intake *intake);
 
-    /* Optional: fails a fork that ended well, but proves nothing. */
+    /* Last: withdraws what the fork reported, but does not prove. */
     void (*judge)(struct intake *intake);
 };
 

@@ -98,9 +98,18 @@ static void settle_memory(const struct measurement *measurement,
         fork->peak_rss_bytes = intake->highest_rss_bytes;
 }
 
+/* The allocator's own threads wait for CPUs too, and that is not seen. */
+static void judge(struct intake *intake)
+{
+    struct fork *fork = &intake->fork;
+    for (size_t i = 0; fork->threads > 1 && i < fork->iteration_count; i++)
+        fork->iterations[i].waiting_ns = UNKNOWN;
+}
+
 const struct runner worker_runner = {
     .probe = probe,
     .launch = launch_fork,
     .read_memory = read_memory,
     .settle_memory = settle_memory,
+    .judge = judge,
 };

@@ -5,6 +5,7 @@
 
 #include "allocators/heap.h"
 #include "harness/base/pages.h"
+#include "harness/base/sysfile.h"
 #include "harness/worker/counters.h"
 #include "harness/worker/pauses.h"
 #include "harness/worker/steps.h"
@@ -13,6 +14,7 @@
 /* Running totals, of which a pass is charged the difference. */
 enum total {
     CPU_NS,
+    WAITING_NS,
     OPS,
     ALLOCATED_BYTES,
     COLLECTIONS,
@@ -28,6 +30,7 @@ enum total {
 };
 
 static const char *const total_names[FIRST_COUNTER] = {"cpu_ns",
+                                                       "waiting_ns",
                                                        "ops",
                                                        "allocated_bytes",
                                                        "collections",
@@ -66,6 +69,14 @@ static void read_totals(const struct teams *teams, int64_t *totals)
         totals[FIRST_COUNTER + i] = counter_read(i);
 }
 
+/* Of the main thread, and so of use only if that does all the work. */
+static int64_t read_waiting_ns(const struct teams *teams)
+{
+    if (teams->member_count > 1 || teams->workload->replays_trace)
+        return UNKNOWN;
+    return sysfile_schedstat("/proc/self/schedstat").waiting_ns;
+}
+
 static void run_pass(struct teams *teams, struct iteration *iteration,
                      bool warmup)
 {
@@ -74,9 +85,11 @@ static void run_pass(struct teams *teams, struct iteration *iteration,
     read_totals(teams, before);
     if (!warmup)
         pauses_resume_measuring();
+    before[WAITING_NS] = read_waiting_ns(teams);
     before[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     iteration->wall_ns += step_iterate(teams);
     after[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    after[WAITING_NS] = read_waiting_ns(teams);
     pauses_suspend_measuring();
     read_totals(teams, after);
     latency_drain(&iteration->latency);

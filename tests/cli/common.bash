@@ -138,3 +138,7 @@ random_trace() {
         }
         print peak >"peak" }'
 }
+
+first_cpu() {
+    sed -n 's/^Cpus_allowed_list:\t\([0-9]*\).*/\1/p' /proc/self/status
+}

@@ -99,7 +99,7 @@ EOF
 @test "--cpus pins workers, under a --wrapper too, and crowding is warned of" {
     printf '#!/bin/sh\ngrep Cpus_allowed_list /proc/self/status >"$1"\nshift\nexec "$@"\n' >spy
     chmod +x spy
-    cpu=$(sed -n 's/^Cpus_allowed_list:\t\([0-9]*\).*/\1/p' /proc/self/status)
+    cpu=$(first_cpu)
     exits 0 --alloc=system "${TINY[@]}" --forks=1 --cpus="$cpu" --threads=2 --wrapper="./spy 'the list'"
     [[ $(<"the list") == *$'\t'$cpu ]]
     contains "$stderr" "2 threads outnumber the 1 CPUs"
