@@ -31,6 +31,12 @@ const struct metric *analysis_score_metric(const struct result *result)
     return metric_named(per_op ? "ns_per_op" : "wall_ns");
 }
 
+const struct metric *analysis_cost_metric(const struct result *result)
+{
+    const struct metric *score = analysis_score_metric(result);
+    return score->higher_is_better ? metric_named("ns_per_op") : score;
+}
+
 double analysis_confidence(const struct result *result)
 {
     const struct stopping *stopping = result->stopping;
@@ -140,42 +146,35 @@ static void group_cases(struct analysis *analysis)
     free(firsts);
 }
 
-static enum entry entry_of(const struct bench_case *bench)
-{
-    if (bench->status != STATUS_OK)
-        return ENTRY_ABSENT;
-    return case_is_ranked(bench) ? ENTRY_RANKED : ENTRY_UNRANKED;
-}
-
 struct ranking benchmark_rank(const struct benchmark_view *benchmark,
                               const struct metric *metric, double confidence)
 {
-    size_t count = benchmark->case_count;
-    struct entrant *entrants = memory_new(count, sizeof *entrants);
-    for (size_t i = 0; i < count; i++) {
-        const struct bench_case *bench = benchmark->cases[i]->data;
-        entrants[i] =
-            (struct entrant){entry_of(bench), case_samples(bench, metric)};
-    }
-    struct ranking ranking = ranking_of(entrants, count, confidence);
-    entrants_free(entrants, count);
-    return ranking;
+    return ranking_of_cases(benchmark->data, benchmark->case_count, metric,
+                            confidence);
 }
 
 static void rank(const struct analysis *analysis,
                  struct benchmark_view *benchmark)
 {
-    struct ranking ranking =
-        benchmark_rank(benchmark, analysis->cost, analysis->confidence);
-    benchmark->ranked_count = ranking.ranked_count;
-    benchmark->tied_count = ranking.tied_count;
+    benchmark->data =
+        memory_new(benchmark->case_count, sizeof(struct bench_case *));
     for (size_t i = 0; i < benchmark->case_count; i++) {
-        benchmark->cases[i]->relative = ranking.standings[i].relative;
-        benchmark->cases[i]->tied = ranking.standings[i].tied;
-        if (ranking.standings[i].best)
+        benchmark->data[i] = benchmark->cases[i]->data;
+        benchmark->rival_count += !case_is_reference(benchmark->data[i]);
+    }
+    benchmark->answer = answer_of(benchmark->data, benchmark->case_count,
+                                  benchmark->data[0]->schedule, analysis->cost,
+                                  analysis->confidence);
+    const struct ranking *ranking = &benchmark->answer.ranking;
+    benchmark->ranked_count = ranking->ranked_count;
+    benchmark->tied_count = ranking->tied_count;
+    for (size_t i = 0; i < benchmark->case_count; i++) {
+        benchmark->cases[i]->relative = ranking->standings[i].relative;
+        benchmark->cases[i]->interleaved = ranking->standings[i].interleaved;
+        benchmark->cases[i]->tied = ranking->standings[i].tied;
+        if (ranking->standings[i].best)
             benchmark->best = benchmark->cases[i];
     }
-    free(ranking.standings);
 }
 
 static void find_scaling(struct analysis *analysis)
@@ -208,7 +207,7 @@ void analysis_init(struct analysis *analysis, const struct result *result)
         .result = result,
         .confidence = analysis_confidence(result),
         .score = score,
-        .cost = score->higher_is_better ? metric_named("ns_per_op") : score,
+        .cost = analysis_cost_metric(result),
         .cases = memory_new(result->case_count, sizeof *analysis->cases),
         .benchmarks =
             memory_new(result->case_count, sizeof *analysis->benchmarks),
@@ -224,6 +223,8 @@ void analysis_init(struct analysis *analysis, const struct result *result)
             .scaling = no_ratio,
         };
     }
+    for (size_t i = 0; i < result->case_count; i++)
+        analysis->raced |= result->cases[i].schedule != SCHEDULE_FIXED;
     group_cases(analysis);
     name_variants(analysis);
     for (size_t i = 0; i < analysis->benchmark_count; i++)
@@ -283,6 +284,8 @@ void analysis_release(struct analysis *analysis)
         free(analysis->benchmarks[i].variant);
         json_decref(analysis->benchmarks[i].varied);
         free(analysis->benchmarks[i].cases);
+        free(analysis->benchmarks[i].data);
+        free(analysis->benchmarks[i].answer.ranking.standings);
     }
     free(analysis->benchmarks);
     free(analysis->cases);

@@ -3,8 +3,7 @@
 #ifndef GCBENCH_ANALYSIS_ANALYSIS_H
 #define GCBENCH_ANALYSIS_ANALYSIS_H
 
-#include "harness/analysis/figures.h"
-#include "harness/stats/ranking.h"
+#include "harness/analysis/answer.h"
 
 struct case_view {
     const struct bench_case *data;
@@ -13,7 +12,7 @@ struct case_view {
 
     /* By time, as in struct standing. */
     struct ratio relative;
-    bool tied;
+    bool interleaved, tied;
 
     /* Throughput over that of the same case with one thread, if there is one.
      */
@@ -24,8 +23,11 @@ struct benchmark_view {
     char *name; /* The workload and all that was chosen: "classic live=8M". */
     char *variant;  /* What sets it apart within its workload; may be "". */
     json_t *varied; /* The same, as an object of settings. */
-    struct case_view **cases; /* In plan order. */
+    struct case_view **cases;       /* In plan order. */
+    const struct bench_case **data; /* Of those cases. */
     size_t case_count;
+    size_t rival_count; /* Cases that are not references. */
+    struct answer answer;
     const struct case_view *best; /* NULL if no case is ranked. */
     size_t ranked_count, tied_count;
 };
@@ -38,7 +40,7 @@ struct analysis {
     struct case_view *cases;   /* Parallel to the result's. */
     struct benchmark_view *benchmarks;
     size_t benchmark_count;
-    bool several_workloads;
+    bool several_workloads, raced;
 };
 
 /* `result` must outlive the analysis, and stay as it is. */
@@ -46,6 +48,7 @@ void analysis_init(struct analysis *analysis, const struct result *result);
 void analysis_release(struct analysis *analysis);
 
 const struct metric *analysis_score_metric(const struct result *result);
+const struct metric *analysis_cost_metric(const struct result *result);
 
 /* The result's own, or higher if it stopped on reaching a precision. */
 double analysis_confidence(const struct result *result);

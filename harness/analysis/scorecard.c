@@ -48,7 +48,9 @@ static struct samples suite_means(const struct analysis *analysis,
                                   const struct metric *metric, size_t index)
 {
     struct samples means = {0};
-    for (size_t round = 0;; round++) {
+    /* Later rounds of a race were run because of how the earlier ones went. */
+    size_t rounds = analysis->raced ? SCORECARD_ROUNDS : SIZE_MAX;
+    for (size_t round = 0; round < rounds; round++) {
         double log_sum = 0;
         for (size_t i = 0; i < analysis->benchmark_count; i++) {
             const struct bench_case *bench =
@@ -62,6 +64,7 @@ static struct samples suite_means(const struct analysis *analysis,
         samples_add(&means, (int64_t)round,
                     exp(log_sum / (double)analysis->benchmark_count));
     }
+    return means;
 }
 
 static void rank_overall(struct scorecard *card,
@@ -87,6 +90,20 @@ static void rank_overall(struct scorecard *card,
     entrants_free(entrants, card->entry_count);
 }
 
+/* By time, a benchmark has been ranked already, as its schedule allows. */
+static struct ranking rank_benchmark(const struct analysis *analysis,
+                                     const struct benchmark_view *benchmark,
+                                     const struct metric *metric)
+{
+    if (metric != analysis->cost)
+        return benchmark_rank(benchmark, metric, analysis->confidence);
+    struct ranking copy = benchmark->answer.ranking;
+    copy.standings = memory_new(benchmark->case_count, sizeof *copy.standings);
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        copy.standings[i] = benchmark->answer.ranking.standings[i];
+    return copy;
+}
+
 void scorecard_init(struct scorecard *card, const struct analysis *analysis,
                     const struct metric *metric)
 {
@@ -99,8 +116,8 @@ void scorecard_init(struct scorecard *card, const struct analysis *analysis,
         .benchmark_count = analysis->benchmark_count,
     };
     for (size_t i = 0; i < card->benchmark_count; i++)
-        card->rankings[i] = benchmark_rank(&analysis->benchmarks[i], metric,
-                                           analysis->confidence);
+        card->rankings[i] =
+            rank_benchmark(analysis, &analysis->benchmarks[i], metric);
     for (size_t i = 0; i < entry_count; i++)
         fill_entry(card, analysis, i);
     rank_overall(card, analysis, metric);

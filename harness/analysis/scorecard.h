@@ -4,6 +4,9 @@
 
 #include "harness/analysis/analysis.h"
 
+/* The rounds that every case of a suite runs, before a race may drop it. */
+enum { SCORECARD_ROUNDS = 5 };
+
 struct scorecard_entry {
     const char *label;
     double geometric_mean; /* NaN unless it has a figure for every benchmark. */

@@ -10,6 +10,9 @@ static const char *const stop_reason_names[] = {"precision", "max-time", NULL};
 const char *const stage_names[] = {
     "", "search", "reference", "latency", "confirm", "rejected", NULL};
 
+static const char *const schedule_names[] = {"", "race", "interleaved-race",
+                                             NULL};
+
 #define ITEM struct allocator_record
 const struct shape allocator_shape = SHAPE(
     "allocator", SCALAR(TEXT, REQUIRED, label, "its name in reports"),
@@ -49,11 +52,15 @@ const struct shape case_shape = SHAPE(
            "of its failed fork; interrupted if none finished"),
     SCALAR(TEXT, OPTIONAL, message, "why it is not ok"),
     CHOICE(OPTIONAL, stage, stage_names, "tune: what it was run for"),
+    CHOICE(OPTIONAL, schedule, schedule_names,
+           "if it raced, and whether that race might interleave"),
     NESTED(POINTER, OPTIONAL, trace, trace_shape, "replay: what was replayed"),
     NESTED(POINTER, OPTIONAL, diagnosis, diagnosis_shape,
            "soak: what it found"),
     NESTED(STRUCT, REQUIRED, allocator, allocator_shape, "what it ran on"),
-    LIST(REQUIRED, forks, fork_count, fork_shape, "in round order"));
+    LIST(REQUIRED, forks, fork_count, fork_shape, "in round order"),
+    LIST(OPTIONAL, interleavings, interleaving_count, interleaving_shape,
+         "its turns on one CPU with another case"));
 #undef ITEM
 
 #define ITEM struct warning
@@ -99,6 +106,8 @@ const struct shape result_shape = SHAPE(
     SCALAR(INT, ALWAYS, seed,
            "of the order of forks and of the workloads' data"),
     SCALAR(TEXT, OPTIONAL, command_line, "repeats the run"),
+    SCALAR(TEXT, OPTIONAL, work_arguments,
+           "its arguments, less allocators, length and outputs"),
     SCALAR(TEXT, OPTIONAL, started_at, "ISO 8601, UTC"),
     SCALAR(INT, OPTIONAL, elapsed_ns, "of the whole run"),
     SCALAR(OBJECT, ALWAYS, machine, "what it ran on"),

@@ -6,6 +6,7 @@
 
 #include "harness/model/findings.h"
 #include "harness/model/fork.h"
+#include "harness/model/interleaving.h"
 
 #define RESULT_VERSION 1
 
@@ -35,6 +36,8 @@ enum stage {
 
 extern const char *const stage_names[];
 
+enum schedule_kind { SCHEDULE_FIXED, SCHEDULE_RACE, SCHEDULE_INTERLEAVED_RACE };
+
 struct bench_case {
     char *workload;
     int64_t revision;
@@ -43,11 +46,14 @@ struct bench_case {
     enum status status;
     char *message;
     enum stage stage;
+    enum schedule_kind schedule;
     struct trace_record *trace;
     struct diagnosis *diagnosis;
     struct allocator_record allocator;
     struct fork *forks;
     size_t fork_count;
+    struct interleaving *interleavings;
+    size_t interleaving_count;
 };
 
 struct warning {
@@ -80,7 +86,7 @@ struct result {
     enum mode mode;
     double confidence;
     int64_t seed;
-    char *command_line, *started_at;
+    char *command_line, *work_arguments, *started_at;
     int64_t elapsed_ns;
     json_t *machine, *build;
     struct sensor_reading *sensors;

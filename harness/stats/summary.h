@@ -57,6 +57,12 @@ struct ratio ratio_paired(struct samples top, struct samples bottom,
 struct ratio ratio_unpaired(struct samples top, struct samples bottom,
                             double confidence);
 
+static inline struct ratio ratio_inverse(struct ratio ratio)
+{
+    return (struct ratio){1 / ratio.value, 1 / ratio.high, 1 / ratio.low,
+                          ratio.pairs};
+}
+
 static inline bool ratio_differs(struct ratio ratio)
 {
     return ratio.low > 1 || ratio.high < 1;

@@ -1,0 +1,55 @@
+/* What the evidence says of two cases of one benchmark: their whole forks, and
+ * any runs in which they were interleaved. */
+#ifndef GCBENCH_ANALYSIS_PAIRING_H
+#define GCBENCH_ANALYSIS_PAIRING_H
+
+#include "harness/analysis/figures.h"
+
+/* Leaders shown to lie within this of each other are equivalent. */
+#define EQUIVALENCE_MARGIN 0.05
+
+/* Slices can bend a ratio by this much unnoticed. */
+#define BEND_ALLOWANCE 0.02
+
+struct pairing_rules {
+    enum schedule_kind schedule;
+    const struct metric *metric; /* Lower is better. */
+    double confidence;           /* That all the benchmark's claims hold. */
+    size_t rivals;               /* Cases that could be the fastest. */
+};
+
+struct pairing {
+    struct ratio ratio;  /* The first case's time over the second's. */
+    bool interleaved;    /* That ratio comes from interleaved runs. */
+    bool slower, faster; /* The first is shown to be. */
+
+    /* Interleaved runs show a gap, which whole forks have yet to bear out. */
+    bool awaits_whole_forks;
+};
+
+struct pairing pairing_of(const struct bench_case *first,
+                          const struct bench_case *second,
+                          const struct pairing_rules *rules);
+
+/* The most that either can take longer than the other, as a share; infinity
+ * if that is not bounded. */
+double pairing_widest_gap(struct ratio ratio);
+
+/* Own time if every fork of these cases has it, and otherwise `wall`. */
+const struct metric *pairing_time_metric(const struct bench_case *const *cases,
+                                         size_t count,
+                                         const struct metric *wall);
+
+/* The latest that `holder` has with `rival`, even if set aside; or NULL. */
+struct interleaving *interleaving_latest(const struct bench_case *holder,
+                                         const struct bench_case *rival);
+
+/* ln(holder / rival) for each run; the caller frees them. */
+double *interleaving_logs(const struct interleaving *interleaving);
+
+/* Why the slices of `holder`'s latest interleaving with `rival` cannot be
+ * trusted, or NULL. With `bend_alike`, both may run slower in slices. */
+const char *interleaving_bend(const struct bench_case *holder,
+                              const struct bench_case *rival, bool bend_alike);
+
+#endif

@@ -1,0 +1,23 @@
+/* Runs in which two cases took turns on one CPU. They give a ratio of time and
+ * nothing else, so they are kept apart from the forks. Members are named as in
+ * the result file, and interleaving.c says what each means. */
+#ifndef GCBENCH_MODEL_INTERLEAVING_H
+#define GCBENCH_MODEL_INTERLEAVING_H
+
+#include "harness/model/shape.h"
+
+struct interleaved_run {
+    int64_t round, cpu_ns, rival_cpu_ns;
+};
+
+struct interleaving {
+    char *rival;
+    int64_t slice_ns;
+    char *set_aside;
+    struct interleaved_run *runs;
+    size_t run_count;
+};
+
+extern const struct shape interleaving_shape;
+
+#endif
