@@ -112,12 +112,14 @@ void completion_write(FILE *out, const struct command *const *commands)
 {
     fputs(opening, out);
     struct words offers = {0};
-    for (size_t i = 0; commands[i]; i++)
+    const struct command *fallback = commands[0];
+    offer(&offers, fallback->name);
+    for (size_t i = 1; commands[i]; i++)
         offer(&offers, commands[i]->name);
     write_arm(out, "commands", &offers);
     write_values(out);
     for (size_t i = 1; commands[i]; i++)
         write_flags(out, commands[i], commands[i]->name);
-    write_flags(out, commands[0], "*");
+    write_flags(out, fallback, "*");
     fputs(closing, out);
 }
