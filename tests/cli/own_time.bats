@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154,SC2016
+# shellcheck disable=SC2154,SC2016,SC2034
 load common
 
 # A rival for the first CPU. It is the test's $driver, which teardown ends.

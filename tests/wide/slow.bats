@@ -34,7 +34,7 @@ load ../cli/common
     done
     exits 0 --trace=t.txt --alloc=system --mode=sample --forks=1 --output=r.json
     holds r.json '.cases[0].forks[0].iterations[-1] | ([.latency[].count] | add) == .ops'
-    exits 3 --trace="$TRACE" --alloc="$MOCKS/auditing.so:env=MOCK_DAMAGE=0"
+    exits 3 --trace="$ROOT/tests/data/trace.txt" --alloc="$MOCKS/auditing.so:env=MOCK_DAMAGE=0"
     contains "$output" "invalid"
 }
 
