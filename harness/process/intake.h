@@ -23,6 +23,7 @@ struct intake {
     pid_t pid;
     char *backend, *family;
     bool sampled, verifying, refused, done;
+    bool suspended;     /* So its times include a stop, and it is run again. */
     bool witnessed;     /* A command's process has proved its library. */
     int command_status; /* As from wait. */
     int64_t highest_rss_bytes;

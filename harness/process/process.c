@@ -1,212 +1,142 @@
 #include "harness/process/process.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "harness/base/clock.h"
-#include "harness/base/record.h"
+#include "harness/base/memory.h"
 #include "harness/base/text.h"
+#include "harness/process/child.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/suspend.h"
 
 #define TICK_NS (10 * MS_NS)
-enum { FIRST_SPARE_FD = 16, MESSAGE_TAIL_BYTES = 400 };
-enum { RECORDS, OUTPUT, LIFELINE, NO_INPUT, PIPE_COUNT };
-enum { READ_END, WRITE_END };
 
-struct child {
-    const struct process_request *request;
-    struct process_outcome *outcome;
-    pid_t pid;
-    int pipes[PIPE_COUNT][2];
-    char records[4 * RECORD_MAX_BYTES];
-    size_t record_bytes, output_bytes;
+enum { MAX_SIDES = SUSPEND_MAX_GROUPS, MESSAGE_TAIL_BYTES = 400 };
+
+struct side {
+    struct child child;
+    bool alive;
+    int64_t ran_ns;
 };
 
-static void close_end(int *fd)
+/* One process, or two that take turns. */
+struct watch {
+    struct side sides[MAX_SIDES];
+    size_t turn; /* The side that is running. */
+    int64_t turn_end_ns, tick_ns;
+    sigset_t while_waiting;
+};
+
+static size_t other_than(size_t side)
 {
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
+    return 1 - side;
 }
 
-/* Both ends lie above the numbers that the child's descriptors will take. */
-static bool open_pipe(int *ends)
+static void set_running(struct watch *watch, size_t index, bool running)
 {
-    int low[2];
-    if (pipe2(low, O_CLOEXEC) != 0)
-        return false;
-    for (int i = 0; i < 2; i++) {
-        ends[i] = fcntl(low[i], F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
-        close(low[i]);
+    const struct child *child = &watch->sides[index].child;
+    suspend_set_group(index, (struct suspend_group){
+                                 child->pid,
+                                 child->request->disposable ? SIGKILL : SIGSTOP,
+                                 running ? SIGCONT : 0});
+}
+
+static void pass_turn(struct watch *watch, int64_t now_ns)
+{
+    size_t last = watch->turn, next = other_than(last);
+    if (watch->sides[last].alive) {
+        kill(-watch->sides[last].child.pid, SIGSTOP);
+        set_running(watch, last, false);
     }
-    return ends[READ_END] >= 0 && ends[WRITE_END] >= 0;
+    const struct child *child = &watch->sides[next].child;
+    kill(-child->pid, SIGCONT);
+    set_running(watch, next, true);
+    watch->turn = next;
+    watch->turn_end_ns = now_ns + child->request->slice_ns;
 }
 
-static void plan_descriptors(const struct child *child,
-                             posix_spawn_file_actions_t *actions)
+static void end_side(struct watch *watch, size_t index, enum process_end end)
 {
-    const struct process_request *request = child->request;
-    int output = child->pipes[OUTPUT][WRITE_END];
-    posix_spawn_file_actions_init(actions);
-    if (request->data_fd > 0)
-        posix_spawn_file_actions_adddup2(actions, request->data_fd,
-                                         RECORD_TRACE_FD);
-    /* An empty pipe, not /dev/null, which a bare board may lack. */
-    if (request->input)
-        posix_spawn_file_actions_addopen(actions, STDIN_FILENO, request->input,
-                                         O_RDONLY, 0);
-    else
-        posix_spawn_file_actions_adddup2(
-            actions, child->pipes[NO_INPUT][READ_END], STDIN_FILENO);
-    if (request->drop_stdout && !request->show_output)
-        posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null",
-                                         O_WRONLY, 0);
-    else
-        posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(actions, child->pipes[RECORDS][WRITE_END],
-                                     RECORD_FD);
-    posix_spawn_file_actions_adddup2(actions, child->pipes[LIFELINE][READ_END],
-                                     RECORD_LIFELINE_FD);
+    struct side *side = &watch->sides[index];
+    if (!side->alive)
+        return;
+    side->alive = false;
+    side->child.outcome->end = end;
+    suspend_set_group(index, (struct suspend_group){0});
+    child_end(&side->child);
 }
 
-static bool spawn(struct child *child, struct error *err)
+/* Ends a side if it is time to, and the other too unless it ended well. */
+static void check_side(struct watch *watch, size_t index, bool tick)
 {
-    const struct process_request *request = child->request;
-    posix_spawn_file_actions_t actions;
-    plan_descriptors(child, &actions);
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP |
-                                              POSIX_SPAWN_SETSIGMASK |
-                                              POSIX_SPAWN_SETSIGDEF);
+    const struct side *side = &watch->sides[index];
+    const struct process_request *request = side->child.request;
+    if (!side->alive)
+        return;
+    if (child_has_ended(&side->child))
+        end_side(watch, index, PROCESS_ENDED);
+    else if (interrupt_signal())
+        end_side(watch, index, PROCESS_INTERRUPTED);
+    else if (side->ran_ns >= request->timeout_ns)
+        end_side(watch, index, PROCESS_TIMED_OUT);
+    else if (tick && request->on_tick &&
+             !request->on_tick(request->context, side->child.pid,
+                               clock_now_ns()))
+        end_side(watch, index, PROCESS_STOPPED);
 
-    /* Inherited, because allocators count their CPUs before main. */
-    cpu_set_t own_cpus;
-    bool pinned = request->cpus &&
-                  sched_getaffinity(0, sizeof own_cpus, &own_cpus) == 0 &&
-                  sched_setaffinity(0, sizeof own_cpus, request->cpus) == 0;
-    int failure = request->cpus && !pinned
-                      ? errno
-                      : posix_spawnp(&child->pid, request->argv[0], &actions,
-                                     &attributes, request->argv, request->env);
-    if (pinned)
-        sched_setaffinity(0, sizeof own_cpus, &own_cpus);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    errno = failure;
-    return !failure || error_errno(err, "cannot start %s", request->argv[0]);
+    if (!side->alive && side->child.outcome->wait_status != 0)
+        end_side(watch, other_than(index), PROCESS_ABANDONED);
 }
 
-/* Only the driver holds the write end. When that closes, as it does even on
- * SIGKILL, the kernel signals the owner of the read end: the whole group. */
-static void arm_lifeline(const struct child *child)
+static void wait_and_read(struct watch *watch, int64_t wait_ns)
 {
-    int fd = child->pipes[LIFELINE][READ_END];
-    fcntl(fd, F_SETOWN, -child->pid);
-    fcntl(fd, F_SETSIG, SIGKILL);
-    fcntl(fd, F_SETFL, O_ASYNC);
+    struct pollfd fds[MAX_SIDES * CHILD_POLLED_PIPES];
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        fds[i] = (struct pollfd){.fd = -1};
+    for (size_t i = 0; i < MAX_SIDES; i++)
+        if (watch->sides[i].alive)
+            child_prepare_poll(&watch->sides[i].child,
+                               fds + i * CHILD_POLLED_PIPES);
+
+    struct timespec wait = clock_timespec(GREATER(wait_ns, 0));
+    ppoll(fds, COUNT_OF(fds), &wait, &watch->while_waiting);
+    for (size_t i = 0; i < MAX_SIDES; i++)
+        if (watch->sides[i].alive)
+            child_read(&watch->sides[i].child, fds + i * CHILD_POLLED_PIPES);
 }
 
-/* Returns 0 if there is nothing to read now; closes the pipe at its end. */
-static size_t read_some(int *fd, char *buffer, size_t capacity)
+static void watch_to_the_end(struct watch *watch)
 {
-    ssize_t got = *fd < 0 ? 0 : read(*fd, buffer, capacity);
-    if (got == 0)
-        close_end(fd);
-    return got > 0 ? (size_t)got : 0;
-}
+    int64_t now_ns = suspend_clock_ns();
+    watch->tick_ns = now_ns + TICK_NS / 5;
+    for (;;) {
+        bool tick = now_ns >= watch->tick_ns;
+        if (tick)
+            watch->tick_ns = now_ns + TICK_NS;
+        for (size_t i = 0; i < MAX_SIDES; i++)
+            check_side(watch, i, tick);
 
-static bool read_records(struct child *child)
-{
-    size_t got = read_some(&child->pipes[RECORDS][READ_END],
-                           child->records + child->record_bytes,
-                           sizeof child->records - child->record_bytes);
-    char *line = child->records, *end = line + child->record_bytes + got,
-         *newline;
-    while ((newline = memchr(line, '\n', (size_t)(end - line)))) {
-        *newline = '\0';
-        child->request->on_record(child->request->context, line);
-        line = newline + 1;
-    }
-    child->record_bytes =
-        end - line < RECORD_MAX_BYTES ? (size_t)(end - line) : 0;
-    memmove(child->records, line, child->record_bytes);
-    return got > 0;
-}
-
-static bool read_output(struct child *child)
-{
-    char *output = child->outcome->output;
-    size_t capacity = sizeof child->outcome->output - 1;
-    if (child->output_bytes == capacity) {
-        child->output_bytes = capacity / 2;
-        memmove(output, output + capacity - child->output_bytes,
-                child->output_bytes);
-    }
-    char *fresh = output + child->output_bytes;
-    size_t got = read_some(&child->pipes[OUTPUT][READ_END], fresh,
-                           capacity - child->output_bytes);
-    if (child->request->show_output)
-        fwrite(fresh, 1, got, stderr);
-    for (size_t i = 0; i < got; i++)
-        if (!fresh[i])
-            fresh[i] = ' ';
-    child->output_bytes += got;
-    output[child->output_bytes] = '\0';
-    return got > 0;
-}
-
-/* Leaves it a zombie, so that its number still names its group. */
-static bool has_ended(pid_t pid)
-{
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid != 0;
-}
-
-static enum process_end watch(struct child *child,
-                              const sigset_t *while_waiting)
-{
-    const struct process_request *request = child->request;
-    int64_t now_ns = clock_now_ns(), deadline_ns = now_ns + request->timeout_ns;
-    int64_t tick_ns = now_ns + TICK_NS / 5;
-    while (!has_ended(child->pid)) {
-        if (interrupt_signal())
-            return PROCESS_INTERRUPTED;
-        if (now_ns >= deadline_ns)
-            return PROCESS_TIMED_OUT;
-        if (now_ns >= tick_ns) {
-            tick_ns = now_ns + TICK_NS;
-            if (request->on_tick &&
-                !request->on_tick(request->context, child->pid, now_ns))
-                return PROCESS_STOPPED;
+        bool own_alive = watch->sides[watch->turn].alive;
+        bool other_alive = watch->sides[other_than(watch->turn)].alive;
+        if (!own_alive && !other_alive)
+            return;
+        int64_t wake_ns = watch->tick_ns;
+        if (other_alive) {
+            if (!own_alive || now_ns >= watch->turn_end_ns)
+                pass_turn(watch, now_ns);
+            wake_ns = LESSER(wake_ns, watch->turn_end_ns);
         }
-        struct pollfd fds[] = {{child->pipes[RECORDS][READ_END], POLLIN, 0},
-                               {child->pipes[OUTPUT][READ_END], POLLIN, 0}};
-        struct timespec wait = clock_timespec(tick_ns - now_ns);
-        ppoll(fds, COUNT_OF(fds), &wait, while_waiting);
-        if (fds[RECORDS].revents)
-            read_records(child);
-        if (fds[OUTPUT].revents)
-            read_output(child);
-        now_ns = clock_now_ns();
+
+        int64_t before_ns = now_ns;
+        wait_and_read(watch, wake_ns - now_ns);
+        suspend_note_sleep(suspend_clock_ns() - before_ns);
+        now_ns = suspend_clock_ns();
+        watch->sides[watch->turn].ran_ns += now_ns - before_ns;
     }
-    return PROCESS_ENDED;
 }
 
 static void wake(int number)
@@ -214,54 +144,70 @@ static void wake(int number)
     (void)number;
 }
 
-static void supervise(struct child *child, const sigset_t *while_waiting)
+/* These get through only inside ppoll. So no ending is slept through, and
+ * Ctrl-Z never meets a process that it does not know of. */
+static void hold_signals(sigset_t *before)
 {
-    arm_lifeline(child);
-    close_end(&child->pipes[NO_INPUT][WRITE_END]);
-    for (int i = RECORDS; i <= OUTPUT; i++) {
-        close_end(&child->pipes[i][WRITE_END]);
-        fcntl(child->pipes[i][READ_END], F_SETFL, O_NONBLOCK);
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGCHLD);
+    suspend_add_signals(&held);
+    sigaction(SIGCHLD,
+              &(struct sigaction){.sa_handler = wake,
+                                  .sa_flags = SA_RESTART | SA_NOCLDSTOP},
+              NULL);
+    sigprocmask(SIG_BLOCK, &held, before);
+}
+
+/* The last first, so that each is stopped before the next is started. */
+static bool start_sides(struct watch *watch,
+                        const struct process_request *requests,
+                        struct process_outcome *outcomes, size_t count,
+                        struct error *err)
+{
+    for (size_t i = count; i-- > 0;) {
+        struct side *side = &watch->sides[i];
+        side->alive =
+            child_start(&side->child, &requests[i], &outcomes[i], err);
+        if (!side->alive) {
+            end_side(watch, other_than(i), PROCESS_ABANDONED);
+            return false;
+        }
+        if (i > 0)
+            kill(-side->child.pid, SIGSTOP);
+        set_running(watch, i, i == 0);
     }
-    child->outcome->end = watch(child, while_waiting);
-    kill(-child->pid, SIGKILL);
-    kill(child->pid, SIGKILL);
-    fcntl(child->pipes[LIFELINE][READ_END], F_SETFL, 0);
-    waitpid(child->pid, &child->outcome->wait_status, 0);
-    /* Bounded, since a daemon that left the group may write for ever. */
-    for (int i = 0; i < 1024 && read_records(child) + read_output(child) > 0;
-         i++)
-        continue;
+    watch->turn_end_ns = suspend_clock_ns() + requests[0].slice_ns;
+    return true;
+}
+
+static bool run_sides(const struct process_request *requests,
+                      struct process_outcome *outcomes, size_t count,
+                      struct error *err)
+{
+    struct watch *watch = memory_new(1, sizeof *watch);
+    hold_signals(&watch->while_waiting);
+    int suspensions = suspend_count();
+    bool started = start_sides(watch, requests, outcomes, count, err);
+    if (started)
+        watch_to_the_end(watch);
+    for (size_t i = 0; i < count; i++)
+        outcomes[i].suspended = suspend_count() != suspensions;
+    sigprocmask(SIG_SETMASK, &watch->while_waiting, NULL);
+    free(watch);
+    return started;
 }
 
 bool process_run(const struct process_request *request,
                  struct process_outcome *outcome, struct error *err)
 {
-    struct child child = {request, outcome,
-                          .pipes = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}}};
-    outcome->output[0] = '\0';
+    return run_sides(request, outcome, 1, err);
+}
 
-    /* SIGCHLD gets through only inside ppoll, so no ending is slept through. */
-    sigset_t blocked, before;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGCHLD);
-    sigaction(SIGCHLD,
-              &(struct sigaction){.sa_handler = wake, .sa_flags = SA_RESTART},
-              NULL);
-    sigprocmask(SIG_BLOCK, &blocked, &before);
-
-    bool ok = true;
-    for (int i = 0; ok && i < PIPE_COUNT; i++)
-        ok =
-            open_pipe(child.pipes[i]) || error_errno(err, "cannot make a pipe");
-    ok = ok && spawn(&child, err);
-    if (ok)
-        supervise(&child, &before);
-    for (int i = 0; i < PIPE_COUNT; i++) {
-        close_end(&child.pipes[i][READ_END]);
-        close_end(&child.pipes[i][WRITE_END]);
-    }
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return ok;
+bool process_run_in_turns(const struct process_request requests[2],
+                          struct process_outcome outcomes[2], struct error *err)
+{
+    return run_sides(requests, outcomes, 2, err);
 }
 
 char *process_describe_end(int wait_status, const char *output)

@@ -1,0 +1,43 @@
+/* What a process is started with, and how it ended. */
+#ifndef GCBENCH_PROCESS_REQUEST_H
+#define GCBENCH_PROCESS_REQUEST_H
+
+#include <sched.h>
+#include <sys/types.h>
+
+#include "harness/base/common.h"
+
+struct process_request {
+    char **argv, **env;
+    const cpu_set_t *cpus; /* NULL: the driver's own. */
+    int64_t timeout_ns;    /* Not counting time for which it was stopped. */
+    int64_t slice_ns;      /* The length of its turns, if it takes turns. */
+    bool disposable;       /* Ctrl-Z may kill it, instead of stopping it. */
+    const char *input;     /* A file for standard input; NULL for none. */
+    int data_fd;           /* Passed on as RECORD_TRACE_FD, if above 0. */
+    bool drop_stdout;      /* Keep only standard error for the message. */
+    bool show_output;      /* Both streams go to the driver's stderr too. */
+
+    void *context;
+    void (*on_record)(void *context, char *line);
+
+    /* Optional; called every 10 ms. Returning false stops the process. */
+    bool (*on_tick)(void *context, pid_t pid, int64_t now_ns);
+};
+
+enum process_end {
+    PROCESS_ENDED,
+    PROCESS_TIMED_OUT,
+    PROCESS_STOPPED,
+    PROCESS_INTERRUPTED,
+    PROCESS_ABANDONED /* The process that it took turns with failed. */
+};
+
+struct process_outcome {
+    enum process_end end;
+    int wait_status;
+    bool suspended;     /* The driver was, as by Ctrl-Z, while it ran. */
+    char output[16384]; /* The end of what it printed. */
+};
+
+#endif
