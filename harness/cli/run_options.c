@@ -123,6 +123,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .memory_limit_bytes = options->memory_limit_bytes == UNKNOWN
                                   ? (int64_t)plan->available_bytes
                                   : options->memory_limit_bytes,
+        .available_bytes = (int64_t)plan->available_bytes,
         .jitter = !options->no_jitter,
         .counters = options->counters,
         .pinned = options->cpus != NULL,

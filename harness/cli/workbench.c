@@ -7,6 +7,7 @@
 #include "harness/cli/board_link.h"
 #include "harness/cli/run_options.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/suspend.h"
 #include "harness/report/kinds/kind_list.h"
 #include "harness/resolve/install.h"
 
@@ -28,6 +29,7 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     *bench = (struct workbench){.options = options};
     result_init(&bench->result, options->command);
     interrupt_catch();
+    suspend_catch();
     return run_options_apply(&bench->settings, options, err) &&
            load_trace(bench, err) &&
            plan_build(&bench->plan, &options->plan, err);
@@ -88,6 +90,8 @@ bool workbench_start(struct workbench *bench, double default_confidence,
 
     progress_init(&bench->progress, options->quiet);
     session_init(&bench->session, &real_lab, &bench->result, &bench->settings);
+    conditions_start(&bench->session.conditions, &bench->result,
+                     &bench->settings);
     bench->session.observer = (struct session_observer){
         bench, on_progress, on_fork, options->gc_log ? on_pause : NULL};
     bench->result.confidence =

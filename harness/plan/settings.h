@@ -15,6 +15,7 @@ struct run_settings {
     uint64_t seed;
     int64_t timeout_ns;         /* For each fork; 0 for the default. */
     int64_t memory_limit_bytes; /* Resident, for each fork. */
+    int64_t available_bytes;    /* For all that are alive at once. */
     bool jitter, counters;
     bool pinned;
     cpu_set_t cpus; /* If `pinned`. */

@@ -1,5 +1,6 @@
 #include "harness/run/lab.h"
 
-#include "harness/base/clock.h"
+#include "harness/process/suspend.h"
 
-const struct lab real_lab = {allocator_open, measure_fork, clock_now_ns};
+const struct lab real_lab = {allocator_open, measure_fork, measure_in_turns,
+                             suspend_clock_ns};

@@ -13,6 +13,7 @@ struct watch {
     const struct measurement *measurement;
     struct intake *intake;
     int64_t memo;
+    struct launch launch;
 };
 
 static void on_record(void *context, char *line)
@@ -77,11 +78,13 @@ static void judge(const struct measurement *measurement, struct intake *intake,
     struct fork *fork = &intake->fork;
     int64_t limit_bytes = measurement->settings->memory_limit_bytes;
     const struct runner *runner = measurement->settings->runner;
+    intake->suspended = outcome->suspended;
     runner->settle_memory(measurement, intake);
     int64_t peak_bytes =
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
 
-    if (outcome->end == PROCESS_INTERRUPTED)
+    if (outcome->end == PROCESS_INTERRUPTED ||
+        outcome->end == PROCESS_ABANDONED)
         fork->status = STATUS_INTERRUPTED;
     else if (outcome->end == PROCESS_TIMED_OUT)
         intake_fail(
@@ -98,35 +101,84 @@ static void judge(const struct measurement *measurement, struct intake *intake,
     runner->judge(intake);
 }
 
-void measure_fork(const struct measurement *measurement, struct intake *intake)
+static struct process_request begin(struct watch *watch,
+                                    const struct measurement *measurement,
+                                    struct intake *intake)
 {
     const struct run_settings *settings = measurement->settings;
-    struct launch launch;
-    settings->runner->launch(&launch, measurement, &intake->fork);
-
-    struct watch watch = {measurement, intake};
-    struct process_request request = {
-        .argv = launch.argv.items,
-        .env = launch.env.items,
+    *watch = (struct watch){measurement, intake};
+    settings->runner->launch(&watch->launch, measurement, &intake->fork);
+    intake->start_ns = clock_now_ns();
+    return (struct process_request){
+        .argv = watch->launch.argv.items,
+        .env = watch->launch.env.items,
         .cpus = settings->pinned ? &settings->cpus : NULL,
         .timeout_ns = timeout_ns(measurement),
-        .input = launch.input,
-        .data_fd = launch.data_fd,
-        .drop_stdout = launch.drop_stdout,
+        .slice_ns = measurement->slice_ns,
+        .disposable = settings->runner->is_self_contained &&
+                      !measurement->benchmark->soak_ns,
+        .input = watch->launch.input,
+        .data_fd = watch->launch.data_fd,
+        .drop_stdout = watch->launch.drop_stdout,
         .show_output = settings->show_output,
-        .context = &watch,
+        .context = watch,
         .on_record = on_record,
         .on_tick = on_tick,
     };
-    struct process_outcome outcome;
-    struct error err;
-    intake->start_ns = clock_now_ns();
-    if (process_run(&request, &outcome, &err))
-        judge(measurement, intake, &outcome);
+}
+
+/* With no `outcome`, the process could not be started, and `err` says why. */
+static void conclude(struct watch *watch, const struct process_outcome *outcome,
+                     const struct error *err)
+{
+    struct intake *intake = watch->intake;
+    if (outcome)
+        judge(watch->measurement, intake, outcome);
     else
-        intake_fail(intake, STATUS_CRASHED, "%s", err.text);
-    intake->fork.round = measurement->round;
+        intake_fail(intake, STATUS_CRASHED, "%s", err->text);
+    intake->fork.round = watch->measurement->round;
     intake_check(intake);
     intake->fork.elapsed_ns = clock_now_ns() - intake->start_ns;
-    launch_release(&launch);
+    launch_release(&watch->launch);
+}
+
+void measure_fork(const struct measurement *measurement, struct intake *intake)
+{
+    struct watch watch;
+    struct process_request request = begin(&watch, measurement, intake);
+    struct process_outcome *outcome = memory_new(1, sizeof *outcome);
+    struct error err;
+    bool started = process_run(&request, outcome, &err);
+    conclude(&watch, started ? outcome : NULL, &err);
+    free(outcome);
+}
+
+/* The scheduler has found the driver a CPU that others leave free. */
+static cpu_set_t choose_cpu(const struct run_settings *settings)
+{
+    size_t cpu = (size_t)GREATER(sched_getcpu(), 0);
+    while (settings->pinned && !CPU_ISSET(cpu, &settings->cpus))
+        cpu = (cpu + 1) % CPU_SETSIZE;
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    return only;
+}
+
+void measure_in_turns(const struct measurement measurements[2],
+                      struct intake *const intakes[2])
+{
+    cpu_set_t cpu = choose_cpu(measurements[0].settings);
+    struct watch watches[2];
+    struct process_request requests[2];
+    for (size_t i = 0; i < 2; i++) {
+        requests[i] = begin(&watches[i], &measurements[i], intakes[i]);
+        requests[i].cpus = &cpu;
+    }
+    struct process_outcome *outcomes = memory_new(2, sizeof *outcomes);
+    struct error err;
+    bool started = process_run_in_turns(requests, outcomes, &err);
+    for (size_t i = 0; i < 2; i++)
+        conclude(&watches[i], started ? &outcomes[i] : NULL, &err);
+    free(outcomes);
 }

@@ -13,6 +13,7 @@ struct measurement {
     const struct allocator *allocator;
     const struct run_settings *settings;
     int64_t round;
+    int64_t slice_ns; /* The length of its turns, if it takes turns. */
 
     /* Optional; called about every 10 ms while the fork runs. */
     void (*on_tick)(void *context);
@@ -22,6 +23,10 @@ struct measurement {
 struct runner {
     /* "all" stands for the mallocs only. */
     bool offers_only_mallocs;
+
+    /* Its processes touch nothing outside themselves. So they may be killed at
+     * any moment, and two may be alive at once. */
+    bool is_self_contained;
 
     /* Refuses an allocator that was found, but cannot serve what this runner
      * starts. It may add to `allocator->record`. */

@@ -2,27 +2,11 @@
 
 #include <gsl/gsl_randist.h>
 #include <inttypes.h>
-#include <sys/resource.h>
+#include <time.h>
 
 #include "harness/analysis/doubts.h"
-#include "harness/base/clock.h"
-#include "harness/model/board.h"
-#include "harness/model/machine.h"
 #include "harness/model/match.h"
 #include "harness/process/interrupt.h"
-#include "harness/resolve/environment.h"
-#include "harness/resolve/install.h"
-
-static int64_t own_cpu_ns(void)
-{
-    struct rusage children;
-    getrusage(RUSAGE_CHILDREN, &children);
-    return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) +
-           ((int64_t)children.ru_utime.tv_sec + children.ru_stime.tv_sec) *
-               SECOND_NS +
-           ((int64_t)children.ru_utime.tv_usec + children.ru_stime.tv_usec) *
-               US_NS;
-}
 
 void session_init(struct session *session, const struct lab *lab,
                   struct result *result, struct run_settings *settings)
@@ -33,9 +17,7 @@ void session_init(struct session *session, const struct lab *lab,
         .settings = settings,
         .order = memory_checked(gsl_rng_alloc(gsl_rng_mt19937)),
         .start_ns = lab->now_ns(),
-        .busy_at_start_ns = machine_busy_ns(""),
-        .own_cpu_at_start_ns = own_cpu_ns(),
-        .sensor_interval_ns = SECOND_NS,
+
     };
     gsl_rng_set(session->order, (uint32_t)random_scramble(settings->seed));
 
@@ -46,28 +28,6 @@ void session_init(struct session *session, const struct lab *lab,
     result->started_at = text_copy(now);
     result->mode = settings->mode;
     result->seed = (int64_t)settings->seed;
-    result->machine = machine_describe("");
-    result->build = machine_describe_build();
-    if (settings->pinned)
-        json_object_set_new(result->machine, "cpus",
-                            json_integer(CPU_COUNT(&settings->cpus)));
-    json_object_set_new(result->machine, "pinned",
-                        json_boolean(settings->pinned));
-    bool emulated = install_is_emulated();
-    for (size_t i = 0; i < settings->wrapper.count; i++)
-        emulated |= text_starts_with(text_file_name(settings->wrapper.items[i]),
-                                     "qemu-");
-    json_object_set_new(result->machine, "emulated", json_boolean(emulated));
-    if (emulated)
-        result_warn(result, "emulated",
-                    "this run was emulated, so it shows only that the "
-                    "workloads run; measure on a real board");
-    environment_warn_ignored(result);
-    if (settings->wrapper.count > 0)
-        result_warn(result, "wrapper",
-                    "workers ran under %s, whose cost is in these figures; "
-                    "measure without --wrapper before you quote them",
-                    settings->wrapper.items[0]);
 }
 
 int64_t session_elapsed_ns(const struct session *session)
@@ -79,21 +39,14 @@ void session_finish(struct session *session)
 {
     struct result *result = session->result;
     result->elapsed_ns = session_elapsed_ns(session);
-    /* The kernel counts in ticks, too coarse for a shorter run. */
-    if (session->busy_at_start_ns != UNKNOWN &&
-        result->elapsed_ns >= SECOND_NS) {
-        int64_t others_ns = machine_busy_ns("") - session->busy_at_start_ns -
-                            (own_cpu_ns() - session->own_cpu_at_start_ns);
-        json_object_set_new(result->machine, "other_load_cpus",
-                            json_real((double)GREATER(others_ns, 0) /
-                                      (double)result->elapsed_ns));
-    }
+    conditions_finish(&session->conditions, result);
     doubts_add(result, !session->uneven_rounds);
 }
 
 void session_release(struct session *session)
 {
     free(session->cases);
+    free(session->contenders);
     gsl_rng_free(session->order);
 }
 
@@ -146,7 +99,7 @@ size_t session_add_case(struct session *session,
                     "for that one, use make worker and system:worker=PATH");
     int64_t cpus = json_integer_value(json_object_get(result->machine, "cpus"));
     uint64_t busy_threads = benchmark->busy_threads;
-    if (busy_threads > 1 && (int64_t)busy_threads > cpus)
+    if (cpus > 0 && (int64_t)busy_threads > cpus)
         result_warn(result, "oversubscribed",
                     "%" PRIu64 " threads outnumber the %" PRId64
                     " CPUs, so they take turns and cannot show scaling; use "
@@ -160,35 +113,11 @@ struct running {
     const struct bench_case *bench;
 };
 
-/* While a worker runs, since an idle CPU slows down by itself. */
-static void read_sensors(struct session *session)
-{
-    enum { MAX_READINGS = 256 };
-    struct result *result = session->result;
-    struct sensor_reading reading = {.at_ns = session_elapsed_ns(session)};
-    if (reading.at_ns < session->next_sensors_ns)
-        return;
-    if (!board_read_sensors("", &reading)) {
-        session->next_sensors_ns = INT64_MAX;
-        return;
-    }
-    if (result->sensor_count == MAX_READINGS) {
-        result->sensor_count /= 2;
-        session->sensor_interval_ns *= 2;
-        for (size_t i = 0; i < result->sensor_count; i++) {
-            bool throttled = result->sensors[2 * i + 1].throttled;
-            result->sensors[i] = result->sensors[2 * i];
-            result->sensors[i].throttled |= throttled;
-        }
-    }
-    *APPEND(result->sensors, result->sensor_count) = reading;
-    session->next_sensors_ns = reading.at_ns + session->sensor_interval_ns;
-}
-
 static void on_tick(void *context)
 {
     const struct running *running = context;
-    read_sensors(running->session);
+    conditions_sample(&running->session->conditions, running->session->result,
+                      session_elapsed_ns(running->session));
     const struct session_observer *observer = &running->session->observer;
     if (observer->on_progress)
         observer->on_progress(observer->context, running->bench);
@@ -236,9 +165,10 @@ static void update_effective(struct allocator_record *record, json_t *effective)
     record->effective = merged;
 }
 
-static void keep_fork(struct session *session, struct bench_case *bench,
-                      struct intake *intake, int64_t round)
+void session_keep_fork(struct session *session, size_t index,
+                       struct intake *intake, int64_t round)
 {
+    struct bench_case *bench = &session->result->cases[index];
     check_checksum(session, bench, intake);
     update_effective(&bench->allocator, intake->allocator.effective);
     struct fork *fork = APPEND(bench->forks, bench->fork_count);
@@ -253,6 +183,37 @@ static void keep_fork(struct session *session, struct bench_case *bench,
         session->observer.on_fork(session->observer.context);
 }
 
+static struct measurement measurement_of(struct running *running, int64_t round)
+{
+    const struct session *session = running->session;
+    const struct session_case *own =
+        &session->cases[running->bench - session->result->cases];
+    return (struct measurement){
+        .benchmark = own->benchmark,
+        .allocator = own->allocator,
+        .settings = session->settings,
+        .round = round,
+        .on_tick = on_tick,
+        .context = running,
+    };
+}
+
+/* A fork that met Ctrl-Z is run again, unless it is a soak's. */
+static struct intake *measure_whole(struct running *running, int64_t round)
+{
+    struct measurement measurement = measurement_of(running, round);
+    for (;;) {
+        struct intake *intake = intake_new();
+        intake->detailed = running->bench->fork_count == 0;
+        intake->on_pause = on_pause;
+        intake->context = running;
+        running->session->lab->measure_fork(&measurement, intake);
+        if (!intake->suspended || measurement.benchmark->soak_ns)
+            return intake;
+        intake_free(intake);
+    }
+}
+
 bool session_run_fork(struct session *session, size_t index, int64_t round)
 {
     if (interrupt_signal())
@@ -261,21 +222,40 @@ bool session_run_fork(struct session *session, size_t index, int64_t round)
     struct running running = {session, bench};
     on_tick(&running);
 
-    struct intake *intake = intake_new();
-    intake->detailed = bench->fork_count == 0;
-    intake->on_pause = on_pause;
-    intake->context = &running;
-    session->lab->measure_fork(
-        &(struct measurement){session->cases[index].benchmark,
-                              session->cases[index].allocator,
-                              session->settings, round, on_tick, &running},
-        intake);
+    struct intake *intake = measure_whole(&running, round);
     bool finished = intake->fork.status != STATUS_INTERRUPTED ||
                     intake->fork.vitals_count > 0;
     if (finished)
-        keep_fork(session, bench, intake, round);
+        session_keep_fork(session, index, intake, round);
     intake_free(intake);
     return finished && bench->status == STATUS_OK;
+}
+
+void session_run_in_turns(struct session *session, struct turn_taker sides[2])
+{
+    size_t first = gsl_rng_uniform_int(session->order, 2);
+    struct turn_taker *in_order[] = {&sides[first], &sides[1 - first]};
+    struct running running[2];
+    struct measurement measurements[2];
+    struct intake *intakes[2];
+    for (size_t i = 0; i < 2; i++) {
+        running[i] = (struct running){
+            session, &session->result->cases[in_order[i]->index]};
+        /* The round only chooses the jitter, which should vary here too. */
+        measurements[i] = measurement_of(&running[i], session->forks_run);
+        measurements[i].slice_ns = in_order[i]->slice_ns;
+        intakes[i] = intake_new();
+    }
+    session->lab->measure_in_turns(measurements, intakes);
+    session->forks_run += 2;
+
+    for (size_t i = 0; i < 2; i++) {
+        if (intakes[i]->suspended)
+            intakes[i]->fork.status = STATUS_INTERRUPTED;
+        else
+            check_checksum(session, running[i].bench, intakes[i]);
+        in_order[i]->intake = intakes[i];
+    }
 }
 
 bool session_run_round(struct session *session, const size_t *indices,

@@ -4,6 +4,7 @@
 
 #include <gsl/gsl_rng.h>
 
+#include "harness/run/conditions.h"
 #include "harness/run/lab.h"
 
 /* How the command line follows a session. Every callback is optional. */
@@ -25,6 +26,8 @@ struct session_case {
      * that any of them gave, and that one's label; the result owns both. */
     size_t first_peer;
     const char *checksum, *checksum_label;
+
+    bool failed_in_turns; /* But not alone. */
 };
 
 struct session {
@@ -35,16 +38,17 @@ struct session {
     struct session_case *cases; /* Parallel to the result's. */
     gsl_rng *order;             /* Seeded; for shuffles and coin flips. */
     int64_t start_ns, forks_run;
-    int64_t next_sensors_ns, sensor_interval_ns;
-    int64_t busy_at_start_ns, own_cpu_at_start_ns;
+    struct conditions
+        conditions; /* The caller starts them, on a real machine. */
 
     bool uneven_rounds; /* Set by a schedule that runs some cases in bursts. */
 
     /* For the estimate of time left; either may stay 0 for "not known". */
     int64_t forks_planned, time_limit_ns;
+    char *contenders; /* Who is still in a race; or NULL. */
 };
 
-/* Records the machine and the build. The arguments must outlive it. */
+/* The arguments must outlive it. */
 void session_init(struct session *session, const struct lab *lab,
                   struct result *result, struct run_settings *settings);
 
@@ -61,6 +65,21 @@ size_t session_add_case(struct session *session,
 /* Runs one more fork of a case, and returns whether it succeeded. A fork that
  * is interrupted leaves no trace, unless it is a soak's. */
 bool session_run_fork(struct session *session, size_t index, int64_t round);
+
+/* One side of a run in turns. */
+struct turn_taker {
+    size_t index; /* Of its case, which has a whole fork already. */
+    int64_t slice_ns;
+    struct intake *intake; /* What came of it; the caller frees it. */
+};
+
+/* Runs a fork of each on one CPU, in an order that a coin decides. Neither is
+ * added to the result. */
+void session_run_in_turns(struct session *session, struct turn_taker sides[2]);
+
+/* Moves the fork of `intake` to a case, whose status becomes the fork's. */
+void session_keep_fork(struct session *session, size_t index,
+                       struct intake *intake, int64_t round);
 
 /* One fork of each case that has not failed, in a seeded random order; NULL
  * `indices` stands for the first `count` cases. False

@@ -107,6 +107,7 @@ static void judge(struct intake *intake)
 }
 
 const struct runner worker_runner = {
+    .is_self_contained = true,
     .probe = probe,
     .launch = launch_fork,
     .read_memory = read_memory,

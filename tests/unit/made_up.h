@@ -4,11 +4,13 @@
 #define GCBENCH_TESTS_UNIT_MADE_UP_H
 
 #include "harness/run/session.h"
+#include "harness/run/worker_runner.h"
 #include "tests/unit/unit.h"
 
 struct made_up_fork {
     enum status status;
     double time_ns, rss_bytes;
+    double asleep_ns; /* The part of that time spent off the CPU. */
 };
 
 /* `random` is seeded, for noise. */
@@ -20,6 +22,10 @@ static struct made_up {
     made_up_rule *rule;
     struct random random;
     int64_t now_ns;
+    /* For the rule to read: 0 for a whole fork, and otherwise its turn's
+     * length; and whether it is the second of two that take turns. */
+    int64_t slice_ns;
+    bool is_second;
     struct run_settings settings;
     struct benchmark benchmark;
     struct allocators allocators;
@@ -47,6 +53,7 @@ made_up_open(const char *text, const struct run_settings *settings,
 static inline void made_up_measure(const struct measurement *measurement,
                                    struct intake *intake)
 {
+    made_up.slice_ns = measurement->slice_ns;
     struct made_up_fork made =
         made_up.rule(&measurement->allocator->spec, &made_up.random);
     struct fork *fork = &intake->fork;
@@ -56,9 +63,21 @@ static inline void made_up_measure(const struct measurement *measurement,
     fork->peak_rss_bytes = (int64_t)made.rss_bytes;
     struct iteration *iteration =
         APPEND_SHAPED(iteration_shape, fork->iterations, fork->iteration_count);
-    iteration->wall_ns = iteration->cpu_ns = fork->elapsed_ns;
+    iteration->wall_ns = fork->elapsed_ns;
+    iteration->cpu_ns = (int64_t)(made.time_ns - made.asleep_ns);
+    iteration->waiting_ns = 0;
+    iteration->voluntary_switches = made.asleep_ns > 0;
     iteration->ops = 1000;
     made_up.now_ns += fork->elapsed_ns;
+}
+
+static inline void made_up_in_turns(const struct measurement measurements[2],
+                                    struct intake *const intakes[2])
+{
+    made_up_measure(&measurements[0], intakes[0]);
+    made_up.is_second = true;
+    made_up_measure(&measurements[1], intakes[1]);
+    made_up.is_second = false;
 }
 
 static inline int64_t made_up_now_ns(void)
@@ -72,11 +91,14 @@ static inline void made_up_start(const char *command, const char *specs,
                                  made_up_rule *rule, uint64_t seed)
 {
     static const struct lab lab = {made_up_open, made_up_measure,
-                                   made_up_now_ns};
+                                   made_up_in_turns, made_up_now_ns};
     made_up = (struct made_up){
         .rule = rule,
         .random = {seed},
-        .settings = {.seed = seed, .memory_limit_bytes = (int64_t)GIB},
+        .settings = {.runner = &worker_runner,
+                     .seed = seed,
+                     .memory_limit_bytes = (int64_t)GIB,
+                     .available_bytes = (int64_t)GIB},
         .benchmark = {.name = "classic",
                       .revision = 1,
                       .threads = 1,
