@@ -12,7 +12,6 @@
 /* Odds at which whole forks bear a gap out, or contradict interleaved runs. */
 #define TELLING_ODDS 20.0
 
-#define MOST_SLOWDOWN 1.1
 enum { LEAST_INTERLEAVED_RUNS = 3, LEAST_CONFIRMING_ROUNDS = 5 };
 
 double pairing_widest_gap(struct ratio ratio)
@@ -199,14 +198,14 @@ static bool contradicts_whole_forks(const struct bench_case *holder,
 }
 
 const char *interleaving_bend(const struct bench_case *holder,
-                              const struct bench_case *rival, bool bend_alike)
+                              const struct bench_case *rival,
+                              double most_slowdown)
 {
     const struct interleaving *interleaving =
         interleaving_latest(holder, rival);
-    if (!bend_alike &&
-        (slowdown_of(holder, interleaving, true).low > MOST_SLOWDOWN ||
-         slowdown_of(rival, interleaving, false).low > MOST_SLOWDOWN))
-        return "a side ran over 10% slower in slices";
+    if (slowdown_of(holder, interleaving, true).low > most_slowdown ||
+        slowdown_of(rival, interleaving, false).low > most_slowdown)
+        return "a side ran much slower in slices";
     if (contradicts_whole_forks(holder, rival,
                                 interleaved_ratio(interleaving, TELLING_ODDS)))
         return "the ratio in slices was not that of whole forks";

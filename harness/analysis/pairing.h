@@ -48,8 +48,9 @@ struct interleaving *interleaving_latest(const struct bench_case *holder,
 double *interleaving_logs(const struct interleaving *interleaving);
 
 /* Why the slices of `holder`'s latest interleaving with `rival` cannot be
- * trusted, or NULL. With `bend_alike`, both may run slower in slices. */
+ * trusted, or NULL. A side may take `most_slowdown` times as long in them. */
 const char *interleaving_bend(const struct bench_case *holder,
-                              const struct bench_case *rival, bool bend_alike);
+                              const struct bench_case *rival,
+                              double most_slowdown);
 
 #endif

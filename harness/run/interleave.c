@@ -1,0 +1,200 @@
+#include "harness/run/interleave.h"
+
+#include <math.h>
+
+#include "harness/analysis/figures.h"
+#include "harness/analysis/pairing.h"
+
+/* A side may spend this much of its time off the CPU, since CPU time then still
+ * tells its time as closely as slices can. */
+#define MOST_WAITING (1 + BEND_ALLOWANCE)
+/* Only own time can be that exact. */
+#define MOST_WALL_MISMATCH 1.1
+#define MOST_SLICE_RATIO 4.0
+
+enum { MOST_ATTEMPTS = 2, SLICE_GROWTH = 4 };
+
+const struct interleave_rules interleave_default_rules = {20 * MS_NS, 1.1};
+
+static struct bench_case *case_at(const struct session *session, size_t index)
+{
+    return &session->result->cases[index];
+}
+
+static double median_of(const struct bench_case *bench, const char *metric)
+{
+    return summary_of_case(bench, metric_named(metric), 0.95).median;
+}
+
+/* Sleeps and timers run on while a process is stopped, and threads would have
+ * to share the one CPU. */
+static const char *obstacle_of_side(const struct session *session, size_t index)
+{
+    const struct bench_case *bench = case_at(session, index);
+    if (session->cases[index].failed_in_turns)
+        return "a side failed when both were alive at once";
+    if (session->cases[index].benchmark->idle_ns > 0)
+        return "the workload idles";
+
+    double cpu_ns = median_of(bench, "cpu_ns");
+    double own_ns = median_of(bench, "own_ns");
+    if (isfinite(own_ns)) {
+        bool blocks = median_of(bench, "voluntary_switches") > 0;
+        bool strict = session->settings->runner->is_self_contained;
+        double most = strict ? MOST_WAITING : MOST_WALL_MISMATCH;
+        return blocks && own_ns > most * cpu_ns ? "a side sleeps or waits"
+                                                : NULL;
+    }
+    /* A program may be a chain of processes, of which one works at a time. */
+    double mismatch = fabs(log(median_of(bench, "wall_ns") / cpu_ns));
+    bool is_serial = !session->settings->runner->is_self_contained &&
+                     mismatch <= log(MOST_WALL_MISMATCH);
+    return is_serial ? NULL : "a side has several threads, or waits";
+}
+
+static size_t count_set_aside(const struct bench_case *holder,
+                              const struct bench_case *rival)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < holder->interleaving_count; i++)
+        count +=
+            holder->interleavings[i].set_aside &&
+            text_equal(holder->interleavings[i].rival, rival->allocator.label);
+    return count;
+}
+
+const char *interleave_obstacle(const struct session *session,
+                                const size_t pair[2])
+{
+    const struct bench_case *holder = case_at(session, pair[0]);
+    const struct bench_case *rival = case_at(session, pair[1]);
+    if (count_set_aside(holder, rival) >= MOST_ATTEMPTS)
+        return interleaving_latest(holder, rival)->set_aside;
+    if (session->settings->mode == MODE_SAMPLE)
+        return "a turn's end would count as latency";
+    if (session->settings->wrapper.count > 0)
+        return "the wrapper would take turns too";
+
+    double both_bytes = 0;
+    for (size_t i = 0; i < 2; i++) {
+        const char *obstacle = obstacle_of_side(session, pair[i]);
+        if (obstacle)
+            return obstacle;
+        both_bytes += summary_of_case(case_at(session, pair[i]),
+                                      metric_named("peak_rss_bytes"), 0.95)
+                          .max;
+    }
+    /* With a tenth to spare, since peaks vary and so does what is free. */
+    if (1.1 * both_bytes > (double)session->settings->available_bytes)
+        return "the two do not fit in memory together";
+    return NULL;
+}
+
+static struct interleaving *
+open_interleaving(struct bench_case *holder, const struct bench_case *rival,
+                  const struct interleave_rules *rules)
+{
+    struct interleaving *latest = interleaving_latest(holder, rival);
+    if (latest && !latest->set_aside)
+        return latest;
+    int64_t slice_ns =
+        latest ? SLICE_GROWTH * latest->slice_ns : rules->slice_ns;
+    latest = APPEND_SHAPED(interleaving_shape, holder->interleavings,
+                           holder->interleaving_count);
+    latest->rival = text_copy(rival->allocator.label);
+    latest->slice_ns = slice_ns;
+    return latest;
+}
+
+/* The holder's part of the CPU, such that both finish together. */
+static double holder_share(const struct bench_case *holder,
+                           const struct bench_case *rival,
+                           const struct interleaving *interleaving)
+{
+    double ratio =
+        ratio_of_cases(holder, rival, metric_named("cpu_ns"), 0.95).value;
+    if (interleaving->run_count > 0) {
+        double *logs = interleaving_logs(interleaving);
+        ratio = exp(summary_of(logs, interleaving->run_count, 0.95).median);
+        free(logs);
+    }
+    /* Iterations of a set time end together whatever their speed. */
+    if (!isfinite(ratio) || holder->iteration_ns != UNKNOWN)
+        ratio = 1;
+    ratio = fmin(fmax(ratio, 1 / MOST_SLICE_RATIO), MOST_SLICE_RATIO);
+    return ratio / (1 + ratio);
+}
+
+static int64_t last_round(const struct bench_case *bench)
+{
+    return bench->forks[bench->fork_count - 1].round;
+}
+
+/* A worker's failure is its allocator's, and fails the case. A program's may
+ * come of meeting its other copy, over a file or a port. */
+static void note_failure(struct session *session, const struct turn_taker *side)
+{
+    const struct bench_case *bench = case_at(session, side->index);
+    if (session->settings->runner->is_self_contained) {
+        session_keep_fork(session, side->index, side->intake,
+                          last_round(bench) + 1);
+        return;
+    }
+    session->cases[side->index].failed_in_turns = true;
+    result_warn(session->result, "interleaving-failed",
+                "interleaving was given up, since the program failed on %s "
+                "while another copy was alive (%s); "
+                "if the copies share a file or a port, leave out --interleave",
+                bench->allocator.label, side->intake->fork.message);
+}
+
+static int64_t pass_cpu_ns(const struct turn_taker *side)
+{
+    return GREATER(
+        llround(metric_value(metric_named("cpu_ns"), &side->intake->fork)), 1);
+}
+
+const struct interleaved_run *
+interleave_run(struct session *session, const size_t pair[2],
+               const struct interleave_rules *rules)
+{
+    struct bench_case *holder = case_at(session, pair[0]);
+    const struct bench_case *rival = case_at(session, pair[1]);
+    struct interleaving *interleaving = open_interleaving(holder, rival, rules);
+    int64_t both_ns = 2 * interleaving->slice_ns;
+    int64_t holder_ns =
+        llround((double)both_ns * holder_share(holder, rival, interleaving));
+    struct turn_taker sides[] = {{pair[0], holder_ns},
+                                 {pair[1], both_ns - holder_ns}};
+    session_run_in_turns(session, sides);
+
+    bool finished = true;
+    for (size_t i = 0; i < 2; i++) {
+        enum status status = sides[i].intake->fork.status;
+        finished &= status == STATUS_OK;
+        if (status != STATUS_OK && status != STATUS_INTERRUPTED)
+            note_failure(session, &sides[i]);
+    }
+    struct interleaved_run *run = NULL;
+    if (finished) {
+        run = APPEND(interleaving->runs, interleaving->run_count);
+        *run = (struct interleaved_run){
+            last_round(holder), pass_cpu_ns(&sides[0]), pass_cpu_ns(&sides[1])};
+    }
+    for (size_t i = 0; i < 2; i++)
+        intake_free(sides[i].intake);
+    return run;
+}
+
+bool interleave_check(struct session *session, const size_t pair[2],
+                      const struct interleave_rules *rules)
+{
+    const struct bench_case *holder = case_at(session, pair[0]);
+    const struct bench_case *rival = case_at(session, pair[1]);
+    struct interleaving *interleaving = interleaving_latest(holder, rival);
+    if (!interleaving || interleaving->set_aside)
+        return false;
+    interleaving->set_aside =
+        text_copy(interleaving_bend(holder, rival, rules->most_slowdown));
+    return interleaving->set_aside != NULL;
+}

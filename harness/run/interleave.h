@@ -1,0 +1,33 @@
+/*
+ * Interleaving: two cases take turns on one CPU, and so meet the same noise.
+ * The first of a pair holds the runs, and all state is kept there.
+ */
+#ifndef GCBENCH_RUN_INTERLEAVE_H
+#define GCBENCH_RUN_INTERLEAVE_H
+
+#include "harness/run/session.h"
+
+struct interleave_rules {
+    int64_t slice_ns;     /* To start from. */
+    double most_slowdown; /* Of a side in slices, over its whole forks. */
+};
+
+/* What suits two different allocators. */
+extern const struct interleave_rules interleave_default_rules;
+
+/* Why the pair cannot be interleaved, or NULL. Both need a whole fork. */
+const char *interleave_obstacle(const struct session *session,
+                                const size_t pair[2]);
+
+/* Adds a run, and returns it; NULL if a side did not finish. */
+const struct interleaved_run *
+interleave_run(struct session *session, const size_t pair[2],
+               const struct interleave_rules *rules);
+
+/* Sets the pair's latest runs aside if their slices bend the ratio, and returns
+ * whether it did. Later runs get longer slices, once; then the pair has an
+ * obstacle. Call it after each new run or whole round. */
+bool interleave_check(struct session *session, const size_t pair[2],
+                      const struct interleave_rules *rules);
+
+#endif
