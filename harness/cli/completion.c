@@ -75,6 +75,8 @@ static void write_values(FILE *out)
         offer(&offers, format_list[i]->name);
     write_arm(out, "--format", &offers);
     write_choices(out, "metric", criterion_names);
+    write_choices(out, "interleave",
+                  (const char *const[]){"auto", "off", NULL});
     for (const struct option_row *row = option_list; row->name; row++)
         write_choices(out, row->name, row->param.choices);
 

@@ -40,8 +40,10 @@ void help_params(FILE *out, const struct param *params, const char *dashes,
 
 struct brief help_flag(const struct option_row *row)
 {
-    return brief_format("--%s%s%s", row->name, row->value ? "=" : "",
-                        row->value ? row->value : "");
+    if (!row->value)
+        return brief_format("--%s", row->name);
+    return brief_format(row->alone ? "--%s[=%s]" : "--%s=%s", row->name,
+                        row->value);
 }
 
 char *help_text(const struct option_row *row)

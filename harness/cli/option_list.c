@@ -35,7 +35,13 @@ const struct option_row option_list[] = {
      .help = "threads that each do the full work; default: 1"},
 
     {"forks", OPTION_NUMBER, TAKES_ROUNDS, AT(forks), "N",
-     "fresh processes for each case; default: 10", COUNT(1, 1000000)},
+     "fresh processes for each case, instead of a race; default for one "
+     "allocator: 10",
+     COUNT(1, 1000000)},
+    {"interleave", OPTION_TEXT, TAKES_ROUNDS | FOR_GATE | FOR_TUNE,
+     AT(interleave), "WHEN", .alone = "auto",
+     .help = "let a close pair take turns on one CPU: auto, off, or the length "
+             "of a turn; default: auto for workloads, off for a program"},
     {"warmup", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_PROGRAM, AT(plan.warmup),
      "N", "iterations of each fork that are not counted", COUNT(0, 100000)},
     {"iterations", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_PROGRAM,
@@ -50,8 +56,8 @@ const struct option_row option_list[] = {
      .min_percent = 0.0001, .max_percent = 100},
     {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_PROGRAM,
      AT(max_time_ns), "TIME",
-     "for the whole run; default: 1min for tune, 10min for gate, 5min with "
-     "--precision",
+     "for the whole run; default: 1min or ten rounds for a race, 1min for "
+     "tune, 10min for gate, 5min with --precision",
      TIME(1)},
     {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",
      "the longest collector pause allowed", TIME(1)},
@@ -63,8 +69,8 @@ const struct option_row option_list[] = {
      "time of a pass, after the workload's own warm-up",
      CHOICE(mode_names)},
     {"confidence", OPTION_SHARE, TAKES_OUTPUTS, AT(confidence), "PERCENT",
-     "of intervals; default: 99.9, or 95 for a verdict", .min_percent = 50,
-     .max_percent = 99.9999},
+     "of intervals; default: 95 for a race or a verdict, and otherwise 99.9",
+     .min_percent = 50, .max_percent = 99.9999},
 
     {"metric", OPTION_NAMES, TAKES_JUDGING, AT(metrics), "NAME,...",
      .help = "what to judge: time, rss, pause or collections; default: "
@@ -128,7 +134,7 @@ const struct option_row option_list[] = {
     {"time-unit", OPTION_NUMBER, TAKES_OUTPUTS, AT(time_unit), "UNIT",
      "of scores: ns, us, ms or s", CHOICE(time_unit_names)},
     {"details", OPTION_FLAG, TAKES_OUTPUTS, AT(details),
-     .help = "show every table, even for a sweep or a suite"},
+     .help = "show every table and every warning"},
     {"quiet", OPTION_FLAG, TAKES_BASICS, AT(quiet), .help = "show no progress"},
     {"help", OPTION_FLAG, TAKES_BASICS, AT(help), .help = "show this help"},
     {"version", OPTION_FLAG, TAKES_BASICS, AT(version),

@@ -25,6 +25,7 @@ struct option_row {
     const char *value; /* Stands for the value in help. */
     const char *help;  /* NULL for one that only gcbench itself uses. */
     struct param param;
+    const char *alone; /* Its value when none is given; NULL if it needs one. */
     double min_percent, max_percent;
     bool for_host; /* With --target, the board is not told. */
 };

@@ -37,14 +37,15 @@ struct options {
     const struct command *const *commands; /* All of them, up to a NULL. */
     struct words arguments;                /* All of them, as typed. */
     struct words forwarded;                /* The options that a board needs. */
-    struct words input_files;              /* That OPTION_FILE options name. */
+    struct words work;        /* Those that say what to measure, and where. */
+    struct words input_files; /* That OPTION_FILE options name. */
     struct words operands;
     const char *target, *target_dir, *bundle;
     struct words board_files;
     bool board_link;
     struct plan_request plan;
     struct words specs, outputs, metrics;
-    const char *format, *cpus, *wrapper;
+    const char *format, *cpus, *wrapper, *interleave;
     int64_t mode, time_unit;
     int64_t forks, seed, max_time_ns, timeout_ns, memory_limit_bytes;
     const char *baseline, *candidate, *history;

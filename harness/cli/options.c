@@ -27,14 +27,19 @@ static bool has_flag(const struct vocabulary *vocabulary, const char *name,
     return false;
 }
 
+static int argument_of(const struct option_row *row)
+{
+    if (row->type == OPTION_FLAG)
+        return no_argument;
+    return row->alone ? optional_argument : required_argument;
+}
+
 static struct vocabulary collect_flags(void)
 {
     struct vocabulary all = {0};
     for (const struct option_row *row = option_list; row->name; row++)
-        *APPEND(all.flags, all.count) = (struct option){
-            row->name,
-            row->type == OPTION_FLAG ? no_argument : required_argument, NULL,
-            LONG_OPTION};
+        *APPEND(all.flags, all.count) =
+            (struct option){row->name, argument_of(row), NULL, LONG_OPTION};
     all.table_count = all.count;
     for (const struct workload *const *each = workload_list; *each; each++)
         for (const struct param *param = (*each)->params; param->name; param++)
@@ -111,6 +116,24 @@ static const char *switch_value(int argc, char **argv)
                                                              : "1";
 }
 
+static const char *value_of(const struct vocabulary *vocabulary, size_t index,
+                            int argc, char **argv)
+{
+    if (vocabulary->flags[index].has_arg != optional_argument)
+        return optarg;
+    if (index >= vocabulary->table_count)
+        return switch_value(argc, argv);
+    return optarg ? optarg : option_list[index].alone;
+}
+
+/* As opposed to who takes part, for how long, and how it is reported. */
+static bool describes_work(const struct option_row *row)
+{
+    unsigned others = TAKES_ALLOC | TAKES_ROUNDS | TAKES_OUTPUTS | TAKES_BASICS;
+    return row->help && !(row->groups & others) &&
+           row->offset != offsetof(struct options, max_time_ns);
+}
+
 static bool take_flag(struct options *options,
                       const struct vocabulary *vocabulary, size_t index,
                       const char *value, unsigned option_set, struct error *err)
@@ -124,6 +147,9 @@ static bool take_flag(struct options *options,
                          name, options->command, options->command);
     if (!row || !row->for_host)
         words_add(&options->forwarded, "--%s%s%s", name, value ? "=" : "",
+                  value ? value : "");
+    if (!row || describes_work(row))
+        words_add(&options->work, "--%s%s%s", name, value ? "=" : "",
                   value ? value : "");
     if (row && row->type == OPTION_FILE)
         words_add(&options->input_files, "%s", value);
@@ -195,9 +221,7 @@ bool options_parse(struct options *options, const char *command,
             ok = refuse_word(&vocabulary, word, err);
         else
             ok = take_flag(options, &vocabulary, (size_t)index,
-                           vocabulary.flags[index].has_arg == optional_argument
-                               ? switch_value(argc, argv)
-                               : optarg,
+                           value_of(&vocabulary, (size_t)index, argc, argv),
                            option_set, err);
     }
     for (; ok && optind < argc; optind++)
@@ -206,19 +230,30 @@ bool options_parse(struct options *options, const char *command,
     return ok;
 }
 
-char *options_command_line(const struct options *options)
+void options_record(const struct options *options, struct result *result)
 {
-    char *line = text_format("gcbench %s", options->command),
-         *quoted = words_quote(&options->arguments);
-    if (quoted)
-        text_append(&line, " ", "%s", quoted);
+    char *quoted = words_quote(&options->arguments);
+    free(result->command_line);
+    result->command_line = text_format("gcbench %s%s%s", options->command,
+                                       quoted ? " " : "", quoted ? quoted : "");
     free(quoted);
-    return line;
+
+    struct words work = {0};
+    words_add_all(&work, &options->work);
+    if (options->operands.count > 0)
+        words_add(&work, "--");
+    words_add_all(&work, &options->operands);
+    quoted = words_quote(&work);
+    if (options->option_set & TAKES_ROUNDS)
+        text_replace(&result->work_arguments, quoted ? quoted : "");
+    free(quoted);
+    words_free(&work);
 }
 
 void options_release(struct options *options)
 {
     words_free(&options->forwarded);
+    words_free(&options->work);
     words_free(&options->input_files);
     words_free(&options->board_files);
     words_free(&options->arguments);

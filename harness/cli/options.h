@@ -8,8 +8,8 @@
 bool options_parse(struct options *options, const char *command,
                    unsigned option_set, int argc, char **argv,
                    struct error *err);
-/* The command that repeats this one; the caller frees it. */
-char *options_command_line(const struct options *options);
+/* Notes in `result` how to repeat the command. */
+void options_record(const struct options *options, struct result *result);
 void options_release(struct options *options);
 
 #endif

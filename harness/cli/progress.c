@@ -51,8 +51,11 @@ char *progress_describe(const struct session *session,
     else if (total_ns < INT64_MAX)
         text_append(&line, ", ", "about %s left",
                     show_time(total_ns - elapsed_ns).text);
-    text_append(&line, ": ", "%s on %s", running->workload,
-                running->allocator.label);
+    if (session->contenders)
+        text_append(&line, "; ", "still in: %s", session->contenders);
+    else
+        text_append(&line, ": ", "%s on %s", running->workload,
+                    running->allocator.label);
     return line;
 }
 

@@ -28,8 +28,7 @@ static void take_result(struct remote *remote, const char *json)
         result_release(&result);
         return;
     }
-    free(result.command_line);
-    result.command_line = options_command_line(remote->options);
+    options_record(remote->options, &result);
     result_release(&remote->result);
     remote->result = result;
     outputs_checkpoint(&remote->outputs, &result);

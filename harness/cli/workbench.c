@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "harness/cli/board_link.h"
@@ -23,6 +24,30 @@ static bool load_trace(struct workbench *bench, struct error *err)
     return ok;
 }
 
+static bool choose_interleaving(struct workbench *bench, struct error *err)
+{
+    const char *asked = bench->options->interleave;
+    struct interleave_choice *choice = &bench->interleaving;
+    *choice = (struct interleave_choice){
+        .on = bench->settings.runner->is_self_contained};
+    if (!asked)
+        return true;
+
+    uint64_t on = true, slice_ns = 0;
+    struct error unused;
+    bool is_word = strcasecmp(asked, "auto") == 0 ||
+                   units_parse_switch(asked, &on, &unused);
+    if (!is_word && (!units_parse_time(asked, &slice_ns, &unused) ||
+                     slice_ns < MS_NS || slice_ns > SECOND_NS))
+        return error_set(err,
+                         "--interleave: expected auto, off, or a time from 1ms "
+                         "to 1s, not '%s'",
+                         asked);
+    *choice = (struct interleave_choice){
+        .on = on, .asked_for = on, .slice_ns = (int64_t)slice_ns};
+    return true;
+}
+
 bool workbench_plan(struct workbench *bench, struct options *options,
                     struct error *err)
 {
@@ -31,7 +56,7 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     interrupt_catch();
     suspend_catch();
     return run_options_apply(&bench->settings, options, err) &&
-           load_trace(bench, err) &&
+           choose_interleaving(bench, err) && load_trace(bench, err) &&
            plan_build(&bench->plan, &options->plan, err);
 }
 
@@ -97,7 +122,7 @@ bool workbench_start(struct workbench *bench, double default_confidence,
     bench->result.confidence =
         isnan(options->confidence) ? default_confidence : options->confidence;
 
-    bench->result.command_line = options_command_line(options);
+    options_record(options, &bench->result);
     bench->progress.enabled |= options->board_link;
     return true;
 }

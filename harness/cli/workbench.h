@@ -7,10 +7,12 @@
 #include "harness/cli/outputs.h"
 #include "harness/cli/progress.h"
 #include "harness/plan/plan.h"
+#include "harness/run/interleave.h"
 
 struct workbench {
     struct options *options;
     struct run_settings settings;
+    struct interleave_choice interleaving;
     struct compiled_trace trace;
     struct plan plan;
     struct allocators allocators;

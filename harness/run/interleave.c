@@ -14,7 +14,19 @@
 
 enum { MOST_ATTEMPTS = 2, SLICE_GROWTH = 4 };
 
-const struct interleave_rules interleave_default_rules = {20 * MS_NS, 1.1};
+struct interleave_rules
+interleave_rules_for_rivals(struct interleave_choice choice)
+{
+    return (struct interleave_rules){
+        choice.slice_ns ? choice.slice_ns : 20 * MS_NS, 1.1};
+}
+
+struct interleave_rules
+interleave_rules_for_twins(struct interleave_choice choice)
+{
+    return (struct interleave_rules){
+        choice.slice_ns ? choice.slice_ns : 3 * MS_NS, 1.25};
+}
 
 static struct bench_case *case_at(const struct session *session, size_t index)
 {

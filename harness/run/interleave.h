@@ -12,8 +12,18 @@ struct interleave_rules {
     double most_slowdown; /* Of a side in slices, over its whole forks. */
 };
 
-/* What suits two different allocators. */
-extern const struct interleave_rules interleave_default_rules;
+/* What the command line says. */
+struct interleave_choice {
+    bool on, asked_for;
+    int64_t slice_ns; /* 0 for the default. */
+};
+
+/* For two different allocators, and for two builds of one, which bend alike
+ * and so can have shorter slices. */
+struct interleave_rules
+interleave_rules_for_rivals(struct interleave_choice choice);
+struct interleave_rules
+interleave_rules_for_twins(struct interleave_choice choice);
 
 /* Why the pair cannot be interleaved, or NULL. Both need a whole fork. */
 const char *interleave_obstacle(const struct session *session,

@@ -4,6 +4,7 @@
 
 #include "harness/cli/workbench.h"
 #include "harness/report/formats/text.h"
+#include "harness/run/race.h"
 #include "harness/run/schedule.h"
 
 enum { DEFAULT_FORKS = 10 };
@@ -22,14 +23,52 @@ static struct schedule schedule_of(const struct options *options)
     };
 }
 
+static bool is_race(const struct workbench *bench)
+{
+    size_t rivals = 0;
+    for (size_t i = 0; i < bench->allocators.count; i++)
+        rivals += !allocator_is_reference(&bench->allocators.items[i]->record);
+    return rivals > 1 && bench->options->forks == UNKNOWN &&
+           isnan(bench->options->precision);
+}
+
+static bool check_interleaving(const struct workbench *bench, struct error *err)
+{
+    if (!bench->interleaving.asked_for || is_race(bench))
+        return true;
+    return error_set(err, "--interleave needs a race: give two allocators or "
+                          "more, and neither --forks nor --precision");
+}
+
+static void measure(struct workbench *bench)
+{
+    const struct options *options = bench->options;
+    struct schedule schedule = schedule_of(options);
+    struct race_request race = {schedule.max_time_ns, bench->interleaving,
+                                options->fail_fast};
+    if (is_race(bench))
+        race_run(&bench->session, &race);
+    else
+        schedule_run(&bench->session, &schedule);
+}
+
+static struct brief show_rounds(const struct workbench *bench)
+{
+    struct schedule schedule = schedule_of(bench->options);
+    if (is_race(bench))
+        return brief_format("a race");
+    return brief_format("%s%" PRId64 " round%s",
+                        schedule.precision > 0 ? "at least " : "",
+                        schedule.rounds, schedule.rounds == 1 ? "" : "s");
+}
+
 static struct brief show_iterations(uint64_t count, uint64_t each_ns)
 {
     return brief_format("%" PRIu64 "%s%s", count, count && each_ns ? " x " : "",
                         count && each_ns ? units_exact_time(each_ns).text : "");
 }
 
-static int print_plan(const struct workbench *bench,
-                      const struct schedule *schedule, struct error *err)
+static int print_plan(const struct workbench *bench, struct error *err)
 {
     struct table table = {0};
     table_key(&table, "Benchmark");
@@ -55,12 +94,10 @@ static int print_plan(const struct workbench *bench,
     }
     struct document document = {0};
     document_add(&document, BLOCK_HEADING,
-                 "Plan: %zu case%s in %s%" PRId64
-                 " rounds, mode %s; nothing was measured.",
+                 "Plan: %zu case%s in %s, mode %s; nothing was measured.",
                  bench->result.case_count,
                  bench->result.case_count == 1 ? "" : "s",
-                 schedule->precision > 0 ? "at least " : "", schedule->rounds,
-                 mode_names[bench->result.mode]);
+                 show_rounds(bench).text, mode_names[bench->result.mode]);
     document_add_table(&document, NULL, &table);
     text_render(stdout, &document, false);
     document_release(&document);
@@ -73,12 +110,15 @@ static int run(struct options *options, struct error *err)
     int status = EXIT_USAGE;
     if (workbench_plan(&bench, options, err) &&
         workbench_open_allocators(&bench, true, err) &&
-        workbench_start(&bench, DEFAULT_CONFIDENCE, err)) {
-        struct schedule schedule = schedule_of(options);
+        check_interleaving(&bench, err) &&
+        workbench_start(&bench,
+                        is_race(&bench) ? DEFAULT_VERDICT_CONFIDENCE
+                                        : DEFAULT_CONFIDENCE,
+                        err)) {
         workbench_add_cases(&bench);
         if (!options->dry_run)
-            schedule_run(&bench.session, &schedule);
-        status = options->dry_run ? print_plan(&bench, &schedule, err)
+            measure(&bench);
+        status = options->dry_run ? print_plan(&bench, err)
                                   : workbench_finish(&bench, err);
     }
     workbench_release(&bench);

@@ -1,0 +1,88 @@
+#include "harness/run/heat.h"
+
+#include <math.h>
+
+#include "harness/analysis/figures.h"
+
+/* Whole forks soon tell a wider gap, and at less cost. */
+#define CLOSE_RATIO 1.6
+
+void heat_init(struct heat *heat, const struct session *session, size_t first,
+               size_t count, const struct metric *cost)
+{
+    *heat = (struct heat){session, first, count,
+                          memory_new(count, sizeof(struct bench_case *)), cost};
+    for (size_t i = 0; i < count; i++)
+        heat->cases[i] = &session->result->cases[first + i];
+    heat_judge(heat);
+}
+
+void heat_release(struct heat *heat)
+{
+    free(heat->cases);
+    free(heat->answer.ranking.standings);
+}
+
+void heat_judge(struct heat *heat)
+{
+    free(heat->answer.ranking.standings);
+    heat->answer = answer_of(heat->cases, heat->count, heat->cases[0]->schedule,
+                             heat->cost, heat->session->result->confidence);
+}
+
+bool heat_is_open(const struct heat *heat)
+{
+    return heat->answer.verdict == ANSWER_UNDECIDED &&
+           heat->answer.ranking.tied_count > 1;
+}
+
+bool heat_leads(const struct heat *heat, size_t index)
+{
+    return heat->answer.ranking.standings[index].tied;
+}
+
+struct pairing heat_pairing(const struct heat *heat, size_t index, size_t rival)
+{
+    return pairing_of(heat->cases[index], heat->cases[rival],
+                      &heat->answer.rules);
+}
+
+bool heat_wants_interleaving(const struct heat *heat, size_t index,
+                             size_t rival)
+{
+    if (!heat_is_open(heat) || !heat_leads(heat, index) ||
+        !heat_leads(heat, rival))
+        return false;
+    const struct standing *one = &heat->answer.ranking.standings[index];
+    const struct standing *other = &heat->answer.ranking.standings[rival];
+
+    /* Two that trail matter to each other only if both may be equivalent to
+     * the best. */
+    bool both_keep_up =
+        pairing_widest_gap(one->relative) <= EQUIVALENCE_MARGIN &&
+        pairing_widest_gap(other->relative) <= EQUIVALENCE_MARGIN;
+    if (!one->best && !other->best && !both_keep_up)
+        return false;
+
+    struct pairing pairing = heat_pairing(heat, index, rival);
+    return fabs(log(pairing.ratio.value)) < log(CLOSE_RATIO) &&
+           !pairing.awaits_whole_forks &&
+           pairing_widest_gap(pairing.ratio) > EQUIVALENCE_MARGIN;
+}
+
+bool heat_best_two(const struct heat *heat, size_t indices[2])
+{
+    const struct standing *standings = heat->answer.ranking.standings;
+    size_t best = heat->count, next = heat->count;
+    for (size_t i = 0; i < heat->count; i++) {
+        if (standings[i].best)
+            best = i;
+        else if (case_is_ranked(heat->cases[i]) &&
+                 (next == heat->count ||
+                  standings[i].relative.value < standings[next].relative.value))
+            next = i;
+    }
+    indices[0] = LESSER(best, next);
+    indices[1] = GREATER(best, next);
+    return indices[1] < heat->count;
+}

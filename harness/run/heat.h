@@ -1,0 +1,42 @@
+/* One benchmark of a race: who is still in, and which pairs to interleave. */
+#ifndef GCBENCH_RUN_HEAT_H
+#define GCBENCH_RUN_HEAT_H
+
+#include "harness/analysis/answer.h"
+#include "harness/run/session.h"
+
+struct heat {
+    const struct session *session;
+    size_t first, count; /* Its cases, in the session. */
+    const struct bench_case **cases;
+    const struct metric *cost;
+    struct answer answer;
+};
+
+/* The session must have all its cases. */
+void heat_init(struct heat *heat, const struct session *session, size_t first,
+               size_t count, const struct metric *cost);
+void heat_release(struct heat *heat);
+
+/* Works the answer out again, from all that has been measured. */
+void heat_judge(struct heat *heat);
+
+/* It has two leaders or more, which may yet be told apart. */
+bool heat_is_open(const struct heat *heat);
+
+/* `index` counts from the heat's first case, here and below. */
+bool heat_leads(const struct heat *heat, size_t index);
+
+/* Whether two leaders are close, and more interleaved runs would settle them.
+ */
+bool heat_wants_interleaving(const struct heat *heat, size_t index,
+                             size_t rival);
+
+/* The best and the next best, in rising order of index; false if there are not
+ * two. */
+bool heat_best_two(const struct heat *heat, size_t indices[2]);
+
+struct pairing heat_pairing(const struct heat *heat, size_t index,
+                            size_t rival);
+
+#endif
