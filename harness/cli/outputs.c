@@ -184,10 +184,8 @@ bool outputs_write(struct outputs *outputs, const struct result *result,
     report_write(stdout, outputs->format, result, style);
     ok &= outputs_flush_stdout(err);
 
-    struct document warnings = {0};
-    view_warnings(&warnings, result);
-    text_render(stderr, &warnings, false);
-    document_release(&warnings);
+    if (result->warning_count > 0)
+        report_write(stderr, &format_warnings, result, outputs->style);
     return ok;
 }
 

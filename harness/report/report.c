@@ -18,6 +18,16 @@ struct summary report_summary(const struct report *report,
                : summary_of(NULL, 0, confidence);
 }
 
+bool report_is_short(const struct report *report)
+{
+    const struct analysis *analysis = report->analysis;
+    bool offers_choice = false;
+    for (size_t i = 0; i < analysis->benchmark_count; i++)
+        offers_choice |= analysis->benchmarks[i].ranked_count > 1;
+    return offers_choice && report->may_be_short &&
+           report->kind->shows_scores && !report->style.details;
+}
+
 bool report_has_scorecard(const struct report *report)
 {
     return report->kind->has_scorecard && scorecard_applies(report->analysis);

@@ -20,7 +20,7 @@ extern const char *const time_unit_names[];
 
 struct report_style {
     enum time_unit time_unit;
-    bool details; /* Every table, even for a sweep or a suite. */
+    bool details; /* Every table and warning. */
     bool colour;
 };
 
@@ -35,6 +35,7 @@ struct report {
     const struct result_kind *kind;
     const struct analysis *analysis;
     struct report_style style;
+    bool may_be_short;      /* Its format allows that. */
     struct score_unit unit; /* For people to read scores in. */
 };
 
@@ -44,12 +45,18 @@ struct format {
 
     /* The caller checks `out` for errors. */
     void (*write)(FILE *out, const struct report *report);
+
+    bool
+        may_be_short; /* It is read at a glance, so it gets the short report. */
 };
 
 /* Empty unless the case is ok. */
 struct summary report_summary(const struct report *report,
                               const struct case_view *view,
                               const struct metric *metric);
+
+/* A choice between allocators is given briefly, unless details are on. */
+bool report_is_short(const struct report *report);
 
 bool report_has_scorecard(const struct report *report);
 

@@ -51,7 +51,8 @@ void report_write(FILE *out, const struct format *format,
 {
     struct analysis analysis;
     analysis_init(&analysis, result);
-    struct report report = {result, kind_of(result), &analysis, style};
+    struct report report = {result, kind_of(result), &analysis, style,
+                            format->may_be_short};
     report.unit = report_score_unit(&report, TIME_UNIT_AUTO);
     format->write(out, &report);
     analysis_release(&analysis);

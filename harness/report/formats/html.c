@@ -153,10 +153,11 @@ static void write_html(FILE *out, const struct report *report)
     struct page page = {.palette = palette_of(report->result)};
     outline_outcome(&page.figures, report);
     view_scorecard(&page.scorecard, report);
+    view_suite_finding(&page.scorecard, report);
     if (!document_find(&page.figures, BLOCK_FINDING) &&
         !document_find(&page.scorecard, BLOCK_FINDING))
         add_gist(&page.figures, report);
-    view_warnings(&page.figures, report->result);
+    view_warnings(&page.figures, report);
     view_setting(&page.setting, report);
     view_commands(&page.setting, report->result);
     fill_sections(&page, report);

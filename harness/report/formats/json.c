@@ -44,6 +44,8 @@ static void add_derived(json_t *json, const struct report *report,
             relative, "to",
             shape_json_text(view->benchmark->best->data->allocator.label));
         json_object_set_new(relative, "tied", json_boolean(view->tied));
+        if (view->interleaved)
+            json_object_set_new(relative, "interleaved", json_true());
         json_object_set_new(json, "relative", relative);
     }
     if (isfinite(view->scaling.value))
@@ -73,12 +75,42 @@ static json_t *scorecard_json(const struct analysis *analysis,
     return entries;
 }
 
+static json_t *answer_json(const struct benchmark_view *benchmark)
+{
+    json_t *leaders = json_array();
+    struct case_view **order = benchmark_by_standing(benchmark);
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        if (order[i]->tied)
+            json_array_append_new(
+                leaders, shape_json_text(order[i]->data->allocator.label));
+    free(order);
+
+    const struct answer *answer = &benchmark->answer;
+    return json_pack("{so ss so so ss}", "benchmark",
+                     shape_json_text(benchmark->name), "verdict",
+                     answer_names[answer->verdict], "leaders", leaders,
+                     "within", shape_json_real(answer->within), "time",
+                     answer_judges_own_time(answer) ? "own" : "wall");
+}
+
+static json_t *answers_json(const struct analysis *analysis)
+{
+    json_t *answers = json_array();
+    for (size_t i = 0; i < analysis->benchmark_count; i++)
+        if (analysis->benchmarks[i].rival_count > 1)
+            json_array_append_new(answers,
+                                  answer_json(&analysis->benchmarks[i]));
+    return answers;
+}
+
 static void write_json(FILE *out, const struct report *report)
 {
     json_t *json = shape_to_json(&result_shape, report->result);
     for (size_t i = 0; i < report->result->case_count; i++)
         add_derived(json_array_get(json_object_get(json, "cases"), i), report,
                     &report->analysis->cases[i]);
+    if (report->kind->ran_plain_rounds)
+        json_object_set_new(json, "answers", answers_json(report->analysis));
     if (report_has_scorecard(report))
         json_object_set_new(
             json, "scorecard",

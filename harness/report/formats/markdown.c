@@ -62,7 +62,7 @@ static void write_markdown(FILE *out, const struct report *report)
 {
     struct document document = {0};
     outline_whole(&document, report);
-    view_warnings(&document, report->result);
+    view_warnings(&document, report);
     view_commands(&document, report->result);
     for (size_t i = 0; i < document.block_count; i++) {
         if (i > 0)
@@ -72,4 +72,5 @@ static void write_markdown(FILE *out, const struct report *report)
     document_release(&document);
 }
 
-const struct format format_markdown = {"markdown", ".md", write_markdown};
+const struct format format_markdown = {"markdown", ".md", write_markdown,
+                                       .may_be_short = true};

@@ -1,5 +1,6 @@
 #include "harness/report/formats/schema.h"
 
+#include "harness/analysis/answer.h"
 #include "harness/report/report.h"
 
 static json_t *reference(json_t *definitions, const struct shape *shape);
@@ -94,13 +95,34 @@ static void add_derived(json_t *definitions)
     json_object_set_new(
         properties, "summary",
         json_pack("{ss so}", "type", "object", "properties", metrics));
-    json_object_set_new(properties, "relative",
-                        numbers_schema("time over that of the allocator `to`; "
-                                       "`tied` if not shown to be slower",
-                                       "pairs", ratio));
+    json_object_set_new(
+        properties, "relative",
+        numbers_schema("time over that of the allocator `to`; "
+                       "`tied` if not shown to be slower; `interleaved` if it "
+                       "comes from interleaved runs",
+                       "pairs", ratio));
     json_object_set_new(
         properties, "scaling",
         numbers_schema("throughput over that with one thread", "pairs", ratio));
+}
+
+static json_t *answers_schema(void)
+{
+    json_t *verdicts = json_array();
+    for (const char *const *name = answer_names; *name; name++)
+        json_array_append_new(verdicts, json_string(*name));
+    json_t *properties = json_pack(
+        "{so s{so} s{ss so} so s{s[ss]}}", "benchmark", typed("string", false),
+        "verdict", "enum", verdicts, "leaders", "type", "array", "items",
+        typed("string", false), "within", typed("number", true), "time", "enum",
+        "own", "wall");
+    return json_pack(
+        "{ss ss s{ss so}}", "type", "array", "description",
+        "one for each benchmark with several allocators. leaders are not shown "
+        "to be slower than any other; within is the most that they can differ, "
+        "as a share, and null for one leader or no bound; time is what whole "
+        "forks were judged by",
+        "items", "type", "object", "properties", properties);
 }
 
 void schema_write(FILE *out)
@@ -120,6 +142,7 @@ void schema_write(FILE *out)
         json_pack("{ss ss}", "type", "object", "description",
                   "of a suite: for time and rss, each allocator's "
                   "geometric_mean, missing, tied, worst and worst_benchmark"));
+    json_object_set_new(properties, "answers", answers_schema());
     add_derived(definitions);
     json_object_set_new(schema, "$defs", definitions);
     report_dump_json(out, schema, JSON_INDENT(1));

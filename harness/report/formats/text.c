@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/report/outline.h"
+#include "harness/report/views/views.h"
 
 enum {
     PAGE_COLUMNS = 80,
@@ -179,4 +180,16 @@ static void write_text(FILE *out, const struct report *report)
     document_release(&document);
 }
 
-const struct format format_text = {"text", ".txt", write_text};
+static void write_warnings(FILE *out, const struct report *report)
+{
+    struct document document = {0};
+    view_warnings(&document, report);
+    text_render(out, &document, false);
+    document_release(&document);
+}
+
+const struct format format_warnings = {"warnings", NULL, write_warnings,
+                                       .may_be_short = true};
+
+const struct format format_text = {"text", ".txt", write_text,
+                                   .may_be_short = true};

@@ -2,33 +2,35 @@
 
 #include "harness/report/views/views.h"
 
-/* False if no benchmark had two allocators to rank. */
-static bool add_wins(struct document *document, const struct analysis *analysis)
+bool view_tally(struct document *document, const struct report *report)
 {
+    const struct analysis *analysis = report->analysis;
     json_t *wins = json_object(), *count;
-    size_t contested = 0, tied = 0;
+    size_t verdicts[ANSWER_EQUIVALENT + 1] = {0}, contested = 0;
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
         const struct benchmark_view *benchmark = &analysis->benchmarks[i];
         if (benchmark->ranked_count < 2)
             continue;
-        const char *label = benchmark->best->data->allocator.label;
         contested++;
-        if (benchmark->tied_count > 1)
-            tied++;
-        else
-            json_object_set_new(
-                wins, label,
-                json_integer(json_integer_value(json_object_get(wins, label)) +
-                             1));
+        verdicts[benchmark->answer.verdict]++;
+        if (benchmark->answer.verdict != ANSWER_FASTEST)
+            continue;
+        const char *label = benchmark->best->data->allocator.label;
+        json_int_t before = json_integer_value(json_object_get(wins, label));
+        json_object_set_new(wins, label, json_integer(before + 1));
     }
+
     char *tally = NULL;
     const char *label;
     json_object_foreach (wins, label, count)
         text_append(&tally, ", ", "%s is fastest in %" JSON_INTEGER_FORMAT,
                     label, json_integer_value(count));
-    if (tied > 0)
+    if (verdicts[ANSWER_EQUIVALENT] > 0)
+        text_append(&tally, ", ", "the leaders are equivalent in %zu",
+                    verdicts[ANSWER_EQUIVALENT]);
+    if (verdicts[ANSWER_UNDECIDED] > 0)
         text_append(&tally, ", and ", "the fastest cannot be told in %zu",
-                    tied);
+                    verdicts[ANSWER_UNDECIDED]);
     if (tally)
         document_add(document, BLOCK_FINDING, "Of %zu benchmarks, %s.",
                      contested, tally);
@@ -73,6 +75,6 @@ static void add_range(struct document *document, const struct report *report)
 
 void view_gist(struct document *document, const struct report *report)
 {
-    if (!add_wins(document, report->analysis))
+    if (!view_tally(document, report))
         add_range(document, report);
 }

@@ -5,7 +5,7 @@
 
 static const struct {
     const char *title;
-    bool routine; /* Left out of a sweep or a suite, unless details are on. */
+    bool routine; /* Left out of a sweep or a short report. */
 } topics[TOPIC_COUNT] = {
     [TOPIC_LATENCY] = {"Latency of one allocation", false},
     [TOPIC_COST] = {"Cost of one pass", true},
@@ -65,11 +65,13 @@ static void add_clock_cost(struct document *document,
 
 void view_metrics(struct document *document, const struct report *report)
 {
-    bool brief =
-        report->analysis->benchmark_count > 1 && !report->style.details;
+    bool is_short = report_is_short(report);
+    bool is_sweep = report->analysis->benchmark_count > 1;
+    bool brief = is_short || (is_sweep && !report->style.details);
     for (enum metric_topic topic = TOPIC_LATENCY; topic < TOPIC_COUNT;
          topic++) {
-        if (brief && topics[topic].routine)
+        bool is_in_answer = topic == TOPIC_COLLECTOR && is_short && !is_sweep;
+        if ((brief && topics[topic].routine) || is_in_answer)
             continue;
         struct table table = {0};
         view_case_keys(&table);

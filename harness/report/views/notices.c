@@ -27,9 +27,27 @@ void view_failures(struct document *document, const struct report *report)
                          : "");
 }
 
-void view_warnings(struct document *document, const struct result *result)
+/* Paired rounds cancel the machine's noise, so it matters only if it has kept
+ * a benchmark from its answer. */
+static bool only_blurs_scores(const struct warning *warning,
+                              const struct analysis *analysis)
 {
+    if (text_equal(warning->code, "drift"))
+        return true;
+    bool is_noise = text_equal(warning->code, "load") ||
+                    text_equal(warning->code, "governor");
+    for (size_t i = 0; is_noise && i < analysis->benchmark_count; i++)
+        if (analysis->benchmarks[i].answer.verdict == ANSWER_UNDECIDED)
+            return false;
+    return is_noise;
+}
+
+void view_warnings(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
     for (size_t i = 0; i < result->warning_count; i++)
-        document_add(document, BLOCK_FAILURE, "warning: %s",
-                     result->warnings[i].message);
+        if (!report_is_short(report) ||
+            !only_blurs_scores(&result->warnings[i], report->analysis))
+            document_add(document, BLOCK_FAILURE, "warning: %s",
+                         result->warnings[i].message);
 }

@@ -111,6 +111,36 @@ static void add_finding(struct document *document, const struct report *report,
     free(absent);
 }
 
+void view_suite_finding(struct document *document, const struct report *report)
+{
+    if (!report_has_scorecard(report))
+        return;
+    struct scorecard time, memory;
+    scorecard_init(&time, report->analysis, report->analysis->cost);
+    scorecard_init(&memory, report->analysis, metric_named("peak_rss_bytes"));
+    add_finding(document, report, &time, &memory);
+    scorecard_release(&time);
+    scorecard_release(&memory);
+}
+
+static void add_worsts(struct document *document, const struct report *report,
+                       const struct scorecard *time,
+                       const struct scorecard *memory)
+{
+    struct table table = {0};
+    table_key(&table, "Allocator");
+    table_column(&table, "Worst time");
+    table_column(&table, "Worst peak RSS");
+    for (size_t i = 0; i < time->entry_count; i++) {
+        if (!is_shown(report, i))
+            continue;
+        table_text(&table, time->entries[i].label);
+        add_worst(&table, report, &time->entries[i]);
+        add_worst(&table, report, &memory->entries[i]);
+    }
+    document_add_table(document, NULL, &table);
+}
+
 void view_scorecard(struct document *document, const struct report *report)
 {
     if (!report_has_scorecard(report))
@@ -118,28 +148,17 @@ void view_scorecard(struct document *document, const struct report *report)
     struct scorecard time, memory;
     scorecard_init(&time, report->analysis, report->analysis->cost);
     scorecard_init(&memory, report->analysis, metric_named("peak_rss_bytes"));
+
     document_add(document, BLOCK_HEADING, "Scorecard");
-    document_add(document, BLOCK_TEXT,
-                 "* is the best. = is tied: not shown to be worse than the "
-                 "best, which more --forks may do. An allocator that did not "
-                 "finish every benchmark has no mean.");
+    document_add(
+        document, BLOCK_TEXT,
+        "* is the best. = is tied: not shown to be worse than the "
+        "best. An allocator that did not finish every benchmark has no mean.");
     add_matrix(document, report, &time, "Time, relative to the best");
     add_matrix(document, report, &memory, "Peak RSS, relative to the best");
 
-    struct table table = {0};
-    table_key(&table, "Allocator");
-    table_column(&table, "Worst time");
-    table_column(&table, "Worst peak RSS");
-    for (size_t i = 0; i < time.entry_count; i++) {
-        if (!is_shown(report, i))
-            continue;
-        table_text(&table, time.entries[i].label);
-        add_worst(&table, report, &time.entries[i]);
-        add_worst(&table, report, &memory.entries[i]);
-    }
-    document_add_table(document, NULL, &table);
-
-    add_finding(document, report, &time, &memory);
+    if (!report_is_short(report))
+        add_worsts(document, report, &time, &memory);
     scorecard_release(&time);
     scorecard_release(&memory);
 }

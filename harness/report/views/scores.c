@@ -77,6 +77,35 @@ void view_heading(struct document *document, const struct report *report)
                      view_percent(report->result->confidence).text);
 }
 
+/* A race stops when its ratios are known, however rough its scores still are.
+ */
+static struct brief error_cell(const struct report *report,
+                               const struct case_view *view)
+{
+    if (!isfinite(view->score.error) ||
+        (report->analysis->raced && report_is_short(report)))
+        return brief_format("%s", "");
+    return brief_format(
+        "± %s", units_number(view->score.error * report->unit.factor).text);
+}
+
+static struct brief relative_cell(const struct case_view *view)
+{
+    const struct benchmark_view *benchmark = view->benchmark;
+    if (view == benchmark->best) {
+        if (benchmark->ranked_count < 2)
+            return brief_format("%s", "");
+        if (benchmark->tied_count == 1)
+            return brief_format("fastest");
+        return brief_format("%s", view->score.n > 1 ? "1.00 tied" : "1.00");
+    }
+    if (view->data->status != STATUS_OK || !case_is_reference(view->data))
+        return view_ratio(view->relative);
+    if (!isfinite(view->relative.value))
+        return brief_format("reference");
+    return brief_format("%.2f reference", view->relative.value);
+}
+
 static void add_row(struct table *table, const struct report *report,
                     const struct case_view *view, struct score_unit unit)
 {
@@ -89,74 +118,15 @@ static void add_row(struct table *table, const struct report *report,
     view_case_cells(table, report, view);
     table_text(table, ok ? units_number(view->score.mean * unit.factor).text
                          : status_names[bench->status]);
-    table_text(
-        table,
-        isfinite(view->score.error)
-            ? brief_format("± %s",
-                           units_number(view->score.error * unit.factor).text)
-                  .text
-            : "");
-    if (view == benchmark->best)
-        table_text(table, !contested                   ? ""
-                          : benchmark->tied_count == 1 ? "fastest"
-                          : view->score.n > 1          ? "1.00 tied"
-                                                       : "1.00");
-    else if (ok && case_is_reference(bench))
-        table_text(
-            table,
-            isfinite(view->relative.value)
-                ? brief_format("%.2f reference", view->relative.value).text
-                : "reference");
-    else
-        table_text(table, view_ratio(view->relative).text);
+    table_text(table, error_cell(report, view).text);
+    table_text(table, relative_cell(view).text);
+    bool raced = bench->schedule != SCHEDULE_FIXED;
+    table_text(table,
+               raced && ok ? units_count((int64_t)view->score.n).text : "");
     table_text(table, view_ratio(view->scaling).text);
     double rss_bytes =
         report_summary(report, view, metric_named("peak_rss_bytes")).mean;
     table_text(table, isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
-}
-
-static char *describe_winner(const struct benchmark_view *benchmark)
-{
-    struct case_view **order = benchmark_by_standing(benchmark);
-    const char *best = benchmark->best->data->allocator.label;
-    const struct case_view *next = order[order[0] == benchmark->best];
-    char *sentence, *tied = NULL;
-    for (size_t i = 0; i < benchmark->case_count; i++)
-        if (order[i]->tied && order[i] != benchmark->best)
-            text_append(&tied, ", ", "%s", order[i]->data->allocator.label);
-    if (!tied)
-        sentence = text_format(
-            "%s is fastest; the next, %s, takes %s times as long.", best,
-            next->data->allocator.label, view_ratio(next->relative).text);
-    else if (next->relative.pairs < 2)
-        sentence = text_format(
-            "Cannot tell which is fastest from one fork; raise --forks.");
-    else
-        sentence = text_format("Cannot tell which is fastest: %s is tied with "
-                               "%s. More --forks may separate them.",
-                               best, tied);
-    free(tied);
-    free(order);
-    return sentence;
-}
-
-static void add_winners(struct document *document, const struct report *report)
-{
-    enum { MAX_SENTENCES = 6 };
-    const struct analysis *analysis = report->analysis;
-    for (size_t i = 0; analysis->benchmark_count <= MAX_SENTENCES &&
-                       i < analysis->benchmark_count;
-         i++) {
-        const struct benchmark_view *benchmark = &analysis->benchmarks[i];
-        if (benchmark->ranked_count < 2)
-            continue;
-        char *title = view_benchmark_title(report, benchmark),
-             *sentence = describe_winner(benchmark);
-        document_add(document, BLOCK_FINDING, "%s%s%s", title,
-                     *title ? ": " : "", sentence);
-        free(title);
-        free(sentence);
-    }
 }
 
 static void add_stopping(struct document *document,
@@ -190,6 +160,7 @@ void view_scores(struct document *document, const struct report *report)
     table_column(&table, "Score (%s)", unit.name.text);
     table_column(&table, "Error");
     table_column(&table, "Relative time");
+    table_column(&table, "Forks");
     table_column(&table, "Scaling");
     table_column(&table, "Peak RSS");
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
@@ -201,7 +172,8 @@ void view_scores(struct document *document, const struct report *report)
         free(order);
     }
     document_add_table(document, NULL, &table);
-    add_winners(document, report);
-    if (report->result->stopping && report->result->source_count == 0)
+    view_basis(document, report);
+    if (report->result->stopping && report->result->source_count == 0 &&
+        !report->analysis->raced)
         add_stopping(document, report->result->stopping);
 }

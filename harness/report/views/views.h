@@ -7,10 +7,22 @@
 /* A finding, for a result that has no winner or verdict to name. */
 void view_gist(struct document *document, const struct report *report);
 
+/* How many benchmarks each allocator won. False if none had two to rank. */
+bool view_tally(struct document *document, const struct report *report);
+
 /* What was run, and what the score means. */
 void view_heading(struct document *document, const struct report *report);
 
-/* The table of scores, and who won. */
+/* Which allocator is fastest, and what to choose by next. */
+void view_answer(struct document *document, const struct report *report);
+
+/* The command that would settle what is undecided, if anything is. */
+void view_next_step(struct document *document, const struct report *report);
+
+/* For a race: which time was judged, and what was interleaved. */
+void view_basis(struct document *document, const struct report *report);
+
+/* The table of scores. */
 void view_scores(struct document *document, const struct report *report);
 void view_failures(struct document *document, const struct report *report);
 
@@ -18,7 +30,9 @@ void view_failures(struct document *document, const struct report *report);
 void view_metrics(struct document *document, const struct report *report);
 void view_phases(struct document *document, const struct report *report);
 
-/* Allocators by workloads, if there are several of both. */
+/* Allocators by workloads, if there are several of both; and the sentence that
+ * sums them up. */
+void view_suite_finding(struct document *document, const struct report *report);
 void view_scorecard(struct document *document, const struct report *report);
 
 /* Several files, side by side. */
@@ -32,7 +46,8 @@ void view_calibration(struct document *document, const struct report *report);
 void view_noise_gist(struct document *document, const struct report *report);
 void view_tune(struct document *document, const struct report *report);
 void view_soak(struct document *document, const struct report *report);
-void view_warnings(struct document *document, const struct result *result);
+/* A short report leaves out those that cannot change its answer. */
+void view_warnings(struct document *document, const struct report *report);
 
 /* The libraries and the machine. */
 void view_setting(struct document *document, const struct report *report);

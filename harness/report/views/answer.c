@@ -1,0 +1,158 @@
+/* Which allocator is fastest, in a sentence, and what to choose by next. */
+#include <math.h>
+
+#include "harness/analysis/figures.h"
+#include "harness/report/views/phrases.h"
+#include "harness/report/views/views.h"
+
+enum { MAX_SENTENCES = 6 };
+
+/* Rounded up, so that the bound shown is never the tighter. */
+static struct brief show_gap(double share)
+{
+    if (share >= 1)
+        return brief_format("a factor of %g", ceil(10 * (1 + share)) / 10);
+    return brief_format("%g%%", share < 0.1 ? ceil(1000 * share) / 10
+                                            : ceil(100 * share));
+}
+
+/* "a, b and c", fastest first. The caller frees it. */
+static char *name_leaders(const struct benchmark_view *benchmark)
+{
+    struct case_view **order = benchmark_by_standing(benchmark);
+    char *names = NULL;
+    for (size_t i = 0, named = 0; i < benchmark->case_count; i++)
+        if (order[i]->tied)
+            text_append(&names,
+                        ++named == benchmark->tied_count ? " and " : ", ", "%s",
+                        order[i]->data->allocator.label);
+    free(order);
+    return names;
+}
+
+static char *describe_winner(const struct benchmark_view *benchmark)
+{
+    struct case_view **order = benchmark_by_standing(benchmark);
+    const struct case_view *next = order[order[0] == benchmark->best];
+    free(order);
+    return text_format("%s is fastest; the next, %s, takes %s times as long.",
+                       benchmark->best->data->allocator.label,
+                       next->data->allocator.label,
+                       view_ratio(next->relative).text);
+}
+
+static char *describe_verdict(const struct benchmark_view *benchmark)
+{
+    const struct answer *answer = &benchmark->answer;
+    if (answer->verdict == ANSWER_FASTEST)
+        return describe_winner(benchmark);
+
+    char *leaders = name_leaders(benchmark), *sentence;
+    if (answer->verdict == ANSWER_EQUIVALENT)
+        sentence = text_format(
+            "%s are equivalent%s: their times are within %s of each other.",
+            leaders,
+            benchmark->tied_count < benchmark->ranked_count
+                ? ", and faster than the rest"
+                : "",
+            show_gap(answer->within).text);
+    else if (benchmark->best->score.n < 2)
+        sentence = text_format("Cannot tell which is fastest from one fork.");
+    else if (answer->within < 100)
+        sentence = text_format(
+            "Cannot tell which is fastest: %s may differ by up to %s.", leaders,
+            show_gap(answer->within).text);
+    else
+        sentence = text_format("Cannot tell which is fastest: there were too "
+                               "few rounds to bound the gap between %s.",
+                               leaders);
+    free(leaders);
+    return sentence;
+}
+
+static double mean_of(const struct report *report, const struct case_view *view,
+                      const char *metric)
+{
+    return report_summary(report, view, metric_named(metric)).mean;
+}
+
+static void add_memory(struct document *document, const struct report *report,
+                       const struct benchmark_view *benchmark)
+{
+    struct case_view **order = benchmark_by_standing(benchmark);
+    const struct case_view *least = benchmark->best;
+    double least_bytes = INFINITY, leaders_least_bytes = INFINITY;
+    char *text = NULL;
+    for (size_t i = 0; i < benchmark->ranked_count; i++) {
+        double bytes = mean_of(report, order[i], "peak_rss_bytes");
+        if (order[i]->tied && isfinite(bytes)) {
+            text_append(&text, ", ", text ? "%s at %s" : "%s peaks at %s",
+                        order[i]->data->allocator.label,
+                        units_bytes(bytes).text);
+            leaders_least_bytes = fmin(leaders_least_bytes, bytes);
+        }
+        if (bytes < least_bytes) {
+            least_bytes = bytes;
+            least = order[i];
+        }
+    }
+    if (text && least_bytes < leaders_least_bytes)
+        text_append(&text, "; ",
+                    "%s needs the least, %s, and takes %s times as long",
+                    least->data->allocator.label, units_bytes(least_bytes).text,
+                    units_number(least->relative.value).text);
+    else if (text)
+        text_append(&text, "; ", "no slower allocator needs less");
+    if (text)
+        document_add(document, BLOCK_TEXT, "Memory: %s.", text);
+    free(text);
+    free(order);
+}
+
+static void add_pauses(struct document *document, const struct report *report,
+                       const struct benchmark_view *benchmark)
+{
+    char *text = NULL;
+    for (size_t i = 0; i < benchmark->case_count; i++) {
+        const struct case_view *view = benchmark->cases[i];
+        double collections = mean_of(report, view, "collections");
+        double longest_ns =
+            report_summary(report, view, metric_named("pause_max_ns")).max;
+        if (!isfinite(collections))
+            continue;
+        text_append(&text, "; ", "%s makes %s a pass",
+                    view->data->allocator.label,
+                    metric_show(metric_named("collections"), collections).text);
+        if (longest_ns > 0)
+            text_append(&text, ", ", "and pauses for up to %s",
+                        units_time(longest_ns).text);
+    }
+    if (text)
+        document_add(document, BLOCK_TEXT, "Collections: %s.", text);
+    free(text);
+}
+
+void view_answer(struct document *document, const struct report *report)
+{
+    const struct analysis *analysis = report->analysis;
+    bool sums_up = analysis->benchmark_count > MAX_SENTENCES;
+    if (sums_up)
+        view_tally(document, report);
+    for (size_t i = 0; !sums_up && i < analysis->benchmark_count; i++) {
+        const struct benchmark_view *benchmark = &analysis->benchmarks[i];
+        if (benchmark->ranked_count < 2)
+            continue;
+        char *title = view_benchmark_title(report, benchmark);
+        char *sentence = describe_verdict(benchmark);
+        document_add(document, BLOCK_FINDING, "%s%s%s", title,
+                     *title ? ": " : "", sentence);
+        free(title);
+        free(sentence);
+    }
+    view_next_step(document, report);
+    if (analysis->benchmark_count == 1 &&
+        analysis->benchmarks->ranked_count > 1) {
+        add_memory(document, report, analysis->benchmarks);
+        add_pauses(document, report, analysis->benchmarks);
+    }
+}

@@ -1,0 +1,167 @@
+/* How a race reached its answer, and how to go on if it reached none. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "harness/report/views/phrases.h"
+#include "harness/report/views/views.h"
+
+/* Bounds on how much longer a run is advised to be. */
+#define LEAST_GROWTH 2.0
+#define MOST_GROWTH 30.0
+
+static bool is_undecided(const struct benchmark_view *benchmark)
+{
+    return benchmark->ranked_count > 1 &&
+           benchmark->answer.verdict == ANSWER_UNDECIDED;
+}
+
+/* An interval narrows with the root of the time spent. It must come to exclude
+ * either 1 or the margin, whichever lies further from the estimate. */
+static double growth_needed(struct ratio ratio)
+{
+    double gap = fabs(log(ratio.value));
+    double wanted = fmax(gap, log1p(EQUIVALENCE_MARGIN) - gap);
+    double growth = pow(log(ratio.high / ratio.value) / wanted, 2);
+    return isfinite(growth) ? growth : MOST_GROWTH;
+}
+
+static int64_t minutes_needed(const struct report *report)
+{
+    double growth = LEAST_GROWTH;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        if (is_undecided(view->benchmark) && view->tied)
+            growth = fmax(growth, growth_needed(view->relative));
+    }
+    double needed_ns =
+        fmin(growth, MOST_GROWTH) * (double)report->result->elapsed_ns;
+    return (int64_t)fmax(ceil(needed_ns / (double)MINUTE_NS), 1);
+}
+
+/* "--alloc=a,b", ready for a shell; NULL if all is decided. */
+static char *alloc_option(const struct report *report)
+{
+    json_t *seen = json_object();
+    char *specs = NULL;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        const char *spec = view->data->allocator.spec;
+        if (!is_undecided(view->benchmark) || !view->tied || !spec ||
+            json_object_get(seen, spec))
+            continue;
+        json_object_set_new(seen, spec, json_true());
+        text_append(&specs, ",", specs ? "%s" : "--alloc=%s", spec);
+    }
+    json_decref(seen);
+    char *quoted = specs ? text_shell_quote(specs) : NULL;
+    free(specs);
+    return quoted;
+}
+
+/* A program is interleaved only when asked, and only if it has one thread. */
+static bool could_interleave(const struct report *report)
+{
+    const struct benchmark_view *benchmark = report->analysis->benchmarks;
+    return text_equal(benchmark->data[0]->workload, PROGRAM_WORKLOAD_NAME) &&
+           pairing_time_metric(benchmark->data, benchmark->case_count, NULL) !=
+               NULL;
+}
+
+void view_next_step(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    char *alloc = alloc_option(report);
+    if (!alloc)
+        return;
+    if (!result->work_arguments) {
+        document_add(document, BLOCK_TEXT,
+                     "To settle it, run the leaders again without --forks.");
+        free(alloc);
+        return;
+    }
+    bool was_interleaved = result->cases->schedule == SCHEDULE_INTERLEAVED_RACE;
+    bool interleaves = could_interleave(report);
+    document_add(document, BLOCK_TEXT, "This should settle it%s:",
+                 interleaves && !was_interleaved
+                     ? ", if two copies of the program can run at once"
+                     : "");
+    document_add(document, BLOCK_CODE,
+                 "gcbench %s %s%s --max-time=%" PRId64 "min%s%s",
+                 result->command, alloc, interleaves ? " --interleave" : "",
+                 minutes_needed(report), *result->work_arguments ? " " : "",
+                 result->work_arguments);
+    free(alloc);
+}
+
+static const char *time_judged(const struct analysis *analysis)
+{
+    size_t own = 0;
+    for (size_t i = 0; i < analysis->benchmark_count; i++)
+        own += answer_judges_own_time(&analysis->benchmarks[i].answer);
+    if (own == 0)
+        return "wall time";
+    if (own == analysis->benchmark_count)
+        return "own time, which is wall time less waiting for a CPU";
+    return "own time (wall time less waiting for a CPU), or of wall time where "
+           "a fork had several threads";
+}
+
+static void add_interleaved(char **text, const struct analysis *analysis)
+{
+    const struct case_view *last = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < analysis->result->case_count; i++) {
+        if (analysis->cases[i].interleaved) {
+            last = &analysis->cases[i];
+            count++;
+        }
+    }
+    if (count == 1 && analysis->benchmark_count == 1)
+        text_append(
+            text, " ",
+            "That of %s is of CPU time, in %zu runs interleaved with %s.",
+            last->data->allocator.label, last->relative.pairs,
+            last->benchmark->best->data->allocator.label);
+    else if (count > 0)
+        text_append(
+            text, " ",
+            "Close ones, %zu in all, are of CPU time in interleaved runs.",
+            count);
+}
+
+static void add_set_aside(char **text, const struct result *result)
+{
+    const struct bench_case *holder = NULL;
+    const struct interleaving *last = NULL;
+    size_t count = 0;
+    for (const struct bench_case *bench = result->cases;
+         bench < result->cases + result->case_count; bench++) {
+        for (size_t i = 0; i < bench->interleaving_count; i++) {
+            if (bench->interleavings[i].set_aside) {
+                holder = bench;
+                last = &bench->interleavings[i];
+                count++;
+            }
+        }
+    }
+    if (!last)
+        return;
+    text_append(
+        text, " ", "Runs of %s and %s in %s slices were set aside, since %s%s.",
+        holder->allocator.label, last->rival,
+        units_time((double)last->slice_ns).text, last->set_aside,
+        count > 1 ? brief_format(" (one of %zu such sets)", count).text : "");
+}
+
+void view_basis(struct document *document, const struct report *report)
+{
+    char *text = NULL;
+    if (report->analysis->raced) {
+        text = text_format("Ratios are of %s.", time_judged(report->analysis));
+        add_interleaved(&text, report->analysis);
+    }
+    add_set_aside(&text, report->result);
+    if (text)
+        document_add(document, BLOCK_TEXT, "%s", text);
+    free(text);
+}
