@@ -5,10 +5,7 @@
 #include "harness/analysis/figures.h"
 #include "harness/analysis/pairing.h"
 
-/* A side may spend this much of its time off the CPU, since CPU time then still
- * tells its time as closely as slices can. */
-#define MOST_WAITING (1 + BEND_ALLOWANCE)
-/* Only own time can be that exact. */
+/* Without own time, waiting shows only roughly. */
 #define MOST_WALL_MISMATCH 1.1
 #define MOST_SLICE_RATIO 4.0
 
@@ -18,14 +15,14 @@ struct interleave_rules
 interleave_rules_for_rivals(struct interleave_choice choice)
 {
     return (struct interleave_rules){
-        choice.slice_ns ? choice.slice_ns : 20 * MS_NS, 1.1};
+        choice.slice_ns ? choice.slice_ns : 20 * MS_NS, 1.1, BEND_ALLOWANCE};
 }
 
 struct interleave_rules
 interleave_rules_for_twins(struct interleave_choice choice)
 {
     return (struct interleave_rules){
-        choice.slice_ns ? choice.slice_ns : 3 * MS_NS, 1.25};
+        choice.slice_ns ? choice.slice_ns : 3 * MS_NS, 1.25, BEND_ALLOWANCE};
 }
 
 static struct bench_case *case_at(const struct session *session, size_t index)
@@ -38,9 +35,27 @@ static double median_of(const struct bench_case *bench, const char *metric)
     return summary_of_case(bench, metric_named(metric), 0.95).median;
 }
 
+/* The share of its time for which a case slept or blocked; NaN if unknown. */
+static double waiting_share(const struct bench_case *bench)
+{
+    const struct metric *own = metric_named("own_ns"),
+                        *cpu = metric_named("cpu_ns");
+    const struct metric *waits = metric_named("voluntary_switches");
+    double waiting_ns = 0, own_ns = 0;
+    for (const struct fork *fork = bench->forks;
+         fork < bench->forks + bench->fork_count; fork++) {
+        own_ns += metric_value(own, fork);
+        /* Otherwise the gap is time that a hypervisor took. */
+        if (metric_value(waits, fork) > 0)
+            waiting_ns += metric_value(own, fork) - metric_value(cpu, fork);
+    }
+    return waiting_ns / own_ns;
+}
+
 /* Sleeps and timers run on while a process is stopped, and threads would have
  * to share the one CPU. */
-static const char *obstacle_of_side(const struct session *session, size_t index)
+static const char *obstacle_of_side(const struct session *session, size_t index,
+                                    const struct interleave_rules *rules)
 {
     const struct bench_case *bench = case_at(session, index);
     if (session->cases[index].failed_in_turns)
@@ -48,17 +63,13 @@ static const char *obstacle_of_side(const struct session *session, size_t index)
     if (session->cases[index].benchmark->idle_ns > 0)
         return "the workload idles";
 
-    double cpu_ns = median_of(bench, "cpu_ns");
-    double own_ns = median_of(bench, "own_ns");
-    if (isfinite(own_ns)) {
-        bool blocks = median_of(bench, "voluntary_switches") > 0;
-        bool strict = session->settings->runner->is_self_contained;
-        double most = strict ? MOST_WAITING : MOST_WALL_MISMATCH;
-        return blocks && own_ns > most * cpu_ns ? "a side sleeps or waits"
-                                                : NULL;
-    }
+    double waiting = waiting_share(bench);
+    if (isfinite(waiting))
+        return waiting > rules->most_waiting ? "a side sleeps or waits" : NULL;
+
     /* A program may be a chain of processes, of which one works at a time. */
-    double mismatch = fabs(log(median_of(bench, "wall_ns") / cpu_ns));
+    double mismatch =
+        fabs(log(median_of(bench, "wall_ns") / median_of(bench, "cpu_ns")));
     bool is_serial = !session->settings->runner->is_self_contained &&
                      mismatch <= log(MOST_WALL_MISMATCH);
     return is_serial ? NULL : "a side has several threads, or waits";
@@ -76,7 +87,8 @@ static size_t count_set_aside(const struct bench_case *holder,
 }
 
 const char *interleave_obstacle(const struct session *session,
-                                const size_t pair[2])
+                                const size_t pair[2],
+                                const struct interleave_rules *rules)
 {
     const struct bench_case *holder = case_at(session, pair[0]);
     const struct bench_case *rival = case_at(session, pair[1]);
@@ -89,7 +101,7 @@ const char *interleave_obstacle(const struct session *session,
 
     double both_bytes = 0;
     for (size_t i = 0; i < 2; i++) {
-        const char *obstacle = obstacle_of_side(session, pair[i]);
+        const char *obstacle = obstacle_of_side(session, pair[i], rules);
         if (obstacle)
             return obstacle;
         both_bytes += summary_of_case(case_at(session, pair[i]),

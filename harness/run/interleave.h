@@ -10,6 +10,7 @@
 struct interleave_rules {
     int64_t slice_ns;     /* To start from. */
     double most_slowdown; /* Of a side in slices, over its whole forks. */
+    double most_waiting;  /* Of a side's time, which CPU time would miss. */
 };
 
 /* What the command line says. */
@@ -27,7 +28,8 @@ interleave_rules_for_twins(struct interleave_choice choice);
 
 /* Why the pair cannot be interleaved, or NULL. Both need a whole fork. */
 const char *interleave_obstacle(const struct session *session,
-                                const size_t pair[2]);
+                                const size_t pair[2],
+                                const struct interleave_rules *rules);
 
 /* Adds a run, and returns it; NULL if a side did not finish. */
 const struct interleaved_run *

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "harness/analysis/analysis.h"
+#include "harness/analysis/figures.h"
 #include "harness/analysis/scorecard.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/heat.h"
@@ -79,7 +80,7 @@ static bool may_interleave(const struct race *race, const struct heat *heat,
 {
     size_t pair[] = {heat->first + index, heat->first + rival};
     return race->request->interleaving.on && race->rounds >= LEAST_ROUNDS &&
-           !interleave_obstacle(race->session, pair);
+           !interleave_obstacle(race->session, pair, &race->slices);
 }
 
 /* Whether `index` is one of the best two, whose ratio is still too rough. */
@@ -95,6 +96,24 @@ static bool is_being_refined(const struct race *race, const struct heat *heat,
     return !(ratio.high / ratio.value <= 1 + RACE_REFINED);
 }
 
+/* It has lost to one leader, but its interval against the best, which is the
+ * one that reports show, does not yet say so. */
+static bool looks_tied(const struct heat *heat, size_t index)
+{
+    const struct standing *standing = &heat->answer.ranking.standings[index];
+    return case_is_ranked(heat->cases[index]) && !standing->tied &&
+           !(standing->relative.low > 1) &&
+           heat->cases[index]->fork_count < WINNER_ROUNDS;
+}
+
+static bool any_looks_tied(const struct heat *heat)
+{
+    for (size_t i = 0; i < heat->count; i++)
+        if (looks_tied(heat, i))
+            return true;
+    return false;
+}
+
 static bool needs_fork(const struct race *race, const struct heat *heat,
                        size_t index)
 {
@@ -104,8 +123,10 @@ static bool needs_fork(const struct race *race, const struct heat *heat,
     if (race->rounds < race->least_rounds ||
         is_being_refined(race, heat, index))
         return true;
-    return heat_leads(heat, index) &&
-           (heat_is_open(heat) || bench->fork_count < WINNER_ROUNDS);
+    if (!heat_leads(heat, index))
+        return looks_tied(heat, index);
+    return heat_is_open(heat) || bench->fork_count < WINNER_ROUNDS ||
+           any_looks_tied(heat);
 }
 
 /* Returns their number. */
@@ -218,7 +239,8 @@ static void warn_of_obstacle(const struct race *race, const struct heat *heat)
     if (!race->request->interleaving.asked_for || !heat_best_two(heat, two))
         return;
     size_t pair[] = {heat->first + two[0], heat->first + two[1]};
-    const char *obstacle = interleave_obstacle(race->session, pair);
+    const char *obstacle =
+        interleave_obstacle(race->session, pair, &race->slices);
     if (obstacle)
         result_warn(
             race->session->result, "not-interleaved",
