@@ -8,6 +8,26 @@
 
 enum { TRIALS = 101 };
 
+/* Either side might have been called the candidate, hence the sign. */
+static void draw_pair(struct gate *gate, size_t benchmark,
+                      const struct pair_log *own, struct random *random,
+                      double *logs)
+{
+    double sign = random_below(random, 2) ? 1 : -1;
+    if (own->sliced.count > 0 && gate_wants_slices(gate, benchmark)) {
+        gate_observe_sliced(
+            gate, benchmark,
+            sign * own->sliced.logs[random_below(random, own->sliced.count)]);
+        return;
+    }
+    size_t metrics = gate->rules.metrics;
+    const double *drawn =
+        own->logs + metrics * random_below(random, own->pairs);
+    for (size_t i = 0; i < metrics; i++)
+        logs[i] = sign * drawn[i];
+    gate_observe(gate, benchmark, logs);
+}
+
 struct estimate calibrate_estimate(const struct pair_log *observed,
                                    const struct gate_rules *rules,
                                    uint64_t seed)
@@ -21,13 +41,7 @@ struct estimate calibrate_estimate(const struct pair_log *observed,
         for (size_t next; (next = gate_next(&gate)) != GATE_DONE;
              pairs[trial]++) {
             const struct pair_log *own = &observed[next];
-            const double *drawn =
-                own->logs + rules->metrics * random_below(&random, own->pairs);
-            /* Either side might have been called the candidate. */
-            double sign = random_below(&random, 2) ? 1 : -1;
-            for (size_t i = 0; i < rules->metrics; i++)
-                logs[i] = sign * drawn[i];
-            gate_observe(&gate, next, logs);
+            draw_pair(&gate, next, own, &random, logs);
             times_ns[trial] += own->elapsed_ns / (double)own->pairs;
         }
         passes += gate_verdict(&gate) == VERDICT_PASS;

@@ -9,6 +9,8 @@ struct pair_log {
     double *logs; /* By pair, then by metric. */
     size_t pairs;
     double elapsed_ns; /* For all of them. */
+    struct sequence
+        sliced; /* Times of interleaved pairs, if it can have any. */
 };
 
 /* One log for each benchmark of `rules`, each with at least one pair. */

@@ -7,6 +7,8 @@
 
 #define CLOSED (-1.0)
 
+enum { WHOLE_PAIRS_FIRST = 6, SLICED_PAIRS_PER_WHOLE = 8 };
+
 void gate_init(struct gate *gate, const struct gate_rules *rules)
 {
     *gate = (struct gate){
@@ -26,6 +28,10 @@ void gate_init(struct gate *gate, const struct gate_rules *rules)
 
 void gate_release(struct gate *gate)
 {
+    for (size_t i = 0; i < gate->rules.benchmarks; i++)
+        free(gate->benchmarks[i].whole_times.logs);
+    for (size_t i = 0; i < gate->rules.benchmarks * gate->rules.metrics; i++)
+        free(gate->tests[i].seen.logs);
     free(gate->benchmarks);
     free(gate->tests);
 }
@@ -43,28 +49,93 @@ size_t gate_next(const struct gate *gate)
     return best->suspicion < 0 ? GATE_DONE : (size_t)(best - all);
 }
 
-void gate_observe(struct gate *gate, size_t index, const double *logs)
+static struct gate_test *tests_of(const struct gate *gate, size_t index)
+{
+    return &gate->tests[index * gate->rules.metrics];
+}
+
+static void feed(struct gate *gate, struct gate_test *test, double log_ratio)
 {
     const struct gate_rules *rules = &gate->rules;
-    struct gate_benchmark *benchmark = &gate->benchmarks[index];
+    if (test->verdict != VERDICT_INCONCLUSIVE)
+        return;
+    *APPEND(test->seen.logs, test->seen.count) = log_ratio;
+    sequential_add(&test->bets, log_ratio - gate->log_limit);
     double own_alpha =
         rules->alpha / (double)(rules->benchmarks * rules->metrics);
-    benchmark->pairs++;
+    if ((int64_t)test->seen.count >= rules->min_pairs)
+        test->verdict =
+            sequential_verdict(&test->bets, own_alpha, rules->alpha);
+    gate->regressed |= test->verdict == VERDICT_REGRESSION;
+}
+
+static void update_suspicion(struct gate *gate, size_t index)
+{
+    struct gate_benchmark *benchmark = &gate->benchmarks[index];
+    const struct gate_test *tests = tests_of(gate, index);
     benchmark->suspicion = CLOSED;
-    for (size_t i = 0; i < rules->metrics; i++) {
-        struct gate_test *test = &gate->tests[index * rules->metrics + i];
-        if (test->verdict != VERDICT_INCONCLUSIVE)
-            continue;
-        sequential_add(&test->bets, logs[i] - gate->log_limit);
-        if (++test->pairs >= rules->min_pairs)
-            test->verdict =
-                sequential_verdict(&test->bets, own_alpha, rules->alpha);
-        gate->regressed |= test->verdict == VERDICT_REGRESSION;
-        if (test->verdict == VERDICT_INCONCLUSIVE &&
-            benchmark->pairs < rules->max_pairs)
+    for (size_t i = 0; i < gate->rules.metrics; i++)
+        if (tests[i].verdict == VERDICT_INCONCLUSIVE &&
+            benchmark->pairs < gate->rules.max_pairs)
             benchmark->suspicion =
-                GREATER(benchmark->suspicion, test->bets.mean_up);
+                GREATER(benchmark->suspicion, tests[i].bets.mean_up);
+}
+
+void gate_observe(struct gate *gate, size_t index, const double *logs)
+{
+    struct gate_benchmark *benchmark = &gate->benchmarks[index];
+    benchmark->pairs++;
+    benchmark->sliced_since_whole = 0;
+    if (gate->rules.may_slice)
+        *APPEND(benchmark->whole_times.logs, benchmark->whole_times.count) =
+            logs[0];
+    for (size_t i = benchmark->sliced_pairs > 0 ? 1 : 0;
+         i < gate->rules.metrics; i++)
+        feed(gate, &tests_of(gate, index)[i], logs[i]);
+    update_suspicion(gate, index);
+}
+
+bool gate_wants_slices(const struct gate *gate, size_t index)
+{
+    const struct gate_benchmark *benchmark = &gate->benchmarks[index];
+    for (size_t i = 1; i < gate->rules.metrics; i++)
+        if (tests_of(gate, index)[i].verdict == VERDICT_INCONCLUSIVE)
+            return false;
+    return gate->rules.may_slice &&
+           benchmark->pairs >=
+               GREATER(WHOLE_PAIRS_FIRST, gate->rules.min_pairs) &&
+           benchmark->sliced_since_whole < SLICED_PAIRS_PER_WHOLE;
+}
+
+void gate_observe_sliced(struct gate *gate, size_t index, double time_log)
+{
+    struct gate_benchmark *benchmark = &gate->benchmarks[index];
+    struct gate_test *test = tests_of(gate, index);
+    /* Whole forks have ruined the bold bettors, whom steady pairs suit best. */
+    if (benchmark->sliced_pairs == 0) {
+        test->seen.rebalanced_at = test->seen.count;
+        sequential_rebalance(&test->bets);
     }
+    benchmark->pairs++;
+    benchmark->sliced_pairs++;
+    benchmark->sliced_since_whole++;
+    feed(gate, test, time_log);
+    update_suspicion(gate, index);
+}
+
+void gate_forget_slices(struct gate *gate, size_t index)
+{
+    struct gate_benchmark *benchmark = &gate->benchmarks[index];
+    struct gate_test *test = tests_of(gate, index);
+    if (benchmark->sliced_pairs == 0)
+        return;
+    benchmark->sliced_pairs = 0;
+    free(test->seen.logs);
+    *test = (struct gate_test){VERDICT_INCONCLUSIVE};
+    sequential_init(&test->bets);
+    for (size_t i = 0; i < benchmark->whole_times.count; i++)
+        feed(gate, test, benchmark->whole_times.logs[i]);
+    update_suspicion(gate, index);
 }
 
 void gate_close(struct gate *gate, size_t index, enum verdict verdict)

@@ -11,11 +11,12 @@ struct gate_rules {
     double alpha; /* Of any false alarm in the suite, and of each false pass. */
     int64_t min_pairs, max_pairs;
     bool fail_fast;
+    bool may_slice; /* The first metric is time, and may be interleaved. */
 };
 
 struct gate_test {
     enum verdict verdict; /* Inconclusive until it is decided. */
-    int64_t pairs;        /* That it has seen. */
+    struct sequence seen;
     struct sequential bets;
 };
 
@@ -24,6 +25,11 @@ struct gate_benchmark {
         suspicion; /* The most wealth of its open tests; below 0 once closed. */
     double prior;  /* Breaks ties: the caller may set it before the start. */
     int64_t pairs;
+
+    /* Interleaved pairs, which only its time test sees. While there are any,
+     * that test sees no whole pair. */
+    int64_t sliced_pairs, sliced_since_whole;
+    struct sequence whole_times;
 };
 
 struct gate {
@@ -42,8 +48,17 @@ void gate_release(struct gate *gate);
 /* The open benchmark most likely to be a regression, or GATE_DONE. */
 size_t gate_next(const struct gate *gate);
 
-/* One more pair: ln(candidate / baseline) for each metric. */
+/* One more pair of whole forks: ln(candidate / baseline) for each metric. */
 void gate_observe(struct gate *gate, size_t benchmark, const double *logs);
+
+/* Whether its next pair would best be interleaved: only time is undecided, and
+ * the whole pairs that guard against a bent ratio are not overdue. */
+bool gate_wants_slices(const struct gate *gate, size_t benchmark);
+
+void gate_observe_sliced(struct gate *gate, size_t benchmark, double time_log);
+
+/* Its time test starts again from the whole pairs alone. */
+void gate_forget_slices(struct gate *gate, size_t benchmark);
 
 /* Closes a benchmark that cannot run, giving all its tests one verdict. */
 void gate_close(struct gate *gate, size_t benchmark, enum verdict verdict);

@@ -35,6 +35,14 @@ void sequential_add(struct sequential *test, double x)
     test->sum += x;
 }
 
+void sequential_rebalance(struct sequential *test)
+{
+    for (int i = 0; i < SEQUENTIAL_BETS; i++) {
+        test->up[i] = test->mean_up;
+        test->down[i] = test->mean_down;
+    }
+}
+
 enum verdict sequential_verdict(const struct sequential *test, double alpha,
                                 double beta)
 {
@@ -46,27 +54,29 @@ enum verdict sequential_verdict(const struct sequential *test, double alpha,
 }
 
 /* Whether `sign * logs` are shown to lie above `level`. */
-static bool lies_above(const double *logs, size_t count, double sign,
-                       double level, double alpha)
+static bool lies_above(struct sequence sequence, double sign, double level,
+                       double alpha)
 {
     struct sequential test;
     sequential_init(&test);
-    for (size_t i = 0; i < count; i++)
-        sequential_add(&test, sign * logs[i] - level);
+    for (size_t i = 0; i < sequence.count; i++) {
+        if (i == sequence.rebalanced_at)
+            sequential_rebalance(&test);
+        sequential_add(&test, sign * sequence.logs[i] - level);
+    }
     return test.mean_up * alpha >= 1;
 }
 
 /* Wealth falls as the level rises, so bisection finds the boundary. */
-static double lower_bound(const double *logs, size_t count, double sign,
-                          double alpha)
+static double lower_bound(struct sequence sequence, double sign, double alpha)
 {
     enum { WIDEST_LOG = 64, HALVINGS = 40 };
     double shown = -WIDEST_LOG, not_shown = WIDEST_LOG;
-    if (!lies_above(logs, count, sign, shown, alpha))
+    if (!lies_above(sequence, sign, shown, alpha))
         return -INFINITY;
     for (int i = 0; i < HALVINGS; i++) {
         double middle = (shown + not_shown) / 2;
-        if (lies_above(logs, count, sign, middle, alpha))
+        if (lies_above(sequence, sign, middle, alpha))
             shown = middle;
         else
             not_shown = middle;
@@ -74,15 +84,21 @@ static double lower_bound(const double *logs, size_t count, double sign,
     return shown;
 }
 
-struct ratio sequential_interval(const double *logs, size_t count, double alpha)
+struct ratio sequential_interval(struct sequence sequence, double alpha)
 {
-    if (count == 0)
+    if (sequence.count == 0)
         return (struct ratio){NAN, NAN, NAN, 0};
-    double low = lower_bound(logs, count, 1, alpha),
-           high = -lower_bound(logs, count, -1, alpha);
+    double low = lower_bound(sequence, 1, alpha);
+    double high = -lower_bound(sequence, -1, alpha);
+
+    /* The later pairs are the steadier, once there are enough of them. */
+    size_t later = sequence.count - sequence.rebalanced_at;
+    size_t used = later >= 3 ? later : sequence.count;
+    double mean =
+        summary_of(sequence.logs + sequence.count - used, used, 1 - alpha).mean;
+
     /* The bets clamp an outlier, which can pull the mean beyond their bounds.
      */
-    double middle =
-        fmin(fmax(summary_of(logs, count, 1 - alpha).mean, low), high);
-    return (struct ratio){exp(middle), exp(low), exp(high), count};
+    double middle = fmin(fmax(mean, low), high);
+    return (struct ratio){exp(middle), exp(low), exp(high), sequence.count};
 }

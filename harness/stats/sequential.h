@@ -23,15 +23,25 @@ struct sequential {
 void sequential_init(struct sequential *test);
 void sequential_add(struct sequential *test, double x);
 
+/* Shares the wealth out evenly again, for when the noise is about to change.
+ * The mean stays, so the guarantee does. */
+void sequential_rebalance(struct sequential *test);
+
 /* `alpha` is this test's own share of the false alarms allowed, and `beta` the
  * chance of passing what lies at the threshold. Inconclusive until decided. */
 enum verdict sequential_verdict(const struct sequential *test, double alpha,
                                 double beta);
 
+/* What a test was given, in order. */
+struct sequence {
+    double *logs;
+    size_t count;
+    size_t rebalanced_at; /* Before the log of this index; 0 for never. */
+};
+
 /* The geometric mean, between the thresholds that these pairs would have ruled
  * out. Each end holds with a chance of 1 - `alpha`, however the run stopped;
  * one that is not yet bounded is 0 or infinity. */
-struct ratio sequential_interval(const double *logs, size_t count,
-                                 double alpha);
+struct ratio sequential_interval(struct sequence sequence, double alpha);
 
 #endif

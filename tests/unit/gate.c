@@ -60,7 +60,8 @@ TEST(the_interval_holds_though_the_run_stops_on_its_data)
             sequential_add(&test, logs[count++] - log(1.05));
         } while (count < MOST_PAIRS &&
                  sequential_verdict(&test, 0.05, 0.05) == VERDICT_INCONCLUSIVE);
-        struct ratio ratio = sequential_interval(logs, count, 0.05);
+        struct ratio ratio =
+            sequential_interval((struct sequence){logs, count}, 0.05);
         too_high += ratio.low > 1.05;
         too_low += ratio.high < 1.05;
     }
