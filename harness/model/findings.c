@@ -5,6 +5,8 @@
 const char *const verdict_names[] = {"", "pass", "inconclusive", "regression",
                                      NULL};
 
+static const char *const judged_time_names[] = {"", "own", "wall", NULL};
+
 #define ITEM struct comparison
 const struct shape comparison_shape = SHAPE(
     "comparison", SCALAR(TEXT, REQUIRED, workload, "its name"),
@@ -19,6 +21,10 @@ const struct shape comparison_shape = SHAPE(
     SCALAR(BOOL, ALWAYS, advisory,
            "if true, it does not count towards the verdict"),
     SCALAR(INT, ALWAYS, pairs, "of forks; null in compare, which has none"),
+    SCALAR(INT, OPTIONAL, interleaved_pairs,
+           "gate: those of them that were judged by CPU time, in turns"),
+    CHOICE(OPTIONAL, time, judged_time_names,
+           "gate: what whole forks were judged by"),
     SCALAR(TEXT, OPTIONAL, message, "why there is no ratio or no verdict"));
 #undef ITEM
 

@@ -13,12 +13,15 @@ enum verdict {
 };
 extern const char *const verdict_names[];
 
+enum judged_time { JUDGED_UNKNOWN, JUDGED_OWN_TIME, JUDGED_WALL_TIME };
+
 struct comparison {
     char *workload, *benchmark, *allocator, *metric;
     double ratio, low, high;
     enum verdict verdict;
     bool advisory;
-    int64_t pairs;
+    int64_t pairs, interleaved_pairs;
+    enum judged_time time;
     char *message;
 };
 

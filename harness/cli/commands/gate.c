@@ -3,6 +3,7 @@
 
 #include "harness/analysis/criteria.h"
 #include "harness/cli/workbench.h"
+#include "harness/gate/calibration.h"
 #include "harness/gate/gatekeeper.h"
 #include "harness/model/result_file.h"
 #include "harness/resolve/install.h"
@@ -100,9 +101,10 @@ static int gate(struct options *options, struct error *err)
                   "candidate", request.criteria, err) &&
         workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err)) {
         request.history = &history;
+        request.interleaving = bench.interleaving;
         workbench_add_cases(&bench);
         if (options->calibrate)
-            gatekeeper_calibrate(
+            calibration_run(
                 &bench.session, &request,
                 LESSER(GREATER(CALIBRATION_PAIRS, options->min_rounds),
                        request.rules.max_pairs));

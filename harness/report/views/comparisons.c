@@ -73,6 +73,39 @@ static bool rss_regressed_at_small_size(const struct result *result)
            most_live_bytes < (int64_t)(8 * MIB);
 }
 
+static const char *describe_time(const struct result *result)
+{
+    size_t rows[JUDGED_WALL_TIME + 1] = {0};
+    for (size_t i = 0; i < result->comparison_count; i++)
+        if (text_equal(result->comparisons[i].metric, "time"))
+            rows[result->comparisons[i].time]++;
+
+    /* A file that does not say is from when gates judged like this. */
+    if (rows[JUDGED_UNKNOWN] > 0 && result->case_count > 0 &&
+        !text_equal(result->cases->workload, PROGRAM_WORKLOAD_NAME))
+        return " Time is CPU time, unless a fork had several threads.";
+    if (rows[JUDGED_OWN_TIME] > 0 && rows[JUDGED_WALL_TIME] > 0)
+        return " Time is own time (wall time less waiting for a CPU), or wall "
+               "time where a fork had several threads.";
+    if (rows[JUDGED_OWN_TIME] > 0)
+        return " Time is own time: wall time less waiting for a CPU.";
+    return rows[JUDGED_WALL_TIME] + rows[JUDGED_UNKNOWN] > 0
+               ? " Time is wall time."
+               : "";
+}
+
+static struct brief describe_interleaving(const struct result *result)
+{
+    int64_t pairs = 0;
+    for (size_t i = 0; i < result->comparison_count; i++)
+        pairs += GREATER(result->comparisons[i].interleaved_pairs, 0);
+    if (pairs == 0)
+        return brief_format("%s", "");
+    return brief_format(
+        " Of the pairs, %s were interleaved, and judged by CPU time.",
+        units_count(pairs).text);
+}
+
 static void add_gate_notes(struct document *document,
                            const struct result *result)
 {
@@ -80,9 +113,9 @@ static void add_gate_notes(struct document *document,
         document, BLOCK_TEXT,
         "Each end of an interval holds at %s confidence, however the "
         "run stopped. A regression is called on stronger evidence, so that "
-        "many comparisons do not add up to a false alarm. Time is CPU "
-        "time, unless a fork had several threads.",
-        view_percent(result->confidence).text);
+        "many comparisons do not add up to a false alarm.%s%s",
+        view_percent(result->confidence).text, describe_time(result),
+        describe_interleaving(result).text);
     if (rss_regressed_at_small_size(result))
         document_add(
             document, BLOCK_TEXT,
@@ -143,5 +176,6 @@ void view_gate(struct document *document, const struct report *report)
     add_verdict(document, result);
     if (result->scheduling_ns != UNKNOWN)
         add_gate_notes(document, result);
+    view_basis(document, report);
     add_remarks(document, result);
 }
