@@ -80,6 +80,7 @@ const struct shape recommendation_shape = SHAPE(
     "recommendation", SCALAR(TEXT, REQUIRED, spec, "for --alloc"),
     SCALAR(TEXT, ALWAYS, baseline,
            "the SPEC that it varies; null if that is the one recommended"),
+    SCALAR(TEXT, OPTIONAL, runner_up, "the SPEC that came next in the search"),
     SCALAR(REAL, ALWAYS, speedup, "over the baseline, on fresh forks"),
     SCALAR(REAL, ALWAYS, low, "of the speed-up's interval"),
     SCALAR(REAL, ALWAYS, high, "of the speed-up's interval"),

@@ -64,7 +64,7 @@ struct step {
 };
 
 struct recommendation {
-    char *spec, *baseline;
+    char *spec, *baseline, *runner_up;
     double speedup, low, high;
     int64_t peak_rss_bytes;
     struct step *steps;

@@ -5,89 +5,13 @@
 #include "harness/analysis/figures.h"
 #include "harness/process/interrupt.h"
 #include "harness/tune/advice.h"
+#include "harness/tune/contest.h"
 
-#define RACE_SHARE 0.78
 #define SMALLEST_BUDGET_MARGIN 1.03
 /* Peak RSS differs between forks by up to about this, however small the heap,
  * so a margin in proportion is not enough for a small budget. */
 #define PEAK_SPREAD_BYTES (256 * KIB)
-enum {
-    MOST_CONTENDERS = 8,
-    MOST_STAGE_ROUNDS = 8,
-    LEAST_CONFIRM_ROUNDS = 4,
-    CONFIRM_ROUNDS = 10
-};
-
-struct contender {
-    struct candidate *candidate;
-    double log_ns;
-};
-
-static int compare_contenders(const void *left, const void *right)
-{
-    double a = ((const struct contender *)left)->log_ns,
-           b = ((const struct contender *)right)->log_ns;
-    return (a > b) - (a < b);
-}
-
-/* Over the rounds after `round`, which the contenders all shared. */
-static double mean_log_ns(const struct bench_case *bench, int64_t round)
-{
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < bench->fork_count; i++) {
-        if (bench->forks[i].round > round) {
-            sum += log(metric_value(metric_named("wall_ns"), &bench->forks[i]));
-            count++;
-        }
-    }
-    return count > 0 ? sum / count : INFINITY;
-}
-
-/* Drops those that do not fit, sorts the rest, and returns their number. */
-static size_t sort_fitting(const struct tuner *tuner, struct candidate **field,
-                           size_t count, int64_t after_round)
-{
-    struct contender *order = memory_new(count, sizeof *order);
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (field[i]->eligible && tuner_fits(tuner, field[i]))
-            order[kept++] = (struct contender){
-                field[i],
-                mean_log_ns(tuner_case(tuner, field[i]), after_round)};
-    qsort(order, kept, sizeof *order, compare_contenders);
-    for (size_t i = 0; i < kept; i++)
-        field[i] = order[i].candidate;
-    free(order);
-    return kept;
-}
-
-/* Successive halving: each stage has an equal part of the time left. */
-static struct candidate *race(struct tuner *tuner)
-{
-    struct candidate **field =
-        memory_new(tuner->candidate_count, sizeof(struct candidate *));
-    for (size_t i = 0; i < tuner->candidate_count; i++)
-        field[i] = tuner->candidates[i];
-    size_t count = sort_fitting(tuner, field, tuner->candidate_count, -1);
-    count = LESSER(count, MOST_CONTENDERS);
-    int64_t before_round = tuner->next_round;
-    if (count > 1)
-        tuner_has_time_or_warn(tuner, RACE_SHARE);
-    while (count > 1 && tuner_has_time(tuner, RACE_SHARE)) {
-        double spent = (double)session_elapsed_ns(tuner->session) /
-                       (double)tuner->max_time_ns;
-        double until = spent + (RACE_SHARE - spent) / ceil(log2((double)count));
-        int rounds = 0;
-        do
-            tuner_run_round(tuner, field, count);
-        while (++rounds < MOST_STAGE_ROUNDS && tuner_has_time(tuner, until));
-        size_t fitting = sort_fitting(tuner, field, count, before_round);
-        count = LESSER(fitting, (count + 1) / 2);
-    }
-    struct candidate *winner = count > 0 ? field[0] : NULL;
-    free(field);
-    return winner;
-}
+enum { LEAST_CONFIRM_ROUNDS = 4, CONFIRM_ROUNDS = 10 };
 
 static bool held_up(const struct tuner *tuner,
                     const struct candidate *candidate,
@@ -170,6 +94,18 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
     return true;
 }
 
+/* The winner itself, if its default was recommended in its place. */
+static void name_runner_up(struct tuner *tuner, struct podium podium)
+{
+    struct recommendation *recommendation =
+        tuner->session->result->recommendation;
+    const struct candidate *next = podium.winner;
+    if (text_equal(next->allocator->spec.text, recommendation->spec))
+        next = podium.runner_up;
+    if (next)
+        recommendation->runner_up = text_copy(next->allocator->spec.text);
+}
+
 static struct candidate *leanest(const struct tuner *tuner)
 {
     struct candidate *best = NULL;
@@ -217,9 +153,12 @@ static bool any_fits(const struct tuner *tuner)
 void tune_decide(struct tuner *tuner)
 {
     while (!interrupt_signal() && any_fits(tuner)) {
-        struct candidate *winner = race(tuner);
-        if (winner && confirm(tuner, winner))
+        struct podium podium = tune_contest(tuner);
+        struct candidate *winner = podium.winner;
+        if (winner && confirm(tuner, winner)) {
+            name_runner_up(tuner, podium);
             return;
+        }
         if (winner)
             winner->eligible = false;
     }

@@ -6,7 +6,7 @@
 
 /* Shares of the time allowed, by which each step must have ended. */
 #define PROMISING_SHARE 0.3
-#define EXPLORE_SHARE 0.5
+#define EXPLORE_SHARE 0.45
 
 #define HEAP_STEP_BYTES (256 * KIB)
 #define SMALLEST_HEAP_PRECISION 1.05

@@ -3,6 +3,7 @@
 #ifndef GCBENCH_TUNE_TUNER_H
 #define GCBENCH_TUNE_TUNER_H
 
+#include "harness/run/interleave.h"
 #include "harness/run/session.h"
 
 struct candidate {
@@ -20,6 +21,7 @@ struct tuner {
     int64_t budget_bytes;           /* UNKNOWN: twice the collector's peak. */
     int64_t max_pause_ns;           /* UNKNOWN: any. */
     int64_t max_time_ns;
+    struct interleave_choice interleaving;
 
     struct allocators opened;
     struct candidate **candidates;

@@ -49,6 +49,7 @@ static const struct result *tune(const char *specs, made_up_rule *rule,
                           .bases = &made_up.allocators,
                           .budget_bytes = (int64_t)budget_bytes,
                           .max_pause_ns = UNKNOWN,
+                          .interleaving.on = true,
                           .max_time_ns = MINUTE_NS};
     tune_run(&tuner);
     tuner_release(&tuner);
@@ -102,7 +103,36 @@ TEST(the_smallest_budget_that_it_names_is_then_accepted)
     }
 }
 
-RUN_TESTS(T(it_fills_the_budget_and_takes_the_switch_that_helps),
+/* Forks are as noisy as on a crowded machine, but sides in turns share most of
+ * that. */
+static struct made_up_fork noisy_collector(const struct spec *spec,
+                                           struct random *random)
+{
+    static double machine_factor;
+    if (!made_up.is_second)
+        machine_factor = 2 * exp(0.2 * gaussian(random));
+    struct made_up_fork made = collector(spec, random);
+    made.time_ns *= machine_factor;
+    return made;
+}
+
+TEST(one_lucky_fork_does_not_choose_the_heap)
+{
+    /* The best that fits 80 MiB is a batched heap of 75 MiB. Within 10% of its
+     * time are heaps from 62 MiB. */
+    int good = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        const struct recommendation *chosen =
+            tune("bdwgc", noisy_collector, 80 * MIB, seed)->recommendation;
+        good += strstr(chosen->spec, "batch=1") &&
+                chosen->peak_rss_bytes >= (int64_t)(66 * MIB);
+        made_up_end();
+    }
+    assert_in_range(good, 95, 100);
+}
+
+RUN_TESTS(T(one_lucky_fork_does_not_choose_the_heap),
+          T(it_fills_the_budget_and_takes_the_switch_that_helps),
           T(it_finds_the_smallest_heap_to_its_stated_precision),
           T(settings_that_do_nothing_are_seldom_recommended),
           T(the_smallest_budget_that_it_names_is_then_accepted))

@@ -37,6 +37,7 @@ static int tune(struct options *options, struct error *err)
             .bases = &bench.allocators,
             .budget_bytes = options->memory_limit_bytes,
             .max_pause_ns = options->max_pause_ns,
+            .interleaving = bench.interleaving,
             .max_time_ns = options->max_time_ns == UNKNOWN
                                ? MINUTE_NS
                                : options->max_time_ns,

@@ -39,6 +39,19 @@ static void add_curve(struct document *document, const struct report *report,
                        &table);
 }
 
+static void add_duels(struct document *document, const struct result *result)
+{
+    size_t runs = 0;
+    for (size_t i = 0; i < result->case_count; i++)
+        for (size_t j = 0; j < result->cases[i].interleaving_count; j++)
+            runs += result->cases[i].interleavings[j].run_count;
+    if (runs > 0)
+        document_add(document, BLOCK_TEXT,
+                     "The fastest were then compared in %zu interleaved run%s, "
+                     "which are steadier than these times.",
+                     runs, runs == 1 ? "" : "s");
+}
+
 static void add_malloc_comparison(struct document *document,
                                   const struct report *report,
                                   const struct benchmark_view *search)
@@ -162,6 +175,9 @@ static void add_recommendation(struct document *document,
     free(quoted);
     free(gain);
     add_steps(document, recommendation);
+    if (recommendation->runner_up)
+        document_add(document, BLOCK_TEXT, "Runner-up: %s.",
+                     recommendation->runner_up);
 }
 
 static void add_outcome(struct document *document, const struct result *result)
@@ -211,6 +227,7 @@ void view_tune(struct document *document, const struct report *report)
                      : units_time((double)tuning->max_pause_ns).text);
     if (search) {
         add_curve(document, report, search);
+        add_duels(document, report->result);
         add_malloc_comparison(document, report, search);
     }
     add_confirmation(document, report);
