@@ -10,7 +10,7 @@ cd "$1/results"
 
 measure() {
     "$gcbench" "${@:2}" --output="$1.json" >/dev/null
-    "$gcbench" report "$1.json" --format=markdown >"$OLDPWD/results/$1.md" 2>/dev/null
+    "$gcbench" report "$1.json" --format=markdown --details >"$OLDPWD/results/$1.md" 2>/dev/null
 }
 
 for preset in 0xbench boehm modern; do

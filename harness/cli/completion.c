@@ -99,9 +99,9 @@ static void write_flags(FILE *out, const struct command *command,
     struct words offers = {0};
     for (const struct option_row *row = option_list; row->name; row++)
         if (row->help && row->groups & command->option_set)
-            offer(
-                &offers,
-                brief_format("--%s%s", row->name, row->value ? "=" : "").text);
+            offer(&offers, brief_format("--%s%s", row->name,
+                                        row->value && !row->alone ? "=" : "")
+                               .text);
     for (size_t i = 0;
          command->option_set & TAKES_WORKLOADS && workload_list[i]; i++)
         for (const struct param *param = workload_list[i]->params; param->name;

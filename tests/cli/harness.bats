@@ -91,7 +91,7 @@ EOF
 
 @test "--dry-run prints the plan and writes nothing" {
     exits 0 --alloc=system,bdwgc --max-depth=4,6 --dry-run --output=r.json --output=r.csv
-    contains "$output" "4 cases in 10 rounds"
+    contains "$output" "4 cases in a race"
     contains "$output" "classic max-depth=6 bdwgc"
     [[ ! -e r.json && ! -e r.csv ]]
 }

@@ -79,7 +79,52 @@ TEST(wealth_stays_finite_over_many_pairs)
     assert_int_equal(sequential_verdict(&test, 0.05, 0.05), VERDICT_PASS);
 }
 
-RUN_TESTS(T(the_test_vector_matches),
+/* Six noisy whole pairs, then steady interleaved ones, as a real gate has. */
+static enum verdict gate_with_slices(double true_ratio, uint64_t seed,
+                                     int64_t *pairs)
+{
+    static const struct noise *recorded;
+    if (!recorded)
+        recorded = noise_load();
+    struct machine_noise whole = {NOISE_RECORDED, .random = {seed}, recorded,
+                                  seed};
+    struct machine_noise sliced = {NOISE_NORMAL, 0.014, {~seed}};
+    struct gate gate;
+    gate_init(&gate, &(struct gate_rules){1, 1, 0.01, 0.05, 1, 500,
+                                          .may_slice = true});
+    while (gate_next(&gate) != GATE_DONE) {
+        if (gate_wants_slices(&gate, 0))
+            gate_observe_sliced(&gate, 0, next_pair_log(&sliced, true_ratio));
+        else
+            gate_observe(&gate, 0,
+                         &(double){next_pair_log(&whole, true_ratio)});
+    }
+    *pairs += gate.benchmarks->pairs;
+    enum verdict verdict = gate_verdict(&gate);
+    gate_release(&gate);
+    return verdict;
+}
+
+TEST(going_on_in_slices_keeps_the_guarantee_and_decides_soon)
+{
+    enum { TRIALS = 4000 };
+    int at_threshold[VERDICT_REGRESSION + 1] = {0}, caught = 0;
+    int64_t ignored = 0, pairs = 0;
+    for (uint64_t seed = 0; seed < TRIALS; seed++) {
+        at_threshold[gate_with_slices(1.01, seed, &ignored)]++;
+        caught += gate_with_slices(1.03, seed, &pairs) == VERDICT_REGRESSION;
+    }
+    print_message("in slices: %d false alarms and %d false passes in %d\n",
+                  at_threshold[VERDICT_REGRESSION], at_threshold[VERDICT_PASS],
+                  TRIALS);
+    assert_in_range(at_threshold[VERDICT_REGRESSION], 0, TRIALS / 20);
+    assert_in_range(at_threshold[VERDICT_PASS], 0, TRIALS / 20);
+    assert_in_range(caught, TRIALS * 98 / 100, TRIALS);
+    assert_in_range(pairs / TRIALS, 6, 30);
+}
+
+RUN_TESTS(T(going_on_in_slices_keeps_the_guarantee_and_decides_soon),
+          T(the_test_vector_matches),
           T(false_alarms_at_the_threshold_stay_under_five_percent),
           T(a_regression_is_caught_and_an_unchanged_suite_passes),
           T(the_interval_holds_though_the_run_stops_on_its_data),

@@ -1,0 +1,165 @@
+/* The race's decisions, on made-up timings and on recorded noise. */
+#include "harness/run/race.h"
+#include "harness/analysis/analysis.h"
+#include "tests/unit/made_up.h"
+#include "tests/unit/noise.h"
+#include "tests/unit/unit.h"
+
+/* Each allocator takes as long as its label says, times the next recorded fork.
+ */
+static struct world {
+    const struct noise *recorded;
+    size_t next_fork;
+    double sliced_factor; /* Of the label "1", when it takes turns. */
+    double asleep_share;  /* Of every other label. */
+    double shared_ns;
+} world;
+
+/* Sides in turns meet one fork's noise, and a little of their own. */
+static struct made_up_fork by_label(const struct spec *spec,
+                                    struct random *random)
+{
+    double cost = strtod(spec->label, NULL);
+    if (!made_up.is_second)
+        world.shared_ns =
+            world.recorded->cpu_ns[world.next_fork++ % NOISE_FORKS];
+    double time_ns = cost * world.shared_ns * (4e8 / world.recorded->cpu_ns[0]);
+    bool is_first_label = text_equal(spec->label, "1");
+    if (made_up.slice_ns > 0)
+        time_ns *= exp(0.02 * gaussian(random)) *
+                   (is_first_label ? world.sliced_factor : 1);
+    return (struct made_up_fork){STATUS_OK, time_ns, 10 * MIB,
+                                 is_first_label ? 0
+                                                : world.asleep_share * time_ns};
+}
+
+struct outcome {
+    enum answer_verdict verdict;
+    size_t best;
+    struct ratio last_over_best;
+    size_t last_forks, first_runs;
+    int64_t elapsed_ns;
+};
+
+static struct outcome race(const char *specs, bool interleaves, uint64_t seed)
+{
+    made_up_start("run", specs, by_label, seed);
+    world.next_fork = random_below(&made_up.random, NOISE_FORKS);
+    for (size_t i = 0; i < made_up.allocators.count; i++)
+        session_add_case(&made_up.session, &made_up.benchmark,
+                         made_up.allocators.items[i]);
+    race_run(&made_up.session,
+             &(struct race_request){.interleaving.on = interleaves});
+
+    struct analysis analysis;
+    analysis_init(&analysis, &made_up.result);
+    const struct case_view *last =
+        &analysis.cases[made_up.result.case_count - 1];
+    const struct bench_case *first = made_up.result.cases;
+    struct outcome outcome = {
+        analysis.benchmarks->answer.verdict,
+        (size_t)(analysis.benchmarks->best - analysis.cases),
+        last->relative,
+        last->data->fork_count,
+        first->interleaving_count ? first->interleavings->run_count : 0,
+        made_up.now_ns};
+    analysis_release(&analysis);
+    made_up_end();
+    return outcome;
+}
+
+static int reset_world(void **state)
+{
+    (void)state;
+    static const struct noise *recorded;
+    if (!recorded)
+        recorded = noise_load();
+    world = (struct world){recorded, .sliced_factor = 1};
+    return 0;
+}
+
+/* make bench asks for more. */
+static int trials(void)
+{
+    const char *asked = getenv("GCBENCH_TEST_RACES");
+    return asked ? (int)strtol(asked, NULL, 10) : 200;
+}
+
+static double share_ending(enum answer_verdict verdict, const char *specs,
+                           bool interleaves)
+{
+    int count = 0;
+    for (int seed = 0; seed < trials(); seed++)
+        count += race(specs, interleaves, (uint64_t)seed).verdict == verdict;
+    print_message("%s, %s: %s in %d of %d\n", specs,
+                  interleaves ? "interleaved" : "whole forks",
+                  answer_names[verdict], count, trials());
+    return (double)count / trials();
+}
+
+TEST(equal_cases_seldom_give_a_winner)
+{
+    assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
+                             false) <= 0.05);
+    assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
+                             true) <= 0.05);
+}
+
+TEST(a_gap_just_past_the_margin_is_seldom_called_equivalent)
+{
+    assert_true(share_ending(ANSWER_EQUIVALENT, "system:as=1,system:as=1.051",
+                             false) <= 0.05);
+    assert_true(share_ending(ANSWER_EQUIVALENT, "system:as=1,system:as=1.051",
+                             true) <= 0.05);
+}
+
+TEST(interleaving_settles_an_equal_pair)
+{
+    assert_true(share_ending(ANSWER_EQUIVALENT, "system:as=1,system:as=1.0",
+                             true) >= 0.9);
+}
+
+TEST(clear_losers_leave_early_and_the_interval_holds)
+{
+    int held = 0, won = 0;
+    size_t loser_forks = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        struct outcome outcome =
+            race("system:as=1,system:as=1.2,system:as=4", true, seed);
+        won += outcome.verdict == ANSWER_FASTEST && outcome.best == 0;
+        held +=
+            outcome.last_over_best.low < 4 && 4 < outcome.last_over_best.high;
+        loser_forks += outcome.last_forks;
+        assert_true(outcome.elapsed_ns < 65 * SECOND_NS);
+    }
+    assert_in_range(won, 95, 100);
+    assert_in_range(held, 95, 100);
+    assert_in_range(loser_forks, 300, 500);
+}
+
+TEST(a_gain_that_only_slices_show_names_no_winner)
+{
+    world.sliced_factor = 0.85;
+    assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
+                             true) <= 0.05);
+}
+
+TEST(a_case_that_sleeps_is_not_interleaved_and_loses)
+{
+    world.asleep_share = 1 - 1 / 1.4;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        struct outcome outcome = race("system:as=1,system:as=1.4", true, seed);
+        assert_int_equal(outcome.first_runs, 0);
+        assert_int_equal(outcome.verdict, ANSWER_FASTEST);
+        assert_int_equal(outcome.best, 0);
+    }
+}
+
+#define FRESH(test) cmocka_unit_test_setup(test, reset_world)
+
+RUN_TESTS(FRESH(equal_cases_seldom_give_a_winner),
+          FRESH(a_gap_just_past_the_margin_is_seldom_called_equivalent),
+          FRESH(interleaving_settles_an_equal_pair),
+          FRESH(clear_losers_leave_early_and_the_interval_holds),
+          FRESH(a_gain_that_only_slices_show_names_no_winner),
+          FRESH(a_case_that_sleeps_is_not_interleaved_and_loses))
