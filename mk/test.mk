@@ -64,7 +64,7 @@ fuzz:
 	    DRIVER_SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@tests/fuzz/run.sh $(BUILD)/fuzzing $(FUZZ_SECONDS)
 
-bench: all $(BENCH_PROGRAMS)
+bench: test-programs
 	@tests/bench/run.sh $(BUILD) $(SECTIONS)
 
 lint:

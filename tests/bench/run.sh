@@ -186,9 +186,13 @@ section_replay() {
     done | judge "replay, a trace 10 times as long" ratio x at-most 12
 }
 
+answers=$(dirname "$0")/answers.bash
+# shellcheck source=tests/bench/answers.bash
+source "$answers"
+
 sections=("$@")
 if [[ $# -eq 0 ]]; then
-    mapfile -t sections < <(sed -n 's/^section_\(.*\)() {$/\1/p' "$0")
+    mapfile -t sections < <(sed -n 's/^section_\(.*\)() {$/\1/p' "$0" "$answers")
 fi
 for section in "${sections[@]}"; do
     "section_$section"
