@@ -195,7 +195,7 @@ const struct metric metric_list[] = {
      ITERATION(per_op, branch_misses)},
 
     /* New metrics go last, so that no column of the CSV moves. */
-    {"own_ns", "Own time", UNIT_NS, TOPIC_COST, .of_iteration = own_per_pass},
+    {"own_ns", "Own time", UNIT_NS, TOPIC_SCORE, .of_iteration = own_per_pass},
     {0},
 };
 
