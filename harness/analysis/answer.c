@@ -37,9 +37,7 @@ static struct pairing *pair_all(const struct bench_case *const *cases,
                 continue;
             struct pairing pairing = pairing_of(cases[i], cases[j], rules);
             pairings[i * count + j] = pairing;
-            pairings[j * count + i] = (struct pairing){
-                ratio_inverse(pairing.ratio), pairing.interleaved,
-                .slower = pairing.faster, .faster = pairing.slower};
+            pairings[j * count + i] = pairing_inverse(pairing);
         }
     }
     return pairings;
@@ -123,6 +121,19 @@ static double widest_gap(const struct answer *answer,
     return widest;
 }
 
+static size_t count_interleaved(const struct bench_case *const *cases,
+                                size_t count)
+{
+    size_t interleaved = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool took_turns = cases[i]->interleaving_count > 0;
+        for (size_t j = 0; !took_turns && j < count; j++)
+            took_turns = interleaving_latest(cases[j], cases[i]) != NULL;
+        interleaved += took_turns;
+    }
+    return interleaved;
+}
+
 struct answer answer_of(const struct bench_case *const *cases, size_t count,
                         enum schedule_kind schedule, const struct metric *cost,
                         double confidence)
@@ -135,6 +146,7 @@ struct answer answer_of(const struct bench_case *const *cases, size_t count,
         /* Those that failed count too, since they were once in the race. */
         for (size_t i = 0; i < count; i++)
             answer.rules.rivals += !case_is_reference(cases[i]);
+        answer.rules.interleaved_cases = count_interleaved(cases, count);
         /* Waiting cannot be taken out of single allocations. */
         if (cost != metric_named("latency_mean_ns"))
             answer.rules.metric = pairing_time_metric(cases, count, cost);

@@ -6,13 +6,22 @@
 #include "harness/stats/race.h"
 
 /* The part of the error rate that goes to interleaved runs, if there may be
- * any. They are far steadier than whole forks, and so need less of it. */
-#define INTERLEAVED_SHARE 0.2
+ * any. */
+#define INTERLEAVED_SHARE 0.5
+
+/* A gap that cold caches make is two to four times as wide in a check's slices.
+ */
+#define MOST_CHECK_GROWTH 1.5
 
 /* Odds at which whole forks bear a gap out, or contradict interleaved runs. */
 #define TELLING_ODDS 20.0
+#define TOLERABLE_ODDS 0.25
 
-enum { LEAST_INTERLEAVED_RUNS = 3, LEAST_CONFIRMING_ROUNDS = 5 };
+enum {
+    LEAST_INTERLEAVED_RUNS = 3,
+    LEAST_CONFIRMING_ROUNDS = 5,
+    MOST_CHECK_RUNS = 7
+};
 
 double pairing_widest_gap(struct ratio ratio)
 {
@@ -38,8 +47,19 @@ struct interleaving *interleaving_latest(const struct bench_case *holder,
                                          const struct bench_case *rival)
 {
     for (size_t i = holder->interleaving_count; i-- > 0;)
-        if (text_equal(holder->interleavings[i].rival, rival->allocator.label))
+        if (!holder->interleavings[i].is_check &&
+            text_equal(holder->interleavings[i].rival, rival->allocator.label))
             return &holder->interleavings[i];
+    return NULL;
+}
+
+struct interleaving *interleaving_check_of(const struct bench_case *holder,
+                                           struct interleaving *checked)
+{
+    for (struct interleaving *at = checked + 1;
+         at < holder->interleavings + holder->interleaving_count; at++)
+        if (text_equal(at->rival, checked->rival))
+            return at->is_check ? at : NULL;
     return NULL;
 }
 
@@ -72,20 +92,10 @@ static struct ratio interleaved_ratio(const struct interleaving *interleaving,
         interleaving->run_count < LEAST_INTERLEAVED_RUNS)
         return (struct ratio){NAN, NAN, NAN, 0};
     double *logs = interleaving_logs(interleaving);
-    struct ratio ratio = race_interval(logs, interleaving->run_count, enough);
+    struct ratio ratio =
+        race_close_interval(logs, interleaving->run_count, enough);
     free(logs);
     return ratio;
-}
-
-/* Either case may hold the runs. */
-static struct ratio sliced_ratio(const struct bench_case *first,
-                                 const struct bench_case *second, double enough)
-{
-    const struct interleaving *own = interleaving_latest(first, second);
-    if (own)
-        return interleaved_ratio(own, enough);
-    return ratio_inverse(
-        interleaved_ratio(interleaving_latest(second, first), enough));
 }
 
 static bool is_beyond_bend(struct ratio ratio)
@@ -102,30 +112,70 @@ static struct pairing pairing_at(struct ratio ratio)
 
 /* Interleaved runs replace the ratio of whole forks where they are tighter. A
  * gap that only they see may be their own doing, so it names no winner. */
-static void weigh_slices(struct pairing *pairing, struct ratio sliced,
-                         const double *logs, size_t count)
+enum check { CHECK_UNFINISHED, CHECK_PASSED, CHECK_FAILED };
+
+static enum check judge_check(const struct interleaving *check, double gap)
 {
-    struct ratio whole = pairing->ratio;
-    bool is_tighter = sliced.high / sliced.low < whole.high / whole.low;
-    if (!is_tighter)
+    if (!check || check->run_count < LEAST_INTERLEAVED_RUNS)
+        return CHECK_UNFINISHED;
+    double *logs = interleaving_logs(check);
+    double growth = summary_of(logs, check->run_count, 0.95).median / gap;
+    free(logs);
+    if (growth < MOST_CHECK_GROWTH)
+        return CHECK_PASSED;
+    return check->run_count < MOST_CHECK_RUNS ? CHECK_UNFINISHED : CHECK_FAILED;
+}
+
+/* A gap that only slices show may be their own doing. It counts once whole
+ * forks bear it out; or do not speak against it, while shorter slices do not
+ * widen it.
+ */
+static void weigh_gap(struct pairing *pairing, struct ratio sliced,
+                      const struct interleaving *check, const double *logs,
+                      size_t count)
+{
+    double gap = log(sliced.value);
+    double odds = count >= LEAST_CONFIRMING_ROUNDS
+                      ? race_odds_of_gap(logs, count, gap)
+                      : 0;
+    enum check outcome = judge_check(check, gap);
+    if (odds >= TELLING_ODDS * TELLING_ODDS ||
+        (odds >= TOLERABLE_ODDS && outcome == CHECK_PASSED)) {
+        *pairing = pairing_at(sliced);
+    } else if (pairing_widest_gap(sliced) > EQUIVALENCE_MARGIN) {
+        pairing->awaits_check = outcome == CHECK_UNFINISHED;
+        pairing->awaits_whole_forks = true;
         return;
-    if (ratio_differs(whole)) {
-        bool agrees = pairing->slower ? sliced.low > 1 : sliced.high < 1;
-        if (!agrees)
-            return;
-    } else if (is_beyond_bend(sliced)) {
-        bool borne_out =
-            count >= LEAST_CONFIRMING_ROUNDS &&
-            race_odds_of_gap(logs, count, log(sliced.value)) >= TELLING_ODDS;
-        if (borne_out) {
-            *pairing = pairing_at(sliced);
-        } else if (pairing_widest_gap(sliced) > EQUIVALENCE_MARGIN) {
-            pairing->awaits_whole_forks = true;
-            return;
-        }
     }
     pairing->ratio = sliced;
     pairing->interleaved = true;
+}
+
+/* Interleaved runs replace the ratio of whole forks where they are tighter. */
+static void weigh_slices(struct pairing *pairing, struct ratio sliced,
+                         const struct interleaving *check, const double *logs,
+                         size_t count)
+{
+    struct ratio whole = pairing->ratio;
+    bool is_tighter = sliced.high / sliced.low < whole.high / whole.low;
+    bool agrees = pairing->slower ? sliced.low > 1 : sliced.high < 1;
+    if (!is_tighter || (ratio_differs(whole) && !agrees))
+        return;
+    if (!ratio_differs(whole) && is_beyond_bend(sliced)) {
+        weigh_gap(pairing, sliced, check, logs, count);
+        return;
+    }
+    pairing->ratio = sliced;
+    pairing->interleaved = true;
+}
+
+struct pairing pairing_inverse(struct pairing pairing)
+{
+    struct pairing inverse = pairing;
+    inverse.ratio = ratio_inverse(pairing.ratio);
+    inverse.slower = pairing.faster;
+    inverse.faster = pairing.slower;
+    return inverse;
 }
 
 struct pairing pairing_of(const struct bench_case *first,
@@ -139,18 +189,29 @@ struct pairing pairing_of(const struct bench_case *first,
         return pairing_at(
             ratio_of_cases(first, second, rules->metric, confidence));
     }
+    if (interleaving_latest(second, first) &&
+        !interleaving_latest(first, second))
+        return pairing_inverse(pairing_of(second, first, rules));
+
     /* A wrong answer needs the fastest to lose to one of the others. */
-    double enough = fmax(rivals - 1, 1) / (1 - rules->confidence);
+    double alpha = 1 - rules->confidence;
     bool may_interleave = rules->schedule == SCHEDULE_INTERLEAVED_RACE;
-    double whole_share = may_interleave ? 1 - INTERLEAVED_SHARE : 1;
+    double whole_alpha =
+        may_interleave ? alpha * (1 - INTERLEAVED_SHARE) : alpha;
     size_t count;
     double *logs = whole_logs(first, second, rules->metric, &count);
-    struct pairing pairing =
-        pairing_at(race_interval(logs, count, enough / whole_share));
-    if (may_interleave)
-        weigh_slices(&pairing,
-                     sliced_ratio(first, second, enough / INTERLEAVED_SHARE),
-                     logs, count);
+    struct pairing pairing = pairing_at(
+        race_interval(logs, count, fmax(rivals - 1, 1) / whole_alpha));
+
+    struct interleaving *runs = interleaving_latest(first, second);
+    if (may_interleave && runs) {
+        /* For any true gap, only one end of the interval can give a wrong
+         * verdict. */
+        double enough = fmax((double)rules->interleaved_cases - 1, 1) /
+                        (2 * alpha * INTERLEAVED_SHARE);
+        weigh_slices(&pairing, interleaved_ratio(runs, enough),
+                     interleaving_check_of(first, runs), logs, count);
+    }
     free(logs);
     return pairing;
 }

@@ -16,6 +16,7 @@ struct pairing_rules {
     const struct metric *metric; /* Lower is better. */
     double confidence;           /* That all the benchmark's claims hold. */
     size_t rivals;               /* Cases that could be the fastest. */
+    size_t interleaved_cases;    /* Of those, how many have taken turns. */
 };
 
 struct pairing {
@@ -25,11 +26,16 @@ struct pairing {
 
     /* Interleaved runs show a gap, which whole forks have yet to bear out. */
     bool awaits_whole_forks;
+    bool awaits_check; /* Runs in shorter slices may stand in for some of them.
+                        */
 };
 
 struct pairing pairing_of(const struct bench_case *first,
                           const struct bench_case *second,
                           const struct pairing_rules *rules);
+
+/* The same, of the second case against the first. */
+struct pairing pairing_inverse(struct pairing pairing);
 
 /* The most that either can take longer than the other, as a share; infinity
  * if that is not bounded. */
@@ -40,9 +46,15 @@ const struct metric *pairing_time_metric(const struct bench_case *const *cases,
                                          size_t count,
                                          const struct metric *wall);
 
-/* The latest that `holder` has with `rival`, even if set aside; or NULL. */
+/* The latest that `holder` has with `rival`, even if set aside, but no check;
+ * or NULL. */
 struct interleaving *interleaving_latest(const struct bench_case *holder,
                                          const struct bench_case *rival);
+
+/* The runs in shorter slices that follow one of `holder`'s interleavings, or
+ * NULL. */
+struct interleaving *interleaving_check_of(const struct bench_case *holder,
+                                           struct interleaving *checked);
 
 /* ln(holder / rival) for each run; the caller frees them. */
 double *interleaving_logs(const struct interleaving *interleaving);

@@ -56,7 +56,7 @@ const struct option_row option_list[] = {
      .min_percent = 0.0001, .max_percent = 100},
     {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_PROGRAM,
      AT(max_time_ns), "TIME",
-     "for the whole run; default: 1min or ten rounds for a race, 1min for "
+     "for the whole run; default: 90s or ten rounds for a race, 1min for "
      "tune, 10min for gate, 5min with --precision",
      TIME(1)},
     {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",

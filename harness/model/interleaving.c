@@ -12,11 +12,14 @@ static const struct shape run_shape =
 #undef ITEM
 
 #define ITEM struct interleaving
-const struct shape interleaving_shape =
-    SHAPE("interleaving",
-          SCALAR(TEXT, REQUIRED, rival, "the label of the other case"),
-          SCALAR(INT, REQUIRED, slice_ns, "the mean length of a turn"),
-          SCALAR(TEXT, OPTIONAL, set_aside,
-                 "why these runs count for nothing, if they do not"),
-          LIST(ALWAYS, runs, run_count, run_shape, "in the order run"));
+const struct shape interleaving_shape = SHAPE(
+    "interleaving",
+    SCALAR(TEXT, REQUIRED, rival, "the label of the other case"),
+    SCALAR(INT, REQUIRED, slice_ns, "the mean length of a turn"),
+    SCALAR(
+        BOOL, ALWAYS, is_check,
+        "these shorter turns only test whether those before them made a gap"),
+    SCALAR(TEXT, OPTIONAL, set_aside,
+           "why these runs count for nothing, if they do not"),
+    LIST(ALWAYS, runs, run_count, run_shape, "in the order run"));
 #undef ITEM

@@ -13,6 +13,7 @@ struct interleaved_run {
 struct interleaving {
     char *rival;
     int64_t slice_ns;
+    bool is_check;
     char *set_aside;
     struct interleaved_run *runs;
     size_t run_count;

@@ -5,7 +5,7 @@
 #include "harness/analysis/figures.h"
 
 /* Whole forks soon tell a wider gap, and at less cost. */
-#define CLOSE_RATIO 1.6
+#define CLOSE_RATIO 1.3
 
 void heat_init(struct heat *heat, const struct session *session, size_t first,
                size_t count, const struct metric *cost)
@@ -66,7 +66,7 @@ bool heat_wants_interleaving(const struct heat *heat, size_t index,
 
     struct pairing pairing = heat_pairing(heat, index, rival);
     return fabs(log(pairing.ratio.value)) < log(CLOSE_RATIO) &&
-           !pairing.awaits_whole_forks &&
+           (!pairing.awaits_whole_forks || pairing.awaits_check) &&
            pairing_widest_gap(pairing.ratio) > EQUIVALENCE_MARGIN;
 }
 

@@ -178,13 +178,12 @@ static int64_t pass_cpu_ns(const struct turn_taker *side)
         llround(metric_value(metric_named("cpu_ns"), &side->intake->fork)), 1);
 }
 
-const struct interleaved_run *
-interleave_run(struct session *session, const size_t pair[2],
-               const struct interleave_rules *rules)
+static const struct interleaved_run *add_run(struct session *session,
+                                             const size_t pair[2],
+                                             struct interleaving *interleaving)
 {
     struct bench_case *holder = case_at(session, pair[0]);
     const struct bench_case *rival = case_at(session, pair[1]);
-    struct interleaving *interleaving = open_interleaving(holder, rival, rules);
     int64_t both_ns = 2 * interleaving->slice_ns;
     int64_t holder_ns =
         llround((double)both_ns * holder_share(holder, rival, interleaving));
@@ -208,6 +207,31 @@ interleave_run(struct session *session, const size_t pair[2],
     for (size_t i = 0; i < 2; i++)
         intake_free(sides[i].intake);
     return run;
+}
+
+const struct interleaved_run *
+interleave_run(struct session *session, const size_t pair[2],
+               const struct interleave_rules *rules)
+{
+    return add_run(session, pair,
+                   open_interleaving(case_at(session, pair[0]),
+                                     case_at(session, pair[1]), rules));
+}
+
+void interleave_run_shorter(struct session *session, const size_t pair[2])
+{
+    struct bench_case *holder = case_at(session, pair[0]);
+    const struct bench_case *rival = case_at(session, pair[1]);
+    struct interleaving *checked = interleaving_latest(holder, rival);
+    struct interleaving *check = interleaving_check_of(holder, checked);
+    if (!check) {
+        int64_t slice_ns = checked->slice_ns / SLICE_GROWTH;
+        check = APPEND_SHAPED(interleaving_shape, holder->interleavings,
+                              holder->interleaving_count);
+        *check = (struct interleaving){text_copy(rival->allocator.label),
+                                       slice_ns, .is_check = true};
+    }
+    add_run(session, pair, check);
 }
 
 bool interleave_check(struct session *session, const size_t pair[2],

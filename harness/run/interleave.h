@@ -36,6 +36,10 @@ const struct interleaved_run *
 interleave_run(struct session *session, const size_t pair[2],
                const struct interleave_rules *rules);
 
+/* Adds a run to the check of the pair's latest runs, in slices a quarter as
+ * long. */
+void interleave_run_shorter(struct session *session, const size_t pair[2]);
+
 /* Sets the pair's latest runs aside if their slices bend the ratio, and returns
  * whether it did. Later runs get longer slices, once; then the pair has an
  * obstacle. Call it after each new run or whole round. */

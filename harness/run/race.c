@@ -8,11 +8,14 @@
 #include "harness/process/interrupt.h"
 #include "harness/run/heat.h"
 
+#define LEAST_DEFAULT_LIMIT_NS (90 * SECOND_NS)
+
 enum {
     LEAST_ROUNDS = 3,   /* Of every case, for its score and its memory. */
     WINNER_ROUNDS = 10, /* The winner's score is the one that is quoted. */
-    RUNS_PER_ROUND =
-        3, /* Interleaved; whole rounds between them are the guard. */
+    /* Interleaved. The whole rounds between them are their guard. */
+    EARLY_RUNS_PER_ROUND = 3,
+    LATE_RUNS_PER_ROUND = 10,
     DEFAULT_ROUNDS_OF_TIME = 10,
     CLOSELY_JUDGED_ROUNDS = 128
 };
@@ -200,11 +203,15 @@ static void interleave_pair(struct race *race, struct heat *heat, size_t index,
                             size_t rival)
 {
     size_t pair[] = {heat->first + index, heat->first + rival};
-    for (int run = 0;
-         run < RUNS_PER_ROUND && wants_run(race, heat, index, rival) &&
-         has_time_for(race, pair, 2) && !must_end(race);
+    int most_runs = race->rounds < WINNER_ROUNDS ? EARLY_RUNS_PER_ROUND
+                                                 : LATE_RUNS_PER_ROUND;
+    for (int run = 0; run < most_runs && wants_run(race, heat, index, rival) &&
+                      has_time_for(race, pair, 2) && !must_end(race);
          run++) {
-        interleave_run(race->session, pair, &race->slices);
+        if (heat_pairing(heat, index, rival).awaits_check)
+            interleave_run_shorter(race->session, pair);
+        else
+            interleave_run(race->session, pair, &race->slices);
         interleave_check(race->session, pair, &race->slices);
         heat_judge(heat);
         name_contenders(race);
@@ -282,7 +289,7 @@ void race_run(struct session *session, const struct race_request *request)
             break;
         if (race.limit_ns == 0)
             session->time_limit_ns = race.limit_ns =
-                GREATER(MINUTE_NS,
+                GREATER(LEAST_DEFAULT_LIMIT_NS,
                         DEFAULT_ROUNDS_OF_TIME * session_elapsed_ns(session));
         judge_if_due(&race);
     }

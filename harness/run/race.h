@@ -8,7 +8,7 @@
 #include "harness/run/interleave.h"
 
 struct race_request {
-    /* 0: a minute, or ten times the first round if that is longer. */
+    /* 0: 90 seconds, or ten times the first round if that is longer. */
     int64_t max_time_ns;
 
     /* If it was asked for, the best two are interleaved even when the answer

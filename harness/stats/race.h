@@ -16,4 +16,9 @@ struct ratio race_interval(const double *logs, size_t count, double enough);
 /* How many times likelier `logs` are if centred on `gap` than if on 0. */
 double race_odds_of_gap(const double *logs, size_t count, double gap);
 
+/* The same for many runs of a close pair. It first pulls in any of `logs` that
+ * lie far from the rest: a hypervisor may take the CPU for a while, which is
+ * charged to whichever side had its turn. */
+struct ratio race_close_interval(double *logs, size_t count, double enough);
+
 #endif

@@ -10,10 +10,18 @@
 static struct world {
     const struct noise *recorded;
     size_t next_fork;
-    double sliced_factor; /* Of the label "1", when it takes turns. */
-    double asleep_share;  /* Of every other label. */
+    double cold_ns;      /* What every label but "1" pays for each turn. */
+    double asleep_share; /* Of every other label. */
     double shared_ns;
 } world;
+
+/* Now and then a side is charged for a stall of the whole machine. */
+static double noise_in_turns(struct random *random, bool is_first_label)
+{
+    double stall = random_below(random, 30) == 0 ? 1.3 : 1;
+    double cold = is_first_label ? 0 : world.cold_ns / (double)made_up.slice_ns;
+    return exp(0.02 * gaussian(random)) * stall * (1 + cold);
+}
 
 /* Sides in turns meet one fork's noise, and a little of their own. */
 static struct made_up_fork by_label(const struct spec *spec,
@@ -26,8 +34,7 @@ static struct made_up_fork by_label(const struct spec *spec,
     double time_ns = cost * world.shared_ns * (4e8 / world.recorded->cpu_ns[0]);
     bool is_first_label = text_equal(spec->label, "1");
     if (made_up.slice_ns > 0)
-        time_ns *= exp(0.02 * gaussian(random)) *
-                   (is_first_label ? world.sliced_factor : 1);
+        time_ns *= noise_in_turns(random, is_first_label);
     return (struct made_up_fork){STATUS_OK, time_ns, 10 * MIB,
                                  is_first_label ? 0
                                                 : world.asleep_share * time_ns};
@@ -74,7 +81,7 @@ static int reset_world(void **state)
     static const struct noise *recorded;
     if (!recorded)
         recorded = noise_load();
-    world = (struct world){recorded, .sliced_factor = 1};
+    world = (struct world){recorded};
     return 0;
 }
 
@@ -113,6 +120,12 @@ TEST(a_gap_just_past_the_margin_is_seldom_called_equivalent)
                              true) <= 0.05);
 }
 
+TEST(interleaving_settles_a_gap_near_the_margin)
+{
+    assert_true(share_ending(ANSWER_UNDECIDED, "system:as=1,system:as=1.045",
+                             true) <= 0.1);
+}
+
 TEST(interleaving_settles_an_equal_pair)
 {
     assert_true(share_ending(ANSWER_EQUIVALENT, "system:as=1,system:as=1.0",
@@ -130,7 +143,7 @@ TEST(clear_losers_leave_early_and_the_interval_holds)
         held +=
             outcome.last_over_best.low < 4 && 4 < outcome.last_over_best.high;
         loser_forks += outcome.last_forks;
-        assert_true(outcome.elapsed_ns < 65 * SECOND_NS);
+        assert_true(outcome.elapsed_ns < 95 * SECOND_NS);
     }
     assert_in_range(won, 95, 100);
     assert_in_range(held, 95, 100);
@@ -139,9 +152,9 @@ TEST(clear_losers_leave_early_and_the_interval_holds)
 
 TEST(a_gain_that_only_slices_show_names_no_winner)
 {
-    world.sliced_factor = 0.85;
+    world.cold_ns = 1.5 * MS_NS;
     assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
-                             true) <= 0.05);
+                             true) <= 0.02);
 }
 
 TEST(a_case_that_sleeps_is_not_interleaved_and_loses)
@@ -160,6 +173,7 @@ TEST(a_case_that_sleeps_is_not_interleaved_and_loses)
 RUN_TESTS(FRESH(equal_cases_seldom_give_a_winner),
           FRESH(a_gap_just_past_the_margin_is_seldom_called_equivalent),
           FRESH(interleaving_settles_an_equal_pair),
+          FRESH(interleaving_settles_a_gap_near_the_margin),
           FRESH(clear_losers_leave_early_and_the_interval_holds),
           FRESH(a_gain_that_only_slices_show_names_no_winner),
           FRESH(a_case_that_sleeps_is_not_interleaved_and_loses))
