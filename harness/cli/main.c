@@ -63,6 +63,7 @@ int main(int argc, char **argv)
     /* Both would end the process where an error or a NaN is wanted. */
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN);
+    interrupt_catch();
 
     /* "help tune" is "tune --help". */
     if (argc > 1 && strcasecmp(argv[1], "help") == 0) {

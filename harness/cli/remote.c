@@ -141,11 +141,12 @@ int remote_run(struct options *options, struct error *err)
     struct remote remote = {options, .expects_result =
                                          !options->dry_run &&
                                          !text_equal(options->command, "list")};
-    interrupt_catch();
     progress_init(&remote.progress, options->quiet);
-    char *script = outputs_open(&remote.outputs, options, err)
-                       ? prepare(&remote, err)
-                       : NULL;
+    char *script = NULL;
+    if (outputs_open(&remote.outputs, options, err)) {
+        interrupt_defer();
+        script = prepare(&remote, err);
+    }
     int status = script
                      ? conclude(&remote,
                                 transport_run(&remote.board.transport, script,

@@ -53,7 +53,6 @@ bool workbench_plan(struct workbench *bench, struct options *options,
 {
     *bench = (struct workbench){.options = options};
     result_init(&bench->result, options->command);
-    interrupt_catch();
     suspend_catch();
     return run_options_apply(&bench->settings, options, err) &&
            choose_interleaving(bench, err) && load_trace(bench, err) &&
@@ -113,6 +112,7 @@ bool workbench_start(struct workbench *bench, double default_confidence,
     if (!outputs_open(&bench->outputs, options, err))
         return false;
 
+    interrupt_defer();
     progress_init(&bench->progress, options->quiet);
     session_init(&bench->session, &real_lab, &bench->result, &bench->settings);
     conditions_start(&bench->session.conditions, &bench->result,

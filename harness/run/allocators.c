@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-#include "harness/process/interrupt.h"
 #include "harness/resolve/find.h"
 #include "harness/run/runner.h"
 
@@ -52,7 +51,7 @@ static bool open_installed(struct allocators *list,
         if (allocator)
             *APPEND(list->items, list->count) = allocator;
         /* The system's malloc is never absent, so then workers cannot run. */
-        else if (known->is_libc || interrupt_signal())
+        else if (known->is_libc)
             return error_set(err, "%s", absent.text);
     }
     return true;

@@ -8,7 +8,6 @@
 
 #include "harness/base/clock.h"
 #include "harness/base/text.h"
-#include "harness/process/interrupt.h"
 #include "harness/trace/number_map.h"
 #include "harness/trace/trace_line.h"
 
@@ -163,8 +162,6 @@ static bool read_lines(struct builder *builder, FILE *file, struct error *err)
 {
     char text[MAX_LINE_BYTES];
     for (uint64_t number = 1; fgets(text, sizeof text, file); number++) {
-        if (interrupt_signal())
-            return error_set(err, "interrupted");
         if (!add_text(builder, text,
                       strchr(text, '\n') || (*text && feof(file)), err))
             return error_prefix(err, "line %" PRIu64 ": ", number);

@@ -70,3 +70,13 @@ sides_are_gone() {
     [[ $(wc -l <runs) -eq 2 ]]
     holds r.json '.cases[0] | .status == "ok" and (.forks | length) == 1 and .summary.wall_ns.max < 1e9'
 }
+
+@test "Ctrl-C works while a FIFO has no other end" {
+    mkfifo pipe.json
+    for waiting in --output=pipe.json --trace=pipe.json; do
+        run timeout --foreground --preserve-status -k 5 -s INT 0.3 "$GCBENCH" --alloc=system "$waiting"
+        [[ $status -eq 130 ]]
+    done
+    run timeout --foreground --preserve-status -k 5 0.3 "$GCBENCH" report pipe.json
+    [[ $status -eq 143 ]]
+}
