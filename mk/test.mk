@@ -9,6 +9,7 @@ LINK_WITH_DRIVER = $(COMPILE) $(DRIVER_CFLAGS) $(DRIVER_SANITIZE) $(LDFLAGS) \
 
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 MOCKS := $(patsubst tests/%.c,$(BUILD)/%.so,$(wildcard tests/mocks/*.c))
+HELPER_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
 BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,plain-malloc plain-gc judge savings)
 -include $(UNIT_TESTS:=.d) $(MOCKS:.so=.d) $(BENCH_PROGRAMS:=.d)
 
@@ -19,6 +20,11 @@ $(BUILD)/unit/%: tests/unit/%.c $(LIBRARY_OBJECTS)
 $(BUILD)/mocks/%.so: tests/mocks/%.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
 	$(SAY)$(COMPILE) -fno-builtin -fPIC -shared $< -ldl -o $@
+
+# Programs for gcbench to measure, and tools of the tests.
+$(BUILD)/programs/%: tests/programs/%.c $(FLAGS_STAMP)
+	@mkdir -p $(@D)
+	$(SAY)$(COMPILE) -g -fno-builtin -pthread $< -ldl -o $@
 
 $(BUILD)/bench/plain-malloc: tests/bench/plain.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
@@ -32,7 +38,7 @@ $(BUILD)/bench/%: tests/bench/%.c $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(SAY)$(LINK_WITH_DRIVER)
 
-test-programs: all $(UNIT_TESTS) $(MOCKS) $(BENCH_PROGRAMS)
+test-programs: all $(UNIT_TESTS) $(MOCKS) $(HELPER_PROGRAMS) $(BENCH_PROGRAMS)
 
 test: test-programs
 	@tests/run.sh $(BUILD) quick $(TESTS)

@@ -126,10 +126,9 @@ static enum check judge_check(const struct interleaving *check, double gap)
     return check->run_count < MOST_CHECK_RUNS ? CHECK_UNFINISHED : CHECK_FAILED;
 }
 
-/* A gap that only slices show may be their own doing. It counts once whole
- * forks bear it out; or do not speak against it, while shorter slices do not
- * widen it.
- */
+/* A gap that only slices show may be their own doing. It counts if shorter
+ * slices do not widen it, and whole forks do not speak against it; or if they
+ * bear it out beyond doubt. */
 static void weigh_gap(struct pairing *pairing, struct ratio sliced,
                       const struct interleaving *check, const double *logs,
                       size_t count)

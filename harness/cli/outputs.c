@@ -1,69 +1,40 @@
 #include "harness/cli/outputs.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/base/clock.h"
 #include "harness/cli/board_link.h"
+#include "harness/report/formats/format_list.h"
 #include "harness/report/formats/text.h"
-#include "harness/report/views/views.h"
 
-#define SAVE_INTERVAL_NS SECOND_NS
-enum { SAVE_COST_DIVISOR = 100 };
+/* Saving takes at most a tenth of the time; or a quarter, for a result so large
+ * that saves would otherwise be far apart. */
+enum { SMALL_SAVE_REST = 9, LARGE_SAVE_REST = 3 };
+#define LONGEST_SMALL_REST_NS (2 * SECOND_NS)
 
-static char *temporary_path(const struct output *output)
+static bool is_same_file(const char *a, const char *b)
 {
-    return text_format("%s.%d.tmp", output->replaced, (int)getpid());
+    struct stat one, other;
+    return a && b && stat(a, &one) == 0 && stat(b, &other) == 0 &&
+           S_ISREG(one.st_mode) && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }
 
-static bool open_replaced(struct output *output, bool exists, struct error *err)
+/* An operand is a saved result, or a word of the user's program, which may name
+ * a file by itself or as in --config=FILE. */
+static const char *input_at(const char *path, const struct options *options)
 {
-    output->replaced = exists ? memory_checked(realpath(output->name, NULL))
-                              : text_copy(output->name);
-    char *temporary = temporary_path(output);
-    FILE *trial = exists && access(output->replaced, W_OK) != 0
-                      ? NULL
-                      : fopen(temporary, "wxe");
-    bool ok = trial || error_errno(err, "cannot write %s", output->name);
-    if (trial) {
-        fclose(trial);
-        unlink(temporary);
+    const struct words *lists[] = {&options->input_files, &options->operands};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; j < lists[i]->count; j++) {
+            const char *word = lists[i]->items[j], *equals = strchr(word, '=');
+            if (is_same_file(path, word) ||
+                (equals && is_same_file(path, equals + 1)))
+                return word;
+        }
     }
-    free(temporary);
-    return ok;
-}
-
-static bool open_output(struct output *output, const struct format *fallback,
-                        struct error *err)
-{
-    struct stat info;
-    bool exists = stat(output->name, &info) == 0,
-         special = exists && !S_ISREG(info.st_mode);
-    output->format = format_for_path(output->name);
-    if (!output->format && special)
-        output->format = fallback;
-    if (!output->format) {
-        char *known = NULL;
-        for (size_t i = 0; format_list[i]; i++)
-            if (format_list[i]->extension)
-                text_append(&known, ", ", "%s", format_list[i]->extension);
-        error_set(err,
-                  "cannot tell the format of %s; end it in one of %s, or use "
-                  "--format and redirect",
-                  output->name, known);
-        free(known);
-        return false;
-    }
-    if (output->format == &format_json && !special)
-        return open_replaced(output, exists, err);
-    int fd = open(output->name, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return error_errno(err, "cannot write %s", output->name);
-    output->file = memory_checked(fdopen(fd, "w"));
-    output->created = !exists;
-    return true;
+    return NULL;
 }
 
 bool outputs_open(struct outputs *outputs, const struct options *options,
@@ -77,92 +48,110 @@ bool outputs_open(struct outputs *outputs, const struct options *options,
                 ? TIME_UNIT_AUTO
                 : (enum time_unit)(TIME_UNIT_NS + options->time_unit),
         .style.details = options->details,
+        .measures = options->option_set & TAKES_FORKS,
         .to_host = options->board_link,
     };
     if (!outputs->format)
         return error_prefix(err, "--format: ");
     for (size_t i = 0; i < options->outputs.count; i++) {
-        struct output *output = APPEND(outputs->files, outputs->file_count);
-        output->name = options->outputs.items[i];
-        if (!open_output(output, outputs->format, err))
+        const char *name = options->outputs.items[i],
+                   *input = input_at(name, options);
+        if (input)
+            return error_set(
+                err,
+                "--output=%s would overwrite the input %s; choose another name",
+                name, input);
+        if (!output_open(APPEND(outputs->files, outputs->file_count), name,
+                         outputs->format, err))
             return false;
     }
     return true;
 }
 
-/* Closes `file`. */
-static bool write_file(FILE *file, const struct output *output,
-                       const struct result *result, struct report_style style,
-                       struct error *err)
+static bool holds_every_sample(const struct output *output)
 {
-    report_write(file, output->format, result, style);
-    bool ok = (fflush(file) == 0 && !ferror(file)) ||
-              error_errno(err, "cannot write %s", output->name);
-    return (fclose(file) == 0 ||
-            error_errno(err, "cannot write %s", output->name)) &&
-           ok;
+    return output->replaced && output->format == &format_json;
 }
 
-/* By rename, so that being killed leaves the last version whole. */
-static bool replace_file(const struct output *output,
-                         const struct result *result, struct report_style style,
-                         struct error *err)
+void outputs_save(struct outputs *outputs, const struct result *result)
 {
-    char *temporary = temporary_path(output);
-    FILE *file = fopen(temporary, "wxe");
-    struct stat old;
-    if (file && stat(output->replaced, &old) == 0)
-        fchmod(fileno(file), old.st_mode & 0777);
-    bool ok = file ? write_file(file, output, result, style, err)
-                   : error_errno(err, "cannot write %s", output->name);
-    ok = ok && (rename(temporary, output->replaced) == 0 ||
-                error_errno(err, "cannot replace %s", output->name));
-    if (!ok && file)
-        unlink(temporary);
-    free(temporary);
-    return ok;
-}
-
-void outputs_save(const struct outputs *outputs, const struct result *result)
-{
+    int64_t start_ns = clock_now_ns();
     if (outputs->to_host)
         board_link_send_result(result);
     struct error reported_later;
     for (size_t i = 0; i < outputs->file_count; i++)
-        if (outputs->files[i].replaced)
-            replace_file(&outputs->files[i], result, outputs->style,
+        if (holds_every_sample(&outputs->files[i]))
+            output_write(&outputs->files[i], result, outputs->style, false,
                          &reported_later);
-}
 
-void outputs_checkpoint(struct outputs *outputs, const struct result *result)
-{
-    int64_t start_ns = clock_now_ns();
-    if (start_ns < outputs->next_save_ns)
-        return;
-    outputs_save(outputs, result);
-    int64_t cost_ns = clock_now_ns() - start_ns;
+    int64_t end_ns = clock_now_ns(), cost_ns = end_ns - start_ns;
+    int64_t rest_ns = LESSER(SMALL_SAVE_REST * cost_ns, LONGEST_SMALL_REST_NS);
     outputs->next_save_ns =
-        start_ns + GREATER(outputs->to_host ? 0 : SAVE_INTERVAL_NS,
-                           SAVE_COST_DIVISOR * cost_ns);
+        end_ns + GREATER(rest_ns, LARGE_SAVE_REST * cost_ns);
 }
 
-static bool write_output(struct output *output, const struct result *result,
-                         struct report_style style, struct error *err)
+bool outputs_save_is_due(const struct outputs *outputs)
 {
-    if (output->replaced)
-        return replace_file(output, result, style, err);
-    FILE *file = output->file;
-    output->file = NULL;
-    /* A pipe or a device cannot be truncated, and needs no such thing. */
-    if (ftruncate(fileno(file), 0) != 0)
-        errno = 0;
-    return write_file(file, output, result, style, err);
+    bool has_file = outputs->to_host;
+    for (size_t i = 0; i < outputs->file_count; i++)
+        has_file |= holds_every_sample(&outputs->files[i]);
+    return has_file && clock_now_ns() >= outputs->next_save_ns;
 }
 
 bool outputs_flush_stdout(struct error *err)
 {
     return (fflush(stdout) == 0 && !ferror(stdout)) ||
            error_errno(err, "cannot write to standard output");
+}
+
+/* The path of a new file in `folder` that holds the result, or NULL. */
+static char *rescue_in(const char *folder, const struct result *result)
+{
+    struct output spare = {"", &format_json,
+                           text_format("%s/gcbench-XXXXXX.json", folder),
+                           .fd = -1};
+    int fd = mkstemps(spare.replaced, (int)strlen(".json"));
+    struct error unused;
+    if (fd >= 0 && close(fd) == 0 &&
+        output_write(&spare, result, (struct report_style){0}, true, &unused))
+        return spare.replaced;
+    if (fd >= 0)
+        unlink(spare.replaced);
+    free(spare.replaced);
+    return NULL;
+}
+
+static char *keep_somewhere(const struct outputs *outputs,
+                            const struct result *result)
+{
+    for (size_t i = 0; i < outputs->file_count; i++)
+        if (holds_every_sample(&outputs->files[i]) &&
+            outputs->files[i].delivered)
+            return text_copy(outputs->files[i].name);
+    const char *folders[] = {getenv("TMPDIR"), "/tmp", "."};
+    char *path = NULL;
+    for (size_t i = 0; !path && i < COUNT_OF(folders); i++)
+        if (folders[i] && *folders[i])
+            path = rescue_in(folders[i], result);
+    return path;
+}
+
+static void explain_failure(const struct outputs *outputs,
+                            const struct result *result, const char *causes,
+                            struct error *err)
+{
+    char *path = outputs->measures ? keep_somewhere(outputs, result) : NULL;
+    if (path)
+        error_set(err,
+                  "%s. The result is in %s, from which gcbench report makes "
+                  "any format",
+                  causes, path);
+    else
+        error_set(err, "%s%s", causes,
+                  outputs->measures
+                      ? ". The result could not be saved anywhere else"
+                      : "");
+    free(path);
 }
 
 bool outputs_write(struct outputs *outputs, const struct result *result,
@@ -172,32 +161,35 @@ bool outputs_write(struct outputs *outputs, const struct result *result,
         board_link_send_result(result);
         return outputs_flush_stdout(err);
     }
-    /* Files first: a closed pipe on standard output ends the process. */
-    bool ok = true;
+    /* Files first: standard output may stall, or be closed. */
+    char *causes = NULL;
+    struct error failure;
     for (size_t i = 0; i < outputs->file_count; i++)
-        ok &= write_output(&outputs->files[i], result, outputs->style, err);
+        if (!output_write(&outputs->files[i], result, outputs->style, true,
+                          &failure))
+            text_append(&causes, "; ", "%s", failure.text);
 
     const char *no_colour = getenv("NO_COLOR");
     struct report_style style = outputs->style;
     style.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
                    !text_equal(getenv("TERM"), "dumb");
-    report_write(stdout, outputs->format, result, style);
-    ok &= outputs_flush_stdout(err);
-
+    struct output standard = {"to standard output", outputs->format,
+                              .fd = STDOUT_FILENO};
+    if (!output_write(&standard, result, style, true, &failure))
+        text_append(&causes, "; ", "%s", failure.text);
     if (result->warning_count > 0)
         report_write(stderr, &format_warnings, result, outputs->style);
-    return ok;
+
+    if (!causes)
+        return true;
+    explain_failure(outputs, result, causes, err);
+    free(causes);
+    return false;
 }
 
 void outputs_release(struct outputs *outputs)
 {
-    for (size_t i = 0; i < outputs->file_count; i++) {
-        struct output *output = &outputs->files[i];
-        if (output->file && output->created)
-            unlink(output->name);
-        if (output->file)
-            fclose(output->file);
-        free(output->replaced);
-    }
+    for (size_t i = 0; i < outputs->file_count; i++)
+        output_close(&outputs->files[i]);
     free(outputs->files);
 }

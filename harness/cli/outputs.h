@@ -4,15 +4,8 @@
 #define GCBENCH_CLI_OUTPUTS_H
 
 #include "harness/cli/options.h"
+#include "harness/cli/output.h"
 #include "harness/report/formats/format_list.h"
-
-struct output {
-    const char *name; /* As the user gave it. */
-    const struct format *format;
-    char *replaced; /* A JSON file's real path: it is replaced whole. */
-    FILE *file;     /* Any other: opened first, and written once. */
-    bool created;   /* By opening it; removed if it is never written. */
-};
 
 struct outputs {
     const struct format *format; /* Of standard output. */
@@ -20,7 +13,8 @@ struct outputs {
     struct output *files;
     size_t file_count;
     int64_t next_save_ns;
-    bool to_host; /* On a board: the host does all the reporting. */
+    bool measures; /* So the result exists nowhere else. */
+    bool to_host;  /* On a board: the host does all the reporting. */
 };
 
 /* The caller releases `outputs` even after a failure. */
@@ -28,12 +22,14 @@ bool outputs_open(struct outputs *outputs, const struct options *options,
                   struct error *err);
 
 /* Saves the JSON files. A failure is left for outputs_write to meet again. */
-void outputs_save(const struct outputs *outputs, const struct result *result);
+void outputs_save(struct outputs *outputs, const struct result *result);
 
-/* The same, unless that was done too recently for its cost. */
-void outputs_checkpoint(struct outputs *outputs, const struct result *result);
+/* Whether there is a file to save, and the last save is long enough ago for its
+ * cost. */
+bool outputs_save_is_due(const struct outputs *outputs);
 
-/* Writes every output that it can, and the warnings to standard error. */
+/* Writes every output that it can, and the warnings to standard error. After a
+ * failure, the error says where the result is. */
 bool outputs_write(struct outputs *outputs, const struct result *result,
                    struct error *err);
 void outputs_release(struct outputs *outputs);

@@ -31,7 +31,7 @@ static void take_result(struct remote *remote, const char *json)
     options_record(remote->options, &result);
     result_release(&remote->result);
     remote->result = result;
-    outputs_checkpoint(&remote->outputs, &result);
+    outputs_save(&remote->outputs, &result);
 }
 
 static void on_line(void *context, char *line)

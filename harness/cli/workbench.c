@@ -88,7 +88,8 @@ static void on_progress(void *context, const struct bench_case *running)
 static void on_fork(void *context)
 {
     struct workbench *bench = context;
-    outputs_checkpoint(&bench->outputs, &bench->result);
+    if (outputs_save_is_due(&bench->outputs))
+        outputs_save(&bench->outputs, &bench->result);
 }
 
 static void on_pause(void *context, const struct bench_case *running,

@@ -12,6 +12,7 @@ TINY=(--stretch-depth=10 --long-lived-depth=8 --max-depth=6 --array-size=2000)
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
+    export TMPDIR=$BATS_TEST_TMPDIR # Where a result goes that could not be delivered.
     # Lets a test preload a library into a driver that has ASan.
     export ASAN_OPTIONS=verify_asan_link_order=0
 }

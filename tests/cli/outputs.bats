@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+SAMPLE=$ROOT/tests/data/result-v1.json
+
+# sabotage fail|kill N ARGUMENT... runs gcbench in out/, and sets $status.
+sabotage() {
+    status=0
+    (cd out && "$BUILD/programs/saboteur" "$1" "$2" "$GCBENCH" "${@:3}" >../stdout 2>../stderr) || status=$?
+    if [[ $status -eq 98 ]]; then skip "this kernel cannot hand system calls over"; fi
+}
+
+@test "whichever write, close or rename fails or is killed, each format's file is the old one or whole" {
+    export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
+    mkdir out
+    for ending in txt json html md csv; do
+        exits 0 report "$SAMPLE" --output="whole.$ending"
+        for how in fail kill; do
+            for ((call = 1; ; call++)); do
+                echo old >"out/r.$ending"
+                sabotage $how $call report "$SAMPLE" --output="r.$ending"
+                if [[ $status -eq 0 || $status -eq 99 ]]; then
+                    cmp "out/r.$ending" "whole.$ending"
+                else
+                    [[ $how-$status == fail-3 || $how-$status == kill-137 ]]
+                    [[ $(<"out/r.$ending") == old ]]
+                fi
+                [[ $how == kill || $(ls out) == "r.$ending" ]]
+                if [[ $status -eq 99 ]]; then break; fi
+            done
+            ((call > 5))
+        done
+        [[ $(ls out) == "r.$ending" ]] # A later run sweeps up after a kill.
+        rm "out/r.$ending"
+    done
+}
+
+@test "a format on standard output that cannot be written exits 3" {
+    for format in $(formats); do
+        run bash -c '"$@" >/dev/full' - "$GCBENCH" report "$SAMPLE" --format="$format"
+        [[ $status -eq 3 && $output == *"standard output: No space left"* ]]
+    done
+}
+
+@test "killed at random moments, a run leaves the old files or whole new ones" {
+    mkdir out
+    RANDOM=14
+    for ((trial = 0; trial < 25; trial++)); do
+        echo old | tee out/r.json >out/r.html
+        run timeout -s KILL "0.$(printf %03d $((1 + RANDOM % 120)))" "$GCBENCH" --alloc=system,bdwgc "${TINY[@]}" \
+            --forks=8 --output=out/r.json --output=out/r.html
+        [[ $(<out/r.html) == old || $(tail -1 out/r.html) == "</html>" ]]
+        [[ $(<out/r.json) == old ]] || holds out/r.json 'all(.cases[].forks[]; .status == "ok")'
+        [[ $status -eq 137 ]] || holds out/r.json '.complete'
+    done
+}
+
+@test "a run whose output fails keeps the old file, exits 3, and says where the result is" {
+    mkdir out
+    echo old >out/r.html
+    sabotage fail 3 --alloc=system "${TINY[@]}" --forks=2 --output=r.html
+    [[ $status -eq 3 && $(<out/r.html) == old && $(<stderr) =~ The\ result\ is\ in\ ([^,]*) ]]
+    holds "${BASH_REMATCH[1]}" '.complete and (.cases[0].forks | length) == 2'
+}
+
+@test "a reader that goes away costs no output" {
+    "$GCBENCH" --alloc=bdwgc --gc-log --live=1M --forks=4 --output=r.html --output=r.json 2>&1 | head -1
+    [[ $(tail -1 r.html) == "</html>" ]]
+    holds r.json '.complete'
+}
+
+@test "no output overwrites an input, by whatever name" {
+    cp "$ROOT/tests/data/trace.txt" "$SAMPLE" "$ROOT/tests/data/result-v1-gate.json" .
+    ln -s trace.txt link.txt
+    ln result-v1.json twin.json
+    refuses "would overwrite the input trace.txt" --trace=trace.txt --output=link.txt
+    refuses "would overwrite" compare result-v1.json result-v1.json --output=twin.json
+    refuses "would overwrite" report result-v1.json --output=./result-v1.json
+    refuses "would overwrite" exec --input=trace.txt --output=trace.txt -- cat
+    refuses "would overwrite" exec --output=trace.txt -- grep --file=trace.txt x
+    refuses "would overwrite" gate --baseline=system --candidate=system --history=result-v1-gate.json --output=result-v1-gate.json
+    cmp trace.txt "$ROOT/tests/data/trace.txt"
+}
+
+@test "an output keeps its mode, and a link stays a link" {
+    touch private.md
+    chmod 600 private.md
+    ln -s later.html link.html
+    exits 0 report "$SAMPLE" --output=private.md --output=link.html
+    [[ $(stat -c %a private.md) == 600 && -L link.html && -s later.html ]]
+}
