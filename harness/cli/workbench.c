@@ -72,9 +72,43 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
            plan_check_size(benchmarks * (double)bench->allocators.count, err);
 }
 
+static void save_if_due(struct workbench *bench)
+{
+    if (!outputs_save_is_due(&bench->outputs))
+        return;
+    const struct stocktaker *stocktaker = &bench->session.stocktaker;
+    if (stocktaker->begin)
+        stocktaker->begin(stocktaker->context);
+    outputs_save(&bench->outputs, &bench->result);
+    if (stocktaker->end)
+        stocktaker->end(stocktaker->context);
+    bench->has_unsaved_work = false;
+    bench->saved_at_ns = session_elapsed_ns(&bench->session);
+}
+
+static void on_fork(void *context)
+{
+    struct workbench *bench = context;
+    bench->has_unsaved_work = true;
+    save_if_due(bench);
+}
+
+/* Saving while a fork runs may disturb it, so that waits until there is much to
+ * lose. */
+static void save_during_long_fork(struct workbench *bench)
+{
+    const struct intake *under_way = bench->session.under_way;
+    bool has_readings = under_way && under_way->fork.vitals_count > 0;
+    int64_t unsaved_ns =
+        session_elapsed_ns(&bench->session) - bench->saved_at_ns;
+    if ((bench->has_unsaved_work || has_readings) && unsaved_ns > SECOND_NS)
+        save_if_due(bench);
+}
+
 static void on_progress(void *context, const struct bench_case *running)
 {
     struct workbench *bench = context;
+    save_during_long_fork(bench);
     if (!progress_is_due(&bench->progress))
         return;
     char *line = progress_describe(&bench->session, running);
@@ -83,13 +117,6 @@ static void on_progress(void *context, const struct bench_case *running)
     else
         progress_draw(&bench->progress, line);
     free(line);
-}
-
-static void on_fork(void *context)
-{
-    struct workbench *bench = context;
-    if (outputs_save_is_due(&bench->outputs))
-        outputs_save(&bench->outputs, &bench->result);
 }
 
 static void on_pause(void *context, const struct bench_case *running,

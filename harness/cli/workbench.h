@@ -20,6 +20,8 @@ struct workbench {
     struct progress progress;
     struct result result;
     struct session session;
+    bool has_unsaved_work;
+    int64_t saved_at_ns;
 };
 
 /* Checks the options and builds the plan. The caller releases the workbench

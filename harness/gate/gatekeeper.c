@@ -104,6 +104,32 @@ static void close_if_failed(const struct keeper *keeper, struct gate *gate,
         gate_close(gate, benchmark, VERDICT_REGRESSION);
 }
 
+struct standings {
+    const struct keeper *keeper;
+    const struct gate *gate;
+};
+
+static void add_findings(void *context)
+{
+    const struct standings *standings = context;
+    const struct gate_rules *rules = &standings->keeper->rules;
+    for (size_t i = 0; i < rules->benchmarks * rules->metrics; i++)
+        add_comparison(standings->keeper, standings->gate, i / rules->metrics,
+                       i % rules->metrics);
+    standings->keeper->session->result->verdict = gate_verdict(standings->gate);
+}
+
+static void withdraw_findings(void *context)
+{
+    struct result *result =
+        ((const struct standings *)context)->keeper->session->result;
+    for (size_t i = 0; i < result->comparison_count; i++)
+        shape_release(&comparison_shape, &result->comparisons[i]);
+    free(result->comparisons);
+    result->comparisons = NULL;
+    result->comparison_count = 0;
+}
+
 void gatekeeper_judge(struct session *session,
                       const struct gate_request *request)
 {
@@ -114,8 +140,9 @@ void gatekeeper_judge(struct session *session,
     gate_init(&gate, &keeper.rules);
     apply_history(&gate, &keeper, request->history);
     result->threshold = keeper.rules.threshold;
-    result->verdict =
-        VERDICT_INCONCLUSIVE; /* Until the end, should it be killed. */
+    struct standings standings = {&keeper, &gate};
+    session->stocktaker =
+        (struct stocktaker){&standings, add_findings, withdraw_findings};
     result->scheduling_ns = 0;
 
     size_t next = gate_next(&gate);
@@ -140,10 +167,8 @@ void gatekeeper_judge(struct session *session,
                           "at the first regression"
                         : "; raise it or --threshold. gate --calibrate shows "
                           "what each threshold needs");
-    for (size_t i = 0; i < keeper.rules.benchmarks * keeper.rules.metrics; i++)
-        add_comparison(&keeper, &gate, i / keeper.rules.metrics,
-                       i % keeper.rules.metrics);
-    result->verdict = gate_verdict(&gate);
+    session->stocktaker = (struct stocktaker){0};
+    add_findings(&standings);
     result->complete = !interrupt_signal();
     gate_release(&gate);
     keeper_release(&keeper);

@@ -203,6 +203,7 @@ static const struct interleaved_run *add_run(struct session *session,
         run = APPEND(interleaving->runs, interleaving->run_count);
         *run = (struct interleaved_run){
             last_round(holder), pass_cpu_ns(&sides[0]), pass_cpu_ns(&sides[1])};
+        session_note_work(session);
     }
     for (size_t i = 0; i < 2; i++)
         intake_free(sides[i].intake);

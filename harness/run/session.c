@@ -165,6 +165,13 @@ static void update_effective(struct allocator_record *record, json_t *effective)
     record->effective = merged;
 }
 
+void session_note_work(struct session *session)
+{
+    session->result->elapsed_ns = session_elapsed_ns(session);
+    if (session->observer.on_fork)
+        session->observer.on_fork(session->observer.context);
+}
+
 void session_keep_fork(struct session *session, size_t index,
                        struct intake *intake, int64_t round)
 {
@@ -178,9 +185,7 @@ void session_keep_fork(struct session *session, size_t index,
     bench->status = fork->status;
     free(bench->message);
     bench->message = text_copy(fork->message);
-    session->result->elapsed_ns = session_elapsed_ns(session);
-    if (session->observer.on_fork)
-        session->observer.on_fork(session->observer.context);
+    session_note_work(session);
 }
 
 static struct measurement measurement_of(struct running *running, int64_t round)
@@ -207,7 +212,9 @@ static struct intake *measure_whole(struct running *running, int64_t round)
         intake->detailed = running->bench->fork_count == 0;
         intake->on_pause = on_pause;
         intake->context = running;
+        running->session->under_way = intake;
         running->session->lab->measure_fork(&measurement, intake);
+        running->session->under_way = NULL;
         if (!intake->suspended || measurement.benchmark->soak_ns)
             return intake;
         intake_free(intake);

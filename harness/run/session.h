@@ -13,9 +13,17 @@ struct session_observer {
 
     /* Before a fork, and about every 10 ms while it runs. */
     void (*on_progress)(void *context, const struct bench_case *running);
-    void (*on_fork)(void *context);
+    void (*on_fork)(void *context); /* After one, or an interleaved run. */
     void (*on_pause)(void *context, const struct bench_case *running,
                      const struct pause *pause);
+};
+
+/* Lets a command put its findings so far into the result, for as long as it
+ * takes to save that. Both callbacks are optional. */
+struct stocktaker {
+    void *context;
+    void (*begin)(void *context);
+    void (*end)(void *context);
 };
 
 struct session_case {
@@ -35,12 +43,15 @@ struct session {
     struct result *result;
     struct run_settings *settings;
     struct session_observer observer;
+    struct stocktaker stocktaker;
     struct session_case *cases; /* Parallel to the result's. */
     gsl_rng *order;             /* Seeded; for shuffles and coin flips. */
     int64_t start_ns, forks_run;
     struct conditions
         conditions; /* The caller starts them, on a real machine. */
 
+    const struct intake
+        *under_way;     /* Of the whole fork that is running, if any. */
     bool uneven_rounds; /* Set by a schedule that runs some cases in bursts. */
 
     /* For the estimate of time left; either may stay 0 for "not known". */
@@ -76,6 +87,9 @@ struct turn_taker {
 /* Runs a fork of each on one CPU, in an order that a coin decides. Neither is
  * added to the result. */
 void session_run_in_turns(struct session *session, struct turn_taker sides[2]);
+
+/* Tells the observer that the result has grown. */
+void session_note_work(struct session *session);
 
 /* Moves the fork of `intake` to a case, whose status becomes the fork's. */
 void session_keep_fork(struct session *session, size_t index,

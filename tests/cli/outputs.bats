@@ -90,3 +90,24 @@ sabotage() {
     exits 0 report "$SAMPLE" --output=private.md --output=link.html
     [[ $(stat -c %a private.md) == 600 && -L link.html && -s later.html ]]
 }
+
+# killed_once FILTER ARGUMENT... kills gcbench once FILTER holds of r.json.
+killed_once() {
+    rm -f r.json
+    "$GCBENCH" "$2" --output=r.json "${@:3}" >/dev/null 2>&1 3>&- &
+    driver=$!
+    wait_until jq -e "$1" r.json
+    kill -KILL "$driver"
+    wait_until is_gone "$driver"
+    exits 0 report r.json
+    contains "$output" "incomplete"
+}
+
+@test "a kill leaves a soak's readings, a gate's comparisons, and the forks before a long one" {
+    killed_once '.cases[0] | (.forks[0].vitals | length) > 8 and .diagnosis' \
+        soak --alloc=system --workload=churn --live=256K --duration=1min
+    killed_once '.comparisons[0].pairs > 3' \
+        gate --baseline=system --candidate=system --workload=classic --live=256K --min-rounds=100000
+    killed_once '(.cases[0].forks | length) == 3' \
+        exec --alloc=system --forks=4 -- sh -c 'echo >>runs; [ "$(wc -l <runs)" -lt 4 ] || exec sleep 30'
+}

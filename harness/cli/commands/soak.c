@@ -3,6 +3,43 @@
 #include "harness/cli/workbench.h"
 #include "harness/process/interrupt.h"
 
+/* The fork that is under way, lent to its case as if it had been interrupted.
+ */
+struct loan {
+    struct workbench *bench;
+    struct bench_case *borrower;
+    struct fork fork;
+};
+
+static void lend_fork(void *context)
+{
+    struct loan *loan = context;
+    const struct intake *under_way = loan->bench->session.under_way;
+    if (under_way) {
+        loan->fork = under_way->fork;
+        loan->fork.round = 0;
+        loan->fork.status = STATUS_INTERRUPTED;
+        loan->borrower->forks = &loan->fork;
+        loan->borrower->fork_count = 1;
+    }
+    diagnose_case(loan->borrower, loan->bench->settings.memory_limit_bytes,
+                  loan->bench->result.confidence);
+}
+
+static void take_back(void *context)
+{
+    struct loan *loan = context;
+    struct bench_case *borrower = loan->borrower;
+    if (borrower->forks == &loan->fork) {
+        borrower->forks = NULL;
+        borrower->fork_count = 0;
+    }
+    if (borrower->diagnosis)
+        shape_release(&diagnosis_shape, borrower->diagnosis);
+    free(borrower->diagnosis);
+    borrower->diagnosis = NULL;
+}
+
 static void soak_all(struct workbench *bench)
 {
     struct result *result = &bench->result;
@@ -20,7 +57,11 @@ static void soak_all(struct workbench *bench)
         (int64_t)LESSER((double)duration_ns * (double)result->case_count,
                         (double)MAX_EXACT_INTEGER);
     for (size_t i = 0; i < result->case_count && !interrupt_signal(); i++) {
+        struct loan loan = {bench, &result->cases[i]};
+        bench->session.stocktaker =
+            (struct stocktaker){&loan, lend_fork, take_back};
         session_run_fork(&bench->session, i, 0);
+        bench->session.stocktaker = (struct stocktaker){0};
         diagnose_case(&result->cases[i], bench->settings.memory_limit_bytes,
                       result->confidence);
         outputs_save(&bench->outputs, result);
