@@ -10,6 +10,9 @@
 #include "harness/run/worker_runner.h"
 #include "harness/workload/workload.h"
 
+/* Beyond --max-time, for the forks that an answer cannot do without. */
+#define GRACE_NS (3 * SECOND_NS)
+
 static bool parse_cpu_range(char *range, const cpu_set_t *allowed,
                             cpu_set_t *cpus, struct error *err)
 {
@@ -120,6 +123,9 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .mode = plan->mode,
         .seed = options->seed == UNKNOWN ? 1 : (uint64_t)options->seed,
         .timeout_ns = GREATER(options->timeout_ns, 0),
+        .deadline_ns = options->max_time_ns == UNKNOWN
+                           ? 0
+                           : options->max_time_ns + GRACE_NS,
         .memory_limit_bytes = options->memory_limit_bytes == UNKNOWN
                                   ? (int64_t)plan->available_bytes
                                   : options->memory_limit_bytes,

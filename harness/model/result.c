@@ -154,12 +154,19 @@ void result_release(struct result *result)
     shape_init(&result_shape, result);
 }
 
-void result_warn(struct result *result, const char *code, const char *format,
-                 ...)
+bool result_has_warning(const struct result *result, const char *code)
 {
     for (size_t i = 0; i < result->warning_count; i++)
         if (text_equal(result->warnings[i].code, code))
-            return;
+            return true;
+    return false;
+}
+
+void result_warn(struct result *result, const char *code, const char *format,
+                 ...)
+{
+    if (result_has_warning(result, code))
+        return;
     va_list args;
     va_start(args, format);
     *APPEND(result->warnings, result->warning_count) =

@@ -13,6 +13,9 @@
 /* What a case of a user's program has in place of a workload's name. */
 #define PROGRAM_WORKLOAD_NAME "exec"
 
+/* The warning of a run that --max-time left without an answer. */
+#define OUT_OF_TIME_CODE "out-of-time"
+
 enum mode { MODE_SS, MODE_AVGT, MODE_THRPT, MODE_SAMPLE };
 extern const char *const mode_names[];
 
@@ -123,6 +126,8 @@ void result_release(struct result *result);
 PRINTF_LIKE(3)
 void result_warn(struct result *result, const char *code, const char *format,
                  ...);
+
+bool result_has_warning(const struct result *result, const char *code);
 
 /* Whether any case ended so. */
 bool result_has_status(const struct result *result, enum status status);

@@ -13,7 +13,9 @@ struct run_settings {
     const struct runner *runner;
     enum mode mode;
     uint64_t seed;
-    int64_t timeout_ns;         /* For each fork; 0 for the default. */
+    int64_t timeout_ns;  /* For each fork; 0 for the default. */
+    int64_t deadline_ns; /* No fork runs on after this long a session; 0 for
+                            none. */
     int64_t memory_limit_bytes; /* Resident, for each fork. */
     int64_t available_bytes;    /* For all that are alive at once. */
     bool jitter, counters;

@@ -6,7 +6,8 @@ enum exit_status kind_status_of_cases(const struct result *result,
     for (size_t i = 0; i < result->case_count; i++)
         if (case_is_fault(&result->cases[i]))
             return EXIT_FAILED;
-    return otherwise;
+    return result_has_warning(result, OUT_OF_TIME_CODE) ? EXIT_INCONCLUSIVE
+                                                        : otherwise;
 }
 
 enum exit_status kind_plain_status(const struct result *result)

@@ -38,7 +38,8 @@ struct result_kind {
     enum exit_status (*exit_status)(const struct result *result);
 };
 
-/* EXIT_FAILED if a case is at fault, and otherwise `otherwise`. */
+/* EXIT_FAILED if a case is at fault, EXIT_INCONCLUSIVE if time ran out first,
+ * and otherwise `otherwise`. */
 enum exit_status kind_status_of_cases(const struct result *result,
                                       enum exit_status otherwise);
 

@@ -14,9 +14,12 @@ static void on_record(void *intake, char *line)
 /* A short --timeout is meant for forks, and must not fail a mere start. */
 static int64_t probe_timeout_ns(const struct run_settings *settings)
 {
-    if (!settings->timeout_ns)
-        return PROBE_TIMEOUT_NS;
-    return GREATER(LESSER(settings->timeout_ns, PROBE_TIMEOUT_NS), SECOND_NS);
+    int64_t timeout_ns = PROBE_TIMEOUT_NS;
+    if (settings->timeout_ns)
+        timeout_ns = LESSER(timeout_ns, settings->timeout_ns);
+    if (settings->deadline_ns)
+        timeout_ns = LESSER(timeout_ns, settings->deadline_ns);
+    return GREATER(timeout_ns, SECOND_NS);
 }
 
 bool probe_run(struct probe *probe, struct launch *launch,

@@ -14,6 +14,7 @@ struct watch {
     struct intake *intake;
     int64_t memo;
     struct launch launch;
+    bool called_off;
 };
 
 static void on_record(void *context, char *line)
@@ -26,8 +27,10 @@ static bool on_tick(void *context, pid_t pid, int64_t now_ns)
     struct watch *watch = context;
     const struct measurement *measurement = watch->measurement;
     struct intake *intake = watch->intake;
-    if (measurement->on_tick)
-        measurement->on_tick(measurement->context);
+    watch->called_off =
+        measurement->on_tick && !measurement->on_tick(measurement->context);
+    if (watch->called_off)
+        return false;
     /* Under a wrapper, the process is known only once it has said hello. */
     if (measurement->settings->wrapper.count > 0)
         pid = intake->pid;
@@ -128,10 +131,12 @@ static struct process_request begin(struct watch *watch,
 }
 
 /* With no `outcome`, the process could not be started, and `err` says why. */
-static void conclude(struct watch *watch, const struct process_outcome *outcome,
+static void conclude(struct watch *watch, struct process_outcome *outcome,
                      const struct error *err)
 {
     struct intake *intake = watch->intake;
+    if (outcome && watch->called_off)
+        outcome->end = PROCESS_INTERRUPTED;
     if (outcome)
         judge(watch->measurement, intake, outcome);
     else

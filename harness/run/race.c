@@ -285,8 +285,11 @@ void race_run(struct session *session, const struct race_request *request)
             break;
         }
         if (!session_run_round(session, entrants, count, race.rounds++,
-                               request->fail_fast))
+                               request->fail_fast)) {
+            session->result->complete =
+                race.rounds > 1 && session_is_out_of_time(session);
             break;
+        }
         if (race.limit_ns == 0)
             session->time_limit_ns = race.limit_ns =
                 GREATER(LEAST_DEFAULT_LIMIT_NS,

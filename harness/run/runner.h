@@ -15,8 +15,9 @@ struct measurement {
     int64_t round;
     int64_t slice_ns; /* The length of its turns, if it takes turns. */
 
-    /* Optional; called about every 10 ms while the fork runs. */
-    void (*on_tick)(void *context);
+    /* Optional; called about every 10 ms while the fork runs. Returning false
+     * interrupts it. */
+    bool (*on_tick)(void *context);
     void *context;
 };
 

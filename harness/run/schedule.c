@@ -50,9 +50,13 @@ void schedule_run(struct session *session, const struct schedule *schedule)
             session->forks_planned =
                 session->forks_run +
                 (schedule->rounds - done) * (int64_t)count_alive(result);
-        if (!session_run_round(session, NULL, result->case_count, done,
-                               schedule->fail_fast))
+        if (session_run_round(session, NULL, result->case_count, done,
+                              schedule->fail_fast))
+            continue;
+        if (done == 0 || !session_is_out_of_time(session))
             return;
+        record_stop(result, STOP_MAX_TIME, schedule->precision, done);
+        break;
     }
     result->complete = true;
 }

@@ -35,10 +35,31 @@ int64_t session_elapsed_ns(const struct session *session)
     return session->lab->now_ns() - session->start_ns;
 }
 
+bool session_is_out_of_time(const struct session *session)
+{
+    int64_t deadline_ns = session->settings->deadline_ns;
+    return deadline_ns > 0 && session_elapsed_ns(session) >= deadline_ns;
+}
+
+bool session_must_end(const struct session *session)
+{
+    return interrupt_signal() || session_is_out_of_time(session);
+}
+
+static void warn_if_cut_short(struct session *session)
+{
+    if (!session->result->complete && !interrupt_signal() &&
+        session_is_out_of_time(session))
+        result_warn(session->result, OUT_OF_TIME_CODE,
+                    "--max-time ran out before there was an answer; raise it, "
+                    "or measure less");
+}
+
 void session_finish(struct session *session)
 {
     struct result *result = session->result;
     result->elapsed_ns = session_elapsed_ns(session);
+    warn_if_cut_short(session);
     conditions_finish(&session->conditions, result);
     doubts_add(result, !session->uneven_rounds);
 }
@@ -113,7 +134,7 @@ struct running {
     const struct bench_case *bench;
 };
 
-static void on_tick(void *context)
+static bool on_tick(void *context)
 {
     const struct running *running = context;
     conditions_sample(&running->session->conditions, running->session->result,
@@ -121,6 +142,7 @@ static void on_tick(void *context)
     const struct session_observer *observer = &running->session->observer;
     if (observer->on_progress)
         observer->on_progress(observer->context, running->bench);
+    return !session_must_end(running->session);
 }
 
 static void on_pause(void *context, const struct pause *pause)
@@ -223,7 +245,7 @@ static struct intake *measure_whole(struct running *running, int64_t round)
 
 bool session_run_fork(struct session *session, size_t index, int64_t round)
 {
-    if (interrupt_signal())
+    if (session_must_end(session))
         return false;
     struct bench_case *bench = &session->result->cases[index];
     struct running running = {session, bench};
@@ -277,7 +299,7 @@ bool session_run_round(struct session *session, const size_t *indices,
     for (size_t i = 0; whole && i < count; i++)
         if (!case_failed(&session->result->cases[order[i]]) &&
             !session_run_fork(session, order[i], round))
-            whole = !fail_fast && !interrupt_signal();
+            whole = !fail_fast && !session_must_end(session);
     free(order);
     return whole;
 }

@@ -97,10 +97,17 @@ void session_keep_fork(struct session *session, size_t index,
 
 /* One fork of each case that has not failed, in a seeded random order; NULL
  * `indices` stands for the first `count` cases. False
- * if it was cut short, by an interrupt or, with `fail_fast`, a failure. */
+ * if it was cut short, because the session must end or, with `fail_fast`, a
+ * failure. */
 bool session_run_round(struct session *session, const size_t *indices,
                        size_t count, int64_t round, bool fail_fast);
 
 int64_t session_elapsed_ns(const struct session *session);
+
+/* Past the deadline that --max-time sets. */
+bool session_is_out_of_time(const struct session *session);
+
+/* That, or interrupted: no more forks will run. */
+bool session_must_end(const struct session *session);
 
 #endif

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "harness/analysis/figures.h"
-#include "harness/process/interrupt.h"
 #include "harness/tune/advice.h"
 #include "harness/tune/contest.h"
 
@@ -79,6 +78,9 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
          round++)
         whole = session_run_round(tuner->session, pair, count, round, false) &&
                 held_up(tuner, winner, tuned);
+    /* Out of time, fewer rounds are better than no answer. */
+    if (!whole && session_is_out_of_time(tuner->session))
+        whole = held_up(tuner, winner, tuned) && untuned->status == STATUS_OK;
     if (!whole) {
         for (size_t i = 0; i < count; i++)
             result->cases[pair[i]].stage = STAGE_REJECTED;
@@ -152,7 +154,7 @@ static bool any_fits(const struct tuner *tuner)
 
 void tune_decide(struct tuner *tuner)
 {
-    while (!interrupt_signal() && any_fits(tuner)) {
+    while (!session_must_end(tuner->session) && any_fits(tuner)) {
         struct podium podium = tune_contest(tuner);
         struct candidate *winner = podium.winner;
         if (winner && confirm(tuner, winner)) {
@@ -162,6 +164,6 @@ void tune_decide(struct tuner *tuner)
         if (winner)
             winner->eligible = false;
     }
-    if (!interrupt_signal())
+    if (!session_must_end(tuner->session))
         name_smallest_budget(tuner);
 }

@@ -14,5 +14,7 @@ void tune_run(struct tuner *tuner)
     tune_explore(tuner);
     result->tuning->budget_bytes = tuner->budget_bytes;
     tune_decide(tuner);
-    result->complete = !interrupt_signal();
+    bool has_answer = result->recommendation || result->tuning->smallest_spec;
+    result->complete = !interrupt_signal() &&
+                       (has_answer || !session_is_out_of_time(tuner->session));
 }

@@ -118,6 +118,8 @@ static struct candidate *add_candidate(struct tuner *tuner,
     for (size_t i = 0; i < tuner->candidate_count; i++)
         if (text_equal(tuner->candidates[i]->allocator->spec.text, spec))
             return tuner->candidates[i];
+    if (session_must_end(tuner->session))
+        return NULL;
     const struct allocator *allocator =
         open_owned(tuner, spec, tuner->session->settings->mode);
     if (!allocator)
@@ -139,8 +141,7 @@ struct candidate *tuner_try(struct tuner *tuner, const struct allocator *base,
                             const char *keys)
 {
     char *spec = text_format("%s%s", base ? base->spec.unlabelled : "", keys);
-    struct candidate *candidate =
-        interrupt_signal() ? NULL : add_candidate(tuner, base, spec);
+    struct candidate *candidate = add_candidate(tuner, base, spec);
     free(spec);
     return candidate;
 }

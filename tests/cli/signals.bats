@@ -80,3 +80,18 @@ sides_are_gone() {
     run timeout --foreground --preserve-status -k 5 0.3 "$GCBENCH" report pipe.json
     [[ $status -eq 143 ]]
 }
+
+@test "--max-time ends a fork that outlasts it, in every command" {
+    local command pids=()
+    for command in "exec --forks=2" "exec" "tune" "gate --baseline=system --candidate=system" "gate --baseline=system --calibrate"; do
+        # shellcheck disable=SC2086 # Each is several words.
+        timeout 20 "$GCBENCH" $command --max-time=1ms -- sleep 60 >/dev/null 2>"err-${#pids[@]}" 3>&- &
+        pids+=($!)
+    done
+    for i in "${!pids[@]}"; do
+        status=0
+        wait "${pids[i]}" || status=$?
+        [[ $status -eq 4 ]]
+        contains "$(<"err-$i")" "--max-time ran out"
+    done
+}
