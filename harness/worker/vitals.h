@@ -9,6 +9,7 @@
 struct vitals_clock {
     int64_t start_ns, duration_ns;
     int64_t next_ns, next_thorough_ns, passes;
+    int64_t last_ns, last_pass_ns, stopped_ns; /* To leave out Ctrl-Z. */
 };
 
 struct vitals_clock vitals_start(int64_t duration_ns);

@@ -95,3 +95,15 @@ sides_are_gone() {
         contains "$(<"err-$i")" "--max-time ran out"
     done
 }
+
+@test "Ctrl-Z stops a soak and its clock" {
+    start soak --alloc=system --workload=churn --live=256K --duration=1500ms --output=r.json
+    wait_until pgrep -P "$driver" -f soak-ns=1500
+    sleep 0.3
+    kill -TSTP "$driver"
+    wait_until pgrep -P "$driver" -r T
+    sleep 2
+    kill -CONT "$driver"
+    wait_until is_gone "$driver"
+    holds r.json '.cases[0].forks[0].vitals | map(.at_ns) | .[-1] < 2e9 and ([.[1:], .[:-1]] | transpose | map(.[0] - .[1]) | max < 1e9)'
+}
