@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "harness/base/suggest.h"
+
 #define DIGITS "0123456789"
 
 struct unit {
@@ -101,16 +103,19 @@ bool units_parse_choice(const char *text, const char *const *names,
                         uint64_t *index, struct error *err)
 {
     char known[512] = "";
+    struct suggestion nearest = {text};
     for (size_t i = 0; names[i]; i++) {
         if (strcasecmp(text, names[i]) == 0) {
             *index = i;
             return true;
         }
+        suggest_offer(&nearest, names[i]);
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
                  names[i]);
     }
-    return error_set(err, "'%s' is not one of %s", text, known);
+    error_set(err, "'%s' is not one of %s", text, known);
+    return suggest_in_error(&nearest, err);
 }
 
 bool units_parse_switch(const char *text, uint64_t *on, struct error *err)

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <strings.h>
 
+#include "harness/base/suggest.h"
 #include "harness/cli/board_link.h"
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
@@ -41,6 +42,18 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
+/* For a first word that is no command and no option. */
+static bool suggest_command(const char *word, struct error *err)
+{
+    struct suggestion nearest = {word};
+    for (size_t i = 0; word && *word != '-' && command_list[i]; i++)
+        suggest_offer(&nearest, command_list[i]->name);
+    if (nearest.name)
+        error_set(err, "unknown command '%s'; did you mean %s?", word,
+                  nearest.name);
+    return nearest.name != NULL;
+}
+
 static int dispatch(const struct command *command, struct options *options,
                     struct error *err)
 {
@@ -75,9 +88,11 @@ int main(int argc, char **argv)
     const struct command *named = find_command(argv[1]),
                          *command = named ? named : command_list[0];
     int skipped = named != NULL, status = EXIT_USAGE;
-    struct options options;
+    struct options options = {0};
     struct error err = {""};
-    if (options_parse(&options, command->name, command->option_set,
+    bool is_mistyped = !named && suggest_command(argv[1], &err);
+    if (!is_mistyped &&
+        options_parse(&options, command->name, command->option_set,
                       argc - skipped, argv + skipped, &err))
         status = dispatch(command, &options, &err);
     if (options.report_only &&

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <math.h>
 
+#include "harness/base/suggest.h"
 #include "harness/resolve/spec.h"
 #include "harness/workload/workload.h"
 
@@ -168,11 +169,21 @@ static bool refuse_word(const struct vocabulary *vocabulary, const char *word,
         return error_set(
             err, word[length] ? "%.*s takes no value" : "%.*s needs a value",
             length, word);
-    for (size_t i = 0; length > 3 && vocabulary->flags[i].name; i++)
-        if (strncmp(vocabulary->flags[i].name, word + 2, (size_t)length - 2) ==
-            0)
-            return error_set(err, "unknown option %.*s; did you mean --%s?",
-                             length, word, vocabulary->flags[i].name);
+    /* One dash for two is a slip too. */
+    size_t dashes = strspn(word, "-");
+    struct brief typed =
+        brief_format("%.*s", length - (int)dashes, word + dashes);
+    struct suggestion nearest = {typed.text};
+    for (size_t i = 0; vocabulary->flags[i].name; i++)
+        suggest_offer(&nearest, vocabulary->flags[i].name);
+    for (size_t i = 0;
+         !nearest.name && strlen(typed.text) > 1 && vocabulary->flags[i].name;
+         i++)
+        if (text_starts_with(vocabulary->flags[i].name, typed.text))
+            nearest.name = vocabulary->flags[i].name;
+    if (nearest.name)
+        return error_set(err, "unknown option %.*s; did you mean --%s?", length,
+                         word, nearest.name);
     return error_set(err, "unknown option %.*s; see gcbench --help", length,
                      word);
 }

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "harness/base/suggest.h"
 #include "harness/plan/sizing.h"
 
 bool plan_check_size(double cases, struct error *err)
@@ -45,9 +46,11 @@ static bool select_workloads(struct selection *selection,
         bool all = strcasecmp(names->items[i], "all") == 0;
         const struct workload *named = workload_find(names->items[i]);
         char *known = NULL;
+        struct suggestion nearest = {names->items[i]};
         for (const struct workload *const *each = workload_list; *each;
              each++) {
             text_append(&known, ", ", "%s", (*each)->name);
+            suggest_offer(&nearest, (*each)->name);
             if (*each == named || (all && !(*each)->replays_trace))
                 select_once(selection, *each);
         }
@@ -56,7 +59,7 @@ static bool select_workloads(struct selection *selection,
                             names->items[i], known);
         free(known);
         if (!ok)
-            return false;
+            return suggest_in_error(&nearest, err);
     }
     return true;
 }

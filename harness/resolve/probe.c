@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "harness/base/suggest.h"
 #include "harness/process/records.h"
 
 #define PROBE_TIMEOUT_NS (20 * SECOND_NS)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/suggest.h"
 
 #define ESCAPED ",:\\"
 enum { MAX_SPEC_BYTES = 4096, MAX_HEAP_MULTIPLE = 1000 };
@@ -78,12 +79,15 @@ static bool parse_name(struct spec *spec, const char *name, struct error *err)
         return true;
     }
     char *names = NULL;
-    for (size_t i = 0; catalog[i]; i++)
+    struct suggestion nearest = {name};
+    for (size_t i = 0; catalog[i]; i++) {
         text_append(&names, ", ", "%s", catalog[i]->name);
+        suggest_offer(&nearest, catalog[i]->name);
+    }
     error_set(err, "unknown allocator '%s'; use %s, or the path of a .so", name,
               names);
     free(names);
-    return false;
+    return suggest_in_error(&nearest, err);
 }
 
 /* Libraries differ in which of '-' and '_' they use; take either. */
@@ -106,12 +110,15 @@ static bool refuse_setting(const struct spec *spec, const char *key,
                            struct error *err)
 {
     char *names = text_copy("as, lib, prefix, worker, env");
+    struct suggestion nearest = {key};
     for (const struct param *param = spec->known->settings.params;
-         param && param->name; param++)
+         param && param->name; param++) {
         text_append(&names, ", ", "%s", param->name);
+        suggest_offer(&nearest, param->name);
+    }
     error_set(err, "unknown setting '%s'; the keys are %s", key, names);
     free(names);
-    return false;
+    return suggest_in_error(&nearest, err);
 }
 
 static bool parse_heap_multiple(struct spec *spec, const char *value,

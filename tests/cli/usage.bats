@@ -72,3 +72,16 @@ load common
     TERM=xterm NO_COLOR=1 script -qec "$command --quiet" screen >/dev/null
     run ! grep -q $'\033' screen
 }
+
+@test "a mistyped flag or name gets a suggestion" {
+    refuses "did you mean --forks?" --frosk=3
+    refuses "did you mean --max-depth?" --max_depth=3
+    refuses "did you mean --alloc?" -alloc=system
+    refuses "did you mean compare?" comapre a.json b.json
+    refuses "did you mean jemalloc?" --alloc=jemaloc
+    refuses "did you mean markers?" --alloc=bdwgc:marker=2
+    refuses "did you mean binary-trees?" --workload=binarytrees
+    refuses "did you mean markdown?" --format=markdwon
+    refuses "did you mean modern?" --preset=modren
+    refuses "see gcbench --help" --zebra
+}
