@@ -44,7 +44,7 @@ const struct backend *catalog_backend_of(const char *name)
     return allocator_by_path.backend;
 }
 
-const struct known_allocator *catalog_reader_of(const char *assignment)
+const struct known_allocator *catalog_namespace_of(const char *assignment)
 {
     /* The longest match: MALLOC_CONF is jemalloc's, other MALLOC_ glibc's. */
     const struct known_allocator *reader = NULL;
@@ -60,4 +60,23 @@ const struct known_allocator *catalog_reader_of(const char *assignment)
         }
     }
     return reader;
+}
+
+const struct variable *catalog_variable(const struct known_allocator *known,
+                                        const char *assignment)
+{
+    for (const struct variable *row = known->variable_list; row && row->name;
+         row++)
+        if (text_starts_with(assignment, row->name) &&
+            assignment[strlen(row->name)] == '=')
+            return row;
+    return NULL;
+}
+
+const struct known_allocator *catalog_reader_of(const char *assignment)
+{
+    const struct known_allocator *known = catalog_namespace_of(assignment);
+    if (known && known->variable_list && !catalog_variable(known, assignment))
+        return NULL;
+    return known;
 }

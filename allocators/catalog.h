@@ -20,4 +20,12 @@ const struct backend *catalog_backend_of(const char *name)
 /* The allocator that reads a variable, given "NAME=VALUE"; NULL if none. */
 const struct known_allocator *catalog_reader_of(const char *assignment);
 
+/* The allocator whose variables start as this one does, whether or not it reads
+ * this one. */
+const struct known_allocator *catalog_namespace_of(const char *assignment);
+
+/* Its row of `variable_list`, or NULL. */
+const struct variable *catalog_variable(const struct known_allocator *known,
+                                        const char *assignment);
+
 #endif

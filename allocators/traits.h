@@ -98,6 +98,17 @@ struct backend {
     const struct heap_tuning *tuning;      /* Optional. */
 };
 
+enum variable_kind {
+    VARIABLE_TEXT,
+    VARIABLE_NUMBER, /* Digits only. */
+    VARIABLE_SIZE    /* Digits, and at most one of K, M and G. */
+};
+
+struct variable {
+    const char *name;
+    enum variable_kind kind;
+};
+
 struct known_allocator {
     const char *name;
     const char *aliases[2];
@@ -113,6 +124,11 @@ struct known_allocator {
 
     /* Environment variables that it reads start with one of these. */
     const char *variables[3];
+
+    /* Optional, for a library that ignores what it does not understand: all
+     * that it reads, up to a row with no name. */
+    const struct variable *variable_list;
+
     struct setting_syntax settings;
 
     /* Keys that tune tries as they are. Any that the installed version does

@@ -27,6 +27,42 @@ static const struct param bdwgc_settings[] = {
     {0},
 };
 
+static const struct variable bdwgc_variables[] = {
+    {"GC_INITIAL_HEAP_SIZE", VARIABLE_SIZE},
+    {"GC_MAXIMUM_HEAP_SIZE", VARIABLE_SIZE},
+    {"GC_FREE_SPACE_DIVISOR", VARIABLE_NUMBER},
+    {"GC_FULL_FREQUENCY", VARIABLE_NUMBER},
+    {"GC_LARGE_ALLOC_WARN_INTERVAL", VARIABLE_NUMBER},
+    {"GC_MARKERS", VARIABLE_NUMBER},
+    {"GC_NPROCS", VARIABLE_NUMBER},
+    {"GC_PAUSE_TIME_TARGET", VARIABLE_NUMBER},
+    {"GC_UNMAP_THRESHOLD", VARIABLE_NUMBER},
+    {"GC_ABORT_ON_LEAK", VARIABLE_TEXT},
+    {"GC_ALL_INTERIOR_POINTERS", VARIABLE_TEXT},
+    {"GC_BACKTRACES", VARIABLE_TEXT},
+    {"GC_DISABLE_INCREMENTAL", VARIABLE_TEXT},
+    {"GC_DONT_GC", VARIABLE_TEXT},
+    {"GC_DUMP_REGULARLY", VARIABLE_TEXT},
+    {"GC_ENABLE_INCREMENTAL", VARIABLE_TEXT},
+    {"GC_FINDLEAK_DELAY_FREE", VARIABLE_TEXT},
+    {"GC_FIND_LEAK", VARIABLE_TEXT},
+    {"GC_FORCE_UNMAP_ON_GCOLLECT", VARIABLE_TEXT},
+    {"GC_IGNORE_GCJ_INFO", VARIABLE_TEXT},
+    {"GC_LOG_FILE", VARIABLE_TEXT},
+    {"GC_LOOP_ON_ABORT", VARIABLE_TEXT},
+    {"GC_NO_BLACKLIST_WARNING", VARIABLE_TEXT},
+    {"GC_ONLY_LOG_TO_FILE", VARIABLE_TEXT},
+    {"GC_PRINT_ADDRESS_MAP", VARIABLE_TEXT},
+    {"GC_PRINT_BACK_HEIGHT", VARIABLE_TEXT},
+    {"GC_PRINT_STATS", VARIABLE_TEXT},
+    {"GC_PRINT_VERBOSE_STATS", VARIABLE_TEXT},
+    {"GC_RETRY_SIGNALS", VARIABLE_TEXT},
+    {"GC_TRACE", VARIABLE_TEXT},
+    {"GC_USE_ENTIRE_HEAP", VARIABLE_TEXT},
+    {"GC_USE_GETWRITEWATCH", VARIABLE_TEXT},
+    {0},
+};
+
 static bool check_settings(const struct words *settings, bool has_fixed_heap,
                            struct error *err)
 {
@@ -62,6 +98,7 @@ const struct known_allocator allocator_bdwgc = {
     .backend = &backend,
     .remedy = "install libgc-dev, then run make",
     .variables = {"GC_"},
+    .variable_list = bdwgc_variables,
     .settings = {SETTINGS_CALLS, .params = bdwgc_settings,
                  .check = check_settings},
 };

@@ -47,6 +47,44 @@ static const struct param glibc_settings[] = {
     {0},
 };
 
+static const struct variable glibc_variables[] = {
+    {"GLIBC_TUNABLES", VARIABLE_TEXT},
+    {"MALLOC_ARENA_MAX", VARIABLE_NUMBER},
+    {"MALLOC_ARENA_TEST", VARIABLE_NUMBER},
+    {"MALLOC_CHECK_", VARIABLE_NUMBER},
+    {"MALLOC_MMAP_MAX_", VARIABLE_NUMBER},
+    {"MALLOC_MMAP_THRESHOLD_", VARIABLE_NUMBER},
+    {"MALLOC_PERTURB_", VARIABLE_NUMBER},
+    {"MALLOC_TOP_PAD_", VARIABLE_NUMBER},
+    {"MALLOC_TRIM_THRESHOLD_", VARIABLE_NUMBER},
+    {"MALLOC_TRACE", VARIABLE_TEXT},
+    {0},
+};
+
+static const struct variable tcmalloc_variables[] = {
+    {"TCMALLOC_DEVMEM_LIMIT", VARIABLE_NUMBER},
+    {"TCMALLOC_DEVMEM_START", VARIABLE_NUMBER},
+    {"TCMALLOC_HEAP_LIMIT_MB", VARIABLE_NUMBER},
+    {"TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD", VARIABLE_NUMBER},
+    {"TCMALLOC_MAX_TOTAL_THREAD_CACHE_BYTES", VARIABLE_NUMBER},
+    {"TCMALLOC_MEMFS_LIMIT_MB", VARIABLE_NUMBER},
+    {"TCMALLOC_OVERRIDE_PAGESIZE", VARIABLE_NUMBER},
+    {"TCMALLOC_SAMPLE_PARAMETER", VARIABLE_NUMBER},
+    {"TCMALLOC_TRANSFER_NUM_OBJ", VARIABLE_NUMBER},
+    {"TCMALLOC_AGGRESSIVE_DECOMMIT", VARIABLE_TEXT},
+    {"TCMALLOC_DISABLE_MEMORY_RELEASE", VARIABLE_TEXT},
+    {"TCMALLOC_MEMFS_ABORT_ON_FAIL", VARIABLE_TEXT},
+    {"TCMALLOC_MEMFS_DISABLE_FALLBACK", VARIABLE_TEXT},
+    {"TCMALLOC_MEMFS_IGNORE_MMAP_FAIL", VARIABLE_TEXT},
+    {"TCMALLOC_MEMFS_MALLOC_PATH", VARIABLE_TEXT},
+    {"TCMALLOC_MEMFS_MAP_PRIVATE", VARIABLE_TEXT},
+    {"TCMALLOC_RELEASE_RATE", VARIABLE_TEXT},
+    {"TCMALLOC_SKIP_MMAP", VARIABLE_TEXT},
+    {"TCMALLOC_SKIP_SBRK", VARIABLE_TEXT},
+    {"TCMALLOC_STACKTRACE_METHOD", VARIABLE_TEXT},
+    {0},
+};
+
 static const struct param tcmalloc_settings[] = {
     SWITCH_SETTING("aggressive_decommit", "return free pages at once"),
     SWITCH_SETTING("disable_memory_release", "never return free pages"),
@@ -96,6 +134,7 @@ const struct known_allocator allocator_system = {
     .backend = &backend,
     .remedy = "run make",
     .variables = {"GLIBC_TUNABLES", "MALLOC_"},
+    .variable_list = glibc_variables,
     .settings = {SETTINGS_JOINED, "GLIBC_TUNABLES", "", "glibc.malloc.", "=",
                  ":", .params = glibc_settings},
     .tuning = {":tcache_count=4096",
@@ -112,7 +151,7 @@ const struct known_allocator allocator_jemalloc = {
     .package = "libjemalloc2",
     .libraries = {"libjemalloc.so.2"},
     .prefix = "je_",
-    .variables = {"MALLOC_CONF", "JE_MALLOC_CONF"},
+    .variables = {"MALLOC_CONF=", "JE_MALLOC_CONF="},
     .settings = {SETTINGS_JOINED, "MALLOC_CONF", "abort_conf:true,", "", ":",
                  ",", .complaint = "<jemalloc>: "},
     .tuning = {":dirty_decay_ms=-1:oversize_threshold=0",
@@ -144,6 +183,7 @@ const struct known_allocator allocator_tcmalloc = {
     .libraries = {"libtcmalloc_minimal.so.4", "libtcmalloc.so.4"},
     .prefix = "tc_",
     .variables = {"TCMALLOC_"},
+    .variable_list = tcmalloc_variables,
     .settings = {SETTINGS_VARIABLES, "TCMALLOC_", .params = tcmalloc_settings},
     .tuning = {":release_rate=0", ":aggressive_decommit=1"},
     .check_family = check_same_family,
@@ -156,7 +196,7 @@ const struct known_allocator allocator_scudo = {
     .package = "libclang-rt-dev",
     .libraries = {"/usr/lib/llvm-*/lib/clang/*/lib/linux/"
                   "libclang_rt.scudo_standalone-" CLANG_ARCH ".so"},
-    .variables = {"SCUDO_OPTIONS"},
+    .variables = {"SCUDO_OPTIONS="},
     .settings = {SETTINGS_JOINED, "SCUDO_OPTIONS", "", "", "=", " ",
                  .complaint = "Scudo "},
     .check_family = check_same_family,

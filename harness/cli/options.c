@@ -241,9 +241,40 @@ bool options_parse(struct options *options, const char *command,
     return ok;
 }
 
+static bool takes_specs(const char *flag, size_t length)
+{
+    for (const struct option_row *row = option_list; row->name; row++)
+        if (row->value && text_starts_with(row->value, "SPEC") &&
+            length == strlen(row->name) + 2 && text_starts_with(flag, "--") &&
+            text_starts_with(flag + 2, row->name))
+            return true;
+    return false;
+}
+
+static char *quote_publicly(const struct words *arguments)
+{
+    struct words shown = {0};
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *word = arguments->items[i];
+        const char *before = i > 0 ? arguments->items[i - 1] : "";
+        size_t flag_length = strcspn(word, "=");
+        size_t kept = strlen(word);
+        if (takes_specs(before, strlen(before)))
+            kept = 0;
+        else if (word[flag_length] && takes_specs(word, flag_length))
+            kept = flag_length + 1;
+        char *hidden = spec_hide_values(word + kept);
+        words_add(&shown, "%.*s%s", (int)kept, word, hidden);
+        free(hidden);
+    }
+    char *quoted = words_quote(&shown);
+    words_free(&shown);
+    return quoted;
+}
+
 void options_record(const struct options *options, struct result *result)
 {
-    char *quoted = words_quote(&options->arguments);
+    char *quoted = quote_publicly(&options->arguments);
     free(result->command_line);
     result->command_line = text_format("gcbench %s%s%s", options->command,
                                        quoted ? " " : "", quoted ? quoted : "");

@@ -144,7 +144,8 @@ struct allocator *allocator_find(const char *text,
     struct allocator *allocator = memory_new(1, sizeof *allocator);
     const struct spec *spec = &allocator->spec;
     if (!spec_parse(&allocator->spec, text, err) ||
-        !(bind(allocator, settings, err) || error_prefix(err, "%s: ", text))) {
+        !(bind(allocator, settings, err) ||
+          error_prefix(err, "%s: ", spec->public_text))) {
         allocator_free(allocator);
         return NULL;
     }
@@ -153,7 +154,7 @@ struct allocator *allocator_find(const char *text,
     record->name = text_copy(spec->known == &allocator_by_path
                                  ? text_file_name(spec->library)
                                  : spec->known->name);
-    record->spec = text_copy(text);
+    record->spec = text_copy(spec->public_text);
     record->settings = json_incref(spec->given);
     return allocator;
 }

@@ -4,8 +4,10 @@
 #include <inttypes.h>
 
 #include "harness/base/memory.h"
+#include "harness/base/random.h"
 #include "harness/base/suggest.h"
 
+#define HIDDEN "hidden-"
 #define ESCAPED ",:\\"
 enum { MAX_SPEC_BYTES = 4096, MAX_HEAP_MULTIPLE = 1000 };
 
@@ -50,6 +52,77 @@ char *spec_escape(const char *text)
         *end++ = *text;
     }
     return escaped;
+}
+
+char *spec_hide_value(const char *assignment)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals || catalog_reader_of(assignment))
+        return text_copy(assignment);
+    /* Few enough bits that they cannot give a long value away. */
+    uint64_t digest = 0;
+    for (const char *at = assignment; *at; at++)
+        digest = hash_add(digest, (unsigned char)*at);
+    return text_format("%.*s=" HIDDEN "%04x", (int)(equals - assignment),
+                       assignment, (unsigned)(digest & 0xffff));
+}
+
+/* NULL if there is nothing to hide. Both texts are escaped. */
+static char *hide_in_key(const char *key)
+{
+    struct words plain = {0};
+    split(&plain, key, ':', false);
+    char *value = plain.items[0];
+    char *hidden = NULL;
+    if (strcasecmp(text_trim(strsep(&value, "=")), "env") == 0 && value &&
+        !catalog_reader_of(text_trim(value))) {
+        char *shown = spec_hide_value(text_trim(value)),
+             *escaped = spec_escape(shown);
+        hidden = text_format("env=%s", escaped);
+        free(shown);
+        free(escaped);
+    }
+    words_free(&plain);
+    return hidden;
+}
+
+char *spec_hide_values(const char *list)
+{
+    struct words specs = {0};
+    split(&specs, list, ',', true);
+    char *shown = NULL;
+    bool hid_any = false;
+    for (size_t i = 0; i < specs.count; i++) {
+        struct words keys = {0};
+        split(&keys, specs.items[i], ':', true);
+        for (size_t j = 0; j < keys.count; j++) {
+            char *hidden = hide_in_key(keys.items[j]);
+            text_append(&shown, j == 0 ? "," : ":", "%s",
+                        hidden ? hidden : keys.items[j]);
+            hid_any |= hidden != NULL;
+            free(hidden);
+        }
+        words_free(&keys);
+    }
+    words_free(&specs);
+    if (!hid_any)
+        text_replace(&shown, list);
+    return shown;
+}
+
+void spec_scrub(const struct spec *spec, char *text)
+{
+    /* A shorter value would be found in words that have nothing to do with it.
+     */
+    enum { SHORTEST_SECRET = 4 };
+    for (size_t i = 0; text && i < spec->env.count; i++) {
+        const char *value = strchr(spec->env.items[i], '=') + 1;
+        size_t length = strlen(value);
+        if (length < SHORTEST_SECRET || catalog_reader_of(spec->env.items[i]))
+            continue;
+        for (char *at = text; (at = strstr(at, value)); at += length)
+            memset(at, '*', length);
+    }
 }
 
 void spec_settings_for(struct words *words, const struct spec *spec,
@@ -186,11 +259,16 @@ static bool parse_env(struct spec *spec, const char *assignment,
     if (text_starts_with(assignment, "LD_PRELOAD="))
         return error_set(err, "name the library with lib=PATH, so that it can "
                               "be proved to serve");
+    if (text_starts_with(strchr(assignment, '=') + 1, HIDDEN))
+        return error_set(err, "a report hid the value of %.*s; put it back in",
+                         (int)strcspn(assignment, "="), assignment);
     words_set(&spec->env, assignment);
     if (!json_object_get(spec->given, "env"))
         json_object_set_new(spec->given, "env", json_array());
+    char *shown = spec_hide_value(assignment);
     json_array_append_new(json_object_get(spec->given, "env"),
-                          json_string(assignment));
+                          json_string(shown));
+    free(shown);
     return true;
 }
 
@@ -276,6 +354,7 @@ bool spec_parse(struct spec *spec, const char *text, struct error *err)
     *spec = (struct spec){.text = text_copy(text), .given = json_object()};
     if (!check_text(text, err))
         return false;
+    spec->public_text = spec_hide_values(text);
     struct words parts = {0};
     split(&parts, text, ':', false);
     bool ok = parse_name(spec, parts.items[0], err);
@@ -283,15 +362,15 @@ bool spec_parse(struct spec *spec, const char *text, struct error *err)
         char *escaped = spec_escape(parts.items[i]);
         const char *label = spec->label;
         ok = i == 0 || parse_key(spec, parts.items[i], err) ||
-             error_prefix(err, "%s: ", text);
+             error_prefix(err, "%s: ", spec->public_text);
         if (spec->label == label)
             text_append(&spec->unlabelled, ":", "%s", escaped);
         free(escaped);
     }
-    ok =
-        ok && (check_combination(spec, err) || error_prefix(err, "%s: ", text));
+    ok = ok && (check_combination(spec, err) ||
+                error_prefix(err, "%s: ", spec->public_text));
     if (!spec->label)
-        spec->label = text_copy(text);
+        spec->label = text_copy(spec->public_text);
     words_free(&parts);
     return ok;
 }
@@ -299,6 +378,7 @@ bool spec_parse(struct spec *spec, const char *text, struct error *err)
 void spec_release(struct spec *spec)
 {
     free(spec->text);
+    free(spec->public_text);
     free(spec->name);
     free(spec->unlabelled);
     free(spec->label);

@@ -12,7 +12,7 @@ struct allocator *allocator_open(const char *spec,
     struct allocator *allocator = allocator_find(spec, settings, err);
     if (!allocator || settings->runner->probe(allocator, settings, err))
         return allocator;
-    error_prefix(err, "%s: ", spec);
+    error_prefix(err, "%s: ", allocator->spec.public_text);
     allocator_free(allocator);
     return NULL;
 }

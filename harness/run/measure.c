@@ -141,6 +141,7 @@ static void conclude(struct watch *watch, struct process_outcome *outcome,
         judge(watch->measurement, intake, outcome);
     else
         intake_fail(intake, STATUS_CRASHED, "%s", err->text);
+    spec_scrub(&watch->measurement->allocator->spec, intake->fork.message);
     intake->fork.round = watch->measurement->round;
     intake_check(intake);
     intake->fork.elapsed_ns = clock_now_ns() - intake->start_ns;

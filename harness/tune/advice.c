@@ -1,5 +1,7 @@
 #include "harness/tune/advice.h"
 
+#include "allocators/catalog.h"
+
 static void add_step(struct recommendation *recommendation, enum step_kind kind,
                      char *text)
 {
@@ -49,8 +51,18 @@ void advice_fill(struct recommendation *recommendation,
             add_variable(recommendation, preload);
         free(preload);
     }
-    for (size_t i = 0; i < allocator->env.count; i++)
-        add_variable(recommendation, allocator->env.items[i]);
+    for (size_t i = 0; i < allocator->env.count; i++) {
+        const char *assignment = allocator->env.items[i];
+        int name_length = (int)strcspn(assignment, "=");
+        if (catalog_reader_of(assignment))
+            add_variable(recommendation, assignment);
+        else
+            add_step(
+                recommendation, STEP_NOTE,
+                text_format(
+                    "%.*s: set it as you did here; reports hide its value.",
+                    name_length, assignment));
+    }
     if (spec->known->backend->program)
         ask_backend(recommendation, spec, live_bytes);
 }

@@ -28,10 +28,11 @@ static void recommend(struct tuner *tuner, const struct candidate *chosen,
     struct recommendation *recommendation =
         tuner->session->result->recommendation =
             shape_new(&recommendation_shape);
-    recommendation->spec = text_copy(chosen->allocator->spec.text);
+    recommendation->spec = text_copy(chosen->allocator->spec.public_text);
     recommendation->peak_rss_bytes = tuner_peak_bytes(bench);
     if (chosen != plain) {
-        recommendation->baseline = text_copy(plain->allocator->spec.text);
+        recommendation->baseline =
+            text_copy(plain->allocator->spec.public_text);
         recommendation->speedup = speedup.value;
         recommendation->low = speedup.low;
         recommendation->high = speedup.high;
@@ -102,10 +103,11 @@ static void name_runner_up(struct tuner *tuner, struct podium podium)
     struct recommendation *recommendation =
         tuner->session->result->recommendation;
     const struct candidate *next = podium.winner;
-    if (text_equal(next->allocator->spec.text, recommendation->spec))
+    if (text_equal(next->allocator->spec.public_text, recommendation->spec))
         next = podium.runner_up;
     if (next)
-        recommendation->runner_up = text_copy(next->allocator->spec.text);
+        recommendation->runner_up =
+            text_copy(next->allocator->spec.public_text);
 }
 
 static struct candidate *leanest(const struct tuner *tuner)
@@ -140,7 +142,7 @@ static void name_smallest_budget(struct tuner *tuner)
     double step = bytes > 8 * MIB ? MIB : 64 * KIB;
     struct tuning *tuning = tuner->session->result->tuning;
     tuning->smallest_budget_bytes = (int64_t)(ceil(bytes / step) * step);
-    tuning->smallest_spec = text_copy(best->allocator->spec.text);
+    tuning->smallest_spec = text_copy(best->allocator->spec.public_text);
 }
 
 static bool any_fits(const struct tuner *tuner)
