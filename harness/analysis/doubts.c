@@ -3,8 +3,10 @@
 #include <math.h>
 
 #include "allocators/catalog.h"
+#include "harness/analysis/analysis.h"
 #include "harness/analysis/figures.h"
 #include "harness/base/text.h"
+#include "harness/model/match.h"
 
 /* A change is worth a warning when it is both this sure and this large. */
 #define DOUBT_CONFIDENCE 0.99
@@ -15,7 +17,7 @@
 enum { MIN_DRIFT_ROUNDS = 6, MIN_CLOCK_READINGS = 1000 };
 
 static void check_drift(struct result *result, const struct bench_case *bench,
-                        double confidence)
+                        const char *name, double confidence)
 {
     size_t count = bench->fork_count;
     if (count < MIN_DRIFT_ROUNDS)
@@ -28,19 +30,19 @@ static void check_drift(struct result *result, const struct bench_case *bench,
     }
     struct slope slope = slope_fit(progress, logs, count, confidence);
     if (fabs(slope.value) > fmax(slope.error, DOUBT_CHANGE))
-        result_warn(result, "drift",
-                    "the time of %s on %s drifted by %+.0f%% from the first "
-                    "round to the last. Ratios still hold, "
-                    "but scores may not repeat; let the machine cool and stop "
-                    "other work",
-                    bench->workload, bench->allocator.label,
-                    100 * expm1(slope.value));
+        result_warn_of(
+            result, "drift", name,
+            "the time of %s drifted by %+.0f%% from the first "
+            "round to the last. Ratios still hold, "
+            "but scores may not repeat; let the machine cool and stop "
+            "other work",
+            name, 100 * expm1(slope.value));
     free(logs);
     free(progress);
 }
 
 static void check_warmup(struct result *result, const struct bench_case *bench,
-                         double confidence)
+                         const char *name, double confidence)
 {
     const struct metric *wall = metric_named("wall_ns");
     double *logs = memory_new(bench->fork_count, sizeof *logs);
@@ -52,10 +54,11 @@ static void check_warmup(struct result *result, const struct bench_case *bench,
     }
     struct ratio first = ratio_of_logs(logs, bench->fork_count, confidence);
     if (ratio_differs(first) && fabs(log(first.value)) > DOUBT_CHANGE)
-        result_warn(result, "warmup",
-                    "warm-up has not settled: the first measured iteration of "
-                    "%s on %s took %.2fx the time of the last; raise --warmup",
-                    bench->workload, bench->allocator.label, first.value);
+        result_warn_of(
+            result, "warmup", name,
+            "warm-up has not settled: the first measured iteration of "
+            "%s took %.2fx the time of the last; raise --warmup",
+            name, first.value);
     free(logs);
 }
 
@@ -67,7 +70,7 @@ static bool hides_pauses(const struct allocator_record *allocator)
 }
 
 static void check_first_fork(struct result *result,
-                             const struct bench_case *bench)
+                             const struct bench_case *bench, const char *name)
 {
     const struct fork *fork = &bench->forks[0];
     const struct iteration *iteration = fork_first_measured(fork);
@@ -75,17 +78,17 @@ static void check_first_fork(struct result *result,
     if (fork->clock_ns != UNKNOWN &&
         (iteration->wall_ns < MS_NS ||
          pass_ns < MIN_CLOCK_READINGS * (double)fork->clock_ns))
-        result_warn(
-            result, "short-iterations",
-            "a pass of %s on %s takes only %s, too short for the clock and the "
+        result_warn_of(
+            result, "short-iterations", name,
+            "a pass of %s takes only %s, too short for the clock and the "
             "scheduler to be ignored; use a larger size, or --iteration-time",
-            bench->workload, bench->allocator.label, units_time(pass_ns).text);
+            name, units_time(pass_ns).text);
     if (fork->counters_missing)
         result_warn(result, "counters", "hardware counters are null: %s",
                     fork->counters_missing);
     if (result->mode != MODE_SAMPLE && hides_pauses(&bench->allocator))
-        result_warn(
-            result, "incremental",
+        result_warn_of(
+            result, "incremental", bench->allocator.label,
             "the pauses of %s are only those that stop the world; "
             "--mode=sample also shows the marking done inside allocations",
             bench->allocator.label);
@@ -189,6 +192,20 @@ static void check_machine(struct result *result)
                     load);
 }
 
+/* With its settings only where the run has other work too. */
+static char *name_case(const struct result *result,
+                       const struct bench_case *bench)
+{
+    const struct bench_case *first = result->cases,
+                            *last = first + result->case_count - 1;
+    bool is_only_work =
+        case_compare(first, last, MATCH_THREADS | MATCH_CHOICES) == 0;
+    char *name = is_only_work ? text_copy(bench->workload)
+                              : analysis_benchmark_name(bench);
+    text_append(&name, " on ", "%s", bench->allocator.label);
+    return name;
+}
+
 void doubts_add(struct result *result, bool even_rounds)
 {
     double confidence =
@@ -200,10 +217,12 @@ void doubts_add(struct result *result, bool even_rounds)
         /* A search's own figures are not offered as findings. */
         if (bench->stage != STAGE_NONE && bench->stage != STAGE_CONFIRM)
             continue;
+        char *name = name_case(result, bench);
         if (even_rounds)
-            check_drift(result, bench, confidence);
-        check_warmup(result, bench, confidence);
-        check_first_fork(result, bench);
+            check_drift(result, bench, name, confidence);
+        check_warmup(result, bench, name, confidence);
+        check_first_fork(result, bench, name);
+        free(name);
     }
     check_peaks(result);
     check_machine(result);

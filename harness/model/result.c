@@ -174,6 +174,29 @@ void result_warn(struct result *result, const char *code, const char *format,
     va_end(args);
 }
 
+void result_warn_of(struct result *result, const char *code,
+                    const char *subject, const char *format, ...)
+{
+    enum { MOST_NAMED = 12 };
+    for (size_t i = 0; i < result->warning_count; i++) {
+        struct warning *warning = &result->warnings[i];
+        if (!text_equal(warning->code, code))
+            continue;
+        if (++warning->others <= MOST_NAMED)
+            text_append(&warning->message,
+                        warning->others == 1 ? ". Likewise for " : "; ", "%s",
+                        subject);
+        else if (warning->others == MOST_NAMED + 1)
+            text_append(&warning->message, "; ", "and more");
+        return;
+    }
+    va_list args;
+    va_start(args, format);
+    *APPEND(result->warnings, result->warning_count) =
+        (struct warning){text_copy(code), text_vformat(format, args)};
+    va_end(args);
+}
+
 bool result_has_status(const struct result *result, enum status status)
 {
     for (size_t i = 0; i < result->case_count; i++)

@@ -61,6 +61,7 @@ struct bench_case {
 
 struct warning {
     char *code, *message;
+    size_t others; /* Cases that were added to the message; not saved. */
 };
 
 enum stop_reason { STOP_PRECISION, STOP_MAX_TIME };
@@ -126,6 +127,12 @@ void result_release(struct result *result);
 PRINTF_LIKE(3)
 void result_warn(struct result *result, const char *code, const char *format,
                  ...);
+
+/* The same for a warning about `subject`. A later subject with the same code is
+ * named at the end of the first one's message. */
+PRINTF_LIKE(4)
+void result_warn_of(struct result *result, const char *code,
+                    const char *subject, const char *format, ...);
 
 bool result_has_warning(const struct result *result, const char *code);
 

@@ -120,3 +120,10 @@ EOF
     if jq -e '.cases[1].forks[0].counters_missing' r.json; then skip "perf events are not allowed"; fi
     holds r.json '.cases[1].summary | .cycles_per_op.mean / (.cpu_ns.mean / 2259903) | . > 0.5 and . < 10'
 }
+
+@test "a warning names every case that it holds for" {
+    exits 0 --alloc=system,mimalloc --workload=churn --slots=16,32 --cycles=1 --forks=1
+    for name in "slots=16 cycles=1 on "{system,mimalloc} "slots=32 cycles=1 on "{system,mimalloc}; do
+        contains "$stderr" "$name"
+    done
+}
