@@ -31,6 +31,18 @@ struct setting_syntax {
      * it starts to say no. */
     const struct param *params;
     const char *complaint;
+    const char *remarks[2]; /* Lines that start so too, but are no complaint,
+                               hold one of these. */
+
+    /* Optional: names that start with this keep their letter case. */
+    const char *cased_prefix;
+
+    /* Optional: a whole name that the library knows, though it is not one of
+     * `params`. */
+    const char *unlisted_name;
+
+    /* Optional: the one of `params` that also takes a fraction. */
+    const char *fraction_key;
 
     /* Optional: a variable that makes it print "option 'NAME': VALUE". */
     const char *listing_variable;

@@ -136,7 +136,8 @@ const struct known_allocator allocator_system = {
     .variables = {"GLIBC_TUNABLES", "MALLOC_"},
     .variable_list = glibc_variables,
     .settings = {SETTINGS_JOINED, "GLIBC_TUNABLES", "", "glibc.malloc.", "=",
-                 ":", .params = glibc_settings},
+                 ":", .params = glibc_settings,
+                 .unlisted_name = "glibc.malloc.check"},
     .tuning = {":tcache_count=4096",
                ":mmap_threshold=16M:trim_threshold=1G:top_pad=4M",
                ":arena_max=1", ":hugetlb=1"},
@@ -153,7 +154,8 @@ const struct known_allocator allocator_jemalloc = {
     .prefix = "je_",
     .variables = {"MALLOC_CONF=", "JE_MALLOC_CONF="},
     .settings = {SETTINGS_JOINED, "MALLOC_CONF", "abort_conf:true,", "", ":",
-                 ",", .complaint = "<jemalloc>: "},
+                 ",", .complaint = "<jemalloc>: ",
+                 .remarks = {"malloc_conf #", "-- Set conf value"}},
     .tuning = {":dirty_decay_ms=-1:oversize_threshold=0",
                ":dirty_decay_ms=0:narenas=1", ":thp=always"},
     .check_family = check_same_family,
@@ -184,7 +186,8 @@ const struct known_allocator allocator_tcmalloc = {
     .prefix = "tc_",
     .variables = {"TCMALLOC_"},
     .variable_list = tcmalloc_variables,
-    .settings = {SETTINGS_VARIABLES, "TCMALLOC_", .params = tcmalloc_settings},
+    .settings = {SETTINGS_VARIABLES, "TCMALLOC_", .params = tcmalloc_settings,
+                 .fraction_key = "release_rate"},
     .tuning = {":release_rate=0", ":aggressive_decommit=1"},
     .check_family = check_same_family,
 };
@@ -198,7 +201,7 @@ const struct known_allocator allocator_scudo = {
                   "libclang_rt.scudo_standalone-" CLANG_ARCH ".so"},
     .variables = {"SCUDO_OPTIONS="},
     .settings = {SETTINGS_JOINED, "SCUDO_OPTIONS", "", "", "=", " ",
-                 .complaint = "Scudo "},
+                 .complaint = "Scudo ", .cased_prefix = "GWP_ASAN_"},
     .check_family = check_same_family,
 };
 

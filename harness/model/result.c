@@ -174,6 +174,23 @@ void result_warn(struct result *result, const char *code, const char *format,
     va_end(args);
 }
 
+void result_warn_once(struct result *result, const char *code,
+                      const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *message = text_vformat(format, args);
+    va_end(args);
+    for (size_t i = 0; i < result->warning_count; i++) {
+        if (text_equal(result->warnings[i].message, message)) {
+            free(message);
+            return;
+        }
+    }
+    *APPEND(result->warnings, result->warning_count) =
+        (struct warning){text_copy(code), message};
+}
+
 void result_warn_of(struct result *result, const char *code,
                     const char *subject, const char *format, ...)
 {

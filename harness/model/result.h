@@ -128,7 +128,12 @@ PRINTF_LIKE(3)
 void result_warn(struct result *result, const char *code, const char *format,
                  ...);
 
-/* The same for a warning about `subject`. A later subject with the same code is
+/* Adds a warning, unless one with these words is there already. */
+PRINTF_LIKE(3)
+void result_warn_once(struct result *result, const char *code,
+                      const char *format, ...);
+
+/* For a warning about `subject`. A later subject with the same code is
  * named at the end of the first one's message. */
 PRINTF_LIKE(4)
 void result_warn_of(struct result *result, const char *code,

@@ -11,6 +11,7 @@ void allocator_free(struct allocator *allocator)
     free(allocator->prefix);
     free(allocator->family);
     words_free(&allocator->env);
+    words_free(&allocator->doubts);
     shape_release(&allocator_shape, &allocator->record);
     free(allocator);
 }

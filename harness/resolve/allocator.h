@@ -12,7 +12,8 @@ struct allocator {
     char *preload; /* For the loader; NULL if the worker has it already. */
     char *prefix;  /* Of its function names; "" for none. */
     char *family;  /* As its own functions show; NULL if they do not. */
-    struct words env; /* Its settings, as variables. */
+    struct words env;    /* Its settings, as variables. */
+    struct words doubts; /* Warnings for any run that it takes part in. */
     struct allocator_record record;
 };
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/resolve/acceptance.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 #include "harness/resolve/probe.h"
@@ -134,7 +135,7 @@ static bool bind(struct allocator *allocator,
            find_library(allocator, settings, err) &&
            environment_add_spec(&allocator->env, &allocator->spec,
                                 allocator->prefix, err) &&
-           probe_settings(allocator, settings, err);
+           acceptance_check(allocator, settings, err);
 }
 
 struct allocator *allocator_find(const char *text,

@@ -2,7 +2,6 @@
 
 #include <sys/wait.h>
 
-#include "harness/base/suggest.h"
 #include "harness/process/records.h"
 
 #define PROBE_TIMEOUT_NS (20 * SECOND_NS)
@@ -30,6 +29,7 @@ bool probe_run(struct probe *probe, struct launch *launch,
     struct process_request request = {
         .argv = launch->argv.items,
         .env = launch->env.items,
+        .cpus = settings->pinned ? &settings->cpus : NULL,
         .timeout_ns = probe_timeout_ns(settings),
         .context = probe->intake,
         .on_record = on_record,
@@ -120,92 +120,6 @@ bool probe_library(struct allocator *allocator, const char *prefix,
                                       WIFEXITED(probe.outcome.wait_status))))
         ok = probe_refuse_with_output("the worker did not start", &probe, err);
     if (ok)
-        probe_learn(allocator, probe.intake);
-    intake_free(probe.intake);
-    return ok;
-}
-
-/* Reads each setting back from the lines "option 'NAME': VALUE". */
-static bool check_listing(const struct spec *spec, const char *output,
-                          struct allocator_record *record, struct error *err)
-{
-    static const char opening[] = "option '";
-    json_t *listed = json_object();
-    char *names = NULL;
-    for (const char *at = output; (at = strstr(at, opening));) {
-        at += strlen(opening);
-        char *name = text_format("%.*s", (int)strcspn(at, "\n"), at),
-             *value = strstr(name, "': ");
-        if (value && !text_starts_with(name, "deprecated_")) {
-            *value = '\0';
-            json_object_set_new(listed, name,
-                                shape_json_text(text_trim(value + 3)));
-            text_append(&names, ", ", "%s", name);
-        }
-        free(name);
-    }
-    bool ok = true;
-    if (!record->effective)
-        record->effective = json_object();
-    for (size_t i = 0; ok && i < spec->settings.count; i++) {
-        char *name = text_copy(spec->settings.items[i]);
-        name[strcspn(name, "=")] = '\0';
-        ok = json_object_set(record->effective, name,
-                             json_object_get(listed, name)) == 0 ||
-             error_set(err, "unknown setting '%s'; this version has %s", name,
-                       names ? names : "none");
-        free(name);
-    }
-    json_decref(listed);
-    free(names);
-    return ok;
-}
-
-static bool judge_settings(struct probe *probe, const struct spec *spec,
-                           struct error *err)
-{
-    const struct setting_syntax *syntax = &spec->known->settings;
-    const char *complaint =
-        syntax->complaint ? strstr(probe->outcome.output, syntax->complaint)
-                          : NULL;
-    if (probe->intake->refused)
-        return probe_refuse_as_told(probe, err);
-    if (complaint) {
-        char *lines = text_format("%.200s", complaint);
-        struct words parts = {0};
-        words_split(&parts, lines, "\n");
-        /* A line that ends in a colon introduces the next. */
-        bool continues = parts.count > 1 &&
-                         parts.items[0][strlen(parts.items[0]) - 1] == ':';
-        error_set(
-            err,
-            "the library rejects a setting; check its name and value: %s %s",
-            parts.items[0], continues ? parts.items[1] : "");
-        text_trim(err->text);
-        words_free(&parts);
-        free(lines);
-        return false;
-    }
-    return !syntax->listing_variable ||
-           check_listing(spec, probe->outcome.output, &probe->intake->allocator,
-                         err);
-}
-
-bool probe_settings(struct allocator *allocator,
-                    const struct run_settings *settings, struct error *err)
-{
-    if (allocator->spec.settings.count == 0)
-        return true;
-    struct probe probe;
-    struct launch launch;
-    launch_worker(&launch, allocator, settings);
-    launch_add_settings(&launch, allocator, 0);
-    const char *listing = allocator->spec.known->settings.listing_variable;
-    if (listing)
-        words_set(&launch.env, listing);
-    bool ok = probe_run(&probe, &launch, settings, err) &&
-              judge_settings(&probe, &allocator->spec, err);
-    if (ok && probe.intake->done)
         probe_learn(allocator, probe.intake);
     intake_free(probe.intake);
     return ok;

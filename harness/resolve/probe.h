@@ -11,11 +11,7 @@
 bool probe_library(struct allocator *allocator, const char *prefix,
                    const struct run_settings *settings, struct error *err);
 
-/* Whether the library accepts the SPEC's settings. */
-bool probe_settings(struct allocator *allocator,
-                    const struct run_settings *settings, struct error *err);
-
-/* The rest is for a runner's own probe. */
+/* The rest is for other probes. */
 
 struct probe {
     struct intake *intake;

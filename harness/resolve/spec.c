@@ -244,6 +244,13 @@ static bool parse_setting(struct spec *spec, char *key, const char *value,
     if (strcmp(key, HEAP_KEY) == 0 &&
         tolower((unsigned char)value[strlen(value) - 1]) == 'x')
         return parse_heap_multiple(spec, value, err);
+    double fraction;
+    if (text_equal(key, syntax->fraction_key) &&
+        units_parse_real(value, "", &fraction, err) &&
+        fraction <= (double)param->max) {
+        words_add(&spec->settings, "%s=%g", key, fraction);
+        return true;
+    }
     uint64_t number;
     if (!param_parse(param, value, &number, err))
         return error_prefix(err, "%s: ", key);
@@ -299,8 +306,12 @@ static bool parse_key(struct spec *spec, char *key, struct error *err)
                          key);
     *value = '\0';
     value = text_trim(value + 1);
-    for (char *at = text_trim(key); *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    const char *cased = spec->known->settings.cased_prefix;
+    if (cased && strncasecmp(key, cased, strlen(cased)) == 0)
+        memcpy(text_trim(key), cased, strlen(cased));
+    else
+        for (char *at = text_trim(key); *at; at++)
+            *at = (char)tolower((unsigned char)*at);
     if (strcmp(key, "env") == 0)
         return parse_env(spec, value, err);
 

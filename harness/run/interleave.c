@@ -154,21 +154,26 @@ static int64_t last_round(const struct bench_case *bench)
     return bench->forks[bench->fork_count - 1].round;
 }
 
-/* A worker's failure is its allocator's, and fails the case. A program's may
- * come of meeting its other copy, over a file or a port. */
+/* A worker's failure is its allocator's, and fails the case; unless the library
+ * rejects a setting on one CPU. A program's may come of meeting its other copy,
+ * over a file or a port. */
 static void note_failure(struct session *session, const struct turn_taker *side)
 {
     const struct bench_case *bench = case_at(session, side->index);
-    if (session->settings->runner->is_self_contained) {
+    const char *complaint =
+        session->cases[side->index].allocator->spec.known->settings.complaint;
+    bool rejects_one_cpu =
+        complaint && strstr(side->intake->fork.message, complaint);
+    if (session->settings->runner->is_self_contained && !rejects_one_cpu) {
         session_keep_fork(session, side->index, side->intake,
                           last_round(bench) + 1);
         return;
     }
     session->cases[side->index].failed_in_turns = true;
     result_warn(session->result, "interleaving-failed",
-                "interleaving was given up, since the program failed on %s "
-                "while another copy was alive (%s); "
-                "if the copies share a file or a port, leave out --interleave",
+                "interleaving was given up, since a fork on %s failed when it "
+                "shared one CPU with another (%s); "
+                "if two copies cannot run at once, use --interleave=off",
                 bench->allocator.label, side->intake->fork.message);
 }
 

@@ -114,6 +114,9 @@ size_t session_add_case(struct session *session,
     if (index > 0 && case_compare(bench - 1, bench, MATCH_THREADS) == 0)
         session->cases[index].first_peer = session->cases[index - 1].first_peer;
 
+    for (size_t i = 0; i < allocator->doubts.count; i++)
+        result_warn_once(result, "setting", "%s: %s", allocator->spec.label,
+                         allocator->doubts.items[i]);
     if (json_object_get(allocator->record.effective, "libc"))
         result_warn(result, "bundled-libc",
                     "system is the bundle's glibc, not the board's own malloc; "

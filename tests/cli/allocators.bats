@@ -119,3 +119,39 @@ load common
     LD_PRELOAD=libjemalloc.so.2 exits 0 --alloc=system "${TINY[@]}" --forks=1 --output=r.json
     holds r.json '.cases[0].allocator.library | test("/libc\\.so")'
 }
+
+@test "a variable that the library would ignore is refused, as its key would be" {
+    refuses "rejects a setting" --alloc='jemalloc:env=MALLOC_CONF=dirty_decay\:0'
+    refuses "did you mean MALLOC_CONF?" --alloc='jemalloc:env=MALLOC_CONFG=narenas\:1'
+    refuses "did you mean MALLOC_MMAP_THRESHOLD_?" --alloc=system:env=MALLOC_MMAP_THRESHOLD=4096
+    refuses "give a plain number" --alloc=system:env=MALLOC_TOP_PAD_=64M
+    refuses "did you mean glibc.malloc.arena_max?" --alloc=system:env=GLIBC_TUNABLES=glibc.malloc.arena_maxx=1
+    refuses "out of range" --alloc=system:env=GLIBC_TUNABLES=glibc.malloc.tcache_count=100000
+    refuses "unknown setting 'no_such_thing'" --alloc=mimalloc:env=MIMALLOC_NO_SUCH_THING=0
+    refuses "write a size as in 20M" --alloc=bdwgc:env=GC_MAXIMUM_HEAP_SIZE=20MB
+    refuses "did you mean GC_MARKERS?" --alloc=bdwgc:env=GC_MARKER=2
+    exits 0 --alloc=system --live=64K --forks=1 --alloc=jemalloc --output=r.json
+    refuses "rejects a setting" --alloc="$(jq -r '.cases[1].allocator.library' r.json)"':env=MALLOC_CONF=nope\:1'
+}
+
+@test "a setting for another allocator, or one that the library changes, gets a warning" {
+    exits 0 "${TINY[@]}" --forks=1 --alloc='mimalloc:env=MALLOC_CONF=narenas\:1'
+    contains "$stderr" "MALLOC_CONF is jemalloc's, and mimalloc does not read it"
+    exits 0 "${TINY[@]}" --forks=1 --alloc='jemalloc:tcache_max=1G'
+    contains "$stderr" "tcache_max=1073741824 was asked for, but the library uses 8388608"
+}
+
+@test "settings that the library documents are accepted" {
+    exits 0 "${TINY[@]}" --forks=1 --output=r.json --alloc=jemalloc:confirm_conf=true \
+        --alloc='system:env=GLIBC_TUNABLES=glibc.malloc.mxfast=0x40\:glibc.pthread.rseq=0,bdwgc:env=GC_INITIAL_HEAP_SIZE=8m'
+    holds r.json 'all(.warnings[]; .code != "setting")'
+    exits 0 list
+    for spec in tcmalloc:release_rate=0.5 scudo:GWP_ASAN_Enabled=false; do
+        if [[ $output != *"${spec%%:*}"*"not found"* ]]; then "$GCBENCH" --alloc=$spec --dry-run; fi
+    done
+}
+
+@test "a setting is tried on the CPUs that its forks will have" {
+    [[ $(nproc) -gt 1 ]] || skip "this needs two CPUs"
+    refuses "Per-CPU arena disabled" --cpus="$(first_cpu)" --alloc=jemalloc:percpu_arena=percpu
+}

@@ -1,0 +1,163 @@
+#include "harness/resolve/acceptance.h"
+
+#include <ctype.h>
+
+#include "allocators/catalog.h"
+#include "harness/base/suggest.h"
+#include "harness/resolve/probe.h"
+#include "harness/resolve/variables.h"
+
+/* From the lines "option 'NAME': VALUE". */
+static json_t *read_listing(const char *output)
+{
+    static const char opening[] = "option '";
+    json_t *listed = json_object();
+    for (const char *at = output; (at = strstr(at, opening));) {
+        at += strlen(opening);
+        char *name = text_format("%.*s", (int)strcspn(at, "\n"), at);
+        char *value = strstr(name, "': ");
+        if (value && !text_starts_with(name, "deprecated_")) {
+            *value = '\0';
+            json_object_set_new(listed, name,
+                                shape_json_text(text_trim(value + 3)));
+        }
+        free(name);
+    }
+    return listed;
+}
+
+static bool refuse_unlisted(const char *name, json_t *listed, struct error *err)
+{
+    char *names = NULL;
+    struct suggestion nearest = {name};
+    const char *key;
+    json_t *value;
+    json_object_foreach (listed, key, value) {
+        text_append(&names, ", ", "%s", key);
+        suggest_offer(&nearest, key);
+    }
+    error_set(err, "unknown setting '%s'; this version has %s", name,
+              names ? names : "none");
+    free(names);
+    return suggest_in_error(&nearest, err);
+}
+
+/* By now each key is a variable too. */
+static bool check_listing(const struct allocator *allocator,
+                          struct probe *probe, struct error *err)
+{
+    const struct known_allocator *owner = variables_owner(allocator);
+    struct allocator_record *record = &probe->intake->allocator;
+    json_t *listed = read_listing(probe->outcome.output);
+    if (!record->effective)
+        record->effective = json_object();
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < allocator->env.count; i++) {
+        if (catalog_reader_of(allocator->env.items[i]) != owner)
+            continue;
+        char *name = text_copy(allocator->env.items[i] +
+                               strlen(owner->settings.variable));
+        name[strcspn(name, "=")] = '\0';
+        for (char *at = name; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        if (json_object_set(record->effective, name,
+                            json_object_get(listed, name)) != 0)
+            ok = refuse_unlisted(name, listed, err);
+        free(name);
+    }
+    json_decref(listed);
+    return ok;
+}
+
+static bool is_complaint(const struct setting_syntax *syntax, const char *line)
+{
+    for (size_t i = 0; i < COUNT_OF(syntax->remarks); i++)
+        if (syntax->remarks[i] && strstr(line, syntax->remarks[i]))
+            return false;
+    return syntax->complaint && strstr(line, syntax->complaint);
+}
+
+static bool check_complaints(const struct setting_syntax *syntax,
+                             const char *output, struct error *err)
+{
+    struct words lines = {0};
+    words_split(&lines, output, "\n");
+    size_t at = 0;
+    while (at < lines.count && !is_complaint(syntax, lines.items[at]))
+        at++;
+    bool ok = at == lines.count;
+    if (!ok) {
+        const char *line = strstr(lines.items[at], syntax->complaint);
+        /* A line that ends in a colon introduces the next. */
+        bool continues = at + 1 < lines.count && line[strlen(line) - 1] == ':';
+        error_set(err,
+                  "the library rejects a setting; check its name and value: "
+                  "%.200s %.200s",
+                  line, continues ? lines.items[at + 1] : "");
+        text_trim(err->text);
+    }
+    words_free(&lines);
+    return ok;
+}
+
+static bool is_integer(const char *text)
+{
+    text += *text == '-';
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+/* Only like with like: libraries spell sizes and switches in their own ways. */
+static bool differs(const char *asked, const char *used)
+{
+    if (is_integer(asked) && is_integer(used))
+        return strtoll(asked, NULL, 10) != strtoll(used, NULL, 10);
+    return isalpha((unsigned char)*asked) && isalpha((unsigned char)*used) &&
+           strcasecmp(asked, used) != 0;
+}
+
+static void note_changes(struct allocator *allocator)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (allocator->record.effective, key, value) {
+        const char *asked = spec_setting(&allocator->spec, key),
+                   *used = json_string_value(value);
+        if (asked && used && differs(asked, used))
+            words_add(&allocator->doubts,
+                      "%s=%s was asked for, but the library uses %s, and that "
+                      "is what was measured",
+                      key, asked, used);
+    }
+}
+
+bool acceptance_check(struct allocator *allocator,
+                      const struct run_settings *settings, struct error *err)
+{
+    if (!variables_check(allocator, err))
+        return false;
+    const struct known_allocator *owner = variables_owner(allocator);
+    bool has_settings = allocator->spec.settings.count > 0;
+    for (size_t i = 0; i < allocator->env.count; i++)
+        has_settings |= catalog_reader_of(allocator->env.items[i]) == owner;
+    if (!has_settings)
+        return true;
+
+    struct probe probe;
+    struct launch launch;
+    launch_worker(&launch, allocator, settings);
+    launch_add_settings(&launch, allocator, 0);
+    const char *listing = owner->settings.listing_variable;
+    if (listing)
+        words_set(&launch.env, listing);
+    bool ok = probe_run(&probe, &launch, settings, err) &&
+              (!probe.intake->refused || probe_refuse_as_told(&probe, err)) &&
+              check_complaints(&owner->settings, probe.outcome.output, err) &&
+              (!listing || check_listing(allocator, &probe, err));
+    if (ok && probe.intake->done) {
+        probe_learn(allocator, probe.intake);
+        note_changes(allocator);
+    }
+    intake_free(probe.intake);
+    return ok;
+}
