@@ -5,6 +5,7 @@
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/criteria.h"
+#include "harness/analysis/differences.h"
 #include "harness/model/match.h"
 
 struct match {
@@ -142,34 +143,6 @@ static void judge(struct result *result, struct match match,
     }
 }
 
-static struct brief describe_passes(const struct bench_case *bench)
-{
-    const struct fork *fork = case_first_fork(bench);
-    if (!fork)
-        return brief_format("no passes");
-    size_t warmup = (size_t)(fork_first_measured(fork) - fork->iterations);
-    return brief_format(
-        "%zu warm-up and %zu measured %s", warmup,
-        fork->iteration_count - warmup,
-        bench->iteration_ns == UNKNOWN
-            ? "passes"
-            : brief_format("iterations of %s",
-                           units_time((double)bench->iteration_ns).text)
-                  .text);
-}
-
-static void warn_of_other_passes(struct result *result, struct match match)
-{
-    struct brief old = describe_passes(match.old),
-                 new = describe_passes(match.new);
-    if (!text_equal(old.text, new.text))
-        result_warn(result, "iterations",
-                    "the forks differ, which may explain any change: %s had "
-                    "%s, and has %s; "
-                    "measure both with one --mode, --warmup and --iterations",
-                    match.new->workload, old.text, new.text);
-}
-
 /* Returns false if the pair should have been judged, and could not be. */
 static bool compare_pair(struct result *result, struct match match,
                          const struct compare_request *request,
@@ -205,14 +178,12 @@ static bool compare_pair(struct result *result, struct match match,
                               status_names[match.new->status]));
         return match.new->status == STATUS_OK;
     }
-    warn_of_other_passes(result, match);
-    const char *old_version = match.old->allocator.version,
-               *new_version = match.new->allocator.version;
-    if (old_version && new_version && !text_equal(old_version, new_version))
-        result_warn(result,
-                    brief_format("version-%s", match.new->allocator.name).text,
-                    "%s went from version %s to %s", match.new->allocator.name,
-                    old_version, new_version);
+    const char *other_data = differences_of_cases(result, match.old, match.new);
+    if (other_data) {
+        leave_out(result, match.new,
+                  text_format("the content of its %s differs", other_data));
+        return false;
+    }
     for (enum criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
         if (request->judged & (1U << criterion) ||
             (criterion == CRITERION_TIME && request->advise_time))
@@ -220,39 +191,10 @@ static bool compare_pair(struct result *result, struct match match,
     return true;
 }
 
-static void warn_of_differences(struct result *result, const char *what,
-                                json_t *old, json_t *new)
-{
-    char *changes = NULL;
-    const char *key;
-    json_t *before;
-    json_object_foreach (old, key, before) {
-        json_t *after = json_object_get(new, key);
-        bool passing = text_equal(key, "available_bytes") ||
-                       text_equal(key, "other_load_cpus");
-        if (passing || !after || json_equal(before, after))
-            continue;
-        char *from = json_dumps(before, JSON_ENCODE_ANY),
-             *to = json_dumps(after, JSON_ENCODE_ANY);
-        text_append(&changes, "; ", "%s was %s, and is %s", key, from, to);
-        free(from);
-        free(to);
-    }
-    if (changes)
-        result_warn(result, what,
-                    "the %s differs, which may explain any change: %s", what,
-                    changes);
-    free(changes);
-}
-
 void compare_sources(struct result *result,
                      const struct compare_request *request)
 {
-    warn_of_differences(result, "machine", result->sources[0].machine,
-                        result->sources[1].machine);
-    warn_of_differences(result, "build", result->sources[0].build,
-                        result->sources[1].build);
-
+    differences_of_runs(result, request->same_seed);
     size_t count = 0;
     struct match *matches = match_cases(result, &count);
     double confidence =

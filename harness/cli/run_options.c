@@ -138,6 +138,10 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .show_output = options->show_output,
         .replays_trace = plan->trace_name != NULL,
     };
+    if (plan->command)
+        settings->program_path = program_find(plan->command->items[0]);
+    plan->program_path = settings->program_path;
+    plan->input_path = settings->input;
     return check_command(settings, options, err) &&
            (!options->cpus ||
             parse_cpus(options->cpus, &settings->cpus, err)) &&

@@ -20,6 +20,7 @@ const struct shape allocator_shape = SHAPE(
     SCALAR(TEXT, OPTIONAL, spec, "as given to --alloc"),
     SCALAR(TEXT, ALWAYS, version, "as the library itself reports it"),
     SCALAR(TEXT, ALWAYS, library, "the file that was proved to serve"),
+    SCALAR(TEXT, OPTIONAL, digest, "of that file's content"),
     SCALAR(TEXT, OPTIONAL, compiler, "that built the worker"),
     SCALAR(OBJECT, ALWAYS, settings, "the keys of the SPEC, as typed"),
     SCALAR(OBJECT, OPTIONAL, effective, "settings read back from the library"));
@@ -42,6 +43,9 @@ const struct shape case_shape = SHAPE(
     SCALAR(OBJECT, ALWAYS, params, "every parameter, in base units"),
     SCALAR(OBJECT, OPTIONAL, chosen,
            "what the command line set; it names the case"),
+    SCALAR(OBJECT, OPTIONAL, inputs,
+           "digests of what it read: trace, input, program, and each argument "
+           "that named a file"),
     SCALAR(INT, REQUIRED, threads, "copies of the workload run at once"),
     SCALAR(INT, OPTIONAL, predicted_live_bytes,
            "the peak, worked out beforehand"),

@@ -20,7 +20,7 @@ enum mode { MODE_SS, MODE_AVGT, MODE_THRPT, MODE_SAMPLE };
 extern const char *const mode_names[];
 
 struct allocator_record {
-    char *label, *name, *spec, *version, *library, *compiler;
+    char *label, *name, *spec, *version, *library, *digest, *compiler;
     json_t *settings, *effective;
 };
 
@@ -44,7 +44,7 @@ enum schedule_kind { SCHEDULE_FIXED, SCHEDULE_RACE, SCHEDULE_INTERLEAVED_RACE };
 struct bench_case {
     char *workload;
     int64_t revision;
-    json_t *params, *chosen;
+    json_t *params, *chosen, *inputs;
     int64_t threads, predicted_live_bytes, warmup_ns, iteration_ns, source;
     enum status status;
     char *message;

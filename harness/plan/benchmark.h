@@ -21,8 +21,8 @@ struct benchmark {
     uint64_t soak_ns;                 /* If not 0, how long a soak lasts. */
     uint64_t live_bytes; /* The predicted peak, over all threads. */
     const struct compiled_trace *trace; /* If the workload replays one. */
-    int64_t trace_bytes;     /* What that keeps resident in a worker; else 0. */
-    json_t *params, *chosen; /* As the result file has them. */
+    int64_t trace_bytes; /* What that keeps resident in a worker; else 0. */
+    json_t *params, *chosen, *inputs; /* As the result file has them. */
 };
 
 #endif

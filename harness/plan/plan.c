@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "harness/base/fingerprint.h"
 #include "harness/base/suggest.h"
 #include "harness/plan/sizing.h"
 
@@ -110,6 +111,29 @@ static const char *workload_option(const struct plan_request *request)
     return request->warmup_ns != UNKNOWN ? "warmup-time" : NULL;
 }
 
+static void add_digest(json_t *inputs, const char *name, const char *path)
+{
+    struct brief digest = digest_of_file(path ? path : "");
+    json_t *key = shape_json_text(name);
+    if (*digest.text)
+        json_object_set_new(inputs, json_string_value(key),
+                            json_string(digest.text));
+    json_decref(key);
+}
+
+static json_t *digest_inputs(const struct plan_request *request)
+{
+    json_t *inputs = json_object();
+    add_digest(inputs, "program", request->program_path);
+    add_digest(inputs, "input", request->input_path);
+    for (size_t i = 1; i < request->command->count; i++) {
+        char *name = text_format("argument %s", request->command->items[i]);
+        add_digest(inputs, name, request->command->items[i]);
+        free(name);
+    }
+    return inputs;
+}
+
 static bool plan_program(struct plan *plan, const struct plan_request *request,
                          struct error *err)
 {
@@ -127,6 +151,7 @@ static bool plan_program(struct plan *plan, const struct plan_request *request,
         .iterations = (uint64_t)GREATER(request->iterations, 1),
         .params = params,
         .chosen = json_incref(params),
+        .inputs = digest_inputs(request),
     };
     return true;
 }
@@ -211,6 +236,7 @@ void plan_release(struct plan *plan)
     for (size_t i = 0; i < plan->benchmark_count; i++) {
         json_decref(plan->benchmarks[i].params);
         json_decref(plan->benchmarks[i].chosen);
+        json_decref(plan->benchmarks[i].inputs);
     }
     free(plan->benchmarks);
     *plan = (struct plan){0};

@@ -25,8 +25,9 @@ struct plan_request {
     bool single_shot; /* --mode=ss was asked for, not just assumed. */
     uint64_t available_bytes;
 
-    const struct words *command; /* In place of workloads; or NULL. */
-    const char *trace_name;      /* As typed; or NULL. */
+    const struct words *command;           /* In place of workloads; or NULL. */
+    const char *program_path, *input_path; /* Of that command; or NULL. */
+    const char *trace_name;                /* As typed; or NULL. */
     const struct compiled_trace *trace;
 
     /* "NAME=VALUE ..." for each workload that no flag has sized; or NULL. */

@@ -25,7 +25,7 @@ struct run_settings {
 
     /* For the program runner: the program's command, and its streams. */
     const struct words *command;
-    char *input;
+    char *program_path, *input;
     bool show_output;
 
     bool replays_trace; /* A trace cannot judge a collector. */

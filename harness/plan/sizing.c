@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "harness/base/fingerprint.h"
+
 /* --live=auto takes this part of the memory: a collector may need three times
  * its live data, and the rest of the system needs room too. */
 enum { AUTO_LIVE_DIVISOR = 16, FITTING_LIVE_DIVISOR = 4 };
@@ -164,6 +166,8 @@ static void record_trace(struct benchmark *benchmark,
     const struct trace *header = &request->trace->header;
     uint64_t table_bytes = header->block_count * sizeof(void *);
     benchmark->trace = request->trace;
+    benchmark->inputs =
+        json_pack("{ss}", "trace", digest_show(request->trace->digest).text);
     benchmark->trace_bytes =
         (int64_t)(header->bytes + benchmark->threads * table_bytes);
     json_object_set_new(benchmark->chosen, "trace",

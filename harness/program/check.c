@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *find_program(const char *name)
+char *program_find(const char *name)
 {
     struct words folders = {0};
     const char *search = getenv("PATH");
@@ -91,7 +91,7 @@ bool program_check(const struct words *command, const char *input,
                          "--input: %s cannot be read again for every fork; "
                          "save it to a file",
                          input);
-    char *path = find_program(command->items[0]);
+    char *path = program_find(command->items[0]);
     bool ok =
         path ? check_program(path, MOST_NESTED_SCRIPTS, err)
              : error_set(

@@ -10,4 +10,7 @@
 bool program_check(const struct words *command, const char *input,
                    struct error *err);
 
+/* The file that execvp would run, or NULL. The caller frees it. */
+char *program_find(const char *name);
+
 #endif

@@ -2,8 +2,14 @@
 #ifndef GCBENCH_RESOLVE_ALLOCATOR_H
 #define GCBENCH_RESOLVE_ALLOCATOR_H
 
+#include "harness/base/fingerprint.h"
 #include "harness/model/result.h"
 #include "harness/resolve/spec.h"
+
+struct relied_file {
+    char *path;
+    struct stamp stamp;
+};
 
 struct allocator {
     struct spec spec;
@@ -12,11 +18,21 @@ struct allocator {
     char *preload; /* For the loader; NULL if the worker has it already. */
     char *prefix;  /* Of its function names; "" for none. */
     char *family;  /* As its own functions show; NULL if they do not. */
-    struct words env;    /* Its settings, as variables. */
+    struct words env;          /* Its settings, as variables. */
+    struct relied_file *files; /* As they were when it was tried. */
+    size_t file_count;
     struct words doubts; /* Warnings for any run that it takes part in. */
     struct allocator_record record;
 };
 
 void allocator_free(struct allocator *allocator);
+
+/* Notes a file that must stay as it is while the allocator is measured. `path`
+ * may be NULL. */
+void allocator_rely_on(struct allocator *allocator, const char *path);
+
+/* One that has been changed or removed since, or NULL. */
+const struct relied_file *
+allocator_changed_file(const struct allocator *allocator);
 
 #endif

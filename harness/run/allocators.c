@@ -5,16 +5,33 @@
 #include "harness/resolve/find.h"
 #include "harness/run/runner.h"
 
+static void note_files(struct allocator *allocator,
+                       const struct run_settings *settings)
+{
+    const char *library = allocator->record.library;
+    struct brief digest = digest_of_file(library ? library : "");
+    if (*digest.text)
+        allocator->record.digest = text_copy(digest.text);
+    allocator_rely_on(allocator, library);
+    allocator_rely_on(allocator, settings->command ? settings->program_path
+                                                   : allocator->worker);
+    allocator_rely_on(allocator, settings->input);
+}
+
 struct allocator *allocator_open(const char *spec,
                                  const struct run_settings *settings,
                                  struct error *err)
 {
     struct allocator *allocator = allocator_find(spec, settings, err);
-    if (!allocator || settings->runner->probe(allocator, settings, err))
-        return allocator;
-    error_prefix(err, "%s: ", allocator->spec.public_text);
-    allocator_free(allocator);
-    return NULL;
+    if (!allocator)
+        return NULL;
+    if (!settings->runner->probe(allocator, settings, err)) {
+        error_prefix(err, "%s: ", allocator->spec.public_text);
+        allocator_free(allocator);
+        return NULL;
+    }
+    note_files(allocator, settings);
+    return allocator;
 }
 
 /* Whether "all" stands for it. */

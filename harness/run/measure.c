@@ -104,6 +104,21 @@ static void judge(const struct measurement *measurement, struct intake *intake,
     runner->judge(intake);
 }
 
+/* This comes before any other cause, since it may have brought that about. */
+static void check_files(const struct allocator *allocator,
+                        struct intake *intake)
+{
+    const struct relied_file *file = allocator_changed_file(allocator);
+    if (!file || intake->fork.status == STATUS_INTERRUPTED)
+        return;
+    intake->fork.status = STATUS_INVALID;
+    free(intake->fork.message);
+    intake->fork.message = text_format(
+        "%s was %s during the run; measure a copy that nothing changes",
+        file->path,
+        stamp_of(file->path).exists ? "replaced or changed" : "removed");
+}
+
 static struct process_request begin(struct watch *watch,
                                     const struct measurement *measurement,
                                     struct intake *intake)
@@ -141,6 +156,7 @@ static void conclude(struct watch *watch, struct process_outcome *outcome,
         judge(watch->measurement, intake, outcome);
     else
         intake_fail(intake, STATUS_CRASHED, "%s", err->text);
+    check_files(watch->measurement->allocator, intake);
     spec_scrub(&watch->measurement->allocator->spec, intake->fork.message);
     intake->fork.round = watch->measurement->round;
     intake_check(intake);

@@ -95,6 +95,7 @@ size_t session_add_case(struct session *session,
     bench->revision = benchmark->revision;
     bench->params = json_incref(benchmark->params);
     bench->chosen = json_incref(benchmark->chosen);
+    bench->inputs = json_incref(benchmark->inputs);
     bench->threads = (int64_t)benchmark->threads;
     bench->predicted_live_bytes =
         benchmark->live_bytes ? (int64_t)benchmark->live_bytes : UNKNOWN;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "harness/base/clock.h"
+#include "harness/base/fingerprint.h"
 #include "harness/base/text.h"
 #include "harness/trace/number_map.h"
 #include "harness/trace/trace_line.h"
@@ -112,6 +113,11 @@ static bool make_block(struct builder *builder, uint32_t thread,
 static bool add_line(struct builder *builder, const struct trace_line *line,
                      struct error *err)
 {
+    uint64_t fields[] = {line->thread,      line->op,    line->address,
+                         line->old_address, line->bytes, line->alignment};
+    builder->trace->digest =
+        digest_add(builder->trace->digest, fields, sizeof fields);
+
     uint32_t thread = 0;
     if (!find_thread(builder, line->thread, &thread, err))
         return false;

@@ -13,6 +13,7 @@ struct compiled_trace {
     int fd; /* In memory, laid out as trace.h says; the caller closes it. */
     struct trace header;
     struct trace_record record;
+    uint64_t digest; /* Of its events, however the file spells them. */
 };
 
 /* An error names the line. */
