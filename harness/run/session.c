@@ -4,9 +4,10 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "allocators/catalog.h"
 #include "harness/analysis/doubts.h"
-#include "harness/model/match.h"
 #include "harness/process/interrupt.h"
+#include "harness/run/checksums.h"
 
 void session_init(struct session *session, const struct lab *lab,
                   struct result *result, struct run_settings *settings)
@@ -55,9 +56,52 @@ static void warn_if_cut_short(struct session *session)
                     "or measure less");
 }
 
+static bool keep_going(void *context)
+{
+    return !session_must_end(context);
+}
+
+/* One fork on the reference allocator, which is left out of the result. */
+static char *ask_referee(void *context, size_t index)
+{
+    struct session *session = context;
+    const struct known_allocator *const *known = catalog;
+    while (*known && !(*known)->backend->is_reference)
+        known++;
+    struct error absent;
+    struct allocator *referee =
+        *known ? session->lab->open_allocator((*known)->name, session->settings,
+                                              &absent)
+               : NULL;
+    if (!referee)
+        return NULL;
+    /* A checksum is of the first pass. */
+    struct benchmark brief = *session->cases[index].benchmark;
+    brief.warmup = brief.iteration_ns = brief.soak_ns = 0;
+    brief.iterations = 1;
+    struct intake *intake = intake_new();
+    session->lab->measure_fork(
+        &(struct measurement){&brief, referee, session->settings,
+                              .on_tick = keep_going, .context = session},
+        intake);
+    char *checksum = text_copy(intake->fork.checksum);
+    intake_free(intake);
+    allocator_free(referee);
+    return checksum;
+}
+
+/* Only after a case's first fork, since its later ones must agree with that. */
+static void settle_checksums(struct session *session)
+{
+    if (session->has_new_checksum)
+        checksums_settle(session->result, ask_referee, session);
+    session->has_new_checksum = false;
+}
+
 void session_finish(struct session *session)
 {
     struct result *result = session->result;
+    settle_checksums(session);
     result->elapsed_ns = session_elapsed_ns(session);
     warn_if_cut_short(session);
     conditions_finish(&session->conditions, result);
@@ -87,7 +131,7 @@ size_t session_add_case(struct session *session,
     struct result *result = session->result;
     size_t index = result->case_count, count = index;
     *APPEND(session->cases, count) =
-        (struct session_case){benchmark, allocator, .first_peer = index};
+        (struct session_case){benchmark, allocator};
 
     struct bench_case *bench =
         APPEND_SHAPED(case_shape, result->cases, result->case_count);
@@ -112,8 +156,6 @@ size_t session_add_case(struct session *session,
     bench->message =
         text_copy("the run ended before a fork of this case had finished");
     copy_record(&bench->allocator, &allocator->record);
-    if (index > 0 && case_compare(bench - 1, bench, MATCH_THREADS) == 0)
-        session->cases[index].first_peer = session->cases[index - 1].first_peer;
 
     for (size_t i = 0; i < allocator->doubts.count; i++)
         result_warn_once(result, "setting", "%s: %s", allocator->spec.label,
@@ -158,25 +200,14 @@ static void on_pause(void *context, const struct pause *pause)
 }
 
 /* Each fork checks its own data; this catches what would slip past that. */
-static void check_checksum(struct session *session,
-                           const struct bench_case *bench,
+static void check_checksum(const struct bench_case *bench,
                            struct intake *intake)
 {
-    const char *checksum = intake->fork.checksum;
-    if (!checksum || intake->fork.status != STATUS_OK)
-        return;
-    size_t index = (size_t)(bench - session->result->cases);
-    struct session_case *peer =
-        &session->cases[session->cases[index].first_peer];
-    if (!peer->checksum) {
-        peer->checksum = checksum;
-        peer->checksum_label = bench->allocator.label;
-    } else if (!text_equal(peer->checksum, checksum)) {
+    const struct fork *first = case_first_fork(bench);
+    if (first && !text_equal(first->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,
-                    "its checksum is %s, where the same work on %s gave %s; "
-                    "either may be at fault, so trust neither",
-                    checksum, peer->checksum_label, peer->checksum);
-    }
+                    "its checksum is %s, where its own first fork gave %s",
+                    intake->fork.checksum, first->checksum);
 }
 
 /* A real fork knows better than the probe: threads start markers, for one. */
@@ -202,7 +233,9 @@ void session_keep_fork(struct session *session, size_t index,
                        struct intake *intake, int64_t round)
 {
     struct bench_case *bench = &session->result->cases[index];
-    check_checksum(session, bench, intake);
+    check_checksum(bench, intake);
+    session->has_new_checksum |=
+        bench->fork_count == 0 && intake->fork.checksum;
     update_effective(&bench->allocator, intake->allocator.effective);
     struct fork *fork = APPEND(bench->forks, bench->fork_count);
     *fork = intake_take_fork(intake);
@@ -286,7 +319,7 @@ void session_run_in_turns(struct session *session, struct turn_taker sides[2])
         if (intakes[i]->suspended)
             intakes[i]->fork.status = STATUS_INTERRUPTED;
         else
-            check_checksum(session, running[i].bench, intakes[i]);
+            check_checksum(running[i].bench, intakes[i]);
         in_order[i]->intake = intakes[i];
     }
 }
@@ -305,5 +338,6 @@ bool session_run_round(struct session *session, const size_t *indices,
             !session_run_fork(session, order[i], round))
             whole = !fail_fast && !session_must_end(session);
     free(order);
+    settle_checksums(session);
     return whole;
 }

@@ -30,11 +30,6 @@ struct session_case {
     const struct benchmark *benchmark;
     const struct allocator *allocator;
 
-    /* The first case that does the same work. It holds the first checksum
-     * that any of them gave, and that one's label; the result owns both. */
-    size_t first_peer;
-    const char *checksum, *checksum_label;
-
     bool failed_in_turns; /* But not alone. */
 };
 
@@ -51,7 +46,8 @@ struct session {
         conditions; /* The caller starts them, on a real machine. */
 
     const struct intake
-        *under_way;     /* Of the whole fork that is running, if any. */
+        *under_way; /* Of the whole fork that is running, if any. */
+    bool has_new_checksum;
     bool uneven_rounds; /* Set by a schedule that runs some cases in bursts. */
 
     /* For the estimate of time left; either may stay 0 for "not known". */

@@ -11,6 +11,7 @@ struct made_up_fork {
     enum status status;
     double time_ns, rss_bytes;
     double asleep_ns; /* The part of that time spent off the CPU. */
+    const char *checksum;
 };
 
 /* `random` is seeded, for noise. */
@@ -59,6 +60,7 @@ static inline void made_up_measure(const struct measurement *measurement,
     struct fork *fork = &intake->fork;
     fork->status = made.status;
     fork->threads = 1;
+    fork->checksum = text_copy(made.checksum);
     fork->elapsed_ns = (int64_t)made.time_ns;
     fork->peak_rss_bytes = (int64_t)made.rss_bytes;
     struct iteration *iteration =
