@@ -33,7 +33,8 @@ static ALWAYS_INLINE int64_t heap_sample_start(void)
 static ALWAYS_INLINE void *heap_sample_stop(int64_t start_ns, void *block)
 {
     if (HEAP_SAMPLED)
-        histogram_add(latency_of_thread, clock_now_ns() - start_ns);
+        histogram_add(&latency_of_thread->allocations,
+                      clock_now_ns() - start_ns);
     return block;
 }
 
@@ -87,7 +88,11 @@ static ALWAYS_INLINE void *heap_resize(struct heap *heap, void *block,
 static ALWAYS_INLINE void heap_release(struct heap *heap, void *block,
                                        size_t bytes)
 {
+    bool is_timed = HEAP_NEEDS_RELEASE ? HEAP_SAMPLED : false;
+    int64_t start_ns = is_timed ? clock_now_ns() : 0;
     backend_release(heap, block, bytes);
+    if (is_timed)
+        latency_add_release(latency_of_thread, clock_now_ns() - start_ns);
 }
 
 /* A thread gets its handle before it allocates, and gives it back. */

@@ -31,10 +31,29 @@ const struct metric *analysis_score_metric(const struct result *result)
     return metric_named(per_op ? "ns_per_op" : "wall_ns");
 }
 
-const struct metric *analysis_cost_metric(const struct result *result)
+static const struct metric *time_metric(const struct result *result)
 {
     const struct metric *score = analysis_score_metric(result);
     return score->higher_is_better ? metric_named("ns_per_op") : score;
+}
+
+/* Results of earlier releases did not time them. */
+static bool lacks_releases(const struct result *result)
+{
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct fork *fork = case_first_fork(&result->cases[i]);
+        if (fork && fork_first_measured(fork)->releases == UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+const struct metric *analysis_cost_metric(const struct result *result)
+{
+    const struct metric *score = analysis_score_metric(result);
+    if (score == metric_named("latency_mean_ns") && !lacks_releases(result))
+        return metric_named("latency_with_release_ns");
+    return time_metric(result);
 }
 
 double analysis_confidence(const struct result *result)
@@ -207,6 +226,7 @@ void analysis_init(struct analysis *analysis, const struct result *result)
         .result = result,
         .confidence = analysis_confidence(result),
         .score = score,
+        .time = time_metric(result),
         .cost = analysis_cost_metric(result),
         .cases = memory_new(result->case_count, sizeof *analysis->cases),
         .benchmarks =

@@ -36,6 +36,7 @@ struct analysis {
     const struct result *result;
     double confidence; /* To work out intervals at; see analysis_confidence. */
     const struct metric *score;
+    const struct metric *time; /* What exports give as the time of a case. */
     const struct metric *cost; /* What is ranked; lower is better. */
     struct case_view *cases;   /* Parallel to the result's. */
     struct benchmark_view *benchmarks;

@@ -148,7 +148,8 @@ struct answer answer_of(const struct bench_case *const *cases, size_t count,
             answer.rules.rivals += !case_is_reference(cases[i]);
         answer.rules.interleaved_cases = count_interleaved(cases, count);
         /* Waiting cannot be taken out of single allocations. */
-        if (cost != metric_named("latency_mean_ns"))
+        if (cost == metric_named("wall_ns") ||
+            cost == metric_named("ns_per_op"))
             answer.rules.metric = pairing_time_metric(cases, count, cost);
         answer.ranking = rank_race(cases, count, &answer.rules);
     }

@@ -7,12 +7,12 @@
 
 /* A finished thread leaves its counts here for the next one to add to. */
 struct latency_slot {
-    struct histogram histogram; /* First: see latency_thread_stop. */
+    struct latency latency; /* First: see latency_thread_stop. */
     struct latency_slot *next;
     bool taken;
 };
 
-_Thread_local struct histogram *latency_of_thread;
+_Thread_local struct latency *latency_of_thread;
 static struct latency_slot *slots;
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -29,7 +29,7 @@ void latency_thread_start(void)
     }
     slot->taken = true;
     pthread_mutex_unlock(&slots_lock);
-    latency_of_thread = &slot->histogram;
+    latency_of_thread = &slot->latency;
 }
 
 void latency_thread_stop(void)
@@ -39,16 +39,23 @@ void latency_thread_stop(void)
     pthread_mutex_unlock(&slots_lock);
 }
 
-void latency_drain(struct histogram *sum)
+static void add_part(struct latency *sum, const struct latency *part)
+{
+    struct histogram *all = &sum->allocations;
+    for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
+        all->counts[i] += part->allocations.counts[i];
+    all->total_ns += part->allocations.total_ns;
+    all->max_ns = GREATER(all->max_ns, part->allocations.max_ns);
+    sum->releases += part->releases;
+    sum->release_total_ns += part->release_total_ns;
+    sum->release_max_ns = GREATER(sum->release_max_ns, part->release_max_ns);
+}
+
+void latency_drain(struct latency *sum)
 {
     for (struct latency_slot *slot = slots; slot; slot = slot->next) {
-        struct histogram *part = &slot->histogram;
-        if (sum) {
-            for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
-                sum->counts[i] += part->counts[i];
-            sum->total_ns += part->total_ns;
-            sum->max_ns = GREATER(sum->max_ns, part->max_ns);
-        }
-        memset(part, 0, sizeof *part);
+        if (sum)
+            add_part(sum, &slot->latency);
+        memset(&slot->latency, 0, sizeof slot->latency);
     }
 }

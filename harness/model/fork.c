@@ -54,6 +54,9 @@ const struct shape iteration_shape = SHAPE(
     SCALAR(INT, OPTIONAL, latency_total_ns,
            "sample mode: over all allocations"),
     SCALAR(INT, OPTIONAL, latency_max_ns, "sample mode: the slowest one"),
+    SCALAR(INT, OPTIONAL, releases, "sample mode: calls that gave a block up"),
+    SCALAR(INT, OPTIONAL, release_total_ns, "sample mode: over all of those"),
+    SCALAR(INT, OPTIONAL, release_max_ns, "sample mode: the slowest of those"),
     LIST(OPTIONAL, latency, latency_count, bucket_shape,
          "sample mode: every allocation, in rising order"),
     LIST(ALWAYS, phases, phase_count, phase_shape, "in the order run"));

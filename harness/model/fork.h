@@ -38,6 +38,7 @@ struct iteration {
     int64_t moves, moved_bytes;
     int64_t cycles, instructions, cache_misses, branch_misses;
     int64_t latency_total_ns, latency_max_ns;
+    int64_t releases, release_total_ns, release_max_ns;
     struct bucket *latency;
     size_t latency_count;
     struct phase_sample *phases;

@@ -92,20 +92,40 @@ static double latency_quantile(const struct metric *metric,
     return value;
 }
 
-static double latency_max(const struct metric *metric, const struct fork *fork)
+static double slowest_call(const struct metric *metric, const struct fork *fork)
 {
-    (void)metric;
-    int64_t max_ns = UNKNOWN;
+    double max_ns = NAN;
     for (size_t i = 0; i < fork->iteration_count; i++)
         if (!fork->iterations[i].warmup)
-            max_ns = GREATER(max_ns, fork->iterations[i].latency_max_ns);
-    return known(max_ns);
+            max_ns = fmax(max_ns, sample_of(metric, &fork->iterations[i]));
+    return max_ns;
+}
+
+/* A collector makes no releases, so the clock's cost is taken out of them. */
+static double latency_with_releases(const struct metric *metric,
+                                    const struct fork *fork)
+{
+    (void)metric;
+    double total_ns = 0, ops = 0;
+    for (const struct iteration *at = fork->iterations;
+         at < fork->iterations + fork->iteration_count; at++) {
+        if (at->warmup)
+            continue;
+        double clock_ns = known(at->releases) * known(fork->clock_ns);
+        double release_ns = known(at->release_total_ns) - clock_ns;
+        total_ns +=
+            known(at->latency_total_ns) + (release_ns < 0 ? 0 : release_ns);
+        ops += known(at->ops);
+    }
+    return total_ns / ops;
 }
 
 #define ITERATION(how, member)                                                 \
     .of_iteration = (how), .offset = offsetof(struct iteration, member)
 #define FORK(how, member)                                                      \
     .of_fork = (how), .offset = offsetof(struct fork, member)
+#define SLOWEST(member)                                                        \
+    .of_fork = slowest_call, .offset = offsetof(struct iteration, member)
 #define QUANTILE(how, share) .of_fork = (how), .number = (share)
 #define MMU(member, window_ns)                                                 \
     FORK(utilisation, member), .number = (window_ns), .higher_is_better = true
@@ -127,7 +147,7 @@ const struct metric metric_list[] = {
      QUANTILE(latency_quantile, 0.999)},
     {"latency_p9999_ns", "p99.99", UNIT_NS, TOPIC_LATENCY,
      QUANTILE(latency_quantile, 0.9999)},
-    {"latency_max_ns", "Max", UNIT_NS, TOPIC_LATENCY, .of_fork = latency_max,
+    {"latency_max_ns", "Max", UNIT_NS, TOPIC_LATENCY, SLOWEST(latency_max_ns),
      .show_worst = true},
 
     {"ns_per_op", "Per alloc", UNIT_NS, TOPIC_COST, ITERATION(per_op, wall_ns)},
@@ -196,6 +216,10 @@ const struct metric metric_list[] = {
 
     /* New metrics go last, so that no column of the CSV moves. */
     {"own_ns", "Own time", UNIT_NS, TOPIC_SCORE, .of_iteration = own_per_pass},
+    {"release_max_ns", "Max free", UNIT_NS, TOPIC_LATENCY,
+     SLOWEST(release_max_ns), .show_worst = true},
+    {"latency_with_release_ns", "Mean with free", UNIT_NS, TOPIC_LATENCY,
+     .of_fork = latency_with_releases},
     {0},
 };
 

@@ -46,7 +46,7 @@ static const char *const total_names[FIRST_COUNTER] = {"cpu_ns",
 struct iteration {
     int64_t passes, wall_ns, totals[TOTAL_COUNT];
     struct phase_log phases;
-    struct histogram latency;
+    struct latency latency;
 };
 
 static void read_totals(const struct teams *teams, int64_t *totals)
@@ -103,8 +103,12 @@ static void run_pass(struct teams *teams, struct iteration *iteration,
     }
 }
 
-static void send_latency(const struct histogram *latency)
+static void send_latency(const struct latency *all)
 {
+    record_add("iteration+\treleases=%" PRId64 "\trelease_total_ns=%" PRId64
+               "\trelease_max_ns=%" PRId64,
+               all->releases, all->release_total_ns, all->release_max_ns);
+    const struct histogram *latency = &all->allocations;
     record_add("iteration+\tlatency_total_ns=%" PRId64
                "\tlatency_max_ns=%" PRId64,
                latency->total_ns, latency->max_ns);

@@ -127,3 +127,9 @@ EOF
         contains "$stderr" "$name"
     done
 }
+
+@test "sample mode sees a malloc that stalls in free" {
+    exits 0 --alloc="$MOCKS/stalling.so:as=stalls,system" --mode=sample --live=128K --forks=3 --output=r.json
+    holds r.json '.cases[0] | .summary.release_max_ns.min >= 20e6 and .relative.to == "system" and .relative.ratio > 3'
+    holds r.json '.cases[1].forks[0].iterations[-1] | .releases > 0 and .releases <= .ops'
+}

@@ -34,7 +34,7 @@ static void write_bencher(FILE *out, const struct report *report)
             continue;
         json_t *measures = json_object();
         add_measure(measures, "latency",
-                    report_summary(report, view, report->analysis->cost));
+                    report_summary(report, view, report->analysis->time));
         for (const struct metric *metric = metric_list; metric->name; metric++)
             add_measure(measures, metric->name,
                         report_summary(report, view, metric));

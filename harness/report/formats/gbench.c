@@ -12,7 +12,7 @@ static json_t *row_json(const struct report *report,
     enum time_unit unit =
         report->style.time_unit ? report->style.time_unit : TIME_UNIT_NS;
     double time =
-        metric_value(report->analysis->cost, fork) / report_unit_ns(unit);
+        metric_value(report->analysis->time, fork) / report_unit_ns(unit);
     double cpu_share = metric_value(metric_named("cpu_ns"), fork) /
                        metric_value(metric_named("wall_ns"), fork);
     json_t *row = json_pack(

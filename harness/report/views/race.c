@@ -156,7 +156,10 @@ static void add_set_aside(char **text, const struct result *result)
 void view_basis(struct document *document, const struct report *report)
 {
     char *text = NULL;
-    if (report->analysis->raced) {
+    if (report->analysis->cost == metric_named("latency_with_release_ns")) {
+        text = text_copy(
+            "Ratios are of the mean latency of an allocation and its release.");
+    } else if (report->analysis->raced) {
         text = text_format("Ratios are of %s.", time_judged(report->analysis));
         add_interleaved(&text, report->analysis);
     }
