@@ -64,3 +64,12 @@ struct schedstat sysfile_schedstat(const char *path)
         return (struct schedstat){UNKNOWN, UNKNOWN};
     return (struct schedstat){running_ns, waiting_ns};
 }
+
+int64_t sysfile_resident_bytes(const char *status_path, const char *key)
+{
+    int64_t bytes = sysfile_field(status_path, key);
+    if (bytes == UNKNOWN)
+        return UNKNOWN;
+    int64_t huge_bytes = sysfile_field(status_path, "HugetlbPages:");
+    return bytes + GREATER(huge_bytes, 0);
+}

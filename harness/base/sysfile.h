@@ -22,4 +22,8 @@ struct schedstat {
 
 struct schedstat sysfile_schedstat(const char *path);
 
+/* `key` is "VmRSS:" or "VmHWM:" in a process's status. Reserved huge pages,
+ * which the kernel leaves out of both, are added as they are now. */
+int64_t sysfile_resident_bytes(const char *status_path, const char *key);
+
 #endif

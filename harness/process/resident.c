@@ -10,10 +10,9 @@
 
 int64_t resident_bytes(pid_t pid)
 {
-    char text[128];
-    sysfile_read(brief_format("/proc/%d/statm", (int)pid).text, text,
-                 sizeof text);
-    return strtoll(text + strcspn(text, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
+    int64_t bytes = sysfile_resident_bytes(
+        brief_format("/proc/%d/status", (int)pid).text, "VmRSS:");
+    return GREATER(bytes, 0);
 }
 
 int64_t resident_bytes_below(pid_t pid)

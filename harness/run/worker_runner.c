@@ -93,8 +93,10 @@ static void settle_memory(const struct measurement *measurement,
     deduct_trace(&fork->peak_rss_bytes, measurement->benchmark);
     for (size_t i = 0; i < fork->vitals_count; i++)
         deduct_trace(&fork->vitals[i].rss_bytes, measurement->benchmark);
-    /* A worker that failed has not sent its exact peak. */
-    if (fork->peak_rss_bytes == UNKNOWN)
+    /* A worker that failed has not sent its exact peak. Nor does the kernel
+     * keep one of huge pages, which alone put a reading this far above it. */
+    if (fork->peak_rss_bytes == UNKNOWN ||
+        intake->highest_rss_bytes > fork->peak_rss_bytes + (int64_t)(2 * MIB))
         fork->peak_rss_bytes = intake->highest_rss_bytes;
 }
 

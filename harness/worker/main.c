@@ -35,22 +35,22 @@ static void jitter(struct heap *heap, size_t bytes)
     **root = 1;
 }
 
-static void send_status_field(const char *name, const char *key)
+static void send_resident(const char *name, const char *key)
 {
     record_add("fork\t%s=%" PRId64, name,
-               sysfile_field("/proc/self/status", key));
+               sysfile_resident_bytes("/proc/self/status", key));
 }
 
 static void send_memory(struct teams *teams, const struct request *request)
 {
     /* Not ru_maxrss, which a process inherits from its parent. */
-    send_status_field("peak_rss_bytes", "VmHWM:");
+    send_resident("peak_rss_bytes", "VmHWM:");
     if (teams->workload->idle_ns) {
         struct timespec idle =
             clock_timespec((int64_t)teams->workload->idle_ns(&request->config));
         while (nanosleep(&idle, &idle) != 0 && errno == EINTR)
             continue;
-        send_status_field("kept_rss_bytes", "VmRSS:");
+        send_resident("kept_rss_bytes", "VmRSS:");
     }
     struct ledger ledger = teams_ledger(teams);
     record_add("fork\tpeak_live_bytes=%" PRIu64 "\tfinal_live_bytes=%" PRIu64
@@ -59,7 +59,7 @@ static void send_memory(struct teams *teams, const struct request *request)
                sysfile_field("/proc/self/smaps_rollup", "LazyFree:"),
                heap_size_bytes());
     if (teams->workload->idle_ns && step_purge(teams)) {
-        send_status_field("purged_rss_bytes", "VmRSS:");
+        send_resident("purged_rss_bytes", "VmRSS:");
         step_verify(teams);
     }
 }
@@ -73,7 +73,8 @@ static void measure(const struct request *request)
     step_setup(&teams);
     iterations_run(&teams, request);
     if (!request->trace) /* Its threads have ended, and would not be counted. */
-        send_status_field("threads", "Threads:");
+        record_add("fork\tthreads=%" PRId64,
+                   sysfile_field("/proc/self/status", "Threads:"));
     send_memory(&teams, request);
     step_teardown(&teams);
     teams_stop(&teams);

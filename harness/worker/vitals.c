@@ -50,7 +50,8 @@ static void send_reading(const struct teams *teams, int64_t now_ns,
     struct ledger ledger = teams_ledger(teams);
     record_add("vitals\tat_ns=%" PRId64 "\tpasses=%" PRId64
                "\trss_bytes=%" PRId64 "\tlive_bytes=%" PRIu64,
-               now_ns, passes, sysfile_field("/proc/self/status", "VmRSS:"),
+               now_ns, passes,
+               sysfile_resident_bytes("/proc/self/status", "VmRSS:"),
                ledger.live_bytes);
     for (size_t i = 0; i < LEDGER_MAX_HOLDERS && teams->workload->holders[i];
          i++)

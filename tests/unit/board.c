@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/analysis/doubts.h"
+#include "harness/base/sysfile.h"
 #include "harness/model/board.h"
 #include "harness/model/machine.h"
 
@@ -146,7 +147,20 @@ TEST(throttling_is_warned_of_and_a_fan_is_not)
 #define ON_TREE(test)                                                          \
     cmocka_unit_test_setup_teardown(test, make_root, remove_root)
 
-RUN_TESTS(ON_TREE(big_and_little_cores_stand_apart),
+TEST(reserved_huge_pages_count_as_resident)
+{
+    char path[] = "/tmp/gcbench-status-XXXXXX";
+    int fd = mkstemp(path);
+    dprintf(fd, "VmHWM:\t    3000 kB\nVmRSS:\t    2000 kB\nHugetlbPages:\t   "
+                "40960 kB\n");
+    close(fd);
+    assert_int_equal(sysfile_resident_bytes(path, "VmHWM:"), 43960 * 1024);
+    assert_int_equal(sysfile_resident_bytes(path, "VmRSS:"), 42960 * 1024);
+    unlink(path);
+}
+
+RUN_TESTS(T(reserved_huge_pages_count_as_resident),
+          ON_TREE(big_and_little_cores_stand_apart),
           ON_TREE(a_board_without_cpufreq_has_cores_but_no_sensors),
           ON_TREE(files_without_permission_are_unknown),
           ON_TREE(available_memory_heeds_a_cgroup_further_up),
