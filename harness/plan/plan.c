@@ -179,9 +179,46 @@ static void choose(struct words *choices, const struct workload *workload,
         words_add(choices, "%s=%s", axis->name,
                   axis->values.items[index / stride % axis->values.count]);
     }
-    if (request->small_sizes &&
-        choices->count == (words_value(choices, "threads") ? 1 : 0))
-        words_split(choices, request->small_sizes, " ");
+}
+
+static void release_benchmark(struct benchmark *benchmark)
+{
+    json_decref(benchmark->params);
+    json_decref(benchmark->chosen);
+    json_decref(benchmark->inputs);
+}
+
+/* Each small size is kept unless the user chose otherwise, or something that it
+ * does not go with. */
+static bool make_benchmark(struct benchmark *benchmark,
+                           const struct workload *workload,
+                           const struct words *choices,
+                           const struct plan_request *request,
+                           struct error *err)
+{
+    struct words kept = {0}, small = {0};
+    words_add_all(&kept, choices);
+    if (request->small_sizes && !words_value(choices, "preset"))
+        words_split(&small, request->small_sizes, " ");
+    for (size_t i = 0; i < small.count; i++) {
+        struct brief name = brief_format(
+            "%.*s", (int)strcspn(small.items[i], "="), small.items[i]);
+        if (words_value(choices, name.text))
+            continue;
+        struct words more = {0};
+        words_add_all(&more, &kept);
+        words_add(&more, "%s", small.items[i]);
+        struct benchmark trial;
+        struct error clash;
+        if (sizing_make_benchmark(&trial, workload, &more, request, &clash))
+            words_add(&kept, "%s", small.items[i]);
+        release_benchmark(&trial);
+        words_free(&more);
+    }
+    bool ok = sizing_make_benchmark(benchmark, workload, &kept, request, err);
+    words_free(&kept);
+    words_free(&small);
+    return ok;
 }
 
 static bool add_benchmarks(struct plan *plan, const struct workload *workload,
@@ -196,7 +233,7 @@ static bool add_benchmarks(struct plan *plan, const struct workload *workload,
         choose(&choices, workload, request, i);
         struct benchmark *benchmark =
             APPEND(plan->benchmarks, plan->benchmark_count);
-        ok = sizing_make_benchmark(benchmark, workload, &choices, request, err);
+        ok = make_benchmark(benchmark, workload, &choices, request, err);
         words_free(&choices);
 
         char *key = json_dumps(benchmark->chosen, JSON_COMPACT);
@@ -211,6 +248,45 @@ static bool add_benchmarks(struct plan *plan, const struct workload *workload,
     return ok;
 }
 
+/* Whether the values could be the groups of digits of one number. */
+static bool looks_like_one_number(const struct words *values)
+{
+    for (size_t i = 0; i < values->count; i++) {
+        size_t digits = strspn(values->items[i], "0123456789");
+        if (values->items[i][digits] || digits == 0 || digits > 3 ||
+            (i > 0 && digits < 3))
+            return false;
+    }
+    return values->count == 2 || values->count == 3;
+}
+
+static bool check_separators(struct plan *plan,
+                             const struct plan_request *request,
+                             struct error *err)
+{
+    for (const struct axis *axis = request->axes;
+         axis < request->axes + request->axis_count; axis++) {
+        if (!looks_like_one_number(&axis->values))
+            continue;
+        char *const *groups = axis->values.items;
+        const char *third = groups[2] ? groups[2] : "";
+        struct brief advice =
+            brief_format("for one value, write --%s=%s%s%s", axis->name,
+                         groups[0], groups[1], third);
+        if (*groups[1] == '0' || *third == '0')
+            return error_set(
+                err, "--%s: a comma separates the values of a sweep; %s",
+                axis->name, advice.text);
+        bool doubles =
+            strtol(groups[1], NULL, 10) == 2 * strtol(groups[0], NULL, 10);
+        if (!doubles)
+            words_add(&plan->doubts,
+                      "--%s was taken as a sweep of %zu values; %s", axis->name,
+                      axis->values.count, advice.text);
+    }
+    return true;
+}
+
 bool plan_build(struct plan *plan, const struct plan_request *request,
                 struct error *err)
 {
@@ -220,7 +296,8 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
     struct selection selection = {0};
     bool ok = select_workloads(&selection, &request->workloads, err) &&
               check_axes(&selection, request, err) &&
-              check_trace(&selection, request, err);
+              check_trace(&selection, request, err) &&
+              check_separators(plan, request, err);
     double benchmarks = 0;
     for (size_t i = 0; i < selection.count; i++)
         benchmarks += count_benchmarks(selection.items[i], request);
@@ -234,10 +311,9 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
 void plan_release(struct plan *plan)
 {
     for (size_t i = 0; i < plan->benchmark_count; i++) {
-        json_decref(plan->benchmarks[i].params);
-        json_decref(plan->benchmarks[i].chosen);
-        json_decref(plan->benchmarks[i].inputs);
+        release_benchmark(&plan->benchmarks[i]);
     }
     free(plan->benchmarks);
+    words_free(&plan->doubts);
     *plan = (struct plan){0};
 }

@@ -30,7 +30,7 @@ struct plan_request {
     const char *trace_name;                /* As typed; or NULL. */
     const struct compiled_trace *trace;
 
-    /* "NAME=VALUE ..." for each workload that no flag has sized; or NULL. */
+    /* "NAME=VALUE ..." for whatever no flag has set; or NULL. */
     const char *small_sizes;
 };
 

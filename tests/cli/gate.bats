@@ -86,3 +86,10 @@ EOF
     exits 0 gate --baseline=system --calibrate "${SMALL[@]}" --threshold=10% --output=usual.json
     holds usual.json '[.estimates[].threshold * 100 | round] == [1, 2, 5, 10, 20]'
 }
+
+@test "a workload's flag leaves the suite's other sizes small" {
+    exits 4 gate --baseline=system --candidate=system --idle=0 --max-depth=6 --max-time=1ms --output=r.json
+    holds r.json 'first(.cases[] | select(.workload == "burst")).chosen.live == "2M" and all(.cases[]; .workload != "classic" or .params["max-depth"] == 6)'
+    exits 4 gate --baseline=system --candidate=system --live=1M --max-time=1ms --output=r.json
+    holds r.json 'first(.cases[] | select(.workload == "burst")).chosen == {live: "1M", idle: "0ns"}'
+}

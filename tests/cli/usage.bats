@@ -85,3 +85,11 @@ load common
     refuses "did you mean modern?" --preset=modren
     refuses "see gcbench --help" --zebra
 }
+
+@test "a number with a thousands separator is not silently a sweep" {
+    refuses "write --slots=1000" --workload=churn --slots=1,000
+    exits 0 --alloc=pool --workload=churn --slots=16,384 --cycles=1 --forks=1
+    contains "$stderr" "a sweep of 2 values; for one value, write --slots=16384"
+    exits 0 --alloc=pool --workload=churn --slots=128,256 --cycles=1 --forks=1
+    [[ $stderr != *sweep* ]]
+}
