@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "harness/base/memory.h"
 
@@ -68,36 +69,74 @@ char *text_trim(char *text)
     return text;
 }
 
-static bool starts_character(char byte)
+struct glyph {
+    size_t bytes, columns;
+};
+
+/* What the locale cannot decode takes one column. */
+static struct glyph glyph_at(const char *text)
 {
-    return (byte & 0xc0) != 0x80;
+    struct glyph glyph = {1, 1};
+    while ((text[glyph.bytes] & 0xc0) == 0x80)
+        glyph.bytes++;
+    wchar_t wide;
+    if (mbrtowc(&wide, text, glyph.bytes, &(mbstate_t){0}) == glyph.bytes &&
+        wcwidth(wide) >= 0)
+        glyph.columns = (size_t)wcwidth(wide);
+    return glyph;
 }
 
 size_t text_width(const char *text, size_t bytes)
 {
-    size_t characters = 0;
-    for (size_t i = 0; i < bytes; i++)
-        characters += starts_character(text[i]);
-    return characters;
+    size_t columns = 0;
+    for (size_t at = 0; at < bytes;) {
+        struct glyph glyph = glyph_at(text + at);
+        columns += glyph.columns;
+        at += glyph.bytes;
+    }
+    return columns;
 }
 
-size_t text_prefix_bytes(const char *text, size_t characters)
+size_t text_prefix_bytes(const char *text, size_t columns)
 {
     size_t bytes = 0;
-    while (text[bytes] && (!starts_character(text[bytes]) || characters-- > 0))
-        bytes++;
+    while (text[bytes]) {
+        struct glyph glyph = glyph_at(text + bytes);
+        if (glyph.columns > columns)
+            break;
+        columns -= glyph.columns;
+        bytes += glyph.bytes;
+    }
     return bytes;
 }
 
-char *text_elide(const char *text, size_t characters)
+char *text_elide(const char *text, size_t columns)
 {
     size_t width = text_width(text, strlen(text));
-    if (width <= characters)
+    if (width <= columns)
         return text_copy(text);
     /* More of the end: that is where SPECs and paths differ. */
-    size_t head = characters / 3, tail = characters - head - 1;
+    size_t head = columns / 3, tail_columns = columns - head - 1;
+    const char *tail = text + text_prefix_bytes(text, width - tail_columns);
+    if (text_width(tail, strlen(tail)) > tail_columns)
+        tail += glyph_at(tail).bytes;
     return text_format("%.*s…%s", (int)text_prefix_bytes(text, head), text,
-                       text + text_prefix_bytes(text, width - tail));
+                       tail);
+}
+
+size_t text_control_bytes(const char *text)
+{
+    unsigned char first = (unsigned char)text[0];
+    if (first == 0xc2 && (text[1] & 0xe0) == 0x80)
+        return 2; /* U+0080 to U+009F */
+    return first != 0 && (first < ' ' || first == 0x7f);
+}
+
+char *text_blank_controls(char *text)
+{
+    for (char *at = text; at && *at; at++)
+        memset(at, ' ', text_control_bytes(at));
+    return text;
 }
 
 const char *text_file_name(const char *path)

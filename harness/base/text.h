@@ -29,12 +29,19 @@ bool text_starts_with(const char *text, const char *prefix);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
 
-/* UTF-8 text is measured in characters, whatever the locale. */
+/* UTF-8 text is measured in a terminal's columns. */
 size_t text_width(const char *text, size_t bytes);
-size_t text_prefix_bytes(const char *text, size_t characters);
+size_t text_prefix_bytes(const char *text, size_t columns);
 
-/* A copy of at most `characters`, with an ellipsis for its middle. */
-char *text_elide(const char *text, size_t characters);
+/* A copy of at most `columns`, with an ellipsis for its middle. */
+char *text_elide(const char *text, size_t columns);
+
+/* The length of the control character that `text` starts with, or 0. */
+size_t text_control_bytes(const char *text);
+
+/* Makes them spaces, in place, so that they cannot move a cursor. NULL stays
+ * NULL. */
+char *text_blank_controls(char *text);
 
 /* The part of `path` after its last slash. */
 const char *text_file_name(const char *path);

@@ -1,5 +1,6 @@
 /* The driver. It runs no workload and loads no allocator under test. */
 #include <gsl/gsl_errno.h>
+#include <locale.h>
 #include <signal.h>
 #include <strings.h>
 
@@ -77,6 +78,7 @@ int main(int argc, char **argv)
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN);
     interrupt_catch();
+    setlocale(LC_CTYPE, "C.UTF-8"); /* For the widths of characters. */
 
     /* "help tune" is "tune --help". */
     if (argc > 1 && strcasecmp(argv[1], "help") == 0) {

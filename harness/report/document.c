@@ -1,17 +1,28 @@
 #include "harness/report/document.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "harness/base/memory.h"
 
-/* Text from a saved file must not move a cursor or break a table. */
-static char *without_controls(char *text)
+/* In a command, a control character is always inside single quotes. There it
+ * can be spelt out, so that the command stays one line and means the same. */
+static char *spell_out_controls(char *command)
 {
-    for (char *at = text; at && *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = ' ';
-    return text;
+    char *spelt = NULL;
+    size_t bytes = 0;
+    FILE *out = memory_checked(open_memstream(&spelt, &bytes));
+    for (const char *at = command; *at;) {
+        size_t length = text_control_bytes(at);
+        if (length == 0)
+            fputc(*at++, out);
+        for (; length > 0; length--)
+            fprintf(out, "'$'\\%03o''", (unsigned char)*at++);
+    }
+    fclose(out);
+    free(command);
+    return spelt;
 }
 
 void document_add(struct document *document, enum block_kind kind,
@@ -19,9 +30,12 @@ void document_add(struct document *document, enum block_kind kind,
 {
     va_list args;
     va_start(args, format);
-    *APPEND(document->blocks, document->block_count) = (struct block){
-        .kind = kind, .text = without_controls(text_vformat(format, args))};
+    char *text = text_vformat(format, args);
     va_end(args);
+    *APPEND(document->blocks, document->block_count) =
+        (struct block){.kind = kind,
+                       .text = kind == BLOCK_CODE ? spell_out_controls(text)
+                                                  : text_blank_controls(text)};
 }
 
 static void table_release(struct table *table)
@@ -54,7 +68,7 @@ void document_add_table(struct document *document, const char *title,
     *table = (struct table){0};
     if (kept.columns > kept.key_columns)
         *APPEND(document->blocks, document->block_count) = (struct block){
-            BLOCK_TABLE, without_controls(text_copy(title)), kept};
+            BLOCK_TABLE, text_blank_controls(text_copy(title)), kept};
     else
         table_release(&kept);
 }
@@ -81,7 +95,7 @@ const struct block *document_find(const struct document *document,
 void table_text(struct table *table, const char *text)
 {
     words_add(&table->cells, "%s", text ? text : "");
-    without_controls(table->cells.items[table->cells.count - 1]);
+    text_blank_controls(table->cells.items[table->cells.count - 1]);
 }
 
 static void add_formatted(struct table *table, const char *format, va_list args)

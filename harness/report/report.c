@@ -83,7 +83,7 @@ struct score_unit report_score_unit(const struct report *report,
                      score == metric_named("wall_ns") ? "" : "/op")};
 }
 
-char *report_case_name(const struct report *report,
+static char *case_name(const struct report *report,
                        const struct case_view *view)
 {
     const struct bench_case *bench = view->data;
@@ -97,6 +97,28 @@ char *report_case_name(const struct report *report,
         text_append(&name, "/", "%s",
                     report->result->sources[bench->source].file);
     return name;
+}
+
+json_int_t report_count_use(json_t *uses, const char *name)
+{
+    json_int_t count = json_integer_value(json_object_get(uses, name)) + 1;
+    json_object_set_new_nocheck(uses, name, json_integer(count));
+    return count;
+}
+
+struct words report_case_names(const struct report *report)
+{
+    struct words names = {0};
+    json_t *uses = json_object();
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        char *name = case_name(report, &report->analysis->cases[i]);
+        for (json_int_t use; (use = report_count_use(uses, name)) > 1;)
+            text_append(&name, "/", "%" JSON_INTEGER_FORMAT, use);
+        words_add(&names, "%s", name);
+        free(name);
+    }
+    json_decref(uses);
+    return names;
 }
 
 void report_dump_json(FILE *out, json_t *json, size_t flags)

@@ -69,10 +69,12 @@ enum time_unit report_export_unit(const struct report *report);
 struct score_unit report_score_unit(const struct report *report,
                                     enum time_unit fallback);
 
-/* "classic/preset=boehm/bdwgc": the same from run to run, and unique within a
- * result. The caller frees it. */
-char *report_case_name(const struct report *report,
-                       const struct case_view *view);
+/* One for each case, as "classic/preset=boehm/bdwgc": the same from run to run,
+ * and unique within a result. The caller frees them. */
+struct words report_case_names(const struct report *report);
+
+/* How often `name` has now been used. `uses` is an object that starts empty. */
+json_int_t report_count_use(json_t *uses, const char *name);
 
 /* Writes `json` and a newline, and releases it. */
 void report_dump_json(FILE *out, json_t *json, size_t flags);

@@ -188,3 +188,30 @@ collecting() {
     jq '.cases[].threads = 2' old.json >new.json
     exits 4 compare old.json new.json
 }
+
+@test "no two cases export under one name" {
+    exits 0 --alloc='system:as=a=1,system:as=a-1' --live=64K,65K --threads=1,2 --forks=1 --output=r.json
+    "$GCBENCH" report r.json r.json --format=jmh >jmh.out
+    holds jmh.out '(map([.benchmark, .params]) | unique | length) == 16 and all(.[].params[]; test("[= ]") | not)'
+    "$GCBENCH" report r.json r.json --format=bencher >bencher.out
+    holds bencher.out 'length == 16'
+    "$GCBENCH" report r.json r.json --format=gbench >gbench.out
+    holds gbench.out '[.benchmarks[].name] | unique | length == 16'
+}
+
+@test "a command of several lines is shown so that it can be pasted" {
+    exits 0 exec --alloc=system --forks=1 --format=markdown -- sh -c $'echo a >seen\n\techo b >>seen'
+    rm seen
+    eval "exits 0 $(sed -n 's/^    gcbench //p' <<<"$output")"
+    [[ $(xargs <seen) == "a b" ]]
+}
+
+@test "wide characters line up, and no format passes an escape on" {
+    exits 0 --alloc=system:as=系统分配器,system:as=plain "${TINY[@]}" --forks=2 --output=r.json
+    [[ $(grep '^系统.*iB$' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -eq $(grep '^plain .*iB$' <<<"$output" | wc -L) ]]
+    jq -c '.cases[0].allocator.label = "a\u001b[2Jb\u009bc"' r.json >escape.json
+    for format in text markdown csv classic; do
+        exits 0 report escape.json --format="$format"
+        [[ $output != *$'\e'* && $output != *$'\xc2\x9b'* ]]
+    done
+}

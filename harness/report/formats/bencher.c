@@ -28,6 +28,7 @@ static void add_measure(json_t *measures, const char *name,
 static void write_bencher(FILE *out, const struct report *report)
 {
     json_t *all = json_object();
+    struct words names = report_case_names(report);
     for (size_t i = 0; i < report->result->case_count; i++) {
         const struct case_view *view = &report->analysis->cases[i];
         if (view->score.n == 0)
@@ -38,10 +39,9 @@ static void write_bencher(FILE *out, const struct report *report)
         for (const struct metric *metric = metric_list; metric->name; metric++)
             add_measure(measures, metric->name,
                         report_summary(report, view, metric));
-        char *name = report_case_name(report, view);
-        json_object_set_new(all, name, measures);
-        free(name);
+        json_object_set_new(all, names.items[i], measures);
     }
+    words_free(&names);
     report_dump_json(out, all, JSON_INDENT(2));
 }
 

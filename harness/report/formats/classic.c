@@ -30,16 +30,24 @@ static void write_phases(FILE *out, const struct bench_case *bench,
     }
 }
 
+/* Frees `line`. */
+static void write_line(FILE *out, char *line)
+{
+    fprintf(out, "%s\n", text_blank_controls(line));
+    free(line);
+}
+
 static void write_case(FILE *out, const struct report *report,
                        const struct case_view *view)
 {
     const struct bench_case *bench = view->data;
     const struct fork *fork = case_first_fork(bench);
-    fprintf(out, "gcbench %s on %s\n", view->benchmark->name,
-            bench->allocator.label);
+    write_line(out, text_format("gcbench %s on %s", view->benchmark->name,
+                                bench->allocator.label));
     if (bench->status != STATUS_OK || !fork) {
-        fprintf(out, "Failed (%s): %s\n", status_names[bench->status],
-                bench->message ? bench->message : "no forks");
+        write_line(out,
+                   text_format("Failed (%s): %s", status_names[bench->status],
+                               bench->message ? bench->message : "no forks"));
         return;
     }
     write_phases(out, bench, fork_first_measured(fork));

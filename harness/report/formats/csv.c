@@ -6,16 +6,17 @@
 #include "harness/base/text.h"
 #include "harness/report/report.h"
 
-static void write_text(FILE *out, const char *text)
+static void write_text(FILE *out, const char *given)
 {
-    text = text ? text : "";
+    char *text = text_blank_controls(text_copy(given ? given : ""));
     /* A spreadsheet would take these for the start of a formula. */
-    bool formula = *text && strchr("=+-@\t\r", text[strspn(text, " ")]);
-    bool quoted = formula || strpbrk(text, ",;\"\r\n");
+    bool formula = *text && strchr("=+-@", text[strspn(text, " ")]);
+    bool quoted = formula || strpbrk(text, ",;\"");
     fprintf(out, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
-    for (; *text; text++)
-        fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
+    for (const char *at = text; *at; at++)
+        fprintf(out, *at == '"' ? "\"%c" : "%c", *at);
     fputs(quoted ? "\"," : ",", out);
+    free(text);
 }
 
 static void write_number(FILE *out, double value)
@@ -50,7 +51,7 @@ static void write_row(FILE *out, const struct report *report,
         write_number(out, summary.mean);
         write_number(out, summary.error);
     }
-    fputc('\n', out);
+    fprintf(out, ",%s\n", stage_names[bench->stage]);
 }
 
 static void write_csv(FILE *out, const struct report *report)
@@ -61,7 +62,8 @@ static void write_csv(FILE *out, const struct report *report)
           out);
     for (const struct metric *metric = metric_list; metric->name; metric++)
         fprintf(out, ",%s,%s_error", metric->name, metric->name);
-    fputc('\n', out);
+    fputs(",stage\n", out);
+
     struct score_unit unit =
         report_score_unit(report, report_export_unit(report));
     for (size_t i = 0; i < report->result->case_count; i++)

@@ -2,6 +2,7 @@
  * fork, with every other metric as a counter. */
 #include <math.h>
 
+#include "harness/base/text.h"
 #include "harness/report/report.h"
 
 static json_t *row_json(const struct report *report,
@@ -37,14 +38,15 @@ static void write_gbench(FILE *out, const struct report *report)
 {
     const struct result *result = report->result;
     json_t *rows = json_array();
+    struct words names = report_case_names(report);
     for (size_t i = 0; i < result->case_count; i++) {
         const struct case_view *view = &report->analysis->cases[i];
-        char *name = report_case_name(report, view);
         for (size_t j = 0; view->score.n > 0 && j < view->data->fork_count; j++)
             if (view->data->forks[j].status == STATUS_OK)
-                json_array_append_new(rows, row_json(report, view, name, j));
-        free(name);
+                json_array_append_new(
+                    rows, row_json(report, view, names.items[i], j));
     }
+    words_free(&names);
     report_dump_json(out,
                      json_pack("{s{so ss sO?} so}", "context", "date",
                                shape_json_text(result->started_at),

@@ -3,6 +3,7 @@
 #include <gsl/gsl_sort_double.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/report/report.h"
@@ -131,25 +132,56 @@ static void use_histograms(json_t *primary, const struct bench_case *bench,
     free(all);
 }
 
+/* Viewers join params as "a=1 b=2", and split them again. */
+static void set_param(json_t *params, const char *key, const char *value)
+{
+    char *safe = text_copy(value);
+    for (char *at = safe; (at = strpbrk(at, "= ")); at++)
+        *at = *at == '=' ? '-' : '_';
+    json_object_set_new(params, key, shape_json_text(safe));
+    free(safe);
+}
+
+/* Viewers know a case by its name and params alone, and so ignore "threads". */
 static json_t *params_json(const struct report *report,
                            const struct bench_case *bench)
 {
-    json_t *params = json_pack("{so}", "allocator",
-                               shape_json_text(bench->allocator.label)),
-           *value;
+    json_t *params = json_object(), *value;
+    set_param(params, "allocator", bench->allocator.label);
     const char *key;
     json_object_foreach (bench->params, key, value) {
-        char *dumped = json_dumps(value, JSON_ENCODE_ANY);
-        json_object_set_new(params, key,
-                            json_is_string(value) ? json_incref(value)
-                                                  : json_string(dumped));
+        char *dumped = memory_checked(json_dumps(value, JSON_ENCODE_ANY));
+        set_param(params, key,
+                  json_is_string(value) ? json_string_value(value) : dumped);
         free(dumped);
     }
+    if (bench->threads > 1)
+        set_param(params, "threads",
+                  brief_format("%" PRId64, bench->threads).text);
+    if (bench->stage != STAGE_NONE)
+        set_param(params, "stage", stage_names[bench->stage]);
     if (bench->source != UNKNOWN)
-        json_object_set_new(
-            params, "file",
-            shape_json_text(report->result->sources[bench->source].file));
+        set_param(params, "file", report->result->sources[bench->source].file);
     return params;
+}
+
+static void number_namesakes(json_t *all)
+{
+    json_t *uses = json_object(), *entry;
+    size_t i;
+    json_array_foreach (all, i, entry) {
+        json_t *params = json_object_get(entry, "params");
+        char *name =
+            memory_checked(json_dumps(params, JSON_COMPACT | JSON_SORT_KEYS));
+        text_append(&name, " ", "%s",
+                    json_string_value(json_object_get(entry, "benchmark")));
+        json_int_t use = report_count_use(uses, name);
+        if (use > 1)
+            set_param(params, "case",
+                      brief_format("%" JSON_INTEGER_FORMAT, use).text);
+        free(name);
+    }
+    json_decref(uses);
 }
 
 static struct brief time_label(int64_t ns)
@@ -200,6 +232,7 @@ static void write_jmh(FILE *out, const struct report *report)
         if (report->analysis->cases[i].score.n > 0)
             json_array_append_new(
                 all, case_json(report, &report->analysis->cases[i], unit));
+    number_namesakes(all);
     report_dump_json(out, all, JSON_INDENT(2));
 }
 

@@ -56,9 +56,11 @@ void view_heading(struct document *document, const struct report *report)
     if (trace && report->result->source_count == 0)
         document_add(
             document, BLOCK_TEXT,
-            "The trace has %s events in %s threads. Its own %s is left out of "
+            "The trace has %s event%s in %s thread%s. Its own %s is left out "
+            "of "
             "RSS. Skipped: %s free%s of blocks older than the recording.",
-            units_count(trace->events).text, units_count(trace->threads).text,
+            units_count(trace->events).text, trace->events == 1 ? "" : "s",
+            units_count(trace->threads).text, trace->threads == 1 ? "" : "s",
             units_bytes((double)trace->bytes).text,
             units_count(trace->skipped_frees).text,
             trace->skipped_frees == 1 ? "" : "s");
