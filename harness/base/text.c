@@ -235,3 +235,15 @@ void words_free(struct words *words)
     free(words->items);
     *words = (struct words){0};
 }
+
+const char *text_foreign_form(const char *start)
+{
+    if (text_starts_with(start, "\xff\xfe") ||
+        text_starts_with(start, "\xfe\xff"))
+        return "this is UTF-16, as PowerShell's > writes; save it as UTF-8";
+    if (text_starts_with(start, "PK\3\4"))
+        return "this is an archive; unzip it, and give the file inside";
+    if (text_starts_with(start, "\x1f\x8b"))
+        return "this is an archive; gunzip it, and give the file inside";
+    return NULL;
+}

@@ -70,4 +70,11 @@ void words_split(struct words *words, const char *text, const char *separators);
 char *words_quote(const struct words *words);
 void words_free(struct words *words);
 
+/* Some editors put this before UTF-8 text. */
+#define TEXT_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* What to tell someone whose file starts as UTF-16 or an archive does; else
+ * NULL. */
+const char *text_foreign_form(const char *start);
+
 #endif

@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <strings.h>
+#include <sys/resource.h>
 
 #include "harness/base/suggest.h"
 #include "harness/cli/board_link.h"
@@ -55,6 +56,20 @@ static bool suggest_command(const char *word, struct error *err)
     return nearest.name != NULL;
 }
 
+/* Forks inherit the limit, and their overflow would be blamed on an allocator.
+ */
+static bool check_stack_limit(struct error *err)
+{
+    enum { LEAST_STACK_KIB = 256 };
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) != 0 ||
+        stack.rlim_cur >= LEAST_STACK_KIB * KIB)
+        return true;
+    return error_set(
+        err, "the stack is limited to %d KiB; raise that with ulimit -s %d",
+        (int)(stack.rlim_cur / KIB), LEAST_STACK_KIB);
+}
+
 static int dispatch(const struct command *command, struct options *options,
                     struct error *err)
 {
@@ -93,7 +108,7 @@ int main(int argc, char **argv)
     struct options options = {0};
     struct error err = {""};
     bool is_mistyped = !named && suggest_command(argv[1], &err);
-    if (!is_mistyped &&
+    if (!is_mistyped && check_stack_limit(&err) &&
         options_parse(&options, command->name, command->option_set,
                       argc - skipped, argv + skipped, &err))
         status = dispatch(command, &options, &err);

@@ -82,6 +82,7 @@ bool result_parse(struct result *result, const char *name, const char *text,
 struct reader {
     FILE *file;
     uint64_t bytes;
+    const char *foreign_form;
 };
 
 /* Counts, because a pipe has no size to check beforehand. */
@@ -89,6 +90,13 @@ static size_t read_more(void *buffer, size_t capacity, void *untyped)
 {
     struct reader *reader = untyped;
     size_t got = fread(buffer, 1, capacity, reader->file);
+    if (reader->bytes == 0) {
+        struct brief start =
+            brief_format("%.*s", (int)LESSER(got, 4), (const char *)buffer);
+        reader->foreign_form = text_foreign_form(start.text);
+        if (text_starts_with(start.text, TEXT_BYTE_ORDER_MARK))
+            memset(buffer, ' ', strlen(TEXT_BYTE_ORDER_MARK));
+    }
     reader->bytes += got;
     return reader->bytes > RESULT_MAX_BYTES ? 0 : got;
 }
@@ -114,6 +122,8 @@ bool result_load(struct result *result, const char *path, struct error *err)
         error_set(err, "%s is larger than the limit of 1 GiB for a result",
                   path);
         json_decref(json);
+    } else if (!json && reader.foreign_form) {
+        error_set(err, "%s: %s", path, reader.foreign_form);
     } else if (!json && ferror(reader.file)) {
         error_errno(err, "cannot read %s", path);
     } else {

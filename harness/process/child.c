@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FIRST_SPARE_FD = 16 };
+enum { FIRST_SPARE_FD = RECORD_TRACE_FD + 1 };
 enum { RECORDS, OUTPUT, LIFELINE, NO_INPUT };
 enum { READ_END, WRITE_END };
 

@@ -93,13 +93,20 @@ static bool try_named_library(struct allocator *allocator,
     return ok;
 }
 
+/* In the loader's words, or else the worker's. */
+static bool is_absence(const struct error *err)
+{
+    return strstr(err->text, "cannot open shared object file") ||
+           strstr(err->text, "could not be loaded");
+}
+
 static bool search_library(struct allocator *allocator,
                            const struct run_settings *settings,
                            struct error *err)
 {
     const struct known_allocator *known = allocator->spec.known;
     bool found = false;
-    struct error absent;
+    struct error absent = {""}, telling = {""};
     for (size_t i = 0;
          !found && i < COUNT_OF(known->libraries) && known->libraries[i]; i++) {
         const char *pattern = known->libraries[i];
@@ -111,7 +118,11 @@ static bool search_library(struct allocator *allocator,
                 try_library(allocator, matches.gl_pathv[matches.gl_pathc - 1],
                             settings, &absent);
         globfree(&matches);
+        if (!found && *absent.text && !is_absence(&absent))
+            telling = absent;
     }
+    if (!found && *telling.text)
+        return error_set(err, "%s", telling.text);
     return found || error_set(err,
                               "not found; install the package %s, or name a "
                               "build of it with %s:lib=PATH",

@@ -150,10 +150,10 @@ static bool add_text(struct builder *builder, const char *text, bool whole,
                      struct error *err)
 {
     struct trace_line line;
-    if (strncmp(text, "PK\3\4", 4) == 0 || strncmp(text, "\x1f\x8b", 2) == 0)
-        return error_set(
-            err, "this is an archive; %s it, and give the text file inside",
-            *text == 'P' ? "unzip" : "gunzip");
+    if (text_foreign_form(text))
+        return error_set(err, "%s", text_foreign_form(text));
+    if (text_starts_with(text, TEXT_BYTE_ORDER_MARK))
+        text += strlen(TEXT_BYTE_ORDER_MARK);
     if (!whole)
         return error_set(
             err, "not a line of text; give the file that record_allocs wrote");

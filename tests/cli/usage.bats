@@ -93,3 +93,24 @@ load common
     exits 0 --alloc=pool --workload=churn --slots=128,256 --cycles=1 --forks=1
     [[ $stderr != *sweep* ]]
 }
+
+@test "a tight limit is named as the cause, and no library is blamed" {
+    run bash -c 'ulimit -n 20; "$@"' - "$GCBENCH" list
+    contains "$output" "the malloc of FreeBSD"
+    run bash -c 'ulimit -n 9; "$@"' - "$GCBENCH" --alloc=jemalloc
+    [[ $status -eq 2 && $output == *"Too many open files"* ]]
+    run bash -c 'ulimit -s 128; "$@"' - "$GCBENCH" --alloc=system
+    [[ $status -eq 2 && $output == *"ulimit -s 256"* ]]
+}
+
+@test "a byte-order mark changes nothing, and UTF-16 is named" {
+    printf '\xef\xbb\xbf' | cat - "$ROOT/tests/data/result-v1.json" >marked.txt
+    exits 0 report marked.txt
+    [[ $output == "$("$GCBENCH" report "$ROOT/tests/data/result-v1.json" 2>/dev/null)" ]]
+    printf '\xef\xbb\xbf1: malloc 0x10 8\n' >t.txt
+    exits 0 --trace=t.txt --alloc=system --forks=1
+    contains "$output" "1 event in 1 thread."
+    iconv -t UTF-16 "$ROOT/tests/data/trace.txt" >wide.txt
+    refuses "save it as UTF-8" --trace=wide.txt
+    refuses "save it as UTF-8" report wide.txt
+}
