@@ -5,10 +5,6 @@
 #include "harness/base/text.h"
 #include "harness/stats/trend.h"
 
-/* Live bytes are exact, but resident memory wanders as allocators settle. */
-static const struct trend_floor live_floor = {16 * KIB, 0.02};
-static const struct trend_floor rss_floor = {2 * MIB, 0.1};
-
 static struct trend trend_of_vitals(const struct fork *fork, bool of_live,
                                     double confidence)
 {
@@ -23,7 +19,7 @@ static struct trend trend_of_vitals(const struct fork *fork, bool of_live,
         bytes[count] = (double)(of_live ? at->live_bytes : at->rss_bytes);
         count += bytes[count] >= 0;
     }
-    struct trend_floor floor = of_live ? live_floor : rss_floor;
+    struct trend_floor floor = of_live ? TREND_LIVE_FLOOR : TREND_RSS_FLOOR;
     struct trend trend = trend_of(seconds, bytes, count, floor, confidence);
     /* Judged against work done: a collector slows as its heap fills, and by the
      * clock the leak would seem to be levelling off. */
@@ -84,6 +80,33 @@ static void decide(struct diagnosis *diagnosis, const struct fork *fork,
     }
 }
 
+/* Each pass frees what the trace leaves, so its leak shows only within it,
+ * where there is no clock. Returns whether that replaced the diagnosis. */
+static bool judge_trace(struct diagnosis *diagnosis,
+                        const struct trace_record *trace)
+{
+    bool leaks = trace->live_data == LIVE_GROWING;
+    if (!leaks && (trace->live_data != LIVE_UNSETTLED ||
+                   diagnosis->verdict != DIAGNOSIS_STABLE))
+        return false;
+    free(diagnosis->message);
+    struct brief left = units_bytes((double)trace->left_bytes);
+    if (leaks) {
+        diagnosis->verdict = DIAGNOSIS_PROGRAM_LEAK;
+        diagnosis->message =
+            text_format("live data keeps growing over the trace, to %s at its "
+                        "end; no allocator can fix that",
+                        left.text);
+    } else {
+        diagnosis->verdict = DIAGNOSIS_INCONCLUSIVE;
+        diagnosis->message = text_format(
+            "the allocator's memory does not grow, but the trace's own live "
+            "data was still rising, at %s, when it ended; record for longer",
+            left.text);
+    }
+    return true;
+}
+
 void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
                    double confidence)
 {
@@ -96,6 +119,10 @@ void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
     struct diagnosis *diagnosis = bench->diagnosis =
         shape_new(&diagnosis_shape);
     decide(diagnosis, fork, live, rss, reached_limit);
+    if (bench->trace && judge_trace(diagnosis, bench->trace)) {
+        diagnosis->limit_bytes = limit_bytes;
+        return;
+    }
 
     struct slope slope =
         (diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK ? live : rss)

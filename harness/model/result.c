@@ -26,6 +26,9 @@ const struct shape allocator_shape = SHAPE(
     SCALAR(OBJECT, OPTIONAL, effective, "settings read back from the library"));
 #undef ITEM
 
+static const char *const live_course_names[] = {"", "flat", "unsettled",
+                                                "growing", NULL};
+
 #define ITEM struct trace_record
 static const struct shape trace_shape = SHAPE(
     "trace", SCALAR(INT, REQUIRED, events, "lines that are not blank"),
@@ -33,7 +36,10 @@ static const struct shape trace_shape = SHAPE(
     SCALAR(INT, REQUIRED, skipped_frees, "of blocks older than the recording"),
     SCALAR(INT, REQUIRED, bytes,
            "that it takes in a worker; deducted from RSS"),
-    SCALAR(INT, ALWAYS, read_ns, "to parse it, before any timing"));
+    SCALAR(INT, ALWAYS, read_ns, "to parse it, before any timing"),
+    SCALAR(INT, OPTIONAL, left_bytes, "still live at its end"),
+    CHOICE(OPTIONAL, live_data, live_course_names,
+           "its course from the first event to the last"));
 #undef ITEM
 
 #define ITEM struct bench_case

@@ -24,8 +24,11 @@ struct allocator_record {
     json_t *settings, *effective;
 };
 
+enum live_course { LIVE_UNKNOWN, LIVE_FLAT, LIVE_UNSETTLED, LIVE_GROWING };
+
 struct trace_record {
-    int64_t events, threads, skipped_frees, bytes, read_ns;
+    int64_t events, threads, skipped_frees, bytes, read_ns, left_bytes;
+    enum live_course live_data;
 };
 
 enum stage {

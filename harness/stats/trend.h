@@ -23,6 +23,10 @@ struct trend_floor {
     double bytes, share;
 };
 
+/* Live bytes are exact, but resident memory wanders as allocators settle. */
+#define TREND_LIVE_FLOOR ((struct trend_floor){16 * KIB, 0.02})
+#define TREND_RSS_FLOOR ((struct trend_floor){2 * MIB, 0.1})
+
 /* `seconds` must rise, and may be any other measure of progress. */
 struct trend trend_of(const double *seconds, const double *bytes, size_t count,
                       struct trend_floor floor, double confidence);

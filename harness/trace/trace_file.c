@@ -9,6 +9,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/fingerprint.h"
 #include "harness/base/text.h"
+#include "harness/trace/live_curve.h"
 #include "harness/trace/number_map.h"
 #include "harness/trace/trace_line.h"
 
@@ -29,6 +30,13 @@ struct origin {
     uint32_t thread, event;
 };
 
+/* A block whose address was allocated again before its own release was logged.
+ */
+struct displaced {
+    uint64_t address, line;
+    uint32_t block, by_thread;
+};
+
 struct builder {
     struct compiled_trace *trace;
     struct number_map blocks_by_address, threads_by_id; /* Threads from 1. */
@@ -36,7 +44,10 @@ struct builder {
     uint32_t *steps, *block_bytes;
     struct origin *origins;
     size_t script_count, step_count, size_count, origin_count, running;
-    uint64_t live_bytes;
+    uint64_t live_bytes, line;
+    struct displaced *displaced;
+    size_t displaced_count;
+    struct live_curve curve;
 };
 
 static bool find_thread(struct builder *builder, uint64_t id, uint32_t *thread,
@@ -63,19 +74,49 @@ static void end_thread(struct builder *builder, uint32_t thread)
     builder->running--;
 }
 
+/* 0 if there is none. The thread that took the address over cannot be the one
+ * that was still releasing it. */
+static uint32_t take_displaced(struct builder *builder, uint32_t thread,
+                               uint64_t address)
+{
+    for (size_t i = 0; i < builder->displaced_count; i++) {
+        struct displaced *entry = &builder->displaced[i];
+        if (entry->address != address || entry->by_thread == thread)
+            continue;
+        uint32_t block = entry->block;
+        memmove(entry, entry + 1,
+                (--builder->displaced_count - i) * sizeof *entry);
+        return block;
+    }
+    return 0;
+}
+
+static bool refuse_lost_free(struct builder *builder, struct error *err)
+{
+    builder->line = builder->displaced->line;
+    return error_set(
+        err,
+        "0x%" PRIx64
+        " is allocated while still in use; the recording has lost a free",
+        builder->displaced->address);
+}
+
 /* Sets `event->old_block`, unless the block is older than the recording. */
 static bool give_up(struct builder *builder, uint32_t thread, uint64_t address,
                     struct trace_event *event, struct error *err)
 {
-    uint32_t *known = number_map_at(&builder->blocks_by_address, address),
-             block = *known;
+    uint32_t block = take_displaced(builder, thread, address);
+    if (!block) {
+        uint32_t *known = number_map_at(&builder->blocks_by_address, address);
+        block = *known;
+        *known = FREED;
+    }
     if (block == FREED)
         return error_set(
             err,
             "0x%" PRIx64
             " is freed twice; the program or the recording is at fault",
             address);
-    *known = FREED;
     builder->trace->record.skipped_frees += block == 0;
     event->old_block = block;
     builder->live_bytes -= builder->block_bytes[block];
@@ -90,12 +131,13 @@ static bool make_block(struct builder *builder, uint32_t thread,
                        struct error *err)
 {
     uint32_t *known = number_map_at(&builder->blocks_by_address, line->address);
-    if (*known && *known != FREED)
-        return error_set(
-            err,
-            "0x%" PRIx64
-            " is allocated while still in use; the recording has lost a free",
-            line->address);
+    if (*known && *known != FREED) {
+        /* Each thread has at most one release that is yet to be logged. */
+        if (builder->displaced_count == MAX_THREADS)
+            return refuse_lost_free(builder, err);
+        builder->displaced[builder->displaced_count++] =
+            (struct displaced){line->address, builder->line, *known, thread};
+    }
     struct trace *header = &builder->trace->header;
     *known = event->block = (uint32_t)++header->block_count;
     *APPEND(builder->block_bytes, builder->size_count) = (uint32_t)line->bytes;
@@ -140,6 +182,7 @@ static bool add_line(struct builder *builder, const struct trace_line *line,
         (uint8_t)(!made                                           ? TRACE_FREE
                   : line->op == TRACE_REALLOC && !event.old_block ? TRACE_MALLOC
                                                                   : line->op);
+    live_curve_add(&builder->curve, builder->live_bytes);
     if (event.block || event.old_block)
         *APPEND(builder->scripts[thread].events,
                 builder->scripts[thread].count) = event;
@@ -167,13 +210,18 @@ static bool add_text(struct builder *builder, const char *text, bool whole,
 static bool read_lines(struct builder *builder, FILE *file, struct error *err)
 {
     char text[MAX_LINE_BYTES];
-    for (uint64_t number = 1; fgets(text, sizeof text, file); number++) {
-        if (!add_text(builder, text,
-                      strchr(text, '\n') || (*text && feof(file)), err))
-            return error_prefix(err, "line %" PRIu64 ": ", number);
+    bool ok = true;
+    while (ok && fgets(text, sizeof text, file)) {
+        builder->line++;
+        ok = add_text(builder, text,
+                      strchr(text, '\n') || (*text && feof(file)), err);
     }
     if (ferror(file))
         return error_errno(err, "cannot read it");
+    if (ok && builder->displaced_count > 0)
+        ok = refuse_lost_free(builder, err);
+    if (!ok)
+        return error_prefix(err, "line %" PRIu64 ": ", builder->line);
     return builder->trace->header.block_count > 0 ||
            error_set(err, "it holds no allocations");
 }
@@ -220,16 +268,20 @@ bool trace_compile(struct compiled_trace *trace, FILE *file, struct error *err)
 {
     int64_t start_ns = clock_now_ns();
     *trace = (struct compiled_trace){.fd = -1};
-    struct builder builder = {trace};
+    struct builder builder = {
+        trace, .displaced = memory_new(MAX_THREADS, sizeof(struct displaced))};
     /* Block 0 stands for none. */
     (void)APPEND(builder.block_bytes, builder.size_count);
     (void)APPEND(builder.origins, builder.origin_count);
     bool ok = read_lines(&builder, file, err) && write_compiled(&builder, err);
     trace->record.threads = (int64_t)builder.script_count;
+    trace->record.left_bytes = (int64_t)builder.live_bytes;
+    trace->record.live_data = live_curve_course(&builder.curve);
     trace->record.read_ns = clock_now_ns() - start_ns;
     for (size_t i = 0; i < builder.script_count; i++)
         free(builder.scripts[i].events);
     free(builder.scripts);
+    free(builder.displaced);
     free(builder.steps);
     free(builder.block_bytes);
     free(builder.origins);

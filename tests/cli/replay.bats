@@ -54,3 +54,20 @@ END
     seq 1025 | sed 's/.*/&: malloc 0x& 8/' >t.txt
     refuses "1,024 threads" --trace=t.txt
 }
+
+@test "a free or a realloc that was logged after its address was reused is replayed" {
+    printf '%s\n' '1: malloc 0x10 100' '2: malloc 0x10 20' '1: realloc 0x30 0x10 3' \
+        '1: malloc 0x40 4000' '2: malloc 0x40 50000' '2: free 0x40' '1: free 0x40' >t.txt
+    exits 0 --trace=t.txt --alloc=system --forks=1 --output=r.json
+    holds r.json '.cases[0].forks[0] | .iterations[0].ops == 5 and .final_live_bytes == 23'
+}
+
+@test "soak finds the leak within a trace, and clears one that has none" {
+    for kept in 2 1000000; do
+        awk -v kept=$kept 'BEGIN { for (i = 1; i <= 4000; i++) {
+            printf "1: malloc 0x%x 200\n", i; if (i % kept) printf "1: free 0x%x\n", i } }' >"$kept.txt"
+    done
+    exits 1 soak --trace=2.txt --alloc=system --duration=200ms
+    contains "$output" "live data keeps growing over the trace, to 391 KiB"
+    exits 0 soak --trace=1000000.txt --alloc=system --duration=200ms
+}
