@@ -2,6 +2,9 @@
 
 #include <gc/gc_mark.h>
 #include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "allocators/proof.h"
@@ -71,15 +74,31 @@ static void *GC_CALLBACK on_exhaustion(size_t bytes)
     heap_exhausted(bytes);
 }
 
+static void set_variable(const char *name, int64_t value)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    setenv(name, text, false);
+}
+
+/* By variables, which every version reads. Left alone, 8.0 starts markers even
+ * for one thread, and any version counts CPUs that the process may not use. */
+static void choose_markers(const struct heap_options *options)
+{
+    int64_t markers = setting(options, "markers");
+    if (markers != UNKNOWN || !options->threaded)
+        set_variable("GC_MARKERS", GREATER(markers, 1));
+    cpu_set_t cpus;
+    if (options->threaded && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        set_variable("GC_NPROCS", CPU_COUNT(&cpus));
+}
+
 static void configure_before_init(const struct heap_options *options)
 {
     int64_t value = setting(options, "interior-pointers");
     if (value != UNKNOWN)
         GC_set_all_interior_pointers((int)value);
-    value = setting(options, "markers");
-    if (value != UNKNOWN)
-        ((void (*)(unsigned))needed_for("markers", "GC_set_markers_count"))(
-            (unsigned)value);
+    choose_markers(options);
     value = setting(options, "free-space-divisor");
     if (value != UNKNOWN)
         GC_set_free_space_divisor((GC_word)value);
@@ -141,7 +160,8 @@ const char *heap_init(const struct heap_options *options)
     start_incremental(options);
     if (options->threaded)
         GC_allow_register_threads();
-    if (setting(options, "markers") > 1)
+    const char *markers = getenv("GC_MARKERS");
+    if (markers && strtol(markers, NULL, 10) > 1)
         GC_start_mark_threads();
     batched = setting(options, "batch") == 1;
 
@@ -193,11 +213,32 @@ void backend_detach(struct heap *heap)
         GC_unregister_my_thread();
 }
 
+/* libgc holds about 2,000 ranges of roots. Past the first few, small roots
+ * extend a shared range, a cache line or two apart. */
 void *heap_root_new(size_t bytes)
 {
+    enum { OWN_RANGES = 256, SHARED_BYTES = 1 << 20, SPACING_BYTES = 128 };
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static size_t ranges, used_bytes = SHARED_BYTES;
+    static char *shared;
+
     bytes = (bytes + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
-    char *root = pages_map(bytes);
-    GC_add_roots(root, root + bytes);
+    pthread_mutex_lock(&lock);
+    char *start, *root;
+    if (++ranges <= OWN_RANGES || bytes > SHARED_BYTES / 2) {
+        start = root = pages_map(bytes);
+    } else {
+        if (used_bytes + bytes > SHARED_BYTES) {
+            shared = pages_map(SHARED_BYTES);
+            used_bytes = 0;
+        }
+        start = shared;
+        root = shared + used_bytes;
+        used_bytes +=
+            (bytes + SPACING_BYTES - 1) / SPACING_BYTES * SPACING_BYTES;
+    }
+    GC_add_roots(start, root + bytes);
+    pthread_mutex_unlock(&lock);
     return root;
 }
 

@@ -155,3 +155,9 @@ load common
     [[ $(nproc) -gt 1 ]] || skip "this needs two CPUs"
     refuses "Per-CPU arena disabled" --cpus="$(first_cpu)" --alloc=jemalloc:percpu_arena=percpu
 }
+
+@test "the collector has a marker for each CPU that it may use, and takes 1,024 threads" {
+    exits 0 --alloc=bdwgc,bdwgc:env=GC_MARKERS=2 "${TINY[@]}" --threads=1,2 --cpus="$(first_cpu)" --forks=1 --output=r.json
+    holds r.json '[.cases[] | .allocator.effective.markers, .forks[0].threads] == ["1", 1, "2", 2, "1", 2, "2", 3]'
+    exits 0 --alloc=bdwgc --workload=churn --slots=16 --cycles=1 --threads=1024 --forks=1
+}
