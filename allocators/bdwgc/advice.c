@@ -10,7 +10,6 @@ struct key {
     bool in_ms; /* Its variable takes whole milliseconds. */
 };
 
-#define RETRY_CALL "GC_set_max_retries(2); /* or the cap is met too early */"
 #define CAP_CAUTION                                                            \
     "a program that needs more than this heap runs out of memory."
 
@@ -18,15 +17,14 @@ static const struct key keys[] = {
     {"heap",
      NULL,
      {"GC_INITIAL_HEAP_SIZE", "GC_MAXIMUM_HEAP_SIZE"},
-     RETRY_CALL,
-     CAP_CAUTION},
+     .caution = CAP_CAUTION},
     {"initial-heap", NULL, {"GC_INITIAL_HEAP_SIZE"}},
-    {"max-heap", NULL, {"GC_MAXIMUM_HEAP_SIZE"}, RETRY_CALL, CAP_CAUTION},
+    {"max-heap", NULL, {"GC_MAXIMUM_HEAP_SIZE"}, .caution = CAP_CAUTION},
     {"free-space-divisor", NULL, {"GC_FREE_SPACE_DIVISOR"}},
     {"markers",
      NULL,
      {"GC_MARKERS"},
-     "GC_start_mark_threads(); /* if it has one thread and markers > 1 */",
+     "GC_start_mark_threads(); /* if it starts no thread itself */",
      "more markers save time only where there are idle CPUs for them."},
     {"incremental",
      "0",
@@ -63,6 +61,20 @@ static bool check(const struct words *settings, struct error *err)
     return true;
 }
 
+/* An incremental libgc puts a few spare pages into its heap before it makes the
+ * initial one, and exits if the two together pass the maximum. */
+static void leave_room_to_start(struct words *variables)
+{
+    const char *initial = words_value(variables, "GC_INITIAL_HEAP_SIZE");
+    const char *most = words_value(variables, "GC_MAXIMUM_HEAP_SIZE");
+    if (!initial || !most || !words_value(variables, "GC_ENABLE_INCREMENTAL"))
+        return;
+    unsigned long long room_bytes = strtoull(most, NULL, 10) - 128 * KIB;
+    if (strtoull(initial, NULL, 10) > room_bytes)
+        words_set(variables,
+                  brief_format("GC_INITIAL_HEAP_SIZE=%llu", room_bytes).text);
+}
+
 static void add_variables(struct words *variables, const struct words *settings)
 {
     for (const struct key *key = keys; key->name; key++) {
@@ -77,13 +89,16 @@ static void add_variables(struct words *variables, const struct words *settings)
             if (key->variables[i])
                 words_add(variables, "%s=%llu", key->variables[i], number);
     }
+    leave_room_to_start(variables);
 }
 
 static void advise(struct advice *advice, const struct words *settings)
 {
     add_variables(&advice->variables, settings);
     for (const struct key *key = keys; key->name; key++) {
-        if (!changed_value(key, settings))
+        bool is_one_marker = text_equal(key->name, "markers") &&
+                             text_equal(changed_value(key, settings), "1");
+        if (!changed_value(key, settings) || is_one_marker)
             continue;
         if (key->call)
             words_add(&advice->calls, "%s", key->call);

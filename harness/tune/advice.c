@@ -9,11 +9,15 @@ static void add_step(struct recommendation *recommendation, enum step_kind kind,
         (struct step){kind, text};
 }
 
+/* A shell takes a word for an assignment only if its name is not quoted. */
 static void add_variable(struct recommendation *recommendation,
                          const char *assignment)
 {
-    char *quoted = text_shell_quote(assignment);
-    add_step(recommendation, STEP_ENV, quoted);
+    int name_length = (int)strcspn(assignment, "=");
+    char *value = text_shell_quote(assignment + name_length + 1);
+    add_step(recommendation, STEP_ENV,
+             text_format("%.*s=%s", name_length, assignment, value));
+    free(value);
 }
 
 static void ask_backend(struct recommendation *recommendation,
@@ -25,7 +29,8 @@ static void ask_backend(struct recommendation *recommendation,
     spec->known->backend->program->advise(&advice, &settings);
     for (size_t i = 0; i < advice.variables.count; i++)
         add_variable(recommendation, advice.variables.items[i]);
-    for (size_t i = 0; i < advice.calls.count; i++)
+    /* A program was measured as it is, and so needs no change. */
+    for (size_t i = 0; live_bytes > 0 && i < advice.calls.count; i++)
         add_step(recommendation, STEP_CALL, text_copy(advice.calls.items[i]));
     for (size_t i = 0; i < advice.cautions.count; i++)
         add_step(recommendation, STEP_NOTE,
@@ -47,6 +52,12 @@ void advice_fill(struct recommendation *recommendation,
                      text_format("this build has no plain malloc: link it, and "
                                  "call %smalloc",
                                  allocator->prefix));
+        else if (strpbrk(allocator->record.library, " :"))
+            add_step(
+                recommendation, STEP_NOTE,
+                text_format("LD_PRELOAD: it cannot hold a space or a colon, so "
+                            "copy %s to a plain path and name that",
+                            allocator->record.library));
         else
             add_variable(recommendation, preload);
         free(preload);
