@@ -7,8 +7,9 @@
 const char *const mode_names[] = {"ss", "avgt", "thrpt", "sample", NULL};
 static const char *const stop_reason_names[] = {"precision", "max-time", NULL};
 
-const char *const stage_names[] = {
-    "", "search", "reference", "latency", "confirm", "rejected", NULL};
+const char *const stage_names[] = {"",        "search",  "reference",
+                                   "latency", "confirm", "rejected",
+                                   "steady",  NULL};
 
 static const char *const schedule_names[] = {"", "race", "interleaved-race",
                                              NULL};

@@ -37,7 +37,8 @@ enum stage {
     STAGE_REFERENCE,
     STAGE_LATENCY,
     STAGE_CONFIRM,
-    STAGE_REJECTED
+    STAGE_REJECTED,
+    STAGE_STEADY
 };
 
 extern const char *const stage_names[];

@@ -30,6 +30,15 @@ static void recommend(struct tuner *tuner, const struct candidate *chosen,
             shape_new(&recommendation_shape);
     recommendation->spec = text_copy(chosen->allocator->spec.public_text);
     recommendation->peak_rss_bytes = tuner_peak_bytes(bench);
+    const struct session *session = tuner->session;
+    for (size_t i = 0; i < session->result->case_count; i++) {
+        const struct bench_case *other = &session->result->cases[i];
+        if (other->stage == STAGE_STEADY &&
+            session->cases[i].allocator == chosen->allocator &&
+            tuner_peak_bytes(other) <= tuner->budget_bytes)
+            recommendation->peak_rss_bytes = GREATER(
+                recommendation->peak_rss_bytes, tuner_peak_bytes(other));
+    }
     if (chosen != plain) {
         recommendation->baseline =
             text_copy(plain->allocator->spec.public_text);
@@ -63,7 +72,7 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
 {
     struct result *result = tuner->session->result;
     const struct candidate *plain = default_to_beat(tuner, winner);
-    if (!plain)
+    if (!plain || !tuner_stays_within_limits(tuner, winner))
         return false;
     size_t pair[2] = {tuner_add_case(tuner, winner->allocator, STAGE_CONFIRM)},
            count = 1;
@@ -92,6 +101,12 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
     /* Settings that gain nothing for sure are not worth having. */
     bool keep_default = !(speedup.low > 1) && tuner_fits(tuner, plain) &&
                         held_up(tuner, plain, untuned);
+    if (keep_default && plain != winner) {
+        keep_default = tuner_stays_within_limits(tuner, plain);
+        /* That added a case, which may have moved the others. */
+        tuned = &result->cases[pair[0]];
+        untuned = &result->cases[pair[1]];
+    }
     recommend(tuner, keep_default ? plain : winner,
               keep_default ? untuned : tuned, plain, speedup);
     return true;

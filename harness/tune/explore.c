@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "harness/model/machine.h"
+#include "harness/model/metric.h"
 
 /* Shares of the time allowed, by which each step must have ended. */
 #define PROMISING_SHARE 0.3
@@ -95,7 +96,7 @@ static double fit_heap(struct tuner *tuner, const struct allocator *base,
         double room_bytes = 0.995 * usable_bytes - peak_bytes;
         heap_bytes = in_steps(
             fmin(heap_bytes + (room_bytes > 0 ? room_bytes / 1.1 : room_bytes),
-                 fmin(most_bytes, 1.25 * usable_bytes)));
+                 fmin(most_bytes, usable_bytes)));
     }
     return fitting_bytes > 0 ? fitting_bytes : heap_bytes;
 }
@@ -274,9 +275,48 @@ static void try_defaults(struct tuner *tuner)
             SLOW_PROBE_FACTOR * slowest_ns + 2 * SECOND_NS;
 }
 
+/* A collector's time, size and pauses show only once its heap has been filled a
+ * few times, and the largest heap tried is near the budget. */
+static void lengthen_forks(struct tuner *tuner)
+{
+    enum { FILLS = 3, LEAST_FORKS_IN_TIME = 100, MOST_ITERATIONS = 1000 };
+    for (size_t i = 0;
+         i < tuner->candidate_count && tuner->benchmark->live_bytes; i++) {
+        const struct candidate *plain = tuner->candidates[i];
+        if (!is_ok(tuner, plain) || !plain->base->spec.known->backend->collects)
+            continue;
+        const struct fork *fork = tuner_case(tuner, plain)->forks;
+        const struct iteration *iteration = fork_first_measured(fork);
+        tuner->makes_garbage =
+            metric_value(metric_named("collections"), fork) > 0;
+        double heap_bytes =
+            fmin((double)tuner->budget_bytes,
+                 MOST_USEFUL_MULTIPLE * (double)fork->peak_rss_bytes);
+        double wanted = ceil(FILLS * heap_bytes /
+                             fmax((double)iteration->allocated_bytes, 1));
+        double affordable = (double)tuner->max_time_ns / LEAST_FORKS_IN_TIME /
+                            (double)iteration->wall_ns;
+        uint64_t iterations =
+            (uint64_t)fmin(fmin(wanted, affordable), MOST_ITERATIONS);
+        if (iterations <= tuner->benchmark->iterations)
+            return;
+
+        tuner->session->settings->timeout_ns *=
+            (int64_t)(iterations / tuner->benchmark->iterations + 1);
+        tuner->benchmark->iterations = iterations;
+        tuner_run_round(tuner, tuner->candidates, tuner->candidate_count);
+        return;
+    }
+}
+
 void tune_explore(struct tuner *tuner)
 {
     try_defaults(tuner);
+    /* No setting can help then. */
+    if (tuner->budget_bytes != UNKNOWN &&
+        tuner->benchmark->live_bytes > (uint64_t)tuner->budget_bytes)
+        return;
+    lengthen_forks(tuner);
     size_t defaults = tuner->candidate_count;
     const struct candidate *collector = NULL;
     for (size_t i = 0; i < defaults; i++) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "allocators/catalog.h"
 #include "harness/analysis/figures.h"
 #include "harness/process/interrupt.h"
 
@@ -61,12 +62,25 @@ bool tuner_keeps_pauses(const struct tuner *tuner,
     return tuner->max_pause_ns == UNKNOWN || longest_ns <= tuner->max_pause_ns;
 }
 
+/* A heap that was never filled has shown neither its size nor its pauses. */
+static bool is_steady(const struct tuner *tuner, const struct bench_case *bench)
+{
+    const struct fork *fork = &bench->forks[bench->fork_count - 1];
+    if (!catalog_backend_of(bench->allocator.name)->collects)
+        return true;
+    if (fork->heap_bytes > tuner->budget_bytes)
+        return false;
+    return !tuner->makes_garbage ||
+           metric_value(metric_named("collections"), fork) != 0;
+}
+
 bool tuner_fits(const struct tuner *tuner, const struct candidate *candidate)
 {
     const struct bench_case *bench = tuner_case(tuner, candidate);
     return bench->status == STATUS_OK &&
            (double)tuner_peak_bytes(bench) <= tuner_usable_bytes(tuner) &&
-           tuner_keeps_pauses(tuner, candidate, bench);
+           tuner_keeps_pauses(tuner, candidate, bench) &&
+           is_steady(tuner, bench);
 }
 
 size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,
@@ -155,6 +169,40 @@ void tuner_run_round(struct tuner *tuner, struct candidate *const *candidates,
     session_run_round(tuner->session, indices, count, ++tuner->next_round,
                       false);
     free(indices);
+}
+
+bool tuner_stays_within_limits(struct tuner *tuner,
+                               const struct candidate *candidate)
+{
+    enum { LONG_FORK_FACTOR = 5 };
+    /* A program starts afresh in each iteration. */
+    if (!tuner->benchmark->live_bytes)
+        return true;
+    struct session *session = tuner->session;
+    tuner->long_benchmark = *tuner->benchmark;
+    tuner->long_benchmark.iterations *= LONG_FORK_FACTOR;
+    size_t index =
+        session_add_case(session, &tuner->long_benchmark, candidate->allocator);
+    struct bench_case *bench = &session->result->cases[index];
+    bench->stage = STAGE_STEADY;
+
+    int64_t timeout_ns = session->settings->timeout_ns;
+    session->settings->timeout_ns *= LONG_FORK_FACTOR;
+    bool finished = session_run_fork(session, index, 0);
+    session->settings->timeout_ns = timeout_ns;
+    if (!finished)
+        return false;
+    /* A workload that leaks on purpose outgrows any budget. */
+    int64_t more_live_bytes =
+        bench->forks->peak_live_bytes -
+        tuner_case(tuner, candidate)->forks->peak_live_bytes;
+    if (more_live_bytes > (int64_t)tuner->benchmark->live_bytes / 10)
+        result_warn(session->result, "growing",
+                    "this workload's live data keeps growing, so the "
+                    "recommendation holds only for a run as short as these");
+    else if (tuner_peak_bytes(bench) > tuner->budget_bytes)
+        return false;
+    return tuner_keeps_pauses(tuner, candidate, bench);
 }
 
 void tuner_release(struct tuner *tuner)

@@ -16,13 +16,15 @@ struct candidate {
 
 struct tuner {
     struct session *session;
-    const struct benchmark *benchmark;
+    struct benchmark *benchmark; /* The search may give it more iterations. */
     const struct allocators *bases; /* As the user gave them. */
     int64_t budget_bytes;           /* UNKNOWN: twice the collector's peak. */
     int64_t max_pause_ns;           /* UNKNOWN: any. */
     int64_t max_time_ns;
     struct interleave_choice interleaving;
 
+    struct benchmark long_benchmark;
+    bool makes_garbage; /* A collector as given collected, so all must. */
     struct allocators opened;
     struct candidate **candidates;
     size_t candidate_count;
@@ -42,6 +44,10 @@ bool tuner_has_time_or_warn(struct tuner *tuner, double share);
  * `base`, `keys` is a whole SPEC, measured only for reference. */
 struct candidate *tuner_try(struct tuner *tuner, const struct allocator *base,
                             const char *keys);
+
+/* Whether it keeps its limits in a fork that is several times as long. */
+bool tuner_stays_within_limits(struct tuner *tuner,
+                               const struct candidate *candidate);
 
 /* A case that is no candidate of its own. */
 size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,

@@ -67,3 +67,9 @@ load common
     run bash -c "$(jq -r '[.recommendation.steps[] | select(.kind == "env").text] | join(" ")' r.json) guile -c '(display 42)'"
     [[ $status -eq 0 && $output == 42 ]]
 }
+
+@test "a heap that one pass would not fill still keeps to the budget in a long run" {
+    exits 0 tune --alloc=bdwgc --live=1M --memory-limit=40M --max-time=3s --output=r.json
+    holds r.json 'any(.cases[]; .stage == "steady" and .summary.collections.mean > 0)'
+    exits 0 --alloc="$(jq -r .recommendation.spec r.json)" --live=1M --iterations=20 --forks=1 --memory-limit=40M
+}

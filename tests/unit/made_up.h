@@ -27,6 +27,7 @@ static struct made_up {
      * length; and whether it is the second of two that take turns. */
     int64_t slice_ns;
     bool is_second;
+    uint64_t iterations; /* Asked of the fork, for the rule to read. */
     struct run_settings settings;
     struct benchmark benchmark;
     struct allocators allocators;
@@ -55,6 +56,7 @@ static inline void made_up_measure(const struct measurement *measurement,
                                    struct intake *intake)
 {
     made_up.slice_ns = measurement->slice_ns;
+    made_up.iterations = measurement->benchmark->iterations;
     struct made_up_fork made =
         made_up.rule(&measurement->allocator->spec, &made_up.random);
     struct fork *fork = &intake->fork;

@@ -131,7 +131,36 @@ TEST(one_lucky_fork_does_not_choose_the_heap)
     assert_in_range(good, 95, 100);
 }
 
-RUN_TESTS(T(one_lucky_fork_does_not_choose_the_heap),
+/* Any setting halves the time, but then memory grows with every iteration. */
+static struct made_up_fork hoarder(const struct spec *spec,
+                                   struct random *random)
+{
+    (void)random;
+    if (spec->settings.count == 0)
+        return (struct made_up_fork){STATUS_OK, 2e8, 20 * MIB};
+    return (struct made_up_fork){STATUS_OK, 1e8,
+                                 20 * MIB * (double)made_up.iterations};
+}
+
+TEST(a_setting_that_outgrows_the_budget_later_is_not_recommended)
+{
+    assert_string_equal(
+        tune("jemalloc", hoarder, 64 * MIB, 1)->recommendation->spec,
+        "jemalloc");
+    made_up_end();
+}
+
+TEST(a_budget_below_the_live_data_is_not_searched)
+{
+    const struct result *result = tune("bdwgc", collector, 8 * MIB, 1);
+    assert_null(result->recommendation);
+    assert_int_equal(result->case_count, 1);
+    made_up_end();
+}
+
+RUN_TESTS(T(a_setting_that_outgrows_the_budget_later_is_not_recommended),
+          T(a_budget_below_the_live_data_is_not_searched),
+          T(one_lucky_fork_does_not_choose_the_heap),
           T(it_fills_the_budget_and_takes_the_switch_that_helps),
           T(it_finds_the_smallest_heap_to_its_stated_precision),
           T(settings_that_do_nothing_are_seldom_recommended),

@@ -193,6 +193,16 @@ static void add_outcome(struct document *document, const struct result *result)
     else if (!result->complete)
         document_add(document, BLOCK_FINDING,
                      "The search ended before anything was confirmed.");
+    else if (tuning->smallest_spec && result->case_count > 0 &&
+             result->cases->predicted_live_bytes > tuning->budget_bytes)
+        document_add(
+            document, BLOCK_FINDING,
+            "Nothing fits in %s, since the live data alone is %s. Lower "
+            "--live, or raise the budget: --memory-limit=%s would do, with %s.",
+            units_bytes((double)tuning->budget_bytes).text,
+            units_bytes((double)result->cases->predicted_live_bytes).text,
+            units_exact_bytes((uint64_t)tuning->smallest_budget_bytes).text,
+            tuning->smallest_spec);
     else if (tuning->smallest_spec)
         document_add(
             document, BLOCK_FINDING,
