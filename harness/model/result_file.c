@@ -37,13 +37,12 @@ static bool read_result(struct result *result, json_t *json, struct error *err)
         return error_set(
             err,
             ".format: not a gcbench result; save one with --output=FILE.json");
-    json_int_t version = json_integer_value(json_object_get(json, "version"));
+    double version = json_number_value(json_object_get(json, "version"));
     if (version > RESULT_VERSION)
-        return error_set(
-            err,
-            ".version: format %" JSON_INTEGER_FORMAT
-            " is newer than this gcbench reads (%d); upgrade gcbench",
-            version, RESULT_VERSION);
+        return error_set(err,
+                         ".version: format %g is newer than this gcbench reads "
+                         "(%d); upgrade gcbench",
+                         version, RESULT_VERSION);
     if (version < 1)
         return error_set(err, ".version: expected a whole number from 1");
     if (!shape_from_json(&result_shape, result, json, err))

@@ -156,15 +156,23 @@ static bool enum_from_text(const struct field *field, void *item,
     return true;
 }
 
+/* Tools that pass a file through floating point write 12 as 12.0. */
+static bool read_whole_number(int64_t *number, json_t *json, struct error *err)
+{
+    double value = json_number_value(json);
+    if (!json_is_number(json) || value != floor(value) || value < 0 ||
+        value > (double)MAX_EXACT_INTEGER)
+        return error_set(err, ": expected a whole number from 0 to 2^53 - 1");
+    *number = (int64_t)value;
+    return true;
+}
+
 static bool field_from_json(const struct field *field, void *item, json_t *json,
                             struct error *err)
 {
     switch (field->type) {
     case FIELD_INT:
-        MEMBER(int64_t) = json_integer_value(json);
-        return (json_is_integer(json) &&
-                MEMBER(uint64_t) <= MAX_EXACT_INTEGER) ||
-               error_set(err, ": expected a whole number from 0 to 2^53 - 1");
+        return read_whole_number(&MEMBER(int64_t), json, err);
     case FIELD_REAL:
         MEMBER(double) = json_number_value(json);
         return json_is_number(json) || error_set(err, ": expected a number");

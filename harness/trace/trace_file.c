@@ -197,6 +197,9 @@ static bool add_text(struct builder *builder, const char *text, bool whole,
         return error_set(err, "%s", text_foreign_form(text));
     if (text_starts_with(text, TEXT_BYTE_ORDER_MARK))
         text += strlen(TEXT_BYTE_ORDER_MARK);
+    if (!whole && strchr(text, '\r'))
+        return error_set(err,
+                         "lines end in CR alone; end each with LF or CRLF");
     if (!whole)
         return error_set(
             err, "not a line of text; give the file that record_allocs wrote");

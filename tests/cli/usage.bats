@@ -74,7 +74,7 @@ load common
 }
 
 @test "a mistyped flag or name gets a suggestion" {
-    refuses "did you mean --forks?" --frosk=3
+    refuses "did you mean --forks?" --froks=3
     refuses "did you mean --max-depth?" --max_depth=3
     refuses "did you mean --alloc?" -alloc=system
     refuses "did you mean compare?" comapre a.json b.json
@@ -103,10 +103,13 @@ load common
     [[ $status -eq 2 && $output == *"ulimit -s 256"* ]]
 }
 
-@test "a byte-order mark changes nothing, and UTF-16 is named" {
+@test "a byte-order mark or 1.0 for 1 changes nothing, and UTF-16 is named" {
     printf '\xef\xbb\xbf' | cat - "$ROOT/tests/data/result-v1.json" >marked.txt
     exits 0 report marked.txt
     [[ $output == "$("$GCBENCH" report "$ROOT/tests/data/result-v1.json" 2>/dev/null)" ]]
+    sed 's/"version": *1,/"version":1.0,/; s/"threads": *1,/"threads":1.0,/g' marked.txt >reals.txt
+    grep -q '"threads":1.0' reals.txt
+    exits 0 report reals.txt
     printf '\xef\xbb\xbf1: malloc 0x10 8\n' >t.txt
     exits 0 --trace=t.txt --alloc=system --forks=1
     contains "$output" "1 event in 1 thread."
