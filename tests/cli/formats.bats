@@ -66,7 +66,8 @@ END
     grep -qF '| &lt;b\>\*%s\* |' r.md
     for format in json jmh gbench bencher; do
         "$GCBENCH" report r.json --format=$format | jq -r '.. | strings, (objects | keys[])' >texts
-        grep -qF "$([[ $format == jmh ]] && echo - || echo =)"'1+"x"' texts
+        if [[ $format == jmh ]]; then sed -i 's/^-1/=1/' texts; fi # Its viewers split at "=".
+        grep -qF '=1+"x"' texts
         grep -qF 'a|b,é' texts
     done
 }
