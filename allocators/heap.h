@@ -88,11 +88,13 @@ static ALWAYS_INLINE void *heap_resize(struct heap *heap, void *block,
 static ALWAYS_INLINE void heap_release(struct heap *heap, void *block,
                                        size_t bytes)
 {
-    bool is_timed = HEAP_NEEDS_RELEASE ? HEAP_SAMPLED : false;
-    int64_t start_ns = is_timed ? clock_now_ns() : 0;
+#if HEAP_SAMPLED && HEAP_NEEDS_RELEASE
+    int64_t start_ns = clock_now_ns();
     backend_release(heap, block, bytes);
-    if (is_timed)
-        latency_add_release(latency_of_thread, clock_now_ns() - start_ns);
+    latency_add_release(latency_of_thread, clock_now_ns() - start_ns);
+#else
+    backend_release(heap, block, bytes);
+#endif
 }
 
 /* A thread gets its handle before it allocates, and gives it back. */
