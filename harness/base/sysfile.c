@@ -39,16 +39,21 @@ int64_t sysfile_number(const char *path)
                                                  : UNKNOWN;
 }
 
-int64_t sysfile_field(const char *path, const char *key)
+int64_t sysfile_field_in(const char *text, const char *key)
 {
-    char text[8192];
-    sysfile_read(path, text, sizeof text);
-    for (char *rest = text; rest;) {
-        const char *line = strsep(&rest, "\n");
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
         if (strncmp(line, key, strlen(key)) == 0)
             return leading_number(line + strlen(key));
     }
     return UNKNOWN;
+}
+
+int64_t sysfile_field(const char *path, const char *key)
+{
+    char text[8192];
+    sysfile_read(path, text, sizeof text);
+    return sysfile_field_in(text, key);
 }
 
 struct schedstat sysfile_schedstat(const char *path)
@@ -67,9 +72,9 @@ struct schedstat sysfile_schedstat(const char *path)
 
 int64_t sysfile_resident_bytes(const char *status_path, const char *key)
 {
-    int64_t bytes = sysfile_field(status_path, key);
-    if (bytes == UNKNOWN)
-        return UNKNOWN;
-    int64_t huge_bytes = sysfile_field(status_path, "HugetlbPages:");
-    return bytes + GREATER(huge_bytes, 0);
+    char text[8192];
+    sysfile_read(status_path, text, sizeof text);
+    int64_t bytes = sysfile_field_in(text, key);
+    int64_t huge_bytes = sysfile_field_in(text, "HugetlbPages:");
+    return bytes == UNKNOWN ? UNKNOWN : bytes + GREATER(huge_bytes, 0);
 }

@@ -14,6 +14,7 @@ int64_t sysfile_number(const char *path);
 /* The number after `key` at the start of a line, or UNKNOWN. A figure in kB
  * is returned in bytes. */
 int64_t sysfile_field(const char *path, const char *key);
+int64_t sysfile_field_in(const char *text, const char *key);
 
 /* One thread's time on a CPU, and its time in the queue for one. */
 struct schedstat {

@@ -1,0 +1,186 @@
+#include "harness/base/family.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/base/clock.h"
+#include "harness/base/memory.h"
+#include "harness/base/sysfile.h"
+
+/* Fields of /proc/PID/stat, counted from 1. */
+enum { STAT_STATE = 3, STAT_PARENT, STAT_REAPED_USER = 16, STAT_REAPED_SYSTEM };
+
+struct proc_path proc_path(pid_t pid, const char *name)
+{
+    struct proc_path path;
+    snprintf(path.text, sizeof path.text, "/proc/%d/%s", (int)pid, name);
+    return path;
+}
+
+static int64_t stat_field(pid_t pid, int field)
+{
+    char text[1024];
+    sysfile_read(proc_path(pid, "stat").text, text, sizeof text);
+    /* The name before it may hold anything. */
+    const char *at = strrchr(text, ')');
+    for (int i = STAT_STATE; at && i <= field; i++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoll(at, NULL, 10) : 0;
+}
+
+bool family_has(struct family family, pid_t pid)
+{
+    for (size_t i = 0; i < family.count; i++)
+        if (family.pids[i] == pid)
+            return true;
+    return false;
+}
+
+static void add_listed(struct family *family, const char *path)
+{
+    FILE *list = fopen(path, "re");
+    char word[16];
+    while (list && fscanf(list, "%15s", word) == 1)
+        *APPEND(family->pids, family->count) = (pid_t)strtol(word, NULL, 10);
+    if (list)
+        fclose(list);
+}
+
+static void add_children(struct family *family, pid_t parent)
+{
+    DIR *threads = opendir(proc_path(parent, "task").text);
+    if (!threads)
+        return;
+    for (const struct dirent *thread; (thread = readdir(threads));) {
+        char name[40];
+        snprintf(name, sizeof name, "task/%.16s/children", thread->d_name);
+        if (*thread->d_name != '.')
+            add_listed(family, proc_path(parent, name).text);
+    }
+    closedir(threads);
+}
+
+/* Many kernels for boards are built without the lists of children. */
+static void add_by_parents(struct family *family, pid_t root)
+{
+    struct family all = {0}, parents = {0};
+    DIR *proc = opendir("/proc");
+    for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0) {
+            *APPEND(all.pids, all.count) = pid;
+            *APPEND(parents.pids, parents.count) =
+                (pid_t)stat_field(pid, STAT_PARENT);
+        }
+    }
+    if (proc)
+        closedir(proc);
+    for (size_t done = 0; done <= family->count; done++) {
+        pid_t parent = done == 0 ? root : family->pids[done - 1];
+        for (size_t i = 0; i < all.count; i++) {
+            if (parents.pids[i] == parent) {
+                *APPEND(family->pids, family->count) = all.pids[i];
+                parents.pids[i] = 0;
+            }
+        }
+    }
+    free(all.pids);
+    free(parents.pids);
+}
+
+static bool kernel_lists_children(void)
+{
+    int fd = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+struct family family_below(pid_t root)
+{
+    struct family family = {0};
+    if (!kernel_lists_children()) {
+        add_by_parents(&family, root);
+        return family;
+    }
+    add_children(&family, root);
+    for (size_t i = 0; i < family.count; i++)
+        add_children(&family, family.pids[i]);
+    return family;
+}
+
+static int64_t rss_of(pid_t pid)
+{
+    int64_t bytes =
+        sysfile_resident_bytes(proc_path(pid, "status").text, "VmRSS:");
+    return GREATER(bytes, 0);
+}
+
+struct family_rss family_read_rss(struct family family)
+{
+    struct family_rss rss = {0};
+    for (size_t i = 0; i < family.count; i++) {
+        int64_t bytes = rss_of(family.pids[i]);
+        rss.sum_bytes += bytes;
+        rss.largest_bytes = GREATER(rss.largest_bytes, bytes);
+    }
+    return rss;
+}
+
+static int64_t field_or_zero(const char *text, const char *key)
+{
+    int64_t bytes = sysfile_field_in(text, key);
+    return GREATER(bytes, 0);
+}
+
+/* Proportional shares add up exactly for anonymous and shared memory. Files are
+ * shared with strangers too, so the most that any one process maps stands for
+ * them all, as it does in the RSS of a single process. */
+struct family_memory family_read_memory(struct family family)
+{
+    struct family_memory memory = {0};
+    int64_t most_file_bytes = 0;
+    for (size_t i = 0; i < family.count; i++) {
+        char rollup[2048];
+        if (!sysfile_read(proc_path(family.pids[i], "smaps_rollup").text,
+                          rollup, sizeof rollup)) {
+            memory.bytes += rss_of(family.pids[i]);
+            continue;
+        }
+        memory.lazy_free_bytes += field_or_zero(rollup, "LazyFree:");
+        memory.bytes += field_or_zero(rollup, "Private_Hugetlb:");
+        if (sysfile_field_in(rollup, "Pss_Anon:") ==
+            UNKNOWN) { /* Before Linux 5.3. */
+            memory.bytes += field_or_zero(rollup, "Pss:");
+            continue;
+        }
+        memory.bytes += field_or_zero(rollup, "Pss_Anon:") +
+                        field_or_zero(rollup, "Pss_Shmem:");
+        int64_t file_bytes =
+            sysfile_field(proc_path(family.pids[i], "status").text, "RssFile:");
+        most_file_bytes = GREATER(most_file_bytes, file_bytes);
+    }
+    memory.bytes += most_file_bytes;
+    return memory;
+}
+
+int64_t family_process_cpu_ns(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
+        return UNKNOWN;
+    return (int64_t)used.tv_sec * SECOND_NS + used.tv_nsec;
+}
+
+int64_t family_reaped_cpu_ns(pid_t pid)
+{
+    int64_t ticks =
+        stat_field(pid, STAT_REAPED_USER) + stat_field(pid, STAT_REAPED_SYSTEM);
+    return ticks * (SECOND_NS / sysconf(_SC_CLK_TCK));
+}

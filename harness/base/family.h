@@ -1,0 +1,47 @@
+/* All the descendants of a process, as /proc has them now. */
+#ifndef GCBENCH_BASE_FAMILY_H
+#define GCBENCH_BASE_FAMILY_H
+
+#include <sys/types.h>
+
+#include "harness/base/common.h"
+
+struct family {
+    pid_t *pids; /* The caller frees them. */
+    size_t count;
+};
+
+/* Without `root` itself. It must be a subreaper, or orphans are missed. */
+struct family family_below(pid_t root);
+
+bool family_has(struct family family, pid_t pid);
+
+/* Cheap, but a page that several share counts once for each. */
+struct family_rss {
+    int64_t sum_bytes, largest_bytes;
+};
+
+struct family_rss family_read_rss(struct family family);
+
+/* Each page counts once. The kernel walks every page table for this, and holds
+ * up the process's mmap meanwhile. */
+struct family_memory {
+    int64_t bytes, lazy_free_bytes;
+};
+
+struct family_memory family_read_memory(struct family family);
+
+/* Of one process's own threads, living or not; UNKNOWN if it is gone. */
+int64_t family_process_cpu_ns(pid_t pid);
+
+/* Of the children that one process has waited for, in the kernel's ticks. */
+int64_t family_reaped_cpu_ns(pid_t pid);
+
+/* "/proc/PID/NAME" */
+struct proc_path {
+    char text[64];
+};
+
+struct proc_path proc_path(pid_t pid, const char *name);
+
+#endif
