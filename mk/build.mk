@@ -19,8 +19,8 @@ WORKER_SOURCES := $(WORKLOAD_SOURCES) $(wildcard harness/worker/*.c) \
     $(addprefix harness/base/,error.c latency.c record.c sysfile.c)
 # Of a backend's folder, the driver gets these files, and its workers the rest.
 TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c))
-HELPER_SOURCES := harness/program/launcher.c harness/program/witness.c
-DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) $(HELPER_SOURCES) harness/worker/%, \
+DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
+    $(addprefix harness/,worker/% launcher/% preload/% symbols/%), \
     $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c)) $(TRAIT_SOURCES)
 
 DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
@@ -75,12 +75,13 @@ $(MUSL_TARGETS): private override WORKER_LDFLAGS := -static
 endif
 
 # For exec. The witness shows no symbols, so that it cannot clash with any.
-$(HELPERS)/launcher: harness/program/launcher.c harness/base/record.c harness/base/sysfile.c \
+$(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
+    $(addprefix harness/base/,family.c memory.c record.c sysfile.c) \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 
-$(HELPERS)/witness.so: harness/program/witness.c harness/base/record.c $(wildcard allocators/*.h) \
+$(HELPERS)/witness.so: harness/preload/witness.c harness/base/record.c $(wildcard allocators/*.h) \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) -fPIC -shared -fvisibility=hidden $(LDFLAGS) $(filter %.c,$^) -ldl -o $@

@@ -30,6 +30,9 @@ check_directions() {
     allow arrays 'allocators/heap\.h|harness/workload/'
     allow trees 'allocators/heap\.h|harness/workload/|arrays/'
     allow harness/worker 'allocators/heap|harness/workload/'
+    allow harness/launcher
+    allow harness/symbols
+    allow harness/preload 'allocators/(linked|proof)\.h'
     allow harness/stats 'harness/model/findings\.h'
     allow harness/report "harness/(model|stats|analysis)/|$traits"
     # Each of these may include those before it.

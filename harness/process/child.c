@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/base/clock.h"
+
 enum { FIRST_SPARE_FD = RECORD_TRACE_FD + 1 };
 enum { RECORDS, OUTPUT, LIFELINE, NO_INPUT };
 enum { READ_END, WRITE_END };
@@ -206,12 +208,27 @@ bool child_has_ended(const struct child *child)
            info.si_pid != 0;
 }
 
+static void await_guard(struct child *child)
+{
+    int64_t give_up_ns = clock_now_ns() + 6 * SECOND_NS;
+    while (child->pipes[RECORDS][READ_END] >= 0 &&
+           clock_now_ns() < give_up_ns) {
+        struct pollfd fds[CHILD_POLLED_PIPES];
+        child_prepare_poll(child, fds);
+        poll(fds, COUNT_OF(fds), 100);
+        child_read(child, fds);
+    }
+}
+
 void child_end(struct child *child)
 {
     kill(-child->pid, SIGKILL);
     kill(child->pid, SIGKILL);
     fcntl(child->pipes[LIFELINE][READ_END], F_SETFL, 0);
     waitpid(child->pid, &child->outcome->wait_status, 0);
+
+    if (child->request->has_guard)
+        await_guard(child);
 
     /* Bounded, since a daemon that left the group may write for ever. */
     for (int i = 0; i < 1024 && read_records(child) + read_output(child) > 0;

@@ -21,10 +21,24 @@ void intake_free(struct intake *intake)
 {
     shape_release(&fork_shape, &intake->fork);
     shape_release(&allocator_shape, &intake->allocator);
+    words_free(&intake->doubts);
     free(intake->backend);
     free(intake->family);
     free(intake->measured_pauses);
     free(intake);
+}
+
+void intake_doubt(struct intake *intake, const char *code, const char *format,
+                  ...)
+{
+    if (words_value(&intake->doubts, code))
+        return;
+    va_list args;
+    va_start(args, format);
+    char *message = text_vformat(format, args);
+    va_end(args);
+    words_add(&intake->doubts, "%s=%s", code, message);
+    free(message);
 }
 
 void intake_fail(struct intake *intake, enum status status, const char *format,

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "harness/base/histogram.h"
+#include "harness/base/text.h"
 #include "harness/model/result.h"
 
 enum { INTAKE_MAX_WINDOWED_PAUSES = 1 << 18 };
@@ -21,6 +22,14 @@ struct intake {
 
     /* What has been heard. */
     pid_t pid;
+    pid_t tree; /* The keeper of a program's present run; or 0. */
+    enum {
+        INTAKE_STARTING,
+        INTAKE_MEASURING,
+        INTAKE_MEASURED
+    } part;              /* Of a program's fork. */
+    struct words doubts; /* "CODE=MESSAGE": warnings for the result. */
+    int64_t malloc_calls, malloc_bytes; /* At least; counted only in round 0. */
     char *backend, *family;
     bool sampled, verifying, refused, done;
     bool suspended;     /* So its times include a stop, and it is run again. */
@@ -38,6 +47,11 @@ struct intake {
 struct intake *intake_new(void);
 
 void intake_memory(struct intake *intake, int64_t now_ns, int64_t rss_bytes);
+
+/* Unless it has one with this code already. */
+PRINTF_LIKE(3)
+void intake_doubt(struct intake *intake, const char *code, const char *format,
+                  ...);
 
 /* Unless it has failed already. */
 PRINTF_LIKE(3)

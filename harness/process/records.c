@@ -33,6 +33,8 @@ static bool take_facts(struct intake *intake, char *fields, struct error *err)
     while (next_field(&fields, &name, &value)) {
         if (strcmp(name, "pid") == 0)
             intake->pid = (pid_t)strtol(value, NULL, 10);
+        else if (strcmp(name, "tree") == 0)
+            intake->tree = (pid_t)strtol(value, NULL, 10);
         else if (strcmp(name, "command_status") == 0)
             intake->command_status = (int)strtol(value, NULL, 10);
         else if (strcmp(name, "sampled") == 0)
@@ -215,6 +217,27 @@ static bool take_more_phase(struct intake *intake, char *fields,
                 fields, err);
 }
 
+static bool take_doubt(struct intake *intake, char *fields, struct error *err)
+{
+    const char *name, *code;
+    if (!next_field(&fields, &name, &code) || strcmp(name, "code") != 0 ||
+        !fields || !text_starts_with(fields, "message="))
+        return error_set(err, "expected a code and a message");
+    intake_doubt(intake, code, "%s", fields + strlen("message="));
+    return true;
+}
+
+static bool take_measuring(struct intake *intake, char *fields,
+                           struct error *err)
+{
+    (void)fields;
+    (void)err;
+    intake->part = INTAKE_MEASURING;
+    if (intake->fork.iteration_count > 0) /* They were warm-up. */
+        intake->highest_rss_bytes = UNKNOWN;
+    return true;
+}
+
 static bool take_record(struct intake *intake, const char *kind, char *fields,
                         struct error *err)
 {
@@ -237,6 +260,8 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         {"vitals+", take_more_vitals},
         {"holder", take_holder},
         {"fail", take_failure},
+        {"doubt", take_doubt},
+        {"measuring", take_measuring},
     };
     for (size_t i = 0; i < COUNT_OF(takers); i++)
         if (strcmp(kind, takers[i].kind) == 0)
@@ -245,6 +270,8 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         intake->verifying = true;
     else if (strcmp(kind, "verified") == 0)
         intake->verifying = false;
+    else if (strcmp(kind, "measured") == 0)
+        intake->part = INTAKE_MEASURED;
     else if (strcmp(kind, "witness") == 0)
         intake->witnessed = true;
     else if (strcmp(kind, "done") == 0)

@@ -13,10 +13,12 @@ struct process_request {
     int64_t timeout_ns;    /* Not counting time for which it was stopped. */
     int64_t slice_ns;      /* The length of its turns, if it takes turns. */
     bool disposable;       /* Ctrl-Z may kill it, instead of stopping it. */
-    const char *input;     /* A file for standard input; NULL for none. */
-    int data_fd;           /* Passed on as RECORD_TRACE_FD, if above 0. */
-    bool drop_stdout;      /* Keep only standard error for the message. */
-    bool show_output;      /* Both streams go to the driver's stderr too. */
+    bool has_guard; /* A process outside its group cleans up after it, and then
+                       closes the pipe of records. */
+    const char *input; /* A file for standard input; NULL for none. */
+    int data_fd;       /* Passed on as RECORD_TRACE_FD, if above 0. */
+    bool drop_stdout;  /* Keep only standard error for the message. */
+    bool show_output;  /* Both streams go to the driver's stderr too. */
 
     void *context;
     void (*on_record)(void *context, char *line);

@@ -1,11 +1,9 @@
 #include "harness/program/runner.h"
 
-#include <inttypes.h>
 #include <sys/wait.h>
 
-#include "harness/process/resident.h"
-#include "harness/resolve/environment.h"
-#include "harness/resolve/install.h"
+#include "harness/program/invocation.h"
+#include "harness/program/tree.h"
 #include "harness/resolve/probe.h"
 
 /* Refuses what a SPEC cannot do to a program that is not ours. */
@@ -26,52 +24,6 @@ static bool check_spec(const struct allocator *allocator, struct error *err)
         return error_set(
             err, "a program's live data is unknown, so give heap= as a size");
     return !backend->program || backend->program->check(&spec->settings, err);
-}
-
-static void add_variables(struct words *argv, const struct allocator *allocator)
-{
-    const struct backend *backend = allocator->spec.known->backend;
-    char *helper = install_helper("witness.so"),
-         *witness = install_loadable(helper);
-    char *library = NULL;
-    if (allocator->preload)
-        library = install_loadable(allocator->record.library
-                                       ? allocator->record.library
-                                       : allocator->preload);
-    words_add(argv, "LD_PRELOAD=%s%s%s", witness, library ? ":" : "",
-              library ? library : "");
-    if (backend->program) {
-        words_add(argv, "GCBENCH_EXPECT=%s", backend->name);
-        backend->program->add_variables(argv, &allocator->spec.settings);
-    } else {
-        words_add(argv, "GCBENCH_EXPECT=%s", library ? library : "libc");
-    }
-    words_add_all(argv, &allocator->env);
-    free(helper);
-    free(witness);
-    free(library);
-}
-
-/* With no `benchmark`, the program only says which library serves it, and ends
- * before its main. */
-static void launch_program(struct launch *launch,
-                           const struct allocator *allocator,
-                           const struct run_settings *settings,
-                           const struct benchmark *benchmark)
-{
-    *launch = (struct launch){.input = settings->input, .drop_stdout = true};
-    environment_inherit(&launch->env, true);
-    char *launcher = install_helper("launcher");
-    words_add_all(&launch->argv, &settings->wrapper);
-    words_add(&launch->argv, "%s", launcher);
-    words_add(&launch->argv, "%" PRIu64, benchmark ? benchmark->warmup : 0);
-    words_add(&launch->argv, "%" PRIu64, benchmark ? benchmark->iterations : 1);
-    add_variables(&launch->argv, allocator);
-    if (!benchmark)
-        words_add(&launch->argv, "GCBENCH_PROBE=1");
-    words_add(&launch->argv, "--");
-    words_add_all(&launch->argv, settings->command);
-    free(launcher);
 }
 
 static bool judge_probe(struct probe *probe, struct error *err)
@@ -98,7 +50,7 @@ static bool probe_program(struct allocator *allocator,
         return false;
     struct launch launch;
     struct probe probe;
-    launch_program(&launch, allocator, settings, NULL);
+    invocation_probe(&launch, allocator, settings);
     bool ok =
         probe_run(&probe, &launch, settings, err) && judge_probe(&probe, err);
     /* A program brings its own collector, which may not be the worker's. */
@@ -108,37 +60,72 @@ static bool probe_program(struct allocator *allocator,
     return ok;
 }
 
+struct program_fork {
+    struct tree_watch tree;
+};
+
 static void launch_fork(struct launch *launch,
                         const struct measurement *measurement,
                         struct fork *fork)
 {
     (void)fork;
-    launch_program(launch, measurement->allocator, measurement->settings,
-                   measurement->benchmark);
+    invocation_measure(launch, measurement);
+    launch->state = memory_new(1, sizeof(struct program_fork));
 }
 
-/* Between fork and exec a process counts twice, so believe the lower of two
- * readings. */
-static int64_t read_memory(const struct measurement *measurement, pid_t pid,
-                           int64_t *last_sum_bytes)
+static int64_t watch(const struct measurement *measurement,
+                     struct launch *launch, struct intake *intake, pid_t pid)
 {
     (void)measurement;
-    int64_t earlier_bytes = *last_sum_bytes;
-    *last_sum_bytes = resident_bytes_below(pid);
-    return LESSER(earlier_bytes, *last_sum_bytes);
+    (void)pid;
+    struct program_fork *state = launch->state;
+    /* What a server does on its way out is no part of its work. */
+    if (!intake->tree || intake->part == INTAKE_MEASURED)
+        return 0;
+    return tree_read(&state->tree, intake->tree);
 }
 
-/* The kernel knows the peak of the largest process, but not of their sum. */
-static void settle_memory(const struct measurement *measurement,
-                          struct intake *intake)
+static void judge_strangers(struct intake *intake,
+                            const struct tree_watch *tree)
+{
+    if (!tree->stranger)
+        return;
+    int64_t cpu_ns = 0;
+    for (size_t i = 0; i < intake->fork.iteration_count; i++)
+        cpu_ns += intake->fork.iterations[i].cpu_ns;
+    static const char causes[] =
+        "it is static, or was started with LD_PRELOAD replaced or cleared";
+    if (cpu_ns > 0 && tree->stranger_cpu_ns > cpu_ns / 3)
+        intake_fail(intake, STATUS_INVALID,
+                    "%s did much of the work, and not on this allocator: %s",
+                    tree->stranger, causes);
+    else
+        intake_doubt(intake, "unserved",
+                     "%s ran on its usual malloc in every case, since %s; only "
+                     "the rest of the program was compared",
+                     tree->stranger, causes);
+}
+
+static void settle(const struct measurement *measurement, struct launch *launch,
+                   struct intake *intake)
 {
     (void)measurement;
-    intake->fork.peak_rss_bytes =
-        GREATER(intake->fork.peak_rss_bytes, intake->highest_rss_bytes);
+    struct program_fork *state = launch->state;
+    struct fork *fork = &intake->fork;
+    /* The kernel knows the peak of the largest process, but not of their sum.
+     */
+    fork->peak_rss_bytes =
+        GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
+    if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
+        fork->lazy_free_bytes = state->tree.lazy_free_bytes;
+    judge_strangers(intake, &state->tree);
+    tree_release(&state->tree);
+    free(state);
 }
 
-static void judge(struct intake *intake)
+static void judge(const struct measurement *measurement, struct intake *intake)
 {
+    (void)measurement;
     if (!intake->witnessed)
         intake_fail(intake, STATUS_INVALID,
                     "no process of the command proved which library served it");
@@ -148,7 +135,7 @@ const struct runner program_runner = {
     .offers_only_mallocs = true,
     .probe = probe_program,
     .launch = launch_fork,
-    .read_memory = read_memory,
-    .settle_memory = settle_memory,
+    .watch = watch,
+    .settle = settle,
     .judge = judge,
 };

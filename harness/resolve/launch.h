@@ -9,6 +9,8 @@ struct launch {
     struct words argv, env;
     const char *input; /* A file for standard input; NULL for none. */
     int data_fd;       /* Passed on as RECORD_TRACE_FD, if above 0. */
+    bool has_guard;    /* As in struct process_request. */
+    void *state;       /* The runner's own, until it has judged the fork. */
     bool drop_stdout;  /* Keep only standard error for a failure's message. */
 };
 

@@ -12,7 +12,6 @@
 struct watch {
     const struct measurement *measurement;
     struct intake *intake;
-    int64_t memo;
     struct launch launch;
     bool called_off;
 };
@@ -34,8 +33,8 @@ static bool on_tick(void *context, pid_t pid, int64_t now_ns)
     /* Under a wrapper, the process is known only once it has said hello. */
     if (measurement->settings->wrapper.count > 0)
         pid = intake->pid;
-    int64_t rss_bytes = measurement->settings->runner->read_memory(
-        measurement, pid, &watch->memo);
+    int64_t rss_bytes = measurement->settings->runner->watch(
+        measurement, &watch->launch, intake, pid);
     if (rss_bytes > 0 && !intake->done)
         intake_memory(intake, now_ns, rss_bytes);
     return intake->highest_rss_bytes <=
@@ -82,7 +81,6 @@ static void judge(const struct measurement *measurement, struct intake *intake,
     int64_t limit_bytes = measurement->settings->memory_limit_bytes;
     const struct runner *runner = measurement->settings->runner;
     intake->suspended = outcome->suspended;
-    runner->settle_memory(measurement, intake);
     int64_t peak_bytes =
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
 
@@ -101,7 +99,7 @@ static void judge(const struct measurement *measurement, struct intake *intake,
                     units_bytes((double)limit_bytes).text);
     else
         judge_ending(intake, outcome);
-    runner->judge(intake);
+    runner->judge(measurement, intake);
 }
 
 /* This comes before any other cause, since it may have brought that about. */
@@ -138,6 +136,7 @@ static struct process_request begin(struct watch *watch,
         .input = watch->launch.input,
         .data_fd = watch->launch.data_fd,
         .drop_stdout = watch->launch.drop_stdout,
+        .has_guard = watch->launch.has_guard,
         .show_output = settings->show_output,
         .context = watch,
         .on_record = on_record,
@@ -152,6 +151,8 @@ static void conclude(struct watch *watch, struct process_outcome *outcome,
     struct intake *intake = watch->intake;
     if (outcome && watch->called_off)
         outcome->end = PROCESS_INTERRUPTED;
+    watch->measurement->settings->runner->settle(watch->measurement,
+                                                 &watch->launch, intake);
     if (outcome)
         judge(watch->measurement, intake, outcome);
     else

@@ -38,17 +38,18 @@ struct runner {
     void (*launch)(struct launch *launch, const struct measurement *measurement,
                    struct fork *fork);
 
-    /* The RSS of what `pid` is running now. `*memo` is the runner's own, and
-     * 0 at the start of each fork. */
-    int64_t (*read_memory)(const struct measurement *measurement, pid_t pid,
-                           int64_t *memo);
+    /* Called about every 10 ms. Returns the RSS of what `pid` is running now,
+     * or 0. */
+    int64_t (*watch)(const struct measurement *measurement,
+                     struct launch *launch, struct intake *intake, pid_t pid);
 
-    /* Once the fork has ended: settles its peak RSS, by which it is judged. */
-    void (*settle_memory)(const struct measurement *measurement,
-                          struct intake *intake);
+    /* Once the fork has ended: settles its peak RSS, by which it is judged, and
+     * frees the launch's state. */
+    void (*settle)(const struct measurement *measurement, struct launch *launch,
+                   struct intake *intake);
 
     /* Last: withdraws what the fork reported, but does not prove. */
-    void (*judge)(struct intake *intake);
+    void (*judge)(const struct measurement *measurement, struct intake *intake);
 };
 
 #endif

@@ -222,6 +222,15 @@ static void update_effective(struct allocator_record *record, json_t *effective)
     record->effective = merged;
 }
 
+static void take_doubts(struct result *result, struct intake *intake)
+{
+    for (size_t i = 0; i < intake->doubts.count; i++) {
+        char *message = intake->doubts.items[i];
+        const char *code = strsep(&message, "=");
+        result_warn(result, code, "%s", message);
+    }
+}
+
 void session_note_work(struct session *session)
 {
     session->result->elapsed_ns = session_elapsed_ns(session);
@@ -236,6 +245,7 @@ void session_keep_fork(struct session *session, size_t index,
     check_checksum(bench, intake);
     session->has_new_checksum |=
         bench->fork_count == 0 && intake->fork.checksum;
+    take_doubts(session->result, intake);
     update_effective(&bench->allocator, intake->allocator.effective);
     struct fork *fork = APPEND(bench->forks, bench->fork_count);
     *fork = intake_take_fork(intake);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "harness/process/resident.h"
+#include "harness/base/family.h"
 
 enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };
 
@@ -79,16 +79,19 @@ static void launch_fork(struct launch *launch,
         launch->data_fd = benchmark->trace->fd;
 }
 
-static int64_t read_memory(const struct measurement *measurement, pid_t pid,
-                           int64_t *memo)
+static int64_t watch(const struct measurement *measurement,
+                     struct launch *launch, struct intake *intake, pid_t pid)
 {
-    (void)memo;
-    return resident_bytes(pid) - measurement->benchmark->trace_bytes;
+    (void)launch;
+    (void)intake;
+    return family_read_rss((struct family){&pid, 1}).sum_bytes -
+           measurement->benchmark->trace_bytes;
 }
 
-static void settle_memory(const struct measurement *measurement,
-                          struct intake *intake)
+static void settle(const struct measurement *measurement, struct launch *launch,
+                   struct intake *intake)
 {
+    (void)launch;
     struct fork *fork = &intake->fork;
     deduct_trace(&fork->peak_rss_bytes, measurement->benchmark);
     for (size_t i = 0; i < fork->vitals_count; i++)
@@ -101,8 +104,9 @@ static void settle_memory(const struct measurement *measurement,
 }
 
 /* The allocator's own threads wait for CPUs too, and that is not seen. */
-static void judge(struct intake *intake)
+static void judge(const struct measurement *measurement, struct intake *intake)
 {
+    (void)measurement;
     struct fork *fork = &intake->fork;
     for (size_t i = 0; fork->threads > 1 && i < fork->iteration_count; i++)
         fork->iterations[i].waiting_ns = UNKNOWN;
@@ -112,7 +116,7 @@ const struct runner worker_runner = {
     .is_self_contained = true,
     .probe = probe,
     .launch = launch_fork,
-    .read_memory = read_memory,
-    .settle_memory = settle_memory,
+    .watch = watch,
+    .settle = settle,
     .judge = judge,
 };

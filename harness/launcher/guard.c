@@ -1,0 +1,156 @@
+#include "harness/launcher/guard.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/base/clock.h"
+#include "harness/base/record.h"
+#include "harness/launcher/reaper.h"
+
+#define PATIENCE_NS (5 * SECOND_NS)
+
+void guard_init(struct guard *guard, const struct job *job)
+{
+    sigset_t heard;
+    sigemptyset(&heard);
+    sigaddset(&heard, SIGCHLD);
+    sigaddset(&heard, SIGTERM);
+    sigaddset(&heard, SIGUSR1);
+    *guard = (struct guard){
+        job, .signal_fd = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK)};
+    if (guard->signal_fd < 0)
+        record_fail("crashed", "cannot wait for signals: %s", strerror(errno));
+    scores_init(&guard->scores, job);
+}
+
+static void take_signals(struct guard *guard)
+{
+    struct signalfd_siginfo info;
+    while (read(guard->signal_fd, &info, sizeof info) > 0) {
+        guard->is_told_to_end |= info.ssi_signo == SIGUSR1;
+        if (info.ssi_signo == SIGTERM) { /* The launcher has been killed. */
+            reaper_end_all();
+            _exit(1);
+        }
+    }
+    struct ward *wards[] = {&guard->program, &guard->shell};
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (size_t i = 0; i < COUNT_OF(wards); i++) {
+            if (wards[i]->pid == pid) {
+                wards[i]->has_ended = true;
+                wards[i]->status = status;
+            }
+        }
+    }
+}
+
+void guard_attend(struct guard *guard, int64_t most_ns)
+{
+    struct capture *captures[] = {guard->program.capture, guard->shell.capture};
+    struct pollfd fds[] = {{captures[0] ? captures[0]->read_fd : -1, POLLIN, 0},
+                           {captures[1] ? captures[1]->read_fd : -1, POLLIN, 0},
+                           {guard->signal_fd, POLLIN, 0}};
+    struct timespec wait = clock_timespec(GREATER(most_ns, 0));
+    ppoll(fds, COUNT_OF(fds), &wait, NULL);
+    for (size_t i = 0; i < COUNT_OF(captures); i++)
+        if (captures[i] && fds[i].revents)
+            capture_read(captures[i]);
+    if (fds[COUNT_OF(captures)].revents)
+        take_signals(guard);
+}
+
+void guard_start_shell(struct guard *guard, const char *line,
+                       struct capture *capture)
+{
+    pid_t pid = fork();
+    if (pid < 0)
+        record_fail("crashed", "cannot start a shell: %s", strerror(errno));
+    if (pid == 0) {
+        /* A script's "kill 0" must not reach the program. */
+        setpgid(0, 0);
+        reaper_unblock_signals();
+        int no_input[2];
+        if (pipe2(no_input, O_CLOEXEC) == 0)
+            dup2(no_input[0], STDIN_FILENO);
+        dup2(capture->write_fd, STDOUT_FILENO);
+        dup2(capture->write_fd, STDERR_FILENO);
+        execlp("sh", "sh", "-c", line, (char *)NULL);
+        perror("sh");
+        _exit(127);
+    }
+    setpgid(pid, pid);
+    guard->shell = (struct ward){pid, .capture = capture};
+}
+
+void guard_end_shell(struct guard *guard)
+{
+    if (!guard->shell.has_ended) {
+        reaper_signal_below(guard->shell.pid, SIGKILL);
+        kill(-guard->shell.pid, SIGKILL);
+    }
+    while (!guard->shell.has_ended)
+        guard_attend(guard, SECOND_NS);
+    capture_finish(guard->shell.capture);
+    guard->shell.capture = NULL;
+}
+
+void guard_run_step(struct guard *guard, const char *option, const char *line)
+{
+    if (!line)
+        return;
+    struct capture capture = capture_open(guard->job, NULL);
+    guard_start_shell(guard, line, &capture);
+    while (!guard->shell.has_ended)
+        guard_attend(guard, SECOND_NS);
+    guard_end_shell(guard);
+    if (guard->shell.status != 0)
+        record_fail("crashed", "%s %s%s", option,
+                    guard_describe_status(guard->shell.status),
+                    capture_tail(&capture));
+    capture_close(&capture);
+}
+
+void guard_stop_program(struct guard *guard)
+{
+    int64_t firmly_at_ns = clock_now_ns() + PATIENCE_NS;
+    if (!guard->program.has_ended)
+        reaper_signal_below(guard->program.pid, SIGTERM);
+    while (!guard->program.has_ended) {
+        if (clock_now_ns() >= firmly_at_ns)
+            reaper_signal_below(guard->program.pid, SIGKILL);
+        guard_attend(guard, 10 * MS_NS);
+    }
+}
+
+void guard_fail(struct guard *guard, const char *status, const char *cause,
+                const struct capture *output)
+{
+    const char *tail = capture_tail(output);
+    record_add("fail\tstatus=%s\tmessage=%s; %s%s", status, cause,
+               *tail ? "its output ends" : "it printed nothing", tail);
+    record_flush();
+    guard_stop_program(guard);
+    guard_run_step(guard, "--conclude", guard->job->conclude);
+    reaper_end_all();
+    _exit(1);
+}
+
+const char *guard_describe_status(int status)
+{
+    static char text[96];
+    if (WIFSIGNALED(status))
+        snprintf(text, sizeof text, "was killed by signal %d (%s)",
+                 WTERMSIG(status), strsignal(WTERMSIG(status)));
+    else
+        snprintf(text, sizeof text, "exited with status %d",
+                 WEXITSTATUS(status));
+    return text;
+}

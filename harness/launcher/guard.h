@@ -1,0 +1,54 @@
+/*
+ * The process that runs a job. It is outside the group that the driver kills,
+ * and outlives it just long enough to end everything that the job started.
+ */
+#ifndef GCBENCH_LAUNCHER_GUARD_H
+#define GCBENCH_LAUNCHER_GUARD_H
+
+#include "harness/launcher/capture.h"
+#include "harness/launcher/keeper.h"
+
+/* A child of the guard, and what it has printed. */
+struct ward {
+    pid_t pid; /* 0 if there is none. */
+    bool has_ended;
+    int status;              /* As from wait. */
+    struct capture *capture; /* May be NULL. */
+};
+
+struct guard {
+    const struct job *job;
+    struct scores scores;
+    int signal_fd;
+    bool is_told_to_end;
+    struct ward program; /* Its keeper, in fact. */
+    struct ward shell;
+};
+
+void guard_init(struct guard *guard, const struct job *job);
+
+/* Takes in whatever happens first, waiting for at most `most_ns`. */
+void guard_attend(struct guard *guard, int64_t most_ns);
+
+/* Starts a line for the shell, on the system's malloc, as `guard->shell`. */
+void guard_start_shell(struct guard *guard, const char *line,
+                       struct capture *capture);
+
+/* Kills that, if it still runs, with its process group. */
+void guard_end_shell(struct guard *guard);
+
+/* Runs `line`, if it is not NULL, and fails the fork unless it exits with 0. */
+void guard_run_step(struct guard *guard, const char *option, const char *line);
+
+/* Asks the program to end, and kills it if it has not within five seconds. */
+void guard_stop_program(struct guard *guard);
+
+/* Fails the fork with `cause` and the end of `output`, and then cleans up as
+ * after any run. */
+_Noreturn void guard_fail(struct guard *guard, const char *status,
+                          const char *cause, const struct capture *output);
+
+/* "exited with status 1", or the like. It lasts until the next call. */
+const char *guard_describe_status(int status);
+
+#endif

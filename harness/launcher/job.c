@@ -1,0 +1,46 @@
+#include "harness/launcher/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/record.h"
+
+char *job_next(const struct job *job, const char *key, size_t *at)
+{
+    size_t length = strlen(key);
+    while (job->words[*at] && strcmp(job->words[*at], "--") != 0) {
+        char *word = job->words[(*at)++];
+        if (strncmp(word, key, length) == 0 && word[length] == '=')
+            return word + length + 1;
+    }
+    return NULL;
+}
+
+static const char *text_of(const struct job *job, const char *key)
+{
+    return job_next(job, key, &(size_t){0});
+}
+
+static long number_of(const struct job *job, const char *key)
+{
+    const char *text = text_of(job, key);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+void job_parse(struct job *job, char **argv)
+{
+    *job = (struct job){.words = argv + 1, .command = argv + 1};
+    while (*job->command && strcmp(*job->command, "--") != 0)
+        job->command++;
+    if (!*job->command || !*++job->command)
+        record_fail("refused", "this program is started by gcbench");
+    job->warmup = number_of(job, "warmup");
+    job->iterations = number_of(job, "iterations");
+    job->ready_limit_ms = number_of(job, "ready-limit-ms");
+    job->runs_until_told = number_of(job, "until-told");
+    job->shows_output = number_of(job, "show-output");
+    job->prepare = text_of(job, "prepare");
+    job->conclude = text_of(job, "conclude");
+    job->ready = text_of(job, "ready");
+    job->load = text_of(job, "load");
+}

@@ -1,0 +1,31 @@
+/*
+ * What the driver asks of the launcher:
+ *
+ *     launcher KEY=VALUE... -- COMMAND [ARG...]
+ */
+#ifndef GCBENCH_LAUNCHER_JOB_H
+#define GCBENCH_LAUNCHER_JOB_H
+
+#include <sys/types.h>
+
+#include "harness/base/common.h"
+
+struct job {
+    long warmup, iterations, ready_limit_ms;
+    bool runs_until_told; /* By SIGUSR1, as in a soak. */
+    bool shows_output;
+    const char *prepare, *conclude, *ready, *load; /* For a shell; or NULL. */
+    char **words; /* All of them, for job_next. */
+    char **command;
+
+    pid_t group;        /* That the driver stops, continues and kills. */
+    char pipe_path[64]; /* To the records, since programs close descriptors that
+                           they do not know. */
+};
+
+void job_parse(struct job *job, char **argv);
+
+/* The next value of a key that may be repeated, or NULL. `*at` starts as 0. */
+char *job_next(const struct job *job, const char *key, size_t *at);
+
+#endif

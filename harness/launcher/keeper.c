@@ -1,0 +1,119 @@
+#include "harness/launcher/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/base/clock.h"
+#include "harness/base/family.h"
+#include "harness/base/record.h"
+#include "harness/base/sysfile.h"
+#include "harness/launcher/reaper.h"
+
+static _Noreturn void become_program(const struct job *job, int output_fd)
+{
+    reaper_unblock_signals();
+    size_t at = 0;
+    for (char *assignment; (assignment = job_next(job, "env", &at));)
+        putenv(assignment);
+    setenv(RECORD_PIPE_VARIABLE, job->pipe_path, 1);
+    if (output_fd >= 0) {
+        dup2(output_fd, STDOUT_FILENO);
+        dup2(output_fd, STDERR_FILENO);
+    }
+    execvp(job->command[0], job->command);
+    perror(job->command[0]);
+    _exit(127);
+}
+
+static int64_t cpu_ns(const struct rusage *usage)
+{
+    return ((int64_t)usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) *
+               SECOND_NS +
+           ((int64_t)usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * US_NS;
+}
+
+/* Leaves the program a zombie, whose figures can still be read. */
+static void await_end(pid_t program)
+{
+    for (;;) {
+        siginfo_t info = {0};
+        waitid(P_ALL, 0, &info, WEXITED | WNOWAIT);
+        if (info.si_pid == program)
+            return;
+        if (info.si_pid > 0)
+            waitpid(info.si_pid, NULL, 0);
+    }
+}
+
+/* If other threads or processes did some, their waiting is not seen. */
+static bool did_all_the_work(struct schedstat main_thread, int64_t used_ns)
+{
+    int64_t slack_ns = used_ns / 100 + 100 * US_NS;
+    return main_thread.running_ns != UNKNOWN &&
+           used_ns - main_thread.running_ns <= slack_ns;
+}
+
+static struct ending keep(const struct job *job, int output_fd, bool may_detach)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    setpgid(0, job->group);
+    lseek(STDIN_FILENO, 0, SEEK_SET);
+    int64_t start_ns = clock_now_ns();
+    pid_t program = fork();
+    if (program == 0)
+        become_program(job, output_fd);
+    if (program < 0)
+        record_fail("crashed", "cannot start the program: %s", strerror(errno));
+    await_end(program);
+
+    struct ending ending = {.wall_ns = clock_now_ns() - start_ns};
+    struct schedstat main_thread =
+        sysfile_schedstat(proc_path(program, "schedstat").text);
+    waitpid(program, &ending.status, 0);
+    if (may_detach && ending.status == 0) {
+        while (wait(&ending.status) > 0)
+            ending.wall_ns = clock_now_ns() - start_ns;
+    }
+    reaper_end_all();
+
+    getrusage(RUSAGE_CHILDREN, &ending.usage);
+    ending.cpu_ns = cpu_ns(&ending.usage);
+    ending.waiting_ns = did_all_the_work(main_thread, ending.cpu_ns)
+                            ? main_thread.waiting_ns
+                            : UNKNOWN;
+    return ending;
+}
+
+struct keeper keeper_start(const struct job *job, int output_fd,
+                           bool may_detach)
+{
+    int ends[2];
+    pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (pid < 0)
+        record_fail("crashed", "cannot start the program: %s", strerror(errno));
+    if (pid == 0) {
+        struct ending ending = keep(job, output_fd, may_detach);
+        _exit(write(ends[1], &ending, sizeof ending) < 0);
+    }
+    close(ends[1]);
+    record_add("hello\ttree=%d", (int)pid);
+    record_flush();
+    return (struct keeper){pid, ends[0]};
+}
+
+struct ending keeper_ending(struct keeper keeper)
+{
+    struct ending ending;
+    if (read(keeper.ending_fd, &ending, sizeof ending) != sizeof ending)
+        ending = (struct ending){.status = W_EXITCODE(0, SIGKILL),
+                                 .waiting_ns = UNKNOWN};
+    close(keeper.ending_fd);
+    return ending;
+}

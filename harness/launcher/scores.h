@@ -1,0 +1,30 @@
+/* Reads the figures that --score asks for out of what a command prints. */
+#ifndef GCBENCH_LAUNCHER_SCORES_H
+#define GCBENCH_LAUNCHER_SCORES_H
+
+#include <regex.h>
+
+#include "harness/launcher/job.h"
+
+struct score_reader {
+    const char *name, *pattern;
+    regex_t regex;
+    double value; /* Of the last match; NaN if there was none, or a bad one. */
+    char fault[200]; /* What was wrong with a bad one. */
+};
+
+struct scores {
+    struct score_reader *readers;
+    size_t count;
+};
+
+void scores_init(struct scores *scores, const struct job *job);
+
+/* `text` is whole lines, and follows or overlaps what was scanned before. */
+void scores_scan(struct scores *scores, const char *text);
+
+/* Ends one run's output. Sends the figures if it is `measured`, and returns
+ * NULL; or returns why one is missing. */
+const char *scores_conclude(struct scores *scores, bool measured);
+
+#endif

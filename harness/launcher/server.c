@@ -1,0 +1,223 @@
+#include "harness/launcher/server.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/base/clock.h"
+#include "harness/base/family.h"
+#include "harness/base/record.h"
+#include "harness/base/sysfile.h"
+
+#define READY_PAUSE_NS (20 * MS_NS)
+#define IDLE_WINDOW_NS (200 * MS_NS)
+#define SETTLING_NS SECOND_NS
+
+struct server {
+    struct guard *guard;
+    struct keeper keeper;
+    struct capture output;
+};
+
+static void fail_if_gone(struct server *server, const char *when)
+{
+    if (!server->guard->program.has_ended)
+        return;
+    char cause[200];
+    snprintf(cause, sizeof cause, "the server %s %s",
+             guard_describe_status(keeper_ending(server->keeper).status), when);
+    capture_finish(&server->output);
+    guard_fail(server->guard, "crashed", cause, &server->output);
+}
+
+static void pass_time(struct server *server, int64_t span_ns)
+{
+    int64_t end_ns = clock_now_ns() + span_ns;
+    while (!server->guard->program.has_ended && clock_now_ns() < end_ns)
+        guard_attend(server->guard, end_ns - clock_now_ns());
+}
+
+static int64_t used_cpu_ns(const struct server *server)
+{
+    struct family family = family_below(server->keeper.pid);
+    int64_t used_ns = family_reaped_cpu_ns(server->keeper.pid);
+    for (size_t i = 0; i < family.count; i++) {
+        int64_t own_ns = family_process_cpu_ns(family.pids[i]);
+        used_ns += GREATER(own_ns, 0) + family_reaped_cpu_ns(family.pids[i]);
+    }
+    free(family.pids);
+    return used_ns;
+}
+
+static bool has_gone_quiet(struct server *server)
+{
+    int64_t before_ns = used_cpu_ns(server);
+    pass_time(server, IDLE_WINDOW_NS);
+    return used_cpu_ns(server) - before_ns < IDLE_WINDOW_NS / 20;
+}
+
+static bool answers(struct server *server, struct capture *said,
+                    int64_t deadline_ns)
+{
+    struct guard *guard = server->guard;
+    guard_start_shell(guard, guard->job->ready, said);
+    while (!guard->shell.has_ended && !guard->program.has_ended &&
+           clock_now_ns() < deadline_ns)
+        guard_attend(guard, deadline_ns - clock_now_ns());
+    guard_end_shell(guard);
+
+    /* The shell's own statuses for a command that it cannot find or run. */
+    int code =
+        WIFEXITED(guard->shell.status) ? WEXITSTATUS(guard->shell.status) : 0;
+    if (code == 126 || code == 127)
+        guard_fail(guard, "crashed", "--ready cannot be run", said);
+    if (guard->shell.status != 0)
+        pass_time(server, READY_PAUSE_NS);
+    return guard->shell.status == 0;
+}
+
+static void await_ready(struct server *server)
+{
+    const struct job *job = server->guard->job;
+    int64_t deadline_ns = clock_now_ns() + job->ready_limit_ms * MS_NS;
+    struct capture said = capture_open(job, NULL);
+    bool is_ready = false;
+    while (!is_ready && clock_now_ns() < deadline_ns) {
+        is_ready = job->ready ? answers(server, &said, deadline_ns)
+                              : has_gone_quiet(server);
+        fail_if_gone(server, "before it was ready");
+    }
+    if (!is_ready) {
+        char cause[700];
+        snprintf(
+            cause, sizeof cause,
+            "the server was not ready after %g s, which --timeout sets (%s%s)",
+            (double)job->ready_limit_ms / 1000,
+            job->ready ? "--ready still failed"
+                       : "it was still busy; give --ready",
+            capture_tail(&said));
+        guard_fail(server->guard, "timeout", cause, &server->output);
+    }
+    capture_close(&said);
+}
+
+/* Returns how long it took. */
+static int64_t run_load(struct server *server, bool warmup)
+{
+    struct guard *guard = server->guard;
+    struct capture output = capture_open(guard->job, &guard->scores);
+    int64_t start_ns = clock_now_ns();
+    guard_start_shell(guard, guard->job->load, &output);
+    while (!guard->shell.has_ended && !guard->program.has_ended &&
+           !guard->is_told_to_end)
+        guard_attend(guard, SECOND_NS);
+    int64_t wall_ns = clock_now_ns() - start_ns;
+    bool has_failed = guard->shell.has_ended && guard->shell.status != 0;
+    guard_end_shell(guard);
+
+    /* A load may notice the server's death a moment before its keeper does. */
+    if (has_failed)
+        pass_time(server, IDLE_WINDOW_NS);
+    fail_if_gone(server, "under its load");
+    if (has_failed) {
+        char cause[200];
+        snprintf(cause, sizeof cause, "the load %s",
+                 guard_describe_status(guard->shell.status));
+        guard_fail(guard, "crashed", cause, &output);
+    }
+    const char *missing = scores_conclude(&guard->scores, !warmup);
+    if (missing)
+        guard_fail(guard, "invalid", missing, &output);
+    capture_close(&output);
+    return wall_ns;
+}
+
+static void run_iteration(struct server *server, bool warmup)
+{
+    const struct guard *guard = server->guard;
+    int64_t before_ns = used_cpu_ns(server), wall_ns = 0, passes = 0;
+    do {
+        wall_ns += run_load(server, warmup);
+        passes++;
+    } while (guard->job->runs_until_told && !guard->is_told_to_end);
+    int64_t cpu_ns = used_cpu_ns(server) - before_ns;
+    record_add("iteration\twarmup=%d\tpasses=%" PRId64 "\twall_ns=%" PRId64
+               "\tcpu_ns=%" PRId64,
+               warmup, passes, wall_ns, GREATER(cpu_ns, 0));
+    if (cpu_ns < wall_ns / 500)
+        record_add("doubt\tcode=idle-server\tmessage=the server did next to no "
+                   "work under its load; check that the load reaches it, and "
+                   "not another that was already running");
+    record_flush();
+}
+
+/* Makes each process's peak its present size. */
+static void forget_peaks(const struct server *server)
+{
+    struct family family = family_below(server->keeper.pid);
+    for (size_t i = 0; i < family.count; i++) {
+        FILE *control =
+            fopen(proc_path(family.pids[i], "clear_refs").text, "we");
+        if (control) {
+            fputs("5", control);
+            fclose(control);
+        }
+    }
+    free(family.pids);
+}
+
+static void send_peak(const struct server *server)
+{
+    struct family family = family_below(server->keeper.pid);
+    int64_t peak_bytes = family_read_memory(family).bytes;
+    for (size_t i = 0; i < family.count; i++) {
+        int64_t own_bytes = sysfile_resident_bytes(
+            proc_path(family.pids[i], "status").text, "VmHWM:");
+        peak_bytes = GREATER(peak_bytes, own_bytes);
+    }
+    free(family.pids);
+    record_add("fork\tpeak_rss_bytes=%" PRId64, peak_bytes);
+    record_add("measured");
+    record_flush();
+}
+
+static void send_kept(struct server *server)
+{
+    pass_time(server, SETTLING_NS);
+    fail_if_gone(server, "after its load");
+    struct family family = family_below(server->keeper.pid);
+    struct family_memory kept = family_read_memory(family);
+    free(family.pids);
+    record_add("fork\tkept_rss_bytes=%" PRId64 "\tlazy_free_bytes=%" PRId64,
+               kept.bytes, kept.lazy_free_bytes);
+    record_flush();
+}
+
+void server_measure(struct guard *guard)
+{
+    const struct job *job = guard->job;
+    guard_run_step(guard, "--prepare", job->prepare);
+    struct server server = {guard, .output = capture_open(job, NULL)};
+    server.keeper = keeper_start(job, server.output.write_fd, true);
+    guard->program =
+        (struct ward){server.keeper.pid, .capture = &server.output};
+    await_ready(&server);
+
+    for (long i = 0; i < job->warmup; i++)
+        run_iteration(&server, true);
+    if (job->warmup > 0)
+        forget_peaks(&server);
+    record_add("measuring");
+    record_flush();
+    for (long i = 0; i < job->iterations; i++)
+        run_iteration(&server, false);
+    send_peak(&server);
+    if (!job->runs_until_told)
+        send_kept(&server);
+
+    guard_stop_program(guard);
+    guard->program.capture = NULL;
+    guard_run_step(guard, "--conclude", job->conclude);
+}

@@ -1,0 +1,81 @@
+#include "harness/program/invocation.h"
+
+#include <inttypes.h>
+
+#include "harness/resolve/environment.h"
+#include "harness/resolve/install.h"
+
+static void append_helper(char **preloads, const char *name)
+{
+    char *helper = install_helper(name), *loadable = install_loadable(helper);
+    text_append(preloads, ":", "%s", loadable);
+    free(helper);
+    free(loadable);
+}
+
+static void add_variables(struct words *argv, const struct allocator *allocator)
+{
+    const struct backend *backend = allocator->spec.known->backend;
+    char *preloads = NULL, *library = NULL;
+    append_helper(&preloads, "witness.so");
+    if (allocator->preload) {
+        library = install_loadable(allocator->record.library
+                                       ? allocator->record.library
+                                       : allocator->preload);
+        text_append(&preloads, ":", "%s", library);
+    }
+    struct words variables = {0};
+    words_add(&variables, "LD_PRELOAD=%s", preloads);
+    if (backend->program) {
+        words_add(&variables, "GCBENCH_EXPECT=%s", backend->name);
+        backend->program->add_variables(&variables, &allocator->spec.settings);
+    } else {
+        words_add(&variables, "GCBENCH_EXPECT=%s", library ? library : "libc");
+    }
+    words_add_all(&variables, &allocator->env);
+    for (size_t i = 0; i < variables.count; i++)
+        words_add(argv, "env=%s", variables.items[i]);
+    words_free(&variables);
+    free(preloads);
+    free(library);
+}
+
+static void begin(struct launch *launch, const struct run_settings *settings)
+{
+    *launch = (struct launch){
+        .input = settings->input, .drop_stdout = true, .has_guard = true};
+    environment_inherit(&launch->env, true);
+    char *launcher = install_helper("launcher");
+    words_add_all(&launch->argv, &settings->wrapper);
+    words_add(&launch->argv, "%s", launcher);
+    free(launcher);
+}
+
+static void end(struct launch *launch, const struct run_settings *settings)
+{
+    words_add(&launch->argv, "--");
+    words_add_all(&launch->argv, settings->command);
+}
+
+void invocation_probe(struct launch *launch, const struct allocator *allocator,
+                      const struct run_settings *settings)
+{
+    begin(launch, settings);
+    words_add(&launch->argv, "iterations=1");
+    add_variables(&launch->argv, allocator);
+    words_add(&launch->argv, "env=GCBENCH_PROBE=1");
+    end(launch, settings);
+}
+
+void invocation_measure(struct launch *launch,
+                        const struct measurement *measurement)
+{
+    const struct run_settings *settings = measurement->settings;
+    struct words *argv = &launch->argv;
+    begin(launch, settings);
+    words_add(argv, "warmup=%" PRIu64, measurement->benchmark->warmup);
+    words_add(argv, "iterations=%" PRIu64, measurement->benchmark->iterations);
+    words_add(argv, "show-output=%d", settings->show_output);
+    add_variables(argv, measurement->allocator);
+    end(launch, settings);
+}

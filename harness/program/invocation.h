@@ -1,0 +1,14 @@
+/* The launcher's command line, for a program on one allocator. */
+#ifndef GCBENCH_PROGRAM_INVOCATION_H
+#define GCBENCH_PROGRAM_INVOCATION_H
+
+#include "harness/run/runner.h"
+
+/* The program only says which library serves it, and ends before its main. */
+void invocation_probe(struct launch *launch, const struct allocator *allocator,
+                      const struct run_settings *settings);
+
+void invocation_measure(struct launch *launch,
+                        const struct measurement *measurement);
+
+#endif

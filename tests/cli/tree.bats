@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+# It leaves the session, and is orphaned.
+DAEMON='setsid sh -c "echo \$\$ >>pids; exec sleep 30" & until [ -s pids ]; do sleep 0.01; done'
+
+daemons_are_gone() {
+    local pid
+    while read -r pid; do is_gone "$pid" || return; done <pids
+    rm pids
+}
+
+@test "shared pages count once, whether or not the kernel lists children" {
+    exits 0 exec --alloc=system --forks=1 --output=r.json -- "$BUILD/programs/family"
+    holds r.json '.cases[0].forks[0].peak_rss_bytes / 1048576 | . > 32 and . < 37'
+    LD_PRELOAD=$MOCKS/childless.so exits 0 exec --alloc=system --forks=1 --output=r.json -- "$BUILD/programs/family" write
+    holds r.json '.cases[0].forks[0].peak_rss_bytes / 1048576 | . > 160 and . < 166'
+}
+
+@test "a daemon ends with its run, however that ends, and nothing else does" {
+    sleep 30 3>&- &
+    local bystander=$!
+    exits 0 exec --alloc=system --forks=1 -- sh -c "$DAEMON"
+    daemons_are_gone
+    exits 3 exec --alloc=system --timeout=300ms -- sh -c "$DAEMON; sleep 30"
+    daemons_are_gone
+    for signal in INT KILL; do
+        "$GCBENCH" exec --alloc=system -- sh -c "$DAEMON; sleep 30" 3>&- &
+        driver=$!
+        wait_until test -s pids
+        kill "-$signal" "$driver"
+        wait_until daemons_are_gone
+    done
+    kill "$bystander"
+}
+
+@test "the CPU time of a daemon that is still running counts" {
+    exits 0 exec --alloc=system --forks=1 --output=r.json -- sh -c \
+        'setsid perl -e "1 until (times)[0] >= 0.2; open F, q(>done); sleep 30" & until [ -e done ]; do sleep 0.05; done'
+    holds r.json '.cases[0].summary.cpu_ns.mean >= 2e8'
+}
+
+@test "a script may signal its own group" {
+    exits 0 exec --alloc=system --forks=2 -- sh -c 'trap "" TERM; kill 0'
+}
+
+@test "warm-up stays out of the peak" {
+    exits 0 exec --alloc=system --forks=1 --warmup=1 --output=r.json -- \
+        perl -e 'exit if -e "warm"; open F, ">warm"; $a = "x"; $a x= 60e6; select undef, undef, undef, 0.1'
+    holds r.json '.cases[0].forks[0].peak_rss_bytes < 20e6'
+}
