@@ -6,18 +6,18 @@ set -eu
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
 test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
-    guile-3.0 sqlite3 perl time groff-base"
+    guile-3.0 sqlite3 perl time groff-base g++ redis-server"
 wide="clang libclang-rt-dev valgrind libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
-    chromium fonts-dejavu-core"
+    chromium fonts-dejavu-core heaptrack"
 lint="clang-format clang-tidy shellcheck"
 
 required=""
 optional=""
 for group in "$@"; do
     case $group in
-    build) required="$required $build" optional="libtcmalloc-minimal4" ;;
-    test) required="$required $test" ;;
+    build) required="$required $build" optional="libtcmalloc-minimal4 libdw-dev" ;;
+    test) required="$required $test libdw-dev" ;;
     wide) required="$required $wide" ;;
     lint) required="$required $lint" ;;
     *) required="$required $group" ;;
@@ -66,9 +66,23 @@ case " $required" in *" openssh-server "*)
     $sudo touch /etc/ssh/sshd_not_to_be_run
     ;;
 esac
+# Nor must it gain a Redis: the tests start theirs on a socket of their own.
+policy=/usr/sbin/policy-rc.d
+case " $required" in *" redis-server "*)
+    if [ ! -e $policy ]; then
+        printf '#!/bin/sh\nexit 101\n' | $sudo tee $policy >/dev/null
+        $sudo chmod +x $policy
+        trap '$sudo rm -f $policy' EXIT
+    fi
+    new_redis=yes
+    ;;
+esac
 $sudo apt-get update -qq
 # shellcheck disable=SC2086
 install $required
+if [ -n "${new_redis:-}" ]; then
+    $sudo systemctl disable redis-server >/dev/null 2>&1 || true
+fi
 for package in $optional; do
     install "$package" || echo "Going on without $package." >&2
 done

@@ -3,6 +3,7 @@
 #define GCBENCH_CLI_OPTION_VALUES_H
 
 #include "harness/plan/request.h"
+#include "harness/plan/settings.h"
 
 /* Groups of options. A command takes the union of some, and an option belongs
  * to one or more. */
@@ -23,6 +24,9 @@ enum {
     FOR_TUNE = 1 << 11,
     FOR_SOAK = 1 << 12,
     FOR_GATE = 1 << 13,
+    FOR_RECORD = 1 << 14,
+
+    TAKES_RUNS = 1 << 15, /* A program is run many times, and scored. */
 
     REPORTING_COMMAND = TAKES_BASICS | TAKES_OUTPUTS,
     MEASURING_COMMAND = REPORTING_COMMAND | TAKES_BOARD | TAKES_FORKS,
@@ -51,6 +55,8 @@ struct options {
     const char *baseline, *candidate, *history;
     int64_t duration_ns, max_pause_ns, min_rounds, max_rounds;
     const char *input;
+    struct program_steps steps;
+    struct words scores;
     bool calibrate, report_only, show_output;
     double precision, confidence, threshold;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,

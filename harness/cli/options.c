@@ -303,5 +303,6 @@ void options_release(struct options *options)
     words_free(&options->specs);
     words_free(&options->outputs);
     words_free(&options->metrics);
+    words_free(&options->scores);
     plan_request_release(&options->plan);
 }

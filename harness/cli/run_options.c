@@ -93,8 +93,16 @@ static bool check_command(const struct run_settings *settings,
                          "unexpected word '%s'; see gcbench --help for the "
                          "commands, and give allocators as --alloc=NAME",
                          options->operands.items[0]);
-    if (!settings->command && (!(options->option_set & TAKES_WORKLOADS) ||
-                               options->input || options->show_output))
+    const struct program_steps *steps = &options->steps;
+    bool has_steps =
+        steps->prepare || steps->conclude || steps->load || steps->ready;
+    bool needs_program = !(options->option_set & TAKES_WORKLOADS) ||
+                         options->input || options->show_output || has_steps ||
+                         options->scores.count > 0;
+    if (steps->ready && !steps->load)
+        return error_set(err, "--ready is for a server; give the work that it "
+                              "should do as --load");
+    if (!settings->command && needs_program)
         return error_set(
             err,
             "this needs a command: gcbench %s [OPTION...] -- COMMAND [ARG...]",
@@ -135,6 +143,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .pinned = options->cpus != NULL,
         .command = plan->command,
         .input = options->input ? install_user_file(options->input) : NULL,
+        .steps = options->steps,
         .show_output = options->show_output,
         .replays_trace = plan->trace_name != NULL,
     };
@@ -142,6 +151,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         settings->program_path = program_find(plan->command->items[0]);
     plan->program_path = settings->program_path;
     plan->input_path = settings->input;
+    plan->steps = options->steps;
     return check_command(settings, options, err) &&
            (!options->cpus ||
             parse_cpus(options->cpus, &settings->cpus, err)) &&

@@ -91,13 +91,13 @@ static void await_ready(struct server *server)
     }
     if (!is_ready) {
         char cause[700];
-        snprintf(
-            cause, sizeof cause,
-            "the server was not ready after %g s, which --timeout sets (%s%s)",
-            (double)job->ready_limit_ms / 1000,
-            job->ready ? "--ready still failed"
-                       : "it was still busy; give --ready",
-            capture_tail(&said));
+        snprintf(cause, sizeof cause,
+                 "the server was not ready after %g s; a higher --timeout "
+                 "waits longer (%s%s)",
+                 (double)job->ready_limit_ms / 1000,
+                 job->ready ? "--ready still failed"
+                            : "it was still busy; give --ready",
+                 capture_tail(&said));
         guard_fail(server->guard, "timeout", cause, &server->output);
     }
     capture_close(&said);

@@ -13,6 +13,9 @@
 /* What a case of a user's program has in place of a workload's name. */
 #define PROGRAM_WORKLOAD_NAME "exec"
 
+/* The parameter that makes such a program a server. */
+#define SERVER_LOAD_KEY "load"
+
 /* The warning of a run that --max-time left without an answer. */
 #define OUT_OF_TIME_CODE "out-of-time"
 
@@ -168,6 +171,11 @@ bool allocator_is_reference(const struct allocator_record *allocator);
 static inline bool case_is_reference(const struct bench_case *bench)
 {
     return allocator_is_reference(&bench->allocator);
+}
+
+static inline bool case_is_server(const struct bench_case *bench)
+{
+    return json_object_get(bench->params, SERVER_LOAD_KEY) != NULL;
 }
 
 /* The first fork that succeeded, or NULL. */

@@ -143,6 +143,16 @@ static bool plan_program(struct plan *plan, const struct plan_request *request,
     char *line = words_quote(request->command);
     json_t *params = json_pack("{so}", "command", shape_json_text(line));
     free(line);
+    if (request->steps.load)
+        json_object_set_new(params, SERVER_LOAD_KEY,
+                            shape_json_text(request->steps.load));
+    json_t *chosen = json_copy(params);
+    if (request->steps.prepare)
+        json_object_set_new(params, "prepare",
+                            shape_json_text(request->steps.prepare));
+    if (request->steps.conclude)
+        json_object_set_new(params, "conclude",
+                            shape_json_text(request->steps.conclude));
     *APPEND(plan->benchmarks, plan->benchmark_count) = (struct benchmark){
         .name = PROGRAM_WORKLOAD_NAME,
         .revision = 1,
@@ -150,7 +160,7 @@ static bool plan_program(struct plan *plan, const struct plan_request *request,
         .warmup = (uint64_t)GREATER(request->warmup, 0),
         .iterations = (uint64_t)GREATER(request->iterations, 1),
         .params = params,
-        .chosen = json_incref(params),
+        .chosen = chosen,
         .inputs = digest_inputs(request),
     };
     return true;

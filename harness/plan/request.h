@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/model/result.h"
+#include "harness/plan/settings.h"
 #include "harness/trace/trace_file.h"
 
 /* One flag and its values, as typed. */
@@ -27,7 +28,8 @@ struct plan_request {
 
     const struct words *command;           /* In place of workloads; or NULL. */
     const char *program_path, *input_path; /* Of that command; or NULL. */
-    const char *trace_name;                /* As typed; or NULL. */
+    struct program_steps steps;
+    const char *trace_name; /* As typed; or NULL. */
     const struct compiled_trace *trace;
 
     /* "NAME=VALUE ..." for whatever no flag has set; or NULL. */

@@ -9,6 +9,12 @@
 
 struct runner;
 
+/* Lines for the shell, around a run of the user's program. Each may be NULL. */
+struct program_steps {
+    const char *prepare, *conclude;
+    const char *load, *ready; /* With a load, the program is a server. */
+};
+
 struct run_settings {
     const struct runner *runner;
     enum mode mode;
@@ -26,6 +32,7 @@ struct run_settings {
     /* For the program runner: the program's command, and its streams. */
     const struct words *command;
     char *program_path, *input;
+    struct program_steps steps;
     bool show_output;
 
     bool replays_trace; /* A trace cannot judge a collector. */

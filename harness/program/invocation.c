@@ -67,6 +67,26 @@ void invocation_probe(struct launch *launch, const struct allocator *allocator,
     end(launch, settings);
 }
 
+static void add_step(struct words *argv, const char *key, const char *line)
+{
+    if (line)
+        words_add(argv, "%s=%s", key, line);
+}
+
+static void add_steps(struct words *argv, const struct run_settings *settings)
+{
+    add_step(argv, "prepare", settings->steps.prepare);
+    add_step(argv, "conclude", settings->steps.conclude);
+    add_step(argv, "load", settings->steps.load);
+    add_step(argv, "ready", settings->steps.ready);
+    /* Within the fork's own limit, so that the launcher can say what was late.
+     */
+    int64_t limit_ns =
+        settings->timeout_ns ? settings->timeout_ns / 4 * 3 : 30 * SECOND_NS;
+    words_add(argv, "ready-limit-ms=%" PRId64,
+              LESSER(limit_ns / MS_NS, INT32_MAX));
+}
+
 void invocation_measure(struct launch *launch,
                         const struct measurement *measurement)
 {
@@ -76,6 +96,7 @@ void invocation_measure(struct launch *launch,
     words_add(argv, "warmup=%" PRIu64, measurement->benchmark->warmup);
     words_add(argv, "iterations=%" PRIu64, measurement->benchmark->iterations);
     words_add(argv, "show-output=%d", settings->show_output);
+    add_steps(argv, settings);
     add_variables(argv, measurement->allocator);
     end(launch, settings);
 }

@@ -28,6 +28,12 @@ bool report_is_short(const struct report *report)
            report->kind->shows_scores && !report->style.details;
 }
 
+bool report_has_server(const struct report *report)
+{
+    return report->result->case_count > 0 &&
+           case_is_server(report->result->cases);
+}
+
 bool report_has_scorecard(const struct report *report)
 {
     return report->kind->has_scorecard && scorecard_applies(report->analysis);

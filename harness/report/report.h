@@ -58,6 +58,7 @@ struct summary report_summary(const struct report *report,
 /* A choice between allocators is given briefly, unless details are on. */
 bool report_is_short(const struct report *report);
 
+bool report_has_server(const struct report *report);
 bool report_has_scorecard(const struct report *report);
 
 double report_unit_ns(enum time_unit unit);

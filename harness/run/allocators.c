@@ -13,9 +13,13 @@ static void note_files(struct allocator *allocator,
     if (*digest.text)
         allocator->record.digest = text_copy(digest.text);
     allocator_rely_on(allocator, library);
-    allocator_rely_on(allocator, settings->command ? settings->program_path
-                                                   : allocator->worker);
-    allocator_rely_on(allocator, settings->input);
+    if (!settings->command)
+        allocator_rely_on(allocator, allocator->worker);
+    /* Those steps may be there to make them afresh. */
+    if (!settings->steps.prepare && !settings->steps.conclude) {
+        allocator_rely_on(allocator, settings->program_path);
+        allocator_rely_on(allocator, settings->input);
+    }
 }
 
 struct allocator *allocator_open(const char *spec,

@@ -96,6 +96,10 @@ const char *interleave_obstacle(const struct session *session,
         return interleaving_latest(holder, rival)->set_aside;
     if (session->settings->mode == MODE_SAMPLE)
         return "a turn's end would count as latency";
+    const struct program_steps *steps = &session->settings->steps;
+    if (steps->load || steps->prepare || steps->conclude)
+        return "a load, --prepare or --conclude of one side would meet the "
+               "other";
     if (session->settings->wrapper.count > 0)
         return "the wrapper would take turns too";
 

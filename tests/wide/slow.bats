@@ -44,3 +44,10 @@ load ../cli/common
     holds r.json '[.cases[] | .status, .diagnosis.verdict, .diagnosis.until_limit_ns] ==
         ["over-limit", "program-leak", 0, "oom", "program-leak", 0]'
 }
+
+@test "a server that ignores SIGTERM is killed, and one that gets no work is doubted" {
+    exits 0 exec --alloc=system --forks=1 --ready='test -s pid' --load='sleep 0.2' -- \
+        perl -e '$SIG{TERM} = "IGNORE"; open F, ">pid"; print F $$; close F; sleep 60'
+    is_gone "$(<pid)"
+    contains "$stderr" "next to no work"
+}

@@ -119,8 +119,8 @@ static int gate(struct options *options, struct error *err)
 
 const struct command command_gate = {
     "gate",
-    MEASURING_COMMAND | TAKES_WORKLOADS | TAKES_PROGRAM | TAKES_ITERATIONS |
-        TAKES_JUDGING | FOR_GATE,
+    MEASURING_COMMAND | TAKES_WORKLOADS | TAKES_PROGRAM | TAKES_RUNS |
+        TAKES_ITERATIONS | TAKES_JUDGING | FOR_GATE,
     " [-- COMMAND [ARG...]]",
     "check that a candidate is no worse than a baseline, and stop as soon as "
     "that is known",

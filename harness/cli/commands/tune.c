@@ -53,7 +53,7 @@ static int tune(struct options *options, struct error *err)
 const struct command command_tune = {
     "tune",
     MEASURING_COMMAND | TAKES_ALLOC | TAKES_WORKLOADS | TAKES_PROGRAM |
-        TAKES_ITERATIONS | FOR_TUNE,
+        TAKES_RUNS | TAKES_ITERATIONS | FOR_TUNE,
     " [-- COMMAND [ARG...]]",
     "find the fastest allocator and settings within one process's memory "
     "budget",

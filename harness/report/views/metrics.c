@@ -71,7 +71,8 @@ void view_metrics(struct document *document, const struct report *report)
     for (enum metric_topic topic = TOPIC_LATENCY; topic < TOPIC_COUNT;
          topic++) {
         bool is_in_answer = topic == TOPIC_COLLECTOR && is_short && !is_sweep;
-        if ((brief && topics[topic].routine) || is_in_answer)
+        if ((brief && topics[topic].routine) || is_in_answer ||
+            (topic == TOPIC_RELEASE && report_has_server(report)))
             continue;
         struct table table = {0};
         view_case_keys(&table);

@@ -58,11 +58,13 @@ static char *alloc_option(const struct report *report)
     return quoted;
 }
 
-/* A program is interleaved only when asked, and only if it has one thread. */
+/* A program is interleaved only when asked, and only if it has one thread and
+ * no other commands around it. */
 static bool could_interleave(const struct report *report)
 {
     const struct benchmark_view *benchmark = report->analysis->benchmarks;
     return text_equal(benchmark->data[0]->workload, PROGRAM_WORKLOAD_NAME) &&
+           json_object_size(benchmark->data[0]->params) == 1 &&
            pairing_time_metric(benchmark->data, benchmark->case_count, NULL) !=
                NULL;
 }

@@ -6,11 +6,14 @@
 static const char *score_meaning(const struct report *report)
 {
     const char *name = report->analysis->score->name;
-    return text_equal(name, "wall_ns")     ? "the time of one pass"
-           : text_equal(name, "ns_per_op") ? "the time per allocation"
-           : text_equal(name, "ops_per_second")
-               ? "throughput in allocations"
-               : "the mean latency of one allocation";
+    if (text_equal(name, "wall_ns"))
+        return report_has_server(report) ? "the time of the load"
+                                         : "the time of one pass";
+    if (text_equal(name, "ns_per_op"))
+        return "the time per allocation";
+    if (text_equal(name, "ops_per_second"))
+        return "throughput in allocations";
+    return "the mean latency of one allocation";
 }
 
 static void add_title(struct document *document,
@@ -108,6 +111,14 @@ static struct brief relative_cell(const struct case_view *view)
     return brief_format("%.2f reference", view->relative.value);
 }
 
+static struct brief mean_cell(const struct report *report,
+                              const struct case_view *view, const char *name)
+{
+    const struct metric *metric = metric_named(name);
+    double mean = report_summary(report, view, metric).mean;
+    return isfinite(mean) ? metric_show(metric, mean) : brief_format("%s", "");
+}
+
 static void add_row(struct table *table, const struct report *report,
                     const struct case_view *view, struct score_unit unit)
 {
@@ -126,9 +137,13 @@ static void add_row(struct table *table, const struct report *report,
     table_text(table,
                raced && ok ? units_count((int64_t)view->score.n).text : "");
     table_text(table, view_ratio(view->scaling).text);
-    double rss_bytes =
-        report_summary(report, view, metric_named("peak_rss_bytes")).mean;
-    table_text(table, isfinite(rss_bytes) ? units_bytes(rss_bytes).text : "");
+    table_text(table, mean_cell(report, view, "peak_rss_bytes").text);
+    table_text(table, case_is_server(bench)
+                          ? mean_cell(report, view, "kept_rss_bytes").text
+                          : "");
+    table_text(table, case_is_server(bench)
+                          ? mean_cell(report, view, "cpu_ns").text
+                          : "");
 }
 
 static void add_stopping(struct document *document,
@@ -164,7 +179,7 @@ void view_scores(struct document *document, const struct report *report)
     table_column(&table, "Relative time");
     table_column(&table, "Forks");
     table_column(&table, "Scaling");
-    table_column(&table, "Peak RSS");
+    table_columns(&table, "Peak RSS,Kept RSS,CPU");
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
         const struct benchmark_view *benchmark =
             &report->analysis->benchmarks[i];
@@ -174,6 +189,10 @@ void view_scores(struct document *document, const struct report *report)
         free(order);
     }
     document_add_table(document, NULL, &table);
+    if (report_has_server(report))
+        document_add(document, BLOCK_TEXT,
+                     "Kept RSS is the server's a second after its load, and "
+                     "CPU its time under that load.");
     view_basis(document, report);
     if (report->result->stopping && report->result->source_count == 0 &&
         !report->analysis->raced)

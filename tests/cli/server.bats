@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+REDIS=(redis-server --port 0 --unixsocket redis.sock --save '' --pidfile redis.pid)
+READY='--ready=redis-cli -s redis.sock ping'
+LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
+
+@test "--prepare and --conclude go around each run, untimed, and on the system's malloc" {
+    exits 0 exec --alloc=mimalloc --forks=2 --warmup=1 --output=r.json --prepare='sleep 0.2; echo "p$LD_PRELOAD" >>log' \
+        --conclude='echo c >>log' -- sh -c 'echo r >>log'
+    [[ $(xargs <log) == "p r c p r c p r c p r c" ]]
+    holds r.json '.cases[0].summary.wall_ns.min < 2e8'
+    exits 3 exec --alloc=system --prepare='echo "no disk"; exit 5' -- true
+    contains "$output" "--prepare exited with status 5: no disk"
+    exits 3 exec --alloc=system --conclude='touch cleaned' -- false
+    [[ -e cleaned ]]
+}
+
+@test "Redis is measured under its load, and its figures are those that it gives itself" {
+    exits 0 exec --alloc=jemalloc,mimalloc --forks=1 --output=r.json "$READY" \
+        --load="$LOAD"'; pid=$(cat redis.pid); grep VmHWM /proc/$pid/status >>peaks; redis-cli -s redis.sock info cpu >cpu' -- "${REDIS[@]}"
+    contains "$output" "Kept RSS"
+    holds r.json '[([.cases[].forks[0].peak_rss_bytes] | sort), ($kib | sort)] | transpose | all(.[0] / 1024 / .[1] - 1 | fabs < 0.05)' \
+        --slurpfile kib <(tr -cd '0-9\n' <peaks)
+    holds r.json 'all(.cases[].forks[0]; .kept_rss_bytes > 20e6 and .iterations[0].cpu_ns > 5e6)'
+    holds r.json '[.cases[].forks[0]] | max_by(.order).iterations[0].cpu_ns / 1e9 <= ($used | add)' \
+        --slurpfile used <(sed -n 's/^used_cpu_\(sys\|user\)://p' cpu)
+    [[ ! -e redis.pid ]] # It was asked to stop, and so removed this itself.
+}
+
+@test "a server that daemonises is followed, with or without --ready" {
+    exits 0 exec --alloc=mimalloc --forks=1 --output=r.json --load="$LOAD; cp redis.pid was.pid" -- "${REDIS[@]}" --daemonize yes
+    holds r.json '.cases[0].forks[0].peak_rss_bytes > 20e6'
+    is_gone "$(<was.pid)"
+}
+
+@test "a server that dies or never gets ready fails its case, with the end of its output" {
+    exits 3 exec --alloc=jemalloc "$READY" --load=true -- "${REDIS[@]}" --no-such-option
+    contains "$output" "the server exited with status 1 before it was ready"
+    contains "$output" "no-such-option"
+    exits 3 exec --alloc=system --timeout=400ms --ready='echo refused; false' --load=true -- sh -c 'echo "still loading"; sleep 30'
+    contains "$output" "was not ready after 0.3 s"
+    contains "$output" "refused); its output ends: still loading"
+    exits 3 exec --alloc=jemalloc "$READY" --load='kill -KILL "$(cat redis.pid)"; sleep 30' -- "${REDIS[@]}"
+    contains "$output" "killed by signal 9 (Killed) under its load"
+    exits 3 exec --alloc=system --ready=true --load='echo "no route"; exit 2' -- sleep 30
+    contains "$output" "the load exited with status 2; its output ends: no route"
+    exits 3 exec --alloc=system --ready=no-such-client --load=true -- sleep 30
+    contains "$output" "--ready cannot be run"
+    refuses "--ready is for a server" exec --ready=true -- true
+}
+
+@test "SIGKILL of the driver leaves neither server nor load" {
+    "$GCBENCH" exec --alloc=jemalloc "$READY" --load='echo $$ >load.pid; exec sleep 30' -- "${REDIS[@]}" --daemonize yes 3>&- &
+    driver=$!
+    wait_until test -s load.pid
+    kill -KILL "$driver"
+    wait_until is_gone "$(<load.pid)"
+    wait_until is_gone "$(<redis.pid)"
+}
