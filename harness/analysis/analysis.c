@@ -16,7 +16,7 @@ static bool counts_allocations(const struct result *result)
     return true;
 }
 
-const struct metric *analysis_score_metric(const struct result *result)
+static const struct metric *built_in_score(const struct result *result)
 {
     if (!counts_allocations(result))
         return metric_named("wall_ns");
@@ -31,9 +31,15 @@ const struct metric *analysis_score_metric(const struct result *result)
     return metric_named(per_op ? "ns_per_op" : "wall_ns");
 }
 
+const struct metric *analysis_score_metric(const struct result *result)
+{
+    return result->score_count > 0 ? &result->scores->value
+                                   : built_in_score(result);
+}
+
 static const struct metric *time_metric(const struct result *result)
 {
-    const struct metric *score = analysis_score_metric(result);
+    const struct metric *score = built_in_score(result);
     return score->higher_is_better ? metric_named("ns_per_op") : score;
 }
 
@@ -50,8 +56,10 @@ static bool lacks_releases(const struct result *result)
 
 const struct metric *analysis_cost_metric(const struct result *result)
 {
-    const struct metric *score = analysis_score_metric(result);
-    if (score == metric_named("latency_mean_ns") && !lacks_releases(result))
+    if (result->score_count > 0)
+        return &result->scores->cost;
+    if (built_in_score(result) == metric_named("latency_mean_ns") &&
+        !lacks_releases(result))
         return metric_named("latency_with_release_ns");
     return time_metric(result);
 }

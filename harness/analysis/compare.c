@@ -57,7 +57,7 @@ static struct comparison *add_comparison(struct result *result,
 
 /* For counts that are sometimes 0, and so have no logarithm: the mean of new
  * less `limit` times old. */
-static struct summary excess_of(struct match match, enum criterion criterion,
+static struct summary excess_of(struct match match, struct criterion criterion,
                                 double limit, bool paired, double confidence)
 {
     if (!paired) {
@@ -110,25 +110,25 @@ static enum verdict verdict_of_excess(struct summary excess)
 }
 
 static void judge(struct result *result, struct match match,
-                  enum criterion criterion,
+                  struct criterion criterion,
                   const struct compare_request *request, double confidence)
 {
-    const struct metric *metric = criterion_metric(criterion);
+    const struct metric *metric = criterion.metric;
     struct summary old = criterion_summary(criterion, match.old, confidence),
                    new = criterion_summary(criterion, match.new, confidence);
     if ((old.n == 0) != (new.n == 0))
-        leave_out(result, match.new,
-                  text_format("only one side has a figure for %s",
-                              criterion_names[criterion]));
+        leave_out(
+            result, match.new,
+            text_format("only one side has a figure for %s", criterion.name));
     if (old.n == 0 || new.n == 0)
         return;
     /* Memory and counts follow a round's data, not the machine's mood. */
-    bool paired = request->same_seed && (criterion == CRITERION_RSS ||
-                                         criterion == CRITERION_COLLECTIONS);
+    bool paired =
+        request->same_seed && (criterion.index == CRITERION_RSS ||
+                               criterion.index == CRITERION_COLLECTIONS);
     struct ratio ratio = ratio_of_match(match, metric, paired, confidence);
-    struct comparison *row =
-        add_comparison(result, match.new, criterion_names[criterion]);
-    row->advisory = !(request->judged & (1U << criterion));
+    struct comparison *row = add_comparison(result, match.new, criterion.name);
+    row->advisory = !(request->judged & (1U << criterion.index));
     row->ratio = ratio.value;
     row->low = ratio.low;
     row->high = ratio.high;
@@ -184,10 +184,12 @@ static bool compare_pair(struct result *result, struct match match,
                   text_format("the content of its %s differs", other_data));
         return false;
     }
-    for (enum criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
-        if (request->judged & (1U << criterion) ||
-            (criterion == CRITERION_TIME && request->advise_time))
-            judge(result, match, criterion, request, confidence);
+    /* A program's own score drifts with the machine, as time does. */
+    for (unsigned i = 0; i < CRITERION_COUNT + result->score_count; i++) {
+        bool drifts = i == CRITERION_TIME || i >= CRITERION_COUNT;
+        if (request->judged & (1U << i) || (drifts && request->advise_time))
+            judge(result, match, criterion_at(result, i), request, confidence);
+    }
     return true;
 }
 

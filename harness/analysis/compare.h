@@ -5,7 +5,7 @@
 #include "harness/model/result.h"
 
 struct compare_request {
-    unsigned judged;  /* Bits of enum criterion. */
+    unsigned judged;  /* One bit for each criterion's index. */
     bool advise_time; /* Show time too, without judging it. */
     bool same_seed;   /* Forks of one round then had the same data. */
 };

@@ -9,23 +9,26 @@
 const char *const criterion_names[] = {"time", "rss", "pause", "collections",
                                        NULL};
 
-const struct metric *criterion_metric(enum criterion criterion)
+struct criterion criterion_at(const struct result *result, unsigned index)
 {
     static const char *const metrics[] = {"wall_ns", "peak_rss_bytes",
                                           "pause_p99_ns", "collections"};
-    return metric_named(metrics[criterion]);
+    if (index < CRITERION_COUNT)
+        return (struct criterion){index, criterion_names[index],
+                                  metric_named(metrics[index])};
+    const struct score *score = &result->scores[index - CRITERION_COUNT];
+    return (struct criterion){index, score->name, &score->cost};
 }
 
-double criterion_value(enum criterion criterion, const struct fork *fork)
+double criterion_value(struct criterion criterion, const struct fork *fork)
 {
-    double value = metric_value(criterion_metric(criterion), fork);
-    bool never_paused =
-        criterion == CRITERION_PAUSE && isnan(value) &&
-        metric_value(criterion_metric(CRITERION_COLLECTIONS), fork) == 0;
+    double value = metric_value(criterion.metric, fork);
+    bool never_paused = criterion.index == CRITERION_PAUSE && isnan(value) &&
+                        metric_value(metric_named("collections"), fork) == 0;
     return never_paused ? 0 : value;
 }
 
-struct summary criterion_summary(enum criterion criterion,
+struct summary criterion_summary(struct criterion criterion,
                                  const struct bench_case *bench,
                                  double confidence)
 {
@@ -37,7 +40,7 @@ struct summary criterion_summary(enum criterion criterion,
     return summary;
 }
 
-bool comparison_explain_zero(struct comparison *row, enum criterion criterion,
+bool comparison_explain_zero(struct comparison *row, struct criterion criterion,
                              const struct bench_case *old,
                              const struct bench_case *new)
 {
@@ -45,7 +48,7 @@ bool comparison_explain_zero(struct comparison *row, enum criterion criterion,
                    after = criterion_summary(criterion, new, ANY_CONFIDENCE);
     if (before.min != 0 && after.min != 0)
         return false;
-    const struct metric *metric = criterion_metric(criterion);
+    const struct metric *metric = criterion.metric;
     row->ratio = row->low = row->high = NAN;
     row->message =
         text_format("from %s to %s", metric_show(metric, before.mean).text,
@@ -65,13 +68,16 @@ struct comparison *comparison_add(struct result *result,
     return row;
 }
 
-bool criteria_parse(const struct words *names, unsigned *bits,
-                    struct error *err)
+bool criteria_parse(const struct result *result, const struct words *names,
+                    unsigned *bits, struct error *err)
 {
+    const char *known[CRITERION_COUNT + MAX_SCORES + 1] = {NULL};
+    for (unsigned i = 0; i < CRITERION_COUNT + result->score_count; i++)
+        known[i] = criterion_at(result, i).name;
     *bits = 0;
     for (size_t i = 0; i < names->count; i++) {
         uint64_t index;
-        if (!units_parse_choice(names->items[i], criterion_names, &index, err))
+        if (!units_parse_choice(names->items[i], known, &index, err))
             return error_prefix(err, "--metric: ");
         *bits |= 1U << index;
     }

@@ -5,22 +5,28 @@
 #include "harness/analysis/figures.h"
 #include "harness/base/text.h"
 
-enum criterion {
+/* A result's scores are numbered on from the last of these. */
+enum {
     CRITERION_TIME,
     CRITERION_RSS,
     CRITERION_PAUSE,
     CRITERION_COLLECTIONS,
     CRITERION_COUNT
 };
-
 extern const char *const criterion_names[];
 
-const struct metric *criterion_metric(enum criterion criterion);
+struct criterion {
+    unsigned index;
+    const char *name;
+    const struct metric *metric; /* Lower is better. */
+};
+
+struct criterion criterion_at(const struct result *result, unsigned index);
 
 /* A collector that never paused has a pause of 0, where a malloc has NaN. */
-double criterion_value(enum criterion criterion, const struct fork *fork);
+double criterion_value(struct criterion criterion, const struct fork *fork);
 
-struct summary criterion_summary(enum criterion criterion,
+struct summary criterion_summary(struct criterion criterion,
                                  const struct bench_case *bench,
                                  double confidence);
 
@@ -31,12 +37,12 @@ struct comparison *comparison_add(struct result *result,
 
 /* If either side was 0 in some fork, no ratio is honest: the row gives the
  * two means instead, and true is returned. */
-bool comparison_explain_zero(struct comparison *row, enum criterion criterion,
+bool comparison_explain_zero(struct comparison *row, struct criterion criterion,
                              const struct bench_case *old,
                              const struct bench_case *new);
 
-/* Sets one bit, 1 << criterion, for each name. */
-bool criteria_parse(const struct words *names, unsigned *bits,
-                    struct error *err);
+/* Sets one bit, 1 << index, for each name. */
+bool criteria_parse(const struct result *result, const struct words *names,
+                    unsigned *bits, struct error *err);
 
 #endif

@@ -34,6 +34,8 @@ const struct metric *pairing_time_metric(const struct bench_case *const *cases,
                                          size_t count,
                                          const struct metric *wall)
 {
+    if (wall && wall->topic == TOPIC_OWN)
+        return wall;
     const struct metric *own = metric_named("own_ns");
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0;

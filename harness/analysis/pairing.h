@@ -41,7 +41,8 @@ struct pairing pairing_inverse(struct pairing pairing);
  * if that is not bounded. */
 double pairing_widest_gap(struct ratio ratio);
 
-/* Own time if every fork of these cases has it, and otherwise `wall`. */
+/* Own time if every fork of these cases has it, and otherwise `wall`. A
+ * program's own score stays as it is. */
 const struct metric *pairing_time_metric(const struct bench_case *const *cases,
                                          size_t count,
                                          const struct metric *wall);

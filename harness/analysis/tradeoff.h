@@ -1,4 +1,4 @@
-/* Time against memory, for the cases of one benchmark. */
+/* Time, or another figure, against memory, for the cases of one benchmark. */
 #ifndef GCBENCH_ANALYSIS_TRADEOFF_H
 #define GCBENCH_ANALYSIS_TRADEOFF_H
 
@@ -6,12 +6,12 @@
 
 struct tradeoff {
     const struct case_view *view;
-    double wall_ns, peak_rss_bytes; /* The mean, and the most of any fork. */
+    double figure, peak_rss_bytes; /* The mean, and the most of any fork. */
     bool efficient; /* No other case is both smaller and faster. */
 };
 
 /* The cases that are ok, by rising memory; the caller frees the list. */
 struct tradeoff *tradeoffs_of(const struct benchmark_view *benchmark,
-                              size_t *count);
+                              const struct metric *metric, size_t *count);
 
 #endif

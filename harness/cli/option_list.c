@@ -39,6 +39,9 @@ const struct option_row option_list[] = {
     {"ready", OPTION_TEXT, TAKES_PROGRAM, AT(steps.ready), "COMMAND",
      .help = "repeat this until it exits 0, before the load; default: wait "
              "until the server is idle"},
+    {"score", OPTION_FILES, TAKES_RUNS, AT(scores), "NAME:higher|lower:REGEX",
+     .help = "read a figure from the output of the program or its load: the "
+             "first group of the last match. Repeatable; the first one ranks"},
     {"show-output", OPTION_FLAG, TAKES_PROGRAM, AT(show_output),
      .help = "show the command's output, on standard error"},
     {"threads", OPTION_AXIS, TAKES_WORKLOADS, 0, "N,...",
@@ -83,8 +86,9 @@ const struct option_row option_list[] = {
      .min_percent = 50, .max_percent = 99.9999},
 
     {"metric", OPTION_NAMES, TAKES_JUDGING, AT(metrics), "NAME,...",
-     .help = "what to judge: time, rss, pause or collections; default: "
-             "time,rss for gate, and rss,collections for compare"},
+     .help = "what to judge: time, rss, pause, collections or the name of a "
+             "--score; default: rss and time or the first score for gate, and "
+             "rss,collections for compare"},
     {"min-rounds", OPTION_NUMBER, FOR_GATE, AT(min_rounds), "N",
      "pairs before a benchmark may be decided", COUNT(1, 1000000)},
     {"max-rounds", OPTION_NUMBER, FOR_GATE, AT(max_rounds), "N",

@@ -9,6 +9,7 @@
 #include "harness/cli/run_options.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/suspend.h"
+#include "harness/program/score_option.h"
 #include "harness/report/kinds/kind_list.h"
 #include "harness/resolve/install.h"
 
@@ -22,6 +23,17 @@ static bool load_trace(struct workbench *bench, struct error *err)
     free(path);
     request->trace = &bench->trace;
     return ok;
+}
+
+static bool read_scores(struct workbench *bench, struct error *err)
+{
+    for (size_t i = 0; i < bench->options->scores.count; i++)
+        if (!score_option_parse(&bench->result, bench->options->scores.items[i],
+                                err))
+            return false;
+    bench->settings.scores = bench->result.scores;
+    bench->settings.score_count = bench->result.score_count;
+    return true;
 }
 
 static bool choose_interleaving(struct workbench *bench, struct error *err)
@@ -55,7 +67,8 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     result_init(&bench->result, options->command);
     suspend_catch();
     return run_options_apply(&bench->settings, options, err) &&
-           choose_interleaving(bench, err) && load_trace(bench, err) &&
+           read_scores(bench, err) && choose_interleaving(bench, err) &&
+           load_trace(bench, err) &&
            plan_build(&bench->plan, &options->plan, err);
 }
 

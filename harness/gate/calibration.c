@@ -17,7 +17,7 @@ static void add_noise(const struct keeper *keeper, size_t benchmark,
     struct result *result = keeper->session->result;
     *APPEND(result->noise, result->noise_count) = (struct noise_level){
         analysis_benchmark_name(keeper_baseline(keeper, benchmark)),
-        text_copy(criterion_names[keeper->criteria[metric]]),
+        text_copy(keeper->criteria[metric].name),
         summary_of(logs, observed->pairs, result->confidence).sd,
         (int64_t)observed->pairs};
     free(logs);

@@ -44,15 +44,14 @@ static void add_comparison(const struct keeper *keeper, const struct gate *gate,
     const struct bench_case *baseline = keeper_baseline(keeper, benchmark);
     struct ratio ratio = sequential_interval(test->seen, keeper->rules.alpha);
 
-    struct comparison *row =
-        comparison_add(keeper->session->result, baseline,
-                       criterion_names[keeper->criteria[metric]]);
+    struct comparison *row = comparison_add(keeper->session->result, baseline,
+                                            keeper->criteria[metric].name);
     row->ratio = ratio.value;
     row->low = ratio.low;
     row->high = ratio.high;
     row->verdict = test->verdict;
     row->pairs = (int64_t)test->seen.count;
-    if (keeper->criteria[metric] == CRITERION_TIME) {
+    if (keeper->criteria[metric].index == CRITERION_TIME) {
         const struct bench_case *sides[] = {baseline, baseline + 1};
         row->time = pairing_time_metric(sides, 2, NULL) ? JUDGED_OWN_TIME
                                                         : JUDGED_WALL_TIME;

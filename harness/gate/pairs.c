@@ -24,11 +24,13 @@ void keeper_init(struct keeper *keeper, struct session *session,
 
     keeper->rules.benchmarks = session->result->case_count / 2;
     keeper->rules.metrics = 0;
-    for (enum criterion criterion = 0; criterion < CRITERION_COUNT; criterion++)
-        if (request->criteria & 1U << criterion)
-            keeper->criteria[keeper->rules.metrics++] = criterion;
+    for (unsigned i = 0; i < CRITERION_COUNT + session->result->score_count;
+         i++)
+        if (request->criteria & 1U << i)
+            keeper->criteria[keeper->rules.metrics++] =
+                criterion_at(session->result, i);
     keeper->rules.may_slice =
-        request->interleaving.on && keeper->criteria[0] == CRITERION_TIME;
+        request->interleaving.on && keeper->criteria[0].index == CRITERION_TIME;
     keeper->observed =
         memory_new(keeper->rules.benchmarks, sizeof *keeper->observed);
     session->time_limit_ns = request->max_time_ns;
@@ -56,13 +58,13 @@ const struct bench_case *keeper_baseline(const struct keeper *keeper,
     return &keeper->session->result->cases[2 * benchmark];
 }
 
-static double log_ratio(enum criterion criterion, const struct fork *baseline,
+static double log_ratio(struct criterion criterion, const struct fork *baseline,
                         const struct fork *candidate)
 {
     const struct metric *own = metric_named("own_ns");
     double own_ratio =
         metric_value(own, candidate) / metric_value(own, baseline);
-    if (criterion == CRITERION_TIME && isfinite(log(own_ratio)))
+    if (criterion.index == CRITERION_TIME && isfinite(log(own_ratio)))
         return log(own_ratio);
     return log(fmax(criterion_value(criterion, candidate), NEXT_TO_NONE) /
                fmax(criterion_value(criterion, baseline), NEXT_TO_NONE));

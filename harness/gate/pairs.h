@@ -12,7 +12,7 @@
 struct gate_request {
     /* Its counts, and whether it may slice, are filled in. */
     struct gate_rules rules;
-    unsigned criteria; /* Bits of enum criterion. */
+    unsigned criteria; /* One bit for each criterion's index. */
     int64_t max_time_ns;
     const struct result *history; /* May be NULL. */
     struct interleave_choice interleaving;
@@ -23,8 +23,9 @@ struct keeper {
     struct gate_rules rules;
     int64_t max_time_ns;
     struct interleave_rules slices;
-    enum criterion criteria[CRITERION_COUNT]; /* Of each metric. */
-    struct pair_log *observed;                /* For each benchmark. */
+    struct criterion
+        criteria[CRITERION_COUNT + MAX_SCORES]; /* Of each metric. */
+    struct pair_log *observed;                  /* For each benchmark. */
 };
 
 void keeper_init(struct keeper *keeper, struct session *session,

@@ -223,12 +223,20 @@ const struct metric metric_list[] = {
     {0},
 };
 
-const struct metric *metric_named(const char *name)
+const struct metric *metric_find(const char *name)
 {
     for (const struct metric *metric = metric_list; metric->name; metric++)
         if (strcmp(metric->name, name) == 0)
             return metric;
-    abort();
+    return NULL;
+}
+
+const struct metric *metric_named(const char *name)
+{
+    const struct metric *metric = metric_find(name);
+    if (!metric)
+        abort();
+    return metric;
 }
 
 double metric_value(const struct metric *metric, const struct fork *fork)

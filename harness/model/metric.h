@@ -18,6 +18,7 @@ enum metric_unit {
 /* Reports make one table of each topic. */
 enum metric_topic {
     TOPIC_SCORE,
+    TOPIC_OWN, /* A program's own scores. */
     TOPIC_LATENCY,
     TOPIC_COST,
     TOPIC_MEMORY,
@@ -48,6 +49,9 @@ struct metric {
 
 /* Up to one whose name is NULL. */
 extern const struct metric metric_list[];
+
+/* NULL if the table has none. */
+const struct metric *metric_find(const char *name);
 
 /* `name` must be in the table. */
 const struct metric *metric_named(const char *name)

@@ -123,6 +123,8 @@ const struct shape result_shape = SHAPE(
     SCALAR(INT, OPTIONAL, elapsed_ns, "of the whole run"),
     SCALAR(OBJECT, ALWAYS, machine, "what it ran on"),
     SCALAR(OBJECT, ALWAYS, build, "gcbench's version, compiler and flags"),
+    LIST(OPTIONAL, scores, score_count, score_shape,
+         "of --score; the first one ranks"),
     LIST(OPTIONAL, sensors, sensor_count, sensor_shape,
          "over the run; at most 256, evenly thinned"),
     NESTED(POINTER, OPTIONAL, stopping, stopping_shape,
@@ -223,6 +225,20 @@ void result_warn_of(struct result *result, const char *code,
     *APPEND(result->warnings, result->warning_count) =
         (struct warning){text_copy(code), text_vformat(format, args)};
     va_end(args);
+}
+
+const struct metric *result_next_metric(const struct result *result,
+                                        const struct metric *metric)
+{
+    if (!metric)
+        return metric_list;
+    if (metric->topic != TOPIC_OWN && metric[1].name)
+        return metric + 1;
+    size_t next = 0;
+    while (metric->topic == TOPIC_OWN &&
+           metric != &result->scores[next++].value)
+        continue;
+    return next < result->score_count ? &result->scores[next].value : NULL;
 }
 
 bool result_has_status(const struct result *result, enum status status)

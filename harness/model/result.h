@@ -7,6 +7,7 @@
 #include "harness/model/findings.h"
 #include "harness/model/fork.h"
 #include "harness/model/interleaving.h"
+#include "harness/model/score.h"
 
 #define RESULT_VERSION 1
 
@@ -100,6 +101,8 @@ struct result {
     char *command_line, *work_arguments, *started_at;
     int64_t elapsed_ns;
     json_t *machine, *build;
+    struct score *scores;
+    size_t score_count;
     struct sensor_reading *sensors;
     size_t sensor_count;
     struct stopping *stopping;
@@ -147,6 +150,11 @@ void result_warn_of(struct result *result, const char *code,
                     const char *subject, const char *format, ...);
 
 bool result_has_warning(const struct result *result, const char *code);
+
+/* The metric after `metric`, or the first for NULL: those of the table, and
+ * then the scores. NULL after the last. */
+const struct metric *result_next_metric(const struct result *result,
+                                        const struct metric *metric);
 
 /* Whether any case ended so. */
 bool result_has_status(const struct result *result, enum status status);

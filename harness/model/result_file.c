@@ -47,6 +47,10 @@ static bool read_result(struct result *result, json_t *json, struct error *err)
         return error_set(err, ".version: expected a whole number from 1");
     if (!shape_from_json(&result_shape, result, json, err))
         return false;
+    if (result->score_count > MAX_SCORES)
+        return error_set(err, ".scores: expected at most %d", MAX_SCORES);
+    for (size_t i = 0; i < result->score_count; i++)
+        score_bind(&result->scores[i]);
     if (!(result->confidence >= 0.5 && result->confidence <= MAX_CONFIDENCE))
         return error_set(err, ".confidence: expected a number from 0.5 to %g",
                          MAX_CONFIDENCE);
@@ -163,6 +167,30 @@ static void absorb(struct result *whole, struct result *part, const char *file)
     whole->complete &= part->complete;
 }
 
+/* Keeps the first file's scores for as far as every file defines them alike. */
+static void share_scores(struct result *whole, struct result *part,
+                         bool is_first)
+{
+    if (is_first) {
+        whole->scores = part->scores;
+        whole->score_count = part->score_count;
+        part->scores = NULL;
+        part->score_count = 0;
+        return;
+    }
+    size_t same = 0;
+    while (same < LESSER(whole->score_count, part->score_count) &&
+           text_equal(whole->scores[same].name, part->scores[same].name) &&
+           whole->scores[same].better == part->scores[same].better)
+        same++;
+    if (same < GREATER(whole->score_count, part->score_count))
+        result_warn(whole, "scores",
+                    "the files do not have the same --score options, so not "
+                    "all are shown");
+    while (whole->score_count > same)
+        shape_release(&score_shape, &whole->scores[--whole->score_count]);
+}
+
 bool result_load_several(struct result *whole, const struct words *paths,
                          struct error *err)
 {
@@ -182,6 +210,8 @@ bool result_load_several(struct result *whole, const struct words *paths,
                 "only one of %s and %s is in sample mode, whose times include "
                 "the clock; measure both with one --mode",
                 paths->items[0], paths->items[i]);
+        if (ok)
+            share_scores(whole, &part, i == 0);
         same_mode &= part.mode == whole->mode;
         whole->seed = part.seed == whole->seed ? part.seed : UNKNOWN;
         if (ok)

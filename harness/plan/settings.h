@@ -33,6 +33,8 @@ struct run_settings {
     const struct words *command;
     char *program_path, *input;
     struct program_steps steps;
+    const struct score *scores;
+    size_t score_count;
     bool show_output;
 
     bool replays_trace; /* A trace cannot judge a collector. */

@@ -217,6 +217,25 @@ static bool take_more_phase(struct intake *intake, char *fields,
                 fields, err);
 }
 
+/* It comes before the record of its own iteration. */
+static bool take_score(struct intake *intake, char *fields, struct error *err)
+{
+    struct fork *fork = &intake->fork;
+    const char *name, *text;
+    if (!next_field(&fields, &name, &text))
+        return error_set(err, "expected a name and a value");
+    const struct iteration *first = fork_first_measured(fork);
+    double earlier =
+        first ? (double)(fork->iterations + fork->iteration_count - first) : 0;
+    if (!fork->scores)
+        fork->scores = json_object();
+    double sum =
+        earlier * json_number_value(json_object_get(fork->scores, name)) +
+        strtod(text, NULL);
+    json_object_set_new(fork->scores, name, json_real(sum / (earlier + 1)));
+    return true;
+}
+
 static bool take_doubt(struct intake *intake, char *fields, struct error *err)
 {
     const char *name, *code;
@@ -261,6 +280,7 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         {"holder", take_holder},
         {"fail", take_failure},
         {"doubt", take_doubt},
+        {"score", take_score},
         {"measuring", take_measuring},
     };
     for (size_t i = 0; i < COUNT_OF(takers); i++)

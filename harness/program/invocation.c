@@ -97,6 +97,9 @@ void invocation_measure(struct launch *launch,
     words_add(argv, "iterations=%" PRIu64, measurement->benchmark->iterations);
     words_add(argv, "show-output=%d", settings->show_output);
     add_steps(argv, settings);
+    for (size_t i = 0; i < settings->score_count; i++)
+        words_add(argv, "score=%s:%s", settings->scores[i].name,
+                  settings->scores[i].pattern);
     add_variables(argv, measurement->allocator);
     end(launch, settings);
 }

@@ -28,6 +28,12 @@ bool report_is_short(const struct report *report)
            report->kind->shows_scores && !report->style.details;
 }
 
+const struct metric *report_tuned_metric(const struct report *report)
+{
+    return report->result->score_count > 0 ? report->analysis->score
+                                           : metric_named("wall_ns");
+}
+
 bool report_has_server(const struct report *report)
 {
     return report->result->case_count > 0 &&
@@ -75,6 +81,8 @@ struct score_unit report_score_unit(const struct report *report,
                                     enum time_unit fallback)
 {
     const struct metric *score = report->analysis->score;
+    if (score->topic == TOPIC_OWN)
+        return (struct score_unit){1, brief_format("%s", score->name)};
     enum time_unit unit =
         report->style.time_unit ? report->style.time_unit : fallback;
     if (unit == TIME_UNIT_AUTO)

@@ -100,6 +100,8 @@ const char *interleave_obstacle(const struct session *session,
     if (steps->load || steps->prepare || steps->conclude)
         return "a load, --prepare or --conclude of one side would meet the "
                "other";
+    if (session->settings->score_count > 0)
+        return "a program's own clock runs on while it waits for its turn";
     if (session->settings->wrapper.count > 0)
         return "the wrapper would take turns too";
 

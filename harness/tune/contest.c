@@ -24,7 +24,7 @@ enum {
 
 struct contender {
     struct candidate *candidate;
-    double log_ns;
+    double log_cost;
 };
 
 struct lineup {
@@ -39,8 +39,8 @@ static void lineup_add(struct lineup *lineup, struct candidate *candidate)
 
 static int compare_contenders(const void *left, const void *right)
 {
-    return ORDER(((const struct contender *)left)->log_ns,
-                 ((const struct contender *)right)->log_ns);
+    return ORDER(((const struct contender *)left)->log_cost,
+                 ((const struct contender *)right)->log_cost);
 }
 
 /* The caller frees the list. */
@@ -54,8 +54,8 @@ static const struct bench_case **cases_of(const struct tuner *tuner,
     return cases;
 }
 
-static double mean_log_ns(const struct bench_case *bench,
-                          const struct metric *time, int64_t after_round)
+static double mean_log_cost(const struct bench_case *bench,
+                            const struct metric *time, int64_t after_round)
 {
     double sum = 0, count = 0;
     for (size_t i = 0; i < bench->fork_count; i++) {
@@ -80,9 +80,9 @@ static void sort_fitting(const struct tuner *tuner, struct lineup *lineup,
 
     const struct bench_case **cases = cases_of(tuner, lineup);
     const struct metric *time =
-        pairing_time_metric(cases, kept, metric_named("wall_ns"));
+        pairing_time_metric(cases, kept, tuner_cost(tuner));
     for (size_t i = 0; i < kept; i++)
-        lineup->items[i].log_ns = mean_log_ns(cases[i], time, after_round);
+        lineup->items[i].log_cost = mean_log_cost(cases[i], time, after_round);
     free(cases);
     if (kept > 1)
         qsort(lineup->items, kept, sizeof *lineup->items, compare_contenders);
@@ -169,7 +169,7 @@ static size_t count_leaders(const struct tuner *tuner,
 {
     const struct bench_case **cases = cases_of(tuner, lineup);
     struct answer answer =
-        answer_of(cases, lineup->count, SCHEDULE_RACE, metric_named("wall_ns"),
+        answer_of(cases, lineup->count, SCHEDULE_RACE, tuner_cost(tuner),
                   tuner->session->result->confidence);
     free(answer.ranking.standings);
     free(cases);
@@ -217,7 +217,7 @@ struct podium tune_contest(struct tuner *tuner)
     sort_fitting(tuner, &all, -1);
     for (size_t i = 0;
          i < all.count &&
-         all.items[i].log_ns - all.items[0].log_ns <= log(PLAUSIBLE_RATIO);
+         all.items[i].log_cost - all.items[0].log_cost <= log(PLAUSIBLE_RATIO);
          i++) {
         bool duels = can_duel(tuner, all.items[i].candidate);
         struct lineup *own = duels ? &duellists : &racers;

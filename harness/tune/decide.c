@@ -61,7 +61,8 @@ static const struct candidate *default_to_beat(struct tuner *tuner,
         const struct candidate *plain =
             tuner_try(tuner, tuner->bases->items[i], "");
         if (plain && plain->eligible && tuner_fits(tuner, plain) &&
-            (!best || tuner_time_ns(tuner, plain) < tuner_time_ns(tuner, best)))
+            (!best ||
+             tuner_median_cost(tuner, plain) < tuner_median_cost(tuner, best)))
             best = plain;
     }
     return best ? best : own;
@@ -96,8 +97,8 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
             result->cases[pair[i]].stage = STAGE_REJECTED;
         return false;
     }
-    struct ratio speedup = ratio_of_cases(
-        untuned, tuned, metric_named("wall_ns"), result->confidence);
+    struct ratio speedup =
+        ratio_of_cases(untuned, tuned, tuner_cost(tuner), result->confidence);
     /* Settings that gain nothing for sure are not worth having. */
     bool keep_default = !(speedup.low > 1) && tuner_fits(tuner, plain) &&
                         held_up(tuner, plain, untuned);

@@ -195,8 +195,8 @@ static struct candidate *fastest_untuned_malloc(const struct tuner *tuner)
         if (!is_ok(tuner, candidate) || spec->known->backend->collects ||
             !untuned)
             continue;
-        if (!best ||
-            tuner_time_ns(tuner, candidate) < tuner_time_ns(tuner, best))
+        if (!best || tuner_median_cost(tuner, candidate) <
+                         tuner_median_cost(tuner, best))
             best = candidate;
     }
     return best;

@@ -31,11 +31,18 @@ const struct bench_case *tuner_case(const struct tuner *tuner,
     return &tuner->session->result->cases[candidate->index];
 }
 
-double tuner_time_ns(const struct tuner *tuner,
-                     const struct candidate *candidate)
+const struct metric *tuner_cost(const struct tuner *tuner)
 {
-    return summary_of_case(tuner_case(tuner, candidate),
-                           metric_named("wall_ns"), 0.95)
+    const struct result *result = tuner->session->result;
+    return result->score_count > 0 ? &result->scores->cost
+                                   : metric_named("wall_ns");
+}
+
+double tuner_median_cost(const struct tuner *tuner,
+                         const struct candidate *candidate)
+{
+    return summary_of_case(tuner_case(tuner, candidate), tuner_cost(tuner),
+                           0.95)
         .median;
 }
 

@@ -59,8 +59,11 @@ void tuner_run_round(struct tuner *tuner, struct candidate *const *candidates,
 
 const struct bench_case *tuner_case(const struct tuner *tuner,
                                     const struct candidate *candidate);
-double tuner_time_ns(const struct tuner *tuner,
-                     const struct candidate *candidate);
+
+/* What is to be made small: wall time, or the program's first score. */
+const struct metric *tuner_cost(const struct tuner *tuner);
+double tuner_median_cost(const struct tuner *tuner,
+                         const struct candidate *candidate);
 
 /* The most that any fork of the case used. */
 int64_t tuner_peak_bytes(const struct bench_case *bench);

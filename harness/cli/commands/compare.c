@@ -33,13 +33,12 @@ static bool prepare(struct result *result, struct compare_request *request,
                          "compare takes saved results; for allocators, run: "
                          "gcbench --alloc=%s,%s",
                          first, options->operands.items[1]);
-    if (!criteria_parse(&options->metrics, &request->judged, err))
+    if (!result_load_several(result, &options->operands, err) ||
+        !criteria_parse(result, &options->metrics, &request->judged, err))
         return false;
     request->advise_time = request->judged == 0;
     if (request->advise_time)
         request->judged = 1U << CRITERION_RSS | 1U << CRITERION_COLLECTIONS;
-    if (!result_load_several(result, &options->operands, err))
-        return false;
     request->same_seed = result->seed != UNKNOWN;
     result->confidence = isnan(options->confidence) ? DEFAULT_VERDICT_CONFIDENCE
                                                     : options->confidence;

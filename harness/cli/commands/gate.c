@@ -36,10 +36,20 @@ static bool read_request(struct gate_request *request,
             "gate needs --baseline=SPEC, and --candidate=SPEC or --calibrate");
     if (request->rules.min_pairs > request->rules.max_pairs)
         return error_set(err, "--min-rounds is above --max-rounds");
-    if (!criteria_parse(&options->metrics, &request->criteria, err))
+    return true;
+}
+
+static bool choose_criteria(unsigned *criteria, const struct workbench *bench,
+                            struct error *err)
+{
+    if (!criteria_parse(&bench->result, &bench->options->metrics, criteria,
+                        err))
         return false;
-    if (!request->criteria)
-        request->criteria = 1U << CRITERION_TIME | 1U << CRITERION_RSS;
+    unsigned first_score = CRITERION_COUNT;
+    if (!*criteria)
+        *criteria = 1U << CRITERION_RSS |
+                    1U << (bench->result.score_count > 0 ? first_score
+                                                         : CRITERION_TIME);
     return true;
 }
 
@@ -92,6 +102,7 @@ static int gate(struct options *options, struct error *err)
     struct result history = {0};
     int status = EXIT_USAGE;
     if (workbench_plan(&bench, options, err) &&
+        choose_criteria(&request.criteria, &bench, err) &&
         plan_check_size(2 * (double)bench.plan.benchmark_count, err) &&
         load_history(&history, options->history, err) &&
         open_side(&bench, options->baseline, "baseline", request.criteria,

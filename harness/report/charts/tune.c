@@ -14,32 +14,32 @@ static void add_candidate(struct chart *chart, const struct tradeoff *point)
         i++;
     if (i == chart->series_count)
         chart_add_series(chart, name ? name : "", name, SERIES_MARKERS);
-    series_add(&chart->series[i], point->peak_rss_bytes, point->wall_ns, NAN);
+    series_add(&chart->series[i], point->peak_rss_bytes, point->figure, NAN);
 }
 
-static void add_search(struct gallery *gallery, const struct result *result,
+static void add_search(struct gallery *gallery, const struct report *report,
                        const struct benchmark_view *search)
 {
+    const struct result *result = report->result;
+    const struct metric *metric = report_tuned_metric(report);
     struct chart chart = {text_copy("The search"),
                           {"Peak RSS", UNIT_BYTES, .logarithmic = true,
                            .rule = (double)result->tuning->budget_bytes},
-                          {"Time", UNIT_NS, .logarithmic = true}};
+                          {metric->title, metric->unit, .logarithmic = true}};
     size_t count;
-    struct tradeoff *points = tradeoffs_of(search, &count);
+    struct tradeoff *points = tradeoffs_of(search, metric, &count);
     for (size_t i = 0; i < count; i++)
         add_candidate(&chart, &points[i]);
     struct series *series =
         chart_add_series(&chart, "best trade-offs", NULL, SERIES_DOTTED);
     for (size_t i = 0; i < count; i++)
         if (points[i].efficient)
-            series_add(series, points[i].peak_rss_bytes, points[i].wall_ns,
-                       NAN);
+            series_add(series, points[i].peak_rss_bytes, points[i].figure, NAN);
     series = chart_add_series(&chart, "recommended", NULL, SERIES_RINGS);
     for (size_t i = 0; result->recommendation && i < count; i++)
         if (text_equal(points[i].view->data->allocator.label,
                        result->recommendation->spec))
-            series_add(series, points[i].peak_rss_bytes, points[i].wall_ns,
-                       NAN);
+            series_add(series, points[i].peak_rss_bytes, points[i].figure, NAN);
     free(points);
     gallery_add(gallery, &chart);
 }
@@ -49,7 +49,7 @@ void charts_tune(struct gallery *gallery, const struct report *report)
     const struct analysis *analysis = report->analysis;
     if (!report->result->tuning || analysis->benchmark_count == 0)
         return;
-    add_search(gallery, report->result, analysis->benchmarks);
+    add_search(gallery, report, analysis->benchmarks);
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
         if (analysis->benchmarks[i].cases[0]->data->stage != STAGE_CONFIRM)
             continue;

@@ -36,7 +36,8 @@ static void write_bencher(FILE *out, const struct report *report)
         json_t *measures = json_object();
         add_measure(measures, "latency",
                     report_summary(report, view, report->analysis->time));
-        for (const struct metric *metric = metric_list; metric->name; metric++)
+        for (const struct metric *metric = NULL;
+             (metric = result_next_metric(report->result, metric));)
             add_measure(measures, metric->name,
                         report_summary(report, view, metric));
         json_object_set_new(all, names.items[i], measures);

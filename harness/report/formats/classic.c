@@ -53,6 +53,13 @@ static void write_case(FILE *out, const struct report *report,
     write_phases(out, bench, fork_first_measured(fork));
     fprintf(out, "Completed in %.0f msec\n",
             mean_of(report, bench, "wall_ns") / (double)MS_NS);
+    for (size_t i = 0; i < report->result->score_count; i++) {
+        const struct metric *score = &report->result->scores[i].value;
+        write_line(out, text_format("Score %s is %.6g", score->name,
+                                    summary_of_case(bench, score,
+                                                    report->result->confidence)
+                                        .mean));
+    }
     double collections = mean_of(report, bench, "collections"),
            heap_bytes = mean_of(report, bench, "heap_bytes");
     if (isfinite(collections))

@@ -6,7 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/report/report.h"
 
-static void write_text(FILE *out, const char *given)
+static void write_cell(FILE *out, const char *given)
 {
     char *text = text_blank_controls(text_copy(given ? given : ""));
     /* A spreadsheet would take these for the start of a formula. */
@@ -15,8 +15,21 @@ static void write_text(FILE *out, const char *given)
     fprintf(out, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
     for (const char *at = text; *at; at++)
         fprintf(out, *at == '"' ? "\"%c" : "%c", *at);
-    fputs(quoted ? "\"," : ",", out);
+    fputs(quoted ? "\"" : "", out);
     free(text);
+}
+
+static void write_text(FILE *out, const char *text)
+{
+    write_cell(out, text);
+    fputc(',', out);
+}
+
+static void write_titles(FILE *out, const struct metric *metric)
+{
+    fputc(',', out);
+    write_text(out, metric->name);
+    write_cell(out, brief_format("%s_error", metric->name).text);
 }
 
 static void write_number(FILE *out, double value)
@@ -38,15 +51,16 @@ static void write_row(FILE *out, const struct report *report,
                         ? ""
                         : report->result->sources[bench->source].file);
     write_text(out, bench->message);
-    fprintf(out, "%s,%" PRId64 ",%zu,%s,%s", status_names[bench->status],
-            bench->threads, view->score.n, mode_names[report->result->mode],
-            unit.name.text);
+    fprintf(out, "%s,%" PRId64 ",%zu,%s,", status_names[bench->status],
+            bench->threads, view->score.n, mode_names[report->result->mode]);
+    write_cell(out, unit.name.text);
     write_number(out, view->score.mean * unit.factor);
     write_number(out, view->score.error * unit.factor);
     write_number(out, view->relative.value);
     write_number(out, view->relative.low);
     write_number(out, view->relative.high);
-    for (const struct metric *metric = metric_list; metric->name; metric++) {
+    for (const struct metric *metric = NULL;
+         (metric = result_next_metric(report->result, metric));) {
         struct summary summary = report_summary(report, view, metric);
         write_number(out, summary.mean);
         write_number(out, summary.error);
@@ -60,8 +74,9 @@ static void write_csv(FILE *out, const struct report *report)
           "forks,mode,unit,"
           "score,error,relative,relative_low,relative_high",
           out);
-    for (const struct metric *metric = metric_list; metric->name; metric++)
-        fprintf(out, ",%s,%s_error", metric->name, metric->name);
+    for (const struct metric *metric = NULL;
+         (metric = result_next_metric(report->result, metric));)
+        write_titles(out, metric);
     fputs(",stage\n", out);
 
     struct score_unit unit =

@@ -27,7 +27,8 @@ static json_t *row_json(const struct report *report,
         "real_time", shape_json_real(time), "cpu_time",
         shape_json_real(time * cpu_share), "time_unit",
         time_unit_names[unit - TIME_UNIT_NS]);
-    for (const struct metric *metric = metric_list; metric->name; metric++)
+    for (const struct metric *metric = NULL;
+         (metric = result_next_metric(report->result, metric));)
         json_object_set_new(
             row, metric->name,
             json_real(metric_value(metric, fork))); /* Not if NaN. */

@@ -190,6 +190,14 @@ static struct brief time_label(int64_t ns)
                   : brief_format("single-shot");
 }
 
+/* Viewers take more for better only in this mode. */
+static const char *jmh_mode(const struct report *report)
+{
+    return mode_names[report->analysis->score->higher_is_better
+                          ? MODE_THRPT
+                          : report->result->mode];
+}
+
 static json_t *case_json(const struct report *report,
                          const struct case_view *view, struct score_unit unit)
 {
@@ -199,7 +207,8 @@ static json_t *case_json(const struct report *report,
     if (report->result->mode == MODE_SAMPLE)
         use_histograms(primary, bench, unit.factor);
     json_t *secondary = json_object();
-    for (const struct metric *metric = metric_list; metric->name; metric++)
+    for (const struct metric *metric = NULL;
+         (metric = result_next_metric(report->result, metric));)
         if (metric != report->analysis->score)
             json_object_set_new(
                 secondary, metric->name,
@@ -210,10 +219,9 @@ static json_t *case_json(const struct report *report,
     return json_pack(
         "{ss ss+ ss sI sI si ss si si ss si so so so}", "jmhVersion",
         "gcbench " GCBENCH_VERSION, "benchmark", "gcbench.", bench->workload,
-        "mode", mode_names[report->result->mode], "threads",
-        (json_int_t)bench->threads, "forks", (json_int_t)view->score.n,
-        "warmupIterations", warmup, "warmupTime",
-        time_label(bench->warmup_ns).text, "warmupBatchSize", 1,
+        "mode", jmh_mode(report), "threads", (json_int_t)bench->threads,
+        "forks", (json_int_t)view->score.n, "warmupIterations", warmup,
+        "warmupTime", time_label(bench->warmup_ns).text, "warmupBatchSize", 1,
         "measurementIterations", (int)fork->iteration_count - warmup,
         "measurementTime", time_label(bench->iteration_ns).text,
         "measurementBatchSize", 1, "params", params_json(report, bench),

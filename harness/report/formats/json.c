@@ -8,7 +8,8 @@ static json_t *summaries_json(const struct report *report,
                               const struct bench_case *bench)
 {
     json_t *all = json_object();
-    for (const struct metric *metric = metric_list; metric->name; metric++) {
+    for (const struct metric *metric = NULL;
+         (metric = result_next_metric(report->result, metric));) {
         struct summary summary =
             summary_of_case(bench, metric, report->analysis->confidence);
         /* Unknown is null throughout, so that a script finds every name. */
@@ -86,11 +87,13 @@ static json_t *answer_json(const struct benchmark_view *benchmark)
     free(order);
 
     const struct answer *answer = &benchmark->answer;
+    const char *judged = answer_judges_own_time(answer) ? "own" : "wall";
+    if (answer->rules.metric->topic == TOPIC_OWN)
+        judged = "score";
     return json_pack("{so ss so so ss}", "benchmark",
                      shape_json_text(benchmark->name), "verdict",
                      answer_names[answer->verdict], "leaders", leaders,
-                     "within", shape_json_real(answer->within), "time",
-                     answer_judges_own_time(answer) ? "own" : "wall");
+                     "within", shape_json_real(answer->within), "time", judged);
 }
 
 static json_t *answers_json(const struct analysis *analysis)

@@ -112,10 +112,10 @@ static json_t *answers_schema(void)
     for (const char *const *name = answer_names; *name; name++)
         json_array_append_new(verdicts, json_string(*name));
     json_t *properties = json_pack(
-        "{so s{so} s{ss so} so s{s[ss]}}", "benchmark", typed("string", false),
+        "{so s{so} s{ss so} so s{s[sss]}}", "benchmark", typed("string", false),
         "verdict", "enum", verdicts, "leaders", "type", "array", "items",
         typed("string", false), "within", typed("number", true), "time", "enum",
-        "own", "wall");
+        "own", "wall", "score");
     return json_pack(
         "{ss ss s{ss so}}", "type", "array", "description",
         "one for each benchmark with several allocators. leaders are not shown "

@@ -30,42 +30,52 @@ static char *name_leaders(const struct benchmark_view *benchmark)
     return names;
 }
 
-static char *describe_winner(const struct benchmark_view *benchmark)
+static char *describe_winner(const struct benchmark_view *benchmark,
+                             const struct score *score)
 {
     struct case_view **order = benchmark_by_standing(benchmark);
     const struct case_view *next = order[order[0] == benchmark->best];
     free(order);
+    const char *best = benchmark->best->data->allocator.label;
+    if (score)
+        return text_format(
+            "%s has the best %s, %s times as good as that of the next, %s.",
+            best, score->name, view_ratio(next->relative).text,
+            next->data->allocator.label);
     return text_format("%s is fastest; the next, %s, takes %s times as long.",
-                       benchmark->best->data->allocator.label,
-                       next->data->allocator.label,
+                       best, next->data->allocator.label,
                        view_ratio(next->relative).text);
 }
 
-static char *describe_verdict(const struct benchmark_view *benchmark)
+static char *describe_verdict(const struct report *report,
+                              const struct benchmark_view *benchmark)
 {
     const struct answer *answer = &benchmark->answer;
+    const struct score *score =
+        report->result->score_count > 0 ? report->result->scores : NULL;
     if (answer->verdict == ANSWER_FASTEST)
-        return describe_winner(benchmark);
+        return describe_winner(benchmark, score);
 
+    const char *best = view_best_word(report);
+    const char *lead =
+        score ? ", and ahead of the rest" : ", and faster than the rest";
     char *leaders = name_leaders(benchmark), *sentence;
     if (answer->verdict == ANSWER_EQUIVALENT)
         sentence = text_format(
-            "%s are equivalent%s: their times are within %s of each other.",
+            "%s are equivalent%s: their %s are within %s of each other.",
             leaders,
-            benchmark->tied_count < benchmark->ranked_count
-                ? ", and faster than the rest"
-                : "",
-            show_gap(answer->within).text);
+            benchmark->tied_count < benchmark->ranked_count ? lead : "",
+            score ? "scores" : "times", show_gap(answer->within).text);
     else if (benchmark->best->score.n < 2)
-        sentence = text_format("Cannot tell which is fastest from one fork.");
+        sentence = text_format("Cannot tell which is %s from one fork.", best);
     else if (answer->within < 100)
-        sentence = text_format(
-            "Cannot tell which is fastest: %s may differ by up to %s.", leaders,
-            show_gap(answer->within).text);
+        sentence =
+            text_format("Cannot tell which is %s: %s may differ by up to %s.",
+                        best, leaders, show_gap(answer->within).text);
     else
-        sentence = text_format("Cannot tell which is fastest: there were too "
-                               "few rounds to bound the gap between %s.",
-                               leaders);
+        sentence = text_format("Cannot tell which is %s: there were too few "
+                               "rounds to bound the gap between %s.",
+                               best, leaders);
     free(leaders);
     return sentence;
 }
@@ -98,11 +108,13 @@ static void add_memory(struct document *document, const struct report *report,
     }
     if (text && least_bytes < leaders_least_bytes)
         text_append(&text, "; ",
-                    "%s needs the least, %s, and takes %s times as long",
+                    report->result->score_count > 0
+                        ? "%s needs the least, %s, and scores %s times worse"
+                        : "%s needs the least, %s, and takes %s times as long",
                     least->data->allocator.label, units_bytes(least_bytes).text,
                     units_number(least->relative.value).text);
     else if (text)
-        text_append(&text, "; ", "no slower allocator needs less");
+        text_append(&text, "; ", "no other allocator needs less");
     if (text)
         document_add(document, BLOCK_TEXT, "Memory: %s.", text);
     free(text);
@@ -143,7 +155,7 @@ void view_answer(struct document *document, const struct report *report)
         if (benchmark->ranked_count < 2)
             continue;
         char *title = view_benchmark_title(report, benchmark);
-        char *sentence = describe_verdict(benchmark);
+        char *sentence = describe_verdict(report, benchmark);
         document_add(document, BLOCK_FINDING, "%s%s%s", title,
                      *title ? ": " : "", sentence);
         free(title);

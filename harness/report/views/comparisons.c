@@ -141,6 +141,12 @@ static void add_remarks(struct document *document, const struct result *result)
                          row->benchmark ? row->benchmark : row->workload,
                          row->metric, row->message);
     }
+    for (size_t i = 0; i < result->score_count; i++)
+        if (result->scores[i].better == SCORE_HIGHER)
+            document_add(document, BLOCK_TEXT,
+                         "A higher %s is better, so its ratio is turned over: "
+                         "above 1 is worse there too.",
+                         result->scores[i].name);
     if (advised)
         document_add(document, BLOCK_TEXT,
                      "Time is only advice: between two runs, a machine's drift "

@@ -7,6 +7,7 @@ static const struct {
     const char *title;
     bool routine; /* Left out of a sweep or a short report. */
 } topics[TOPIC_COUNT] = {
+    [TOPIC_OWN] = {"Scores", false},
     [TOPIC_LATENCY] = {"Latency of one allocation", false},
     [TOPIC_COST] = {"Cost of one pass", true},
     [TOPIC_MEMORY] = {"Memory", true},
@@ -33,7 +34,8 @@ static void add_row(struct table *table, const struct report *report,
 {
     struct words cells = {0};
     bool any = false;
-    for (const struct metric *metric = metric_list; metric->name; metric++) {
+    for (const struct metric *metric = NULL;
+         (metric = result_next_metric(report->result, metric));) {
         if (metric->topic != topic)
             continue;
         struct summary summary = report_summary(report, view, metric);
@@ -63,20 +65,30 @@ static void add_clock_cost(struct document *document,
     }
 }
 
+static bool is_shown_elsewhere(const struct report *report,
+                               enum metric_topic topic)
+{
+    if (topic == TOPIC_COLLECTOR)
+        return report_is_short(report) &&
+               report->analysis->benchmark_count == 1;
+    if (topic == TOPIC_OWN)
+        return report->result->score_count == 1;
+    return topic == TOPIC_RELEASE && report_has_server(report);
+}
+
 void view_metrics(struct document *document, const struct report *report)
 {
     bool is_short = report_is_short(report);
     bool is_sweep = report->analysis->benchmark_count > 1;
     bool brief = is_short || (is_sweep && !report->style.details);
-    for (enum metric_topic topic = TOPIC_LATENCY; topic < TOPIC_COUNT;
-         topic++) {
-        bool is_in_answer = topic == TOPIC_COLLECTOR && is_short && !is_sweep;
-        if ((brief && topics[topic].routine) || is_in_answer ||
-            (topic == TOPIC_RELEASE && report_has_server(report)))
+    for (enum metric_topic topic = TOPIC_OWN; topic < TOPIC_COUNT; topic++) {
+        if ((brief && topics[topic].routine) ||
+            is_shown_elsewhere(report, topic))
             continue;
         struct table table = {0};
         view_case_keys(&table);
-        for (const struct metric *metric = metric_list; metric->name; metric++)
+        for (const struct metric *metric = NULL;
+             (metric = result_next_metric(report->result, metric));)
             if (metric->topic == topic)
                 table_column(&table, "%s", metric->title);
         for (size_t i = 0; i < report->result->case_count; i++)

@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+const char *view_best_word(const struct report *report)
+{
+    return report->result->score_count > 0 ? "best" : "fastest";
+}
+
 struct brief view_percent(double share)
 {
     return brief_format("%.6g%%", 100 * share);

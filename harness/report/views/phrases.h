@@ -24,6 +24,9 @@ struct brief view_score(const struct report *report,
 
 struct brief view_noise(const struct noise_level *noise);
 
+/* "fastest", or "best" where a program's own score ranks. */
+const char *view_best_word(const struct report *report);
+
 /* "99.9%" */
 struct brief view_percent(double share);
 

@@ -63,7 +63,8 @@ static char *alloc_option(const struct report *report)
 static bool could_interleave(const struct report *report)
 {
     const struct benchmark_view *benchmark = report->analysis->benchmarks;
-    return text_equal(benchmark->data[0]->workload, PROGRAM_WORKLOAD_NAME) &&
+    return report->result->score_count == 0 &&
+           text_equal(benchmark->data[0]->workload, PROGRAM_WORKLOAD_NAME) &&
            json_object_size(benchmark->data[0]->params) == 1 &&
            pairing_time_metric(benchmark->data, benchmark->case_count, NULL) !=
                NULL;
@@ -161,6 +162,10 @@ void view_basis(struct document *document, const struct report *report)
     if (report->analysis->cost == metric_named("latency_with_release_ns")) {
         text = text_copy(
             "Ratios are of the mean latency of an allocation and its release.");
+    } else if (report->result->score_count > 0) {
+        text = text_format(
+            "Relative is how many times worse its %s is than the best.",
+            report->result->scores->name);
     } else if (report->analysis->raced) {
         text = text_format("Ratios are of %s.", time_judged(report->analysis));
         add_interleaved(&text, report->analysis);

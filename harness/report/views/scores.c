@@ -5,7 +5,12 @@
 
 static const char *score_meaning(const struct report *report)
 {
-    const char *name = report->analysis->score->name;
+    const struct metric *score = report->analysis->score;
+    if (score->topic == TOPIC_OWN)
+        return score->higher_is_better
+                   ? "the figure printed, of which more is better"
+                   : "the figure printed, of which less is better";
+    const char *name = score->name;
     if (text_equal(name, "wall_ns"))
         return report_has_server(report) ? "the time of the load"
                                          : "the time of one pass";
@@ -94,14 +99,15 @@ static struct brief error_cell(const struct report *report,
         "± %s", units_number(view->score.error * report->unit.factor).text);
 }
 
-static struct brief relative_cell(const struct case_view *view)
+static struct brief relative_cell(const struct report *report,
+                                  const struct case_view *view)
 {
     const struct benchmark_view *benchmark = view->benchmark;
     if (view == benchmark->best) {
         if (benchmark->ranked_count < 2)
             return brief_format("%s", "");
         if (benchmark->tied_count == 1)
-            return brief_format("fastest");
+            return brief_format("%s", view_best_word(report));
         return brief_format("%s", view->score.n > 1 ? "1.00 tied" : "1.00");
     }
     if (view->data->status != STATUS_OK || !case_is_reference(view->data))
@@ -132,7 +138,7 @@ static void add_row(struct table *table, const struct report *report,
     table_text(table, ok ? units_number(view->score.mean * unit.factor).text
                          : status_names[bench->status]);
     table_text(table, error_cell(report, view).text);
-    table_text(table, relative_cell(view).text);
+    table_text(table, relative_cell(report, view).text);
     bool raced = bench->schedule != SCHEDULE_FIXED;
     table_text(table,
                raced && ok ? units_count((int64_t)view->score.n).text : "");
@@ -176,7 +182,8 @@ void view_scores(struct document *document, const struct report *report)
     view_case_keys(&table);
     table_column(&table, "Score (%s)", unit.name.text);
     table_column(&table, "Error");
-    table_column(&table, "Relative time");
+    table_column(&table, report->result->score_count > 0 ? "Relative"
+                                                         : "Relative time");
     table_column(&table, "Forks");
     table_column(&table, "Scaling");
     table_columns(&table, "Peak RSS,Kept RSS,CPU");

@@ -11,9 +11,11 @@ static void add_curve(struct document *document, const struct report *report,
     const struct tuning *tuning = report->result->tuning;
     struct table table = {0};
     table_key(&table, "Candidate");
-    table_columns(&table, "Time,Peak RSS,Max pause,Forks,Note");
+    const struct metric *metric = report_tuned_metric(report);
+    table_column(&table, "%s", metric->title);
+    table_columns(&table, "Peak RSS,Max pause,Forks,Note");
     size_t count;
-    struct tradeoff *points = tradeoffs_of(search, &count);
+    struct tradeoff *points = tradeoffs_of(search, metric, &count);
     for (size_t i = 0; i < count; i++) {
         const struct case_view *view = points[i].view;
         double pause_ns =
@@ -22,7 +24,7 @@ static void add_curve(struct document *document, const struct report *report,
         if (points[i].efficient)
             table_mark_next_row(&table);
         table_text(&table, view->data->allocator.label);
-        table_text(&table, units_time(points[i].wall_ns).text);
+        table_text(&table, metric_show(metric, points[i].figure).text);
         table_text(&table, units_bytes(points[i].peak_rss_bytes).text);
         table_text(&table, tuning->max_pause_ns != UNKNOWN && isfinite(pause_ns)
                                ? units_time(pause_ns).text
@@ -33,10 +35,11 @@ static void add_curve(struct document *document, const struct report *report,
                    points[i].efficient ? "*" : "");
     }
     free(points);
-    document_add_table(document,
-                       "Time against memory, from the search's few forks (* "
-                       "best trade-off; over: beyond the budget)",
-                       &table);
+    char *title = text_format("%s against memory, from the search's few forks "
+                              "(* best trade-off; over: beyond the budget)",
+                              metric->title);
+    document_add_table(document, title, &table);
+    free(title);
 }
 
 static void add_duels(struct document *document, const struct result *result)
@@ -107,16 +110,17 @@ static void add_confirmation(struct document *document,
 {
     struct table table = {0};
     table_key(&table, "Candidate");
-    table_columns(&table, "Time,Error,Peak RSS,Forks");
+    const struct metric *metric = report_tuned_metric(report);
+    table_column(&table, "%s", metric->title);
+    table_columns(&table, "Error,Peak RSS,Forks");
     for (size_t i = 0; i < report->result->case_count; i++) {
         const struct case_view *view = &report->analysis->cases[i];
         if (view->data->stage != STAGE_CONFIRM)
             continue;
-        struct summary time =
-            report_summary(report, view, metric_named("wall_ns"));
+        struct summary time = report_summary(report, view, metric);
         table_text(&table, view->data->allocator.label);
-        table_text(&table, units_time(time.mean).text);
-        table_cell(&table, "± %s", units_time(time.error).text);
+        table_text(&table, metric_show(metric, time.mean).text);
+        table_cell(&table, "± %s", metric_show(metric, time.error).text);
         table_text(&table,
                    units_bytes(report_summary(report, view,
                                               metric_named("peak_rss_bytes"))
@@ -154,16 +158,19 @@ static void add_steps(struct document *document,
 }
 
 static void add_recommendation(struct document *document,
-                               const struct recommendation *recommendation)
+                               const struct result *result)
 {
+    const struct recommendation *recommendation = result->recommendation;
+    bool is_scored = result->score_count > 0;
     struct ratio speedup = {recommendation->speedup, recommendation->low,
                             recommendation->high, 0};
     char *gain =
         !recommendation->baseline
-            ? text_copy("no other settings were shown to be faster")
+            ? text_format("no other settings were shown to be %s",
+                          is_scored ? "better" : "faster")
         : speedup.low > 1
-            ? text_format("%s times as fast as %s", view_ratio(speedup).text,
-                          recommendation->baseline)
+            ? text_format("%s times as %s as %s", view_ratio(speedup).text,
+                          is_scored ? "good" : "fast", recommendation->baseline)
             : text_format("%s itself does not keep to the limits",
                           recommendation->baseline);
     document_add(document, BLOCK_FINDING, "Recommended: %s, in at most %s; %s.",
@@ -189,7 +196,7 @@ static void add_outcome(struct document *document, const struct result *result)
             "The collector's smallest fixed heap that completed is %s.",
             units_bytes((double)tuning->smallest_heap_bytes).text);
     if (result->recommendation)
-        add_recommendation(document, result->recommendation);
+        add_recommendation(document, result);
     else if (!result->complete)
         document_add(document, BLOCK_FINDING,
                      "The search ended before anything was confirmed.");
