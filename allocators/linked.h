@@ -4,20 +4,35 @@
 #define GCBENCH_ALLOCATORS_LINKED_H
 
 #include "allocators/proof.h"
-#include "harness/base/record.h"
+
+typedef void linked_sender(const char *format, ...);
 
 struct linked_collector {
     const char *backend; /* Its backend's name. */
     const char *library; /* As people know it. */
     const char *marker;  /* A function that only this library defines. */
-    void (*send_version)(any_function marker);
+    void (*send_version)(any_function marker, linked_sender *send);
+    void (*send_settings)(linked_sender *send); /* As they are now. */
 };
 
-static inline void linked_send_libgc_version(any_function marker)
+static inline void linked_send_libgc_version(any_function marker,
+                                             linked_sender *send)
 {
     unsigned version = ((unsigned (*)(void))marker)();
-    record_add("fact\tversion=%u.%u.%u", version >> 16, (version >> 8) & 0xff,
-               version & 0xff);
+    send("fact\tversion=%u.%u.%u", version >> 16, (version >> 8) & 0xff,
+         version & 0xff);
+}
+
+static inline void linked_send_libgc_settings(linked_sender *send)
+{
+    int (*helpers)(void) = (int (*)(void))proof_lookup("GC_get_parallel");
+    int (*is_incremental)(void) =
+        (int (*)(void))proof_lookup("GC_is_incremental_mode");
+    size_t (*divisor)(void) =
+        (size_t(*)(void))proof_lookup("GC_get_free_space_divisor");
+    if (helpers && is_incremental && divisor)
+        send("setting\tmarkers=%d\tincremental=%d\tfree-space-divisor=%zu",
+             helpers() + 1, is_incremental(), divisor());
 }
 
 /* NULL if `backend` names none. */
@@ -25,7 +40,8 @@ static inline const struct linked_collector *
 linked_collector_of(const char *backend)
 {
     static const struct linked_collector all[] = {
-        {"bdwgc", "libgc", "GC_get_version", linked_send_libgc_version},
+        {"bdwgc", "libgc", "GC_get_version", linked_send_libgc_version,
+         linked_send_libgc_settings},
     };
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (strcmp(all[i].backend, backend) == 0)

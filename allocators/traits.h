@@ -63,6 +63,10 @@ struct advice {
 
 /* For a collector that a program links by itself. */
 struct program_support {
+    /* Text that a program holds if the collector is linked into it statically.
+     */
+    const char *telltale;
+
     /* Refuses a setting that only a change of code could make. */
     bool (*check)(const struct words *settings, struct error *err);
     void (*add_variables)(struct words *variables,

@@ -74,17 +74,19 @@ $(MUSL_TARGETS): private override CPPFLAGS :=
 $(MUSL_TARGETS): private override WORKER_LDFLAGS := -static
 endif
 
-# For exec. The witness shows no symbols, so that it cannot clash with any.
+# For users' programs. What is preloaded shows only the symbols that it replaces.
 $(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
     $(addprefix harness/base/,family.c memory.c record.c sysfile.c) \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 
-$(HELPERS)/witness.so: harness/preload/witness.c harness/base/record.c $(wildcard allocators/*.h) \
-    $(wildcard harness/base/*.h) $(FLAGS_STAMP)
-	@mkdir -p $(@D) && echo "LINK $@"
-	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) -fPIC -shared -fvisibility=hidden $(LDFLAGS) $(filter %.c,$^) -ldl -o $@
+LINK_PRELOADED = @mkdir -p $(@D) && echo "LINK $@" && $(filter-out -MMD -MP,$(COMPILE)) -fPIC -shared \
+    -fvisibility=hidden -fno-builtin -fno-lto -static-libgcc -pthread $(LDFLAGS) $(filter %.c,$^) -ldl -o $@
+PRELOAD_HEADERS := $(wildcard allocators/*.h harness/base/*.h harness/preload/*.h) $(FLAGS_STAMP)
+
+$(HELPERS)/witness.so: $(addprefix harness/preload/,witness.c testimony.c census.c heirs.c) $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED)
 PROGRAMS += $(HELPERS)/launcher $(HELPERS)/witness.so
 
 # In a folder of its own, since its compiler is not the driver's.

@@ -107,5 +107,8 @@ static void advise(struct advice *advice, const struct words *settings)
     }
 }
 
-const struct program_support bdwgc_program_support = {check, add_variables,
-                                                      advise};
+const struct program_support bdwgc_program_support = {
+    .telltale = "GC_INITIAL_HEAP_SIZE",
+    .check = check,
+    .add_variables = add_variables,
+    .advise = advise};

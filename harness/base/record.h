@@ -18,6 +18,9 @@ enum { RECORD_FD = 3, RECORD_LIFELINE_FD, RECORD_TRACE_FD };
 /* Holds a path to the pipe, for the processes of a user's command. */
 #define RECORD_PIPE_VARIABLE "GCBENCH_PIPE"
 
+/* A program that calls malloc this often is surely using it. */
+#define CENSUS_ENOUGH_CALLS 32768
+
 /* Writes up to this size reach a pipe whole, whoever else is writing. */
 #define RECORD_MAX_BYTES 4096
 

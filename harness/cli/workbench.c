@@ -198,6 +198,7 @@ void workbench_release(struct workbench *bench)
     plan_release(&bench->plan);
     words_free(&bench->settings.wrapper);
     free(bench->settings.input);
+    free(bench->settings.libc_preload);
     free(bench->settings.program_path);
     if (bench->trace.fd > 0)
         close(bench->trace.fd);

@@ -32,6 +32,8 @@ struct run_settings {
     /* For the program runner: the program's command, and its streams. */
     const struct words *command;
     char *program_path, *input;
+    char *libc_preload; /* For the system's malloc, once the program is known to
+                           be linked to another. */
     struct program_steps steps;
     const struct score *scores;
     size_t score_count;

@@ -1,23 +1,31 @@
-/* Preloaded into the user's command and all that it starts, ahead of the
+/*
+ * Preloaded into the user's program and all that it starts, ahead of the
  * allocator. Before main, it proves which library serves that process.
  *
- * GCBENCH_EXPECT is "libc", a collector's backend or a library's path. With
- * GCBENCH_PROBE set, the process ends once it has answered. */
+ * GCBENCH_EXPECT is "libc", a library's path, a collector's backend, or
+ * "itself" for a program that holds its collector. With GCBENCH_PROBE set, the
+ * process ends once it has answered.
+ */
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "allocators/linked.h"
-#include "harness/base/record.h"
+#include "harness/preload/census.h"
+#include "harness/preload/heirs.h"
+#include "harness/preload/preload.h"
+#include "harness/preload/testimony.h"
 
-static bool open_pipe(int *fd)
+static const struct linked_collector *serving_collector;
+static pid_t first_pid;
+static bool has_settings, is_on_libc;
+
+static const char *file_at(void *address)
 {
-    const char *path = getenv(RECORD_PIPE_VARIABLE);
-    *fd = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
-    record_open(*fd);
-    return *fd >= 0;
+    Dl_info info;
+    return address && dladdr(address, &info) ? info.dli_fname : NULL;
 }
 
 static const char *file_serving(const char *name)
@@ -27,63 +35,165 @@ static const char *file_serving(const char *name)
     if (!dladdr1(dlsym(RTLD_DEFAULT, name), &info, &symbol, RTLD_DL_SYMENT))
         return NULL;
     /* A program that is no PIE has a stub for each function whose address it
-     * takes. The stub leads to the first definition after this library. */
-    if (symbol && ((const ElfW(Sym) *)symbol)->st_shndx == SHN_UNDEF &&
-        !dladdr(dlsym(RTLD_NEXT, name), &info))
-        return NULL;
+     * takes. That, and gcbench's own hooks, lead to the first definition after
+     * this library. */
+    const char *hooks = getenv("GCBENCH_HOOKS");
+    bool is_stub = symbol && ((const ElfW(Sym) *)symbol)->st_shndx == SHN_UNDEF;
+    if (is_stub || (hooks && strcmp(hooks, info.dli_fname) == 0))
+        return file_at(dlsym(RTLD_NEXT, name));
     return info.dli_fname;
 }
 
-static void check_malloc(const char *expected, const char *failure)
+/* A failed lookup makes glibc allocate, and leaves an error for the program's
+ * next dlerror. */
+static const char *optional_file_serving(const char *name)
 {
-    const char *library = strcmp(expected, "libc") == 0
-                              ? file_serving("gnu_get_libc_version")
-                              : expected;
-    const char *file = file_serving("malloc");
-    if (proof_same_file(file, library) &&
-        proof_same_file(file_serving("free"), library))
-        record_add("witness");
-    else
-        record_add(
+    const char *file = file_serving(name);
+    dlerror();
+    return file;
+}
+
+/* Returns whether operator new, if there is one, leads to the allocator. */
+static bool check_operator_new(const char *library, const char *runtime)
+{
+    const char *file = optional_file_serving(OPERATOR_NEW);
+    if (!file || proof_same_file(file, library) ||
+        (runtime && proof_same_file(file, runtime)))
+        return file != NULL;
+    testimony_give("doubt\tcode=operator-new\tmessage=%s has its own operator "
+                   "new (in %s), so its C++ objects reach the allocator only "
+                   "if that calls malloc; "
+                   "to compare them too, build it without",
+                   program_invocation_short_name, file);
+    return false;
+}
+
+/* Another malloc in a shared library gives way to the C library, if that is
+ * preloaded. The driver then starts again with it. */
+static void refuse_malloc(const char *file, const char *libc,
+                          const char *runtime, bool probing)
+{
+    const char *name = program_invocation_short_name;
+    bool is_in_library = file && strcmp(file, program_invocation_name) != 0;
+    const char *preloads = getenv("LD_PRELOAD");
+    if (is_in_library && preloads && strstr(preloads, file)) {
+        testimony_give("fail\tstatus=invalid\tmessage=%s was served by %s, "
+                       "which something put before the allocator in "
+                       "LD_PRELOAD; leave that variable alone",
+                       name, file);
+    } else if (is_in_library && is_on_libc) {
+        testimony_give("hello\tlibc=%s%s%s", libc, runtime ? ":" : "",
+                       runtime ? runtime : "");
+        if (!probing)
+            _exit(1);
+    } else {
+        testimony_give(
             "fail\tstatus=%s\tmessage=%s has its own malloc (in %s), so "
             "another cannot be measured in it; build it with the system's",
-            failure, program_invocation_short_name,
+            probing ? "refused" : "invalid", name,
             file ? file : "an unknown file");
+    }
+}
+
+static void check_malloc(const char *expected, bool probing)
+{
+    is_on_libc = strcmp(expected, "libc") == 0;
+    const char *library =
+        is_on_libc ? file_serving("gnu_get_libc_version") : expected;
+    const char *runtime = optional_file_serving("__cxa_throw");
+    const char *file = file_serving("malloc");
+    if (!library || !proof_same_file(file, library) ||
+        !proof_same_file(file_serving("free"), library)) {
+        refuse_malloc(file, library, runtime, probing);
+        return;
+    }
+    testimony_give("witness");
+    bool has_plain_new = check_operator_new(library, runtime);
+    if (getenv("GCBENCH_CENSUS"))
+        census_start(has_plain_new);
+    dlerror();
 }
 
 static void check_collector(const struct linked_collector *collector,
                             bool probing)
 {
     any_function marker = proof_lookup(collector->marker);
+    dlerror();
     if (marker) {
-        record_add("fact\tlibrary=%s", file_serving(collector->marker));
-        collector->send_version(marker);
-        record_add("witness");
+        serving_collector = collector;
+        testimony_give("fact\tlibrary=%s", file_serving(collector->marker));
+        collector->send_version(marker, testimony_give);
+        testimony_give("witness");
     } else if (probing) {
-        record_add("fail\tstatus=refused\tmessage=%s is not linked to %s, "
-                   "so %s does not apply to it; name the real program, not "
-                   "a script that starts it",
-                   program_invocation_short_name, collector->library,
-                   collector->backend);
+        testimony_give("fail\tstatus=refused\tmessage=%s is not linked to %s, "
+                       "so %s does not apply to it; name the real program, not "
+                       "a script that starts it",
+                       program_invocation_short_name, collector->library,
+                       collector->backend);
     }
+}
+
+/* GCBENCH_SETTING_0, and so on, each repeat one "NAME=VALUE". */
+static void check_settings(void)
+{
+    for (int i = 0;; i++) {
+        char name[128];
+        snprintf(name, sizeof name, "GCBENCH_SETTING_%d", i);
+        const char *wanted = getenv(name);
+        if (!wanted)
+            return;
+        has_settings = true;
+        int name_length = (int)strcspn(wanted, "=");
+        snprintf(name, sizeof name, "%.*s", name_length, wanted);
+        const char *found = getenv(name);
+        if (!found || !wanted[name_length] ||
+            strcmp(found, wanted + name_length + 1) != 0)
+            testimony_give("doubt\tcode=setting-lost\tmessage=%s was changed "
+                           "or unset before %s started, so that setting was "
+                           "not measured there; let the program inherit it",
+                           name, program_invocation_short_name);
+    }
+}
+
+int watch_mallopt(int option, int value) REPLACES("mallopt");
+
+int watch_mallopt(int option, int value)
+{
+    if (has_settings && is_on_libc)
+        testimony_give(
+            "doubt\tcode=mallopt\tmessage=%s tunes malloc itself, with "
+            "mallopt(%d, %d), which overrides any setting of the same thing",
+            program_invocation_short_name, option, value);
+    int (*next)(int, int) = (int (*)(int, int))preload_next("mallopt");
+    return next ? next(option, value) : 0;
 }
 
 __attribute__((constructor)) static void testify(void)
 {
-    int saved_errno = errno, fd;
+    int saved_errno = errno;
     const char *expected = getenv("GCBENCH_EXPECT");
     bool probing = getenv("GCBENCH_PROBE") != NULL;
-    if (expected && open_pipe(&fd)) {
+    if (expected && testimony_open()) {
+        first_pid = getpid();
+        check_settings();
         const struct linked_collector *collector =
             linked_collector_of(expected);
-        if (collector)
+        if (strcmp(expected, "itself") == 0)
+            testimony_give("witness");
+        else if (collector)
             check_collector(collector, probing);
         else
-            check_malloc(expected, probing ? "refused" : "invalid");
-        record_flush();
-        close(fd);
+            check_malloc(expected, probing);
+        heirs_watch(file_at(&first_pid));
     }
     if (probing)
         _exit(0);
     errno = saved_errno;
+}
+
+/* By now the program has made whatever settings it makes itself. */
+__attribute__((destructor)) static void testify_at_the_end(void)
+{
+    if (serving_collector && getpid() == first_pid)
+        serving_collector->send_settings(testimony_give);
 }

@@ -24,6 +24,7 @@ void intake_free(struct intake *intake)
     words_free(&intake->doubts);
     free(intake->backend);
     free(intake->family);
+    free(intake->libc);
     free(intake->measured_pauses);
     free(intake);
 }

@@ -31,6 +31,7 @@ struct intake {
     struct words doubts; /* "CODE=MESSAGE": warnings for the result. */
     int64_t malloc_calls, malloc_bytes; /* At least; counted only in round 0. */
     char *backend, *family;
+    char *libc; /* To preload, since the program is linked to another malloc. */
     bool sampled, verifying, refused, done;
     bool suspended;     /* So its times include a stop, and it is run again. */
     bool witnessed;     /* A command's process has proved its library. */

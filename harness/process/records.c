@@ -41,6 +41,8 @@ static bool take_facts(struct intake *intake, char *fields, struct error *err)
             intake->sampled = strcmp(value, "1") == 0;
         else if (strcmp(name, "backend") == 0)
             text_replace(&intake->backend, value);
+        else if (strcmp(name, "libc") == 0)
+            text_replace(&intake->libc, value);
         else if (strcmp(name, "family") == 0)
             text_replace(&intake->family, value);
         else if (!shape_set(&allocator_shape, &intake->allocator, name, value,
@@ -236,6 +238,19 @@ static bool take_score(struct intake *intake, char *fields, struct error *err)
     return true;
 }
 
+static bool take_census(struct intake *intake, char *fields, struct error *err)
+{
+    (void)err;
+    const char *name, *value;
+    while (next_field(&fields, &name, &value)) {
+        int64_t *sum = strcmp(name, "calls") == 0 ? &intake->malloc_calls
+                                                  : &intake->malloc_bytes;
+        *sum +=
+            LESSER(strtoll(value, NULL, 10), (int64_t)MAX_EXACT_INTEGER >> 12);
+    }
+    return true;
+}
+
 static bool take_doubt(struct intake *intake, char *fields, struct error *err)
 {
     const char *name, *code;
@@ -280,6 +295,7 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         {"holder", take_holder},
         {"fail", take_failure},
         {"doubt", take_doubt},
+        {"census", take_census},
         {"score", take_score},
         {"measuring", take_measuring},
     };

@@ -1,9 +1,11 @@
 #include "harness/program/check.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,4 +103,22 @@ bool program_check(const struct words *command, const char *input,
                    command->items[0]);
     free(path);
     return ok;
+}
+
+bool program_holds_text(const char *path, const char *text)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    off_t bytes = lseek(fd, 0, SEEK_END);
+    const char *content =
+        mmap(NULL, (size_t)bytes, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (content == MAP_FAILED)
+        return false;
+    /* With its terminator, so that a script that only sets it does not count.
+     */
+    bool holds = memmem(content, (size_t)bytes, text, strlen(text) + 1) != NULL;
+    munmap((void *)content, (size_t)bytes);
+    return holds;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "allocators/catalog.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 
@@ -13,7 +14,8 @@ static void append_helper(char **preloads, const char *name)
     free(loadable);
 }
 
-static void add_variables(struct words *argv, const struct allocator *allocator)
+static void add_variables(struct words *argv, const struct allocator *allocator,
+                          const struct run_settings *settings)
 {
     const struct backend *backend = allocator->spec.known->backend;
     char *preloads = NULL, *library = NULL;
@@ -24,17 +26,26 @@ static void add_variables(struct words *argv, const struct allocator *allocator)
                                        : allocator->preload);
         text_append(&preloads, ":", "%s", library);
     }
+    const char *libc = allocator->libc_preload ? allocator->libc_preload
+                                               : settings->libc_preload;
+    if (libc && !library && !backend->program)
+        text_append(&preloads, ":", "%s", libc);
     struct words variables = {0};
     words_add(&variables, "LD_PRELOAD=%s", preloads);
     if (backend->program) {
-        words_add(&variables, "GCBENCH_EXPECT=%s", backend->name);
+        words_add(&variables, "GCBENCH_EXPECT=%s",
+                  allocator->is_in_program ? "itself" : backend->name);
         backend->program->add_variables(&variables, &allocator->spec.settings);
     } else {
         words_add(&variables, "GCBENCH_EXPECT=%s", library ? library : "libc");
     }
     words_add_all(&variables, &allocator->env);
-    for (size_t i = 0; i < variables.count; i++)
+    for (size_t i = 0, settings_seen = 0; i < variables.count; i++) {
         words_add(argv, "env=%s", variables.items[i]);
+        if (catalog_reader_of(variables.items[i]))
+            words_add(argv, "env=GCBENCH_SETTING_%zu=%s", settings_seen++,
+                      variables.items[i]);
+    }
     words_free(&variables);
     free(preloads);
     free(library);
@@ -62,7 +73,7 @@ void invocation_probe(struct launch *launch, const struct allocator *allocator,
 {
     begin(launch, settings);
     words_add(&launch->argv, "iterations=1");
-    add_variables(&launch->argv, allocator);
+    add_variables(&launch->argv, allocator, settings);
     words_add(&launch->argv, "env=GCBENCH_PROBE=1");
     end(launch, settings);
 }
@@ -87,6 +98,12 @@ static void add_steps(struct words *argv, const struct run_settings *settings)
               LESSER(limit_ns / MS_NS, INT32_MAX));
 }
 
+bool invocation_takes_census(const struct measurement *measurement)
+{
+    return measurement->round == 0 &&
+           !measurement->allocator->spec.known->backend->collects;
+}
+
 void invocation_measure(struct launch *launch,
                         const struct measurement *measurement)
 {
@@ -100,6 +117,8 @@ void invocation_measure(struct launch *launch,
     for (size_t i = 0; i < settings->score_count; i++)
         words_add(argv, "score=%s:%s", settings->scores[i].name,
                   settings->scores[i].pattern);
-    add_variables(argv, measurement->allocator);
+    add_variables(argv, measurement->allocator, settings);
+    if (invocation_takes_census(measurement))
+        words_add(argv, "env=GCBENCH_CENSUS=1");
     end(launch, settings);
 }

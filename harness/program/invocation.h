@@ -11,4 +11,7 @@ void invocation_probe(struct launch *launch, const struct allocator *allocator,
 void invocation_measure(struct launch *launch,
                         const struct measurement *measurement);
 
+/* Whether that fork counts the program's first calls to malloc. */
+bool invocation_takes_census(const struct measurement *measurement);
+
 #endif

@@ -2,8 +2,11 @@
 
 #include <sys/wait.h>
 
+#include "harness/base/record.h"
+#include "harness/program/check.h"
 #include "harness/program/invocation.h"
 #include "harness/program/tree.h"
+#include "harness/resolve/acceptance.h"
 #include "harness/resolve/probe.h"
 
 /* Refuses what a SPEC cannot do to a program that is not ours. */
@@ -42,22 +45,39 @@ static bool judge_probe(struct probe *probe, struct error *err)
     return true;
 }
 
+static bool try_in_program(struct allocator *allocator,
+                           const struct run_settings *settings,
+                           struct error *err)
+{
+    struct launch launch;
+    struct probe probe;
+    invocation_probe(&launch, allocator, settings);
+    bool ok =
+        probe_run(&probe, &launch, settings, err) && judge_probe(&probe, err);
+    if (probe.intake->libc)
+        text_replace(&allocator->libc_preload, probe.intake->libc);
+    /* A program brings its own collector, which may not be the worker's. */
+    if (ok && allocator->spec.known->backend->program)
+        probe_learn(allocator, probe.intake);
+    intake_free(probe.intake);
+    return ok;
+}
+
 static bool probe_program(struct allocator *allocator,
                           const struct run_settings *settings,
                           struct error *err)
 {
     if (!check_spec(allocator, err))
         return false;
-    struct launch launch;
-    struct probe probe;
-    invocation_probe(&launch, allocator, settings);
-    bool ok =
-        probe_run(&probe, &launch, settings, err) && judge_probe(&probe, err);
-    /* A program brings its own collector, which may not be the worker's. */
-    if (ok && allocator->spec.known->backend->program)
-        probe_learn(allocator, probe.intake);
-    intake_free(probe.intake);
-    return ok;
+    if (try_in_program(allocator, settings, err))
+        return true;
+    const struct program_support *support =
+        allocator->spec.known->backend->program;
+    allocator->is_in_program =
+        support &&
+        program_holds_text(settings->program_path, support->telltale);
+    return (allocator->is_in_program || allocator->libc_preload) &&
+           try_in_program(allocator, settings, err);
 }
 
 struct program_fork {
@@ -85,14 +105,20 @@ static int64_t watch(const struct measurement *measurement,
     return tree_read(&state->tree, intake->tree);
 }
 
+static int64_t total_cpu_ns(const struct fork *fork)
+{
+    int64_t cpu_ns = 0;
+    for (size_t i = 0; i < fork->iteration_count; i++)
+        cpu_ns += fork->iterations[i].cpu_ns;
+    return cpu_ns;
+}
+
 static void judge_strangers(struct intake *intake,
                             const struct tree_watch *tree)
 {
     if (!tree->stranger)
         return;
-    int64_t cpu_ns = 0;
-    for (size_t i = 0; i < intake->fork.iteration_count; i++)
-        cpu_ns += intake->fork.iterations[i].cpu_ns;
+    int64_t cpu_ns = total_cpu_ns(&intake->fork);
     static const char causes[] =
         "it is static, or was started with LD_PRELOAD replaced or cleared";
     if (cpu_ns > 0 && tree->stranger_cpu_ns > cpu_ns / 3)
@@ -123,12 +149,53 @@ static void settle(const struct measurement *measurement, struct launch *launch,
     free(state);
 }
 
+/* Under a call for each 50 us of work, and for little of its memory. */
+static void judge_census(struct intake *intake)
+{
+    enum { CPU_NS_PER_CALL = 50000, LEAST_CPU_MS = 5, RSS_DIVISOR = 8 };
+    int64_t cpu_ns = total_cpu_ns(&intake->fork);
+    int64_t expected_calls =
+        LESSER(cpu_ns / CPU_NS_PER_CALL, CENSUS_ENOUGH_CALLS);
+    if (cpu_ns >= LEAST_CPU_MS * MS_NS &&
+        intake->malloc_calls < expected_calls &&
+        intake->malloc_bytes < intake->fork.peak_rss_bytes / RSS_DIVISOR)
+        intake_doubt(
+            intake, "few-allocations",
+            "the program hardly calls malloc, so these figures say little of "
+            "the allocators, beyond what it costs to load them. It may bundle "
+            "its own, as Go "
+            "and some Rust programs do; if so, build it with the system's");
+}
+
 static void judge(const struct measurement *measurement, struct intake *intake)
 {
-    (void)measurement;
+    if (intake->libc) {
+        intake->fork.status = STATUS_OK;
+        text_replace(&intake->fork.message, NULL);
+        intake_fail(intake, STATUS_INVALID,
+                    "a process of the program was served by a malloc that it "
+                    "is linked to, and not by the system's");
+    }
     if (!intake->witnessed)
         intake_fail(intake, STATUS_INVALID,
                     "no process of the command proved which library served it");
+    if (intake->fork.status == STATUS_OK &&
+        invocation_takes_census(measurement))
+        judge_census(intake);
+    if (intake->allocator.effective) {
+        struct words changes = {0};
+        acceptance_list_changes(&changes, &measurement->allocator->spec,
+                                intake->allocator.effective);
+        for (size_t i = 0; i < changes.count; i++)
+            intake_doubt(intake,
+                         brief_format("setting-%.*s",
+                                      (int)strcspn(changes.items[i], "="),
+                                      changes.items[i])
+                             .text,
+                         "%s: %s", measurement->allocator->record.label,
+                         changes.items[i]);
+        words_free(&changes);
+    }
 }
 
 const struct runner program_runner = {

@@ -116,15 +116,16 @@ static bool differs(const char *asked, const char *used)
            strcasecmp(asked, used) != 0;
 }
 
-static void note_changes(struct allocator *allocator)
+void acceptance_list_changes(struct words *changes, const struct spec *spec,
+                             json_t *effective)
 {
     const char *key;
     json_t *value;
-    json_object_foreach (allocator->record.effective, key, value) {
-        const char *asked = spec_setting(&allocator->spec, key),
+    json_object_foreach (effective, key, value) {
+        const char *asked = spec_setting(spec, key),
                    *used = json_string_value(value);
         if (asked && used && differs(asked, used))
-            words_add(&allocator->doubts,
+            words_add(changes,
                       "%s=%s was asked for, but the library uses %s, and that "
                       "is what was measured",
                       key, asked, used);
@@ -156,7 +157,8 @@ bool acceptance_check(struct allocator *allocator,
               (!listing || check_listing(allocator, &probe, err));
     if (ok && probe.intake->done) {
         probe_learn(allocator, probe.intake);
-        note_changes(allocator);
+        acceptance_list_changes(&allocator->doubts, &allocator->spec,
+                                allocator->record.effective);
     }
     intake_free(probe.intake);
     return ok;

@@ -13,4 +13,9 @@
 bool acceptance_check(struct allocator *allocator,
                       const struct run_settings *settings, struct error *err);
 
+/* Adds a sentence, which starts with "KEY=", for each setting that was read
+ * back with another value. */
+void acceptance_list_changes(struct words *changes, const struct spec *spec,
+                             json_t *effective);
+
 #endif

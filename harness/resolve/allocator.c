@@ -10,6 +10,7 @@ void allocator_free(struct allocator *allocator)
     free(allocator->preload);
     free(allocator->prefix);
     free(allocator->family);
+    free(allocator->libc_preload);
     words_free(&allocator->env);
     words_free(&allocator->doubts);
     for (size_t i = 0; i < allocator->file_count; i++)

@@ -18,7 +18,10 @@ struct allocator {
     char *preload; /* For the loader; NULL if the worker has it already. */
     char *prefix;  /* Of its function names; "" for none. */
     char *family;  /* As its own functions show; NULL if they do not. */
-    struct words env;          /* Its settings, as variables. */
+    char *libc_preload; /* As in struct run_settings, if the probe found that
+                           out. */
+    bool is_in_program; /* Linked statically into the user's. */
+    struct words env;   /* Its settings, as variables. */
     struct relied_file *files; /* As they were when it was tried. */
     size_t file_count;
     struct words doubts; /* Warnings for any run that it takes part in. */

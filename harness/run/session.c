@@ -272,7 +272,9 @@ static struct measurement measurement_of(struct running *running, int64_t round)
     };
 }
 
-/* A fork that met Ctrl-Z is run again, unless it is a soak's. */
+/* A fork that met Ctrl-Z is run again, unless it is a soak's. So is one in
+ * which a script turned out to start a program that is linked to another
+ * malloc. */
 static struct intake *measure_whole(struct running *running, int64_t round)
 {
     struct measurement measurement = measurement_of(running, round);
@@ -284,7 +286,11 @@ static struct intake *measure_whole(struct running *running, int64_t round)
         running->session->under_way = intake;
         running->session->lab->measure_fork(&measurement, intake);
         running->session->under_way = NULL;
-        if (!intake->suspended || measurement.benchmark->soak_ns)
+        char **libc_preload = &running->session->settings->libc_preload;
+        bool learnt_of_libc = intake->libc && !*libc_preload;
+        if (learnt_of_libc)
+            *libc_preload = text_copy(intake->libc);
+        else if (!intake->suspended || measurement.benchmark->soak_ns)
             return intake;
         intake_free(intake);
     }

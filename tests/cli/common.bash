@@ -143,3 +143,8 @@ random_trace() {
 first_cpu() {
     sed -n 's/^Cpus_allowed_list:\t\([0-9]*\).*/\1/p' /proc/self/status
 }
+
+# compile PROGRAM SOURCE [FLAG...]
+compile() {
+    cc -x c -o "$1" - -x none "${@:3}" <<<"$2"
+}

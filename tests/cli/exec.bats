@@ -4,10 +4,6 @@ load common
 
 MALLOCS=('--alloc=system,jemalloc,mimalloc' --forks=2)
 
-compile() {
-    cc -x c -o "$1" - "${@:3}" <<<"$2"
-}
-
 @test "real programs and pipelines run under each malloc, which really serves them" {
     exits 0 exec "${MALLOCS[@]}" --show-output --output=r.json -- sh -c 'cat /proc/self/maps | grep -o "lib[a-z]*malloc" | uniq'
     [[ $(grep '^lib' <<<"$stderr" | sort | xargs) == "libjemalloc libjemalloc libmimalloc libmimalloc" ]]

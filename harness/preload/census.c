@@ -1,0 +1,214 @@
+#include "harness/preload/census.h"
+
+#include <link.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "harness/base/record.h"
+#include "harness/preload/preload.h"
+#include "harness/preload/testimony.h"
+
+#if UINTPTR_MAX > UINT32_MAX
+#define SYMBOL_INDEX ELF64_R_SYM
+#else
+#define SYMBOL_INDEX ELF32_R_SYM
+#endif
+
+enum {
+    MALLOC,
+    CALLOC,
+    REALLOC,
+    POSIX_MEMALIGN,
+    NEW,
+    NEW_ARRAY,
+    FUNCTION_COUNT
+};
+enum {
+    MOST_REFERENCES = 1024,
+    FIRST_REPORTED_CALLS = 32,
+    FIRST_REPORTED_BYTES = 1 << 18
+};
+
+static const char *const names[FUNCTION_COUNT] = {
+    "malloc",         "calloc",     "realloc",
+    "posix_memalign", OPERATOR_NEW, OPERATOR_NEW_ARRAY};
+static any_function real[FUNCTION_COUNT];
+
+static struct reference {
+    any_function *slot;
+    int function;
+    bool is_read_only;
+} references[MOST_REFERENCES];
+static size_t reference_count;
+static unsigned long long files_loaded;
+
+static atomic_size_t calls, bytes, reported_calls, reported_bytes;
+
+static void point(const struct reference *reference, any_function target)
+{
+    uintptr_t page_bytes = (uintptr_t)sysconf(_SC_PAGESIZE);
+    void *page = (void *)((uintptr_t)reference->slot & ~(page_bytes - 1));
+    if (reference->is_read_only &&
+        mprotect(page, page_bytes, PROT_READ | PROT_WRITE) != 0)
+        return;
+    *reference->slot = target;
+    if (reference->is_read_only)
+        mprotect(page, page_bytes, PROT_READ);
+}
+
+/* At each doubling, since a process may end without a word. */
+static void count(size_t asked_bytes)
+{
+    size_t all_calls = ++calls,
+           all_bytes = bytes += LESSER(asked_bytes, (size_t)GIB);
+    if (all_calls > CENSUS_ENOUGH_CALLS)
+        return;
+    bool is_enough = all_calls == CENSUS_ENOUGH_CALLS;
+    if (is_enough ||
+        all_calls >= GREATER(2 * reported_calls, FIRST_REPORTED_CALLS) ||
+        all_bytes >= GREATER(2 * reported_bytes, FIRST_REPORTED_BYTES))
+        testimony_give("census\tcalls=%td\tbytes=%td",
+                       (ptrdiff_t)(all_calls -
+                                   atomic_exchange(&reported_calls, all_calls)),
+                       (ptrdiff_t)(all_bytes - atomic_exchange(&reported_bytes,
+                                                               all_bytes)));
+    for (size_t i = 0; is_enough && i < reference_count; i++)
+        point(&references[i], real[references[i].function]);
+}
+
+static void *count_malloc(size_t size)
+{
+    count(size);
+    return ((void *(*)(size_t))real[MALLOC])(size);
+}
+
+static void *count_calloc(size_t items, size_t size)
+{
+    count(items * size);
+    return ((void *(*)(size_t, size_t))real[CALLOC])(items, size);
+}
+
+static void *count_realloc(void *block, size_t size)
+{
+    count(size);
+    return ((void *(*)(void *, size_t))real[REALLOC])(block, size);
+}
+
+static int count_posix_memalign(void **block, size_t alignment, size_t size)
+{
+    count(size);
+    return ((int (*)(void **, size_t, size_t))real[POSIX_MEMALIGN])(
+        block, alignment, size);
+}
+
+static void *count_new(size_t size)
+{
+    count(size);
+    return ((void *(*)(size_t))real[NEW])(size);
+}
+
+static void *count_new_array(size_t size)
+{
+    count(size);
+    return ((void *(*)(size_t))real[NEW_ARRAY])(size);
+}
+
+/* What the loader knows of one file. */
+struct image {
+    uintptr_t base, read_only_start, read_only_end;
+    uintptr_t dynamic[DT_JMPREL + 1];
+};
+
+/* glibc has added the base to these already, and musl has not. */
+static uintptr_t address_of(const struct image *image, int tag)
+{
+    return image->dynamic[tag] +
+           (image->dynamic[tag] < image->base ? image->base : 0);
+}
+
+/* Only calls that go through the table of jumps, or through a slot that is read
+ * only by now. Any other slot is a variable that the program may change. */
+static void find_references(const struct image *image, int tag,
+                            uintptr_t table_bytes, bool has_addends)
+{
+    const ElfW(Sym) *symbols = (const void *)address_of(image, DT_SYMTAB);
+    const char *strings = (const char *)address_of(image, DT_STRTAB);
+    size_t entry_bytes = has_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
+    for (uintptr_t at = 0;
+         at < table_bytes && reference_count < MOST_REFERENCES;
+         at += entry_bytes) {
+        const ElfW(Rel) *entry = (const void *)(address_of(image, tag) + at);
+        if (SYMBOL_INDEX(entry->r_info) == 0)
+            continue;
+        uintptr_t slot = image->base + entry->r_offset;
+        bool is_read_only =
+            slot >= image->read_only_start && slot < image->read_only_end;
+        const char *name =
+            strings + symbols[SYMBOL_INDEX(entry->r_info)].st_name;
+        for (int i = 0; i < FUNCTION_COUNT; i++) {
+            if (!real[i] || *name != *names[i] || strcmp(name, names[i]) != 0)
+                continue;
+            if (tag == DT_JMPREL ||
+                (is_read_only && *(any_function *)slot == real[i]))
+                references[reference_count++] =
+                    (struct reference){(any_function *)slot, i, is_read_only};
+        }
+    }
+}
+
+static int survey_file(struct dl_phdr_info *info, size_t info_bytes,
+                       void *unused)
+{
+    (void)info_bytes;
+    (void)unused;
+    files_loaded = info->dlpi_adds;
+    struct image image = {info->dlpi_addr};
+    uintptr_t page_mask = ~((uintptr_t)sysconf(_SC_PAGESIZE) - 1);
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr;
+         segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
+        uintptr_t start = image.base + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_RELRO) {
+            image.read_only_start = start & page_mask;
+            image.read_only_end = (start + segment->p_memsz) & page_mask;
+        }
+        for (const ElfW(Dyn) *entry = (const void *)start;
+             segment->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag > 0 && entry->d_tag <= DT_JMPREL)
+                image.dynamic[entry->d_tag] = entry->d_un.d_ptr;
+    }
+    find_references(&image, DT_JMPREL, image.dynamic[DT_PLTRELSZ],
+                    image.dynamic[DT_PLTREL] == DT_RELA);
+    find_references(&image, DT_RELA, image.dynamic[DT_RELASZ], true);
+    find_references(&image, DT_REL, image.dynamic[DT_RELSZ], false);
+    return 0;
+}
+
+void census_start(bool with_operator_new)
+{
+    const any_function counters[FUNCTION_COUNT] = {
+        (any_function)count_malloc,  (any_function)count_calloc,
+        (any_function)count_realloc, (any_function)count_posix_memalign,
+        (any_function)count_new,     (any_function)count_new_array};
+    for (int i = 0; i < (with_operator_new ? FUNCTION_COUNT : NEW); i++)
+        real[i] = preload_next(names[i]);
+    dl_iterate_phdr(survey_file, NULL);
+    for (size_t i = 0; i < reference_count; i++)
+        point(&references[i], counters[references[i].function]);
+}
+
+static int has_loaded_more(struct dl_phdr_info *info, size_t info_bytes,
+                           void *unused)
+{
+    (void)info_bytes;
+    (void)unused;
+    return info->dlpi_adds > files_loaded ? 1 : -1;
+}
+
+/* The calls of a file that was loaded later were not counted. */
+__attribute__((destructor)) static void admit_gaps(void)
+{
+    if (files_loaded > 0 && calls < CENSUS_ENOUGH_CALLS &&
+        dl_iterate_phdr(has_loaded_more, NULL) > 0)
+        testimony_give("census\tcalls=%d\tbytes=0", CENSUS_ENOUGH_CALLS);
+}

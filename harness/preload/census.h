@@ -1,0 +1,15 @@
+/*
+ * Counts a program's first calls to malloc, to find one that makes hardly any.
+ *
+ * A wrapper would slow every call for good. So this points the loaded files'
+ * own references to malloc at counters, and points them back after
+ * CENSUS_ENOUGH_CALLS.
+ */
+#ifndef GCBENCH_PRELOAD_CENSUS_H
+#define GCBENCH_PRELOAD_CENSUS_H
+
+#include "harness/base/common.h"
+
+void census_start(bool with_operator_new);
+
+#endif

@@ -1,0 +1,13 @@
+/*
+ * Tells when a process starts a program that the allocator will not be
+ * preloaded into.
+ */
+#ifndef GCBENCH_PRELOAD_HEIRS_H
+#define GCBENCH_PRELOAD_HEIRS_H
+
+#include "harness/base/common.h"
+
+/* `witness` is this library's path, as LD_PRELOAD has it. */
+void heirs_watch(const char *witness);
+
+#endif

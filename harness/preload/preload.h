@@ -1,0 +1,27 @@
+/* What the libraries that are preloaded into a user's program share. */
+#ifndef GCBENCH_PRELOAD_PRELOAD_H
+#define GCBENCH_PRELOAD_PRELOAD_H
+
+#include "allocators/proof.h"
+#include "harness/base/common.h"
+
+/* Defines a function that takes the place of the C library's `symbol`. */
+#define REPLACES(symbol) __asm__(symbol) __attribute__((visibility("default")))
+
+/* The definition after this library's; NULL if there is none. */
+static inline any_function preload_next(const char *symbol)
+{
+    return (union symbol){.address = dlsym(RTLD_NEXT, symbol)}.function;
+}
+
+/* How C++ spells size_t in a function's name. */
+#if SIZE_MAX > UINT32_MAX
+#define MANGLED_SIZE "m"
+#else
+#define MANGLED_SIZE "j"
+#endif
+
+#define OPERATOR_NEW "_Znw" MANGLED_SIZE
+#define OPERATOR_NEW_ARRAY "_Zna" MANGLED_SIZE
+
+#endif

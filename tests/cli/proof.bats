@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+# It churns, and appends to "who" the file that serves malloc.
+APP='#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+int main(void) {
+    while (clock() < CLOCKS_PER_SEC / 10) for (int i = 0; i < 1000; i++) free(malloc(32));
+    Dl_info info;
+    if (dladdr(dlsym(RTLD_DEFAULT, "malloc"), &info)) fprintf(fopen("who", "a"), "%s\n", strrchr(info.dli_fname, 47) + 1);
+    return 0;
+}'
+
+has_warning() {
+    holds r.json '[.warnings[].code | select(IN("drift", "load", "governor", "uneven-rss") | not)] == $codes' --argjson codes "$1"
+}
+
+@test "a program linked to jemalloc is measured on each malloc, also from a script" {
+    compile app "$APP" -fno-builtin -Wl,--no-as-needed -l:libjemalloc.so.2
+    for command in ./app "sh -c ./app;true"; do
+        # shellcheck disable=SC2086 # It is several words.
+        exits 0 exec --alloc=system,mimalloc --forks=1 --output=r.json -- $command
+        [[ $(sort who | xargs) == "libc.so.6 libmimalloc"* && $(wc -l <who) -eq 2 ]]
+        has_warning '[]'
+        rm who
+    done
+}
+
+@test "work that a script takes away from the allocator is never measured under its name" {
+    compile app "$APP" -fno-builtin
+    compile static '#include <time.h>
+        int main(void) { while (clock() < CLOCKS_PER_SEC / 5) continue; }' -static
+    for script in 'export LD_PRELOAD=libjemalloc.so.2; exec ./app' 'env -i ./app; true' './static; true'; do
+        exits 3 exec --alloc=mimalloc --forks=1 -- sh -c "$script"
+        contains "$output" "did much of the work, and not on this allocator"
+    done
+    exits 3 exec --alloc=mimalloc --forks=1 -- sh -c 'LD_PRELOAD=libjemalloc.so.2:$LD_PRELOAD ./app'
+    contains "$output" "put before the allocator in LD_PRELOAD"
+    exits 0 exec --alloc=mimalloc --forks=1 -- sh -c 'env -i /bin/true; ./app'
+    contains "$stderr" "true was started with LD_PRELOAD replaced or cleared"
+}
+
+@test "a program that hardly calls malloc gets a warning, and a busy one none" {
+    compile idle '#include <time.h>
+        int main(void) { while (clock() < CLOCKS_PER_SEC / 10) continue; }'
+    exits 0 exec --alloc=system,mimalloc --forks=1 --output=r.json -- ./idle
+    has_warning '["few-allocations"]'
+    for flags in -fno-plt -no-pie -Wl,-z,now; do
+        compile app "$APP" -fno-builtin "$flags"
+        exits 0 exec --alloc=system,jemalloc --forks=1 --output=r.json -- ./app
+        has_warning '[]'
+    done
+}
+
+@test "a program's own operator new gets a warning, and the runtime's none" {
+    local body='int main() { for (int i = 0; i < 100000; i++) { int *volatile p = new int; delete p; } }'
+    c++ -x c++ -o plain - <<<"$body"
+    c++ -x c++ -o own - <<<"static char pool[64]; void *operator new(decltype(sizeof 0)) { return pool; }
+        void operator delete(void *) noexcept {} void operator delete(void *, decltype(sizeof 0)) noexcept {} $body" -Wl,--no-as-needed -lstdc++
+    exits 0 exec --alloc=system,mimalloc --forks=1 --output=r.json -- ./plain
+    has_warning '[]'
+    exits 0 exec --alloc=system,mimalloc --forks=1 -- ./own
+    contains "$stderr" "own has its own operator new"
+}
+
+@test "a setting that the program loses or overrides gets a warning" {
+    exits 0 exec --alloc=jemalloc:narenas=1 --forks=1 -- sh -c 'MALLOC_CONF=narenas:2 /bin/true'
+    contains "$stderr" "MALLOC_CONF was changed or unset before true started"
+    compile tuned '#include <malloc.h>
+        int main(void) { return !mallopt(M_ARENA_MAX, 8); }'
+    exits 0 exec --alloc=system:arena_max=1 --forks=1 -- ./tuned
+    contains "$stderr" "mallopt(-8, 8)"
+    compile collected '#include <gc.h>
+        int main(void) { GC_INIT(); GC_set_free_space_divisor(9); }' -lgc
+    exits 0 exec --alloc=bdwgc:free-space-divisor=2 --forks=1 -- ./collected
+    contains "$stderr" "free-space-divisor=2 was asked for, but the library uses 9"
+}
+
+@test "a program that holds libgc itself gets its settings" {
+    compile lists '#include <gc.h>
+        #include <stdio.h>
+        int main(void) { GC_INIT(); fprintf(stderr, "<%zu>", GC_get_heap_size() >> 20); }' -l:libgc.a -pthread -ldl
+    exits 0 exec --alloc=bdwgc:initial-heap=64M --forks=1 --show-output -- ./lists
+    contains "$stderr" "<64>"
+}
