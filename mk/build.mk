@@ -17,7 +17,7 @@ HELPERS := $(BUILD)/libexec
 WORKLOAD_SOURCES := $(wildcard trees/*.c arrays/*.c harness/workload/*.c)
 WORKER_SOURCES := $(WORKLOAD_SOURCES) $(wildcard harness/worker/*.c) \
     $(addprefix harness/base/,error.c latency.c record.c sysfile.c)
-# Of a backend's folder, the driver gets these files, and its workers the rest.
+# Of a backend's folder, the driver gets these files, and its workers the rest but tracker.c.
 TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c))
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
     $(addprefix harness/,worker/% launcher/% preload/% symbols/%), \
@@ -50,7 +50,7 @@ $(FLAGS_STAMP): FORCE
 # $(call worker_rules,NAME,BACKEND,FLAGS)
 define worker_rules
 $(1)_OBJECTS := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(WORKER_SOURCES) \
-    $(filter-out $(TRAIT_SOURCES),$(wildcard allocators/$(2)/*.c)))
+    $(filter-out $(TRAIT_SOURCES) %/tracker.c,$(wildcard allocators/$(2)/*.c)))
 $(BUILD)/obj/$(1)/%.o: %.c $(FLAGS_STAMP)
 	@mkdir -p $$(@D)
 	$(SAY)$$(COMPILE) $(WORKER_FLAGS) $($(2)_CFLAGS) $(3) \
@@ -87,7 +87,15 @@ PRELOAD_HEADERS := $(wildcard allocators/*.h harness/base/*.h harness/preload/*.
 
 $(HELPERS)/witness.so: $(addprefix harness/preload/,witness.c testimony.c census.c heirs.c) $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED)
-PROGRAMS += $(HELPERS)/launcher $(HELPERS)/witness.so
+
+$(HELPERS)/tracker.so: $(addprefix harness/preload/,tracker.c sampler.c) $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED) -fno-plt -fno-optimize-sibling-calls
+
+$(HELPERS)/tracker-%.so: allocators/%/tracker.c harness/preload/sampler.c $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED) $($*_CFLAGS)
+
+TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
+PROGRAMS += $(addprefix $(HELPERS)/,launcher witness.so tracker.so $(TRACKERS))
 
 # In a folder of its own, since its compiler is not the driver's.
 worker:
