@@ -97,6 +97,16 @@ $(HELPERS)/tracker-%.so: allocators/%/tracker.c harness/preload/sampler.c $(PREL
 TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
 PROGRAMS += $(addprefix $(HELPERS)/,launcher witness.so tracker.so $(TRACKERS))
 
+# Without libdw, the sites of a leak are given as modules and offsets.
+SYMBOL_LIBS := $(shell $(PKG_CONFIG) --libs libdw 2>/dev/null)
+ifneq ($(SYMBOL_LIBS),)
+$(HELPERS)/symbolizer: $(wildcard harness/symbols/*.[ch]) $(addprefix harness/base/,memory.c text.c) \
+    $(wildcard harness/base/*.h) $(FLAGS_STAMP)
+	@mkdir -p $(@D) && echo "LINK $@"
+	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(LDFLAGS) $(filter %.c,$^) $(SYMBOL_LIBS) -ldl -o $@
+PROGRAMS += $(HELPERS)/symbolizer
+endif
+
 # In a folder of its own, since its compiler is not the driver's.
 worker:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/worker \

@@ -15,7 +15,8 @@ static struct trend trend_of_vitals(const struct fork *fork, bool of_live,
     for (const struct vitals *at = fork->vitals;
          at < fork->vitals + fork->vitals_count; at++) {
         seconds[count] = (double)at->at_ns / (double)SECOND_NS;
-        passes[count] = (double)at->passes;
+        passes[count] =
+            at->passes == UNKNOWN ? seconds[count] : (double)at->passes;
         bytes[count] = (double)(of_live ? at->live_bytes : at->rss_bytes);
         count += bytes[count] >= 0;
     }
@@ -41,8 +42,14 @@ static const struct holder *fastest_growing(const struct fork *fork)
 }
 
 static const char *why_unsure(struct trend live, struct trend rss,
-                              bool reached_limit)
+                              bool reached_limit, bool is_program)
 {
+    if (reached_limit && is_program)
+        return "the limit was reached before a trend was clear; raise it";
+    if (is_program &&
+        (live.kind == TREND_TOO_SHORT || rss.kind == TREND_TOO_SHORT))
+        return "the run was too short to see a trend; raise --duration, or "
+               "give the program more to do";
     if (reached_limit)
         return "the limit was reached before a trend was clear; raise it, or "
                "lower --live";
@@ -55,20 +62,51 @@ static const char *why_unsure(struct trend live, struct trend rss,
     return "memory was still settling when the run ended; raise --duration";
 }
 
-static void decide(struct diagnosis *diagnosis, const struct fork *fork,
+static void blame_sites(struct diagnosis *diagnosis, const struct fork *fork)
+{
+    diagnosis->verdict = DIAGNOSIS_PROGRAM_LEAK;
+    for (const struct site *site = fork->sites;
+         site < fork->sites + fork->site_count; site++)
+        *APPEND(diagnosis->sites, diagnosis->site_count) =
+            (struct site){text_copy(site->function), text_copy(site->location),
+                          text_copy(site->callers),
+                          site->growth_bytes_per_second, site->live_bytes};
+    if (fork->site_count == 0) {
+        diagnosis->message =
+            text_copy("live data keeps growing, and no allocator can fix that; "
+                      "no one function stood out in the samples, so raise "
+                      "--duration to find where");
+        return;
+    }
+    const char *location = fork->sites->location;
+    diagnosis->holder = text_copy(fork->sites->function);
+    diagnosis->message = text_format("live data keeps growing, allocated by "
+                                     "%s%s%s; no allocator can fix that",
+                                     diagnosis->holder, location ? " at " : "",
+                                     location ? text_file_name(location) : "");
+}
+
+static void decide(struct diagnosis *diagnosis, const struct bench_case *bench,
                    struct trend live, struct trend rss, bool reached_limit)
 {
+    const struct fork *fork = bench->forks;
+    bool is_program = text_equal(bench->workload, PROGRAM_WORKLOAD_NAME);
     if (live.kind == TREND_GROWING && fork->holder_count > 0) {
         diagnosis->verdict = DIAGNOSIS_PROGRAM_LEAK;
         diagnosis->holder = text_copy(fastest_growing(fork)->name);
         diagnosis->message = text_format("live data keeps growing, held by the "
                                          "%s; no allocator can fix that",
                                          diagnosis->holder);
+    } else if (live.kind == TREND_GROWING) {
+        blame_sites(diagnosis, fork);
     } else if (live.kind == TREND_FLAT && rss.kind == TREND_GROWING) {
         diagnosis->verdict = DIAGNOSIS_ALLOCATOR_GROWTH;
         diagnosis->message =
-            text_copy("resident memory keeps growing while live data does not; "
-                      "try other settings, or another allocator");
+            text_format("resident memory keeps growing while live data does "
+                        "not; try other settings, or another allocator%s",
+                        is_program ? ". If it grows on all, look for memory "
+                                     "that the program maps by itself"
+                                   : "");
     } else if (live.kind == TREND_FLAT && rss.kind == TREND_FLAT &&
                !reached_limit) {
         diagnosis->verdict = DIAGNOSIS_STABLE;
@@ -76,7 +114,8 @@ static void decide(struct diagnosis *diagnosis, const struct fork *fork,
             text_copy("neither live data nor resident memory kept growing");
     } else {
         diagnosis->verdict = DIAGNOSIS_INCONCLUSIVE;
-        diagnosis->message = text_copy(why_unsure(live, rss, reached_limit));
+        diagnosis->message =
+            text_copy(why_unsure(live, rss, reached_limit, is_program));
     }
 }
 
@@ -118,7 +157,7 @@ void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
                  rss = trend_of_vitals(fork, false, confidence);
     struct diagnosis *diagnosis = bench->diagnosis =
         shape_new(&diagnosis_shape);
-    decide(diagnosis, fork, live, rss, reached_limit);
+    decide(diagnosis, bench, live, rss, reached_limit);
     if (bench->trace && judge_trace(diagnosis, bench->trace)) {
         diagnosis->limit_bytes = limit_bytes;
         return;
@@ -127,9 +166,14 @@ void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
     struct slope slope =
         (diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK ? live : rss)
             .bytes_per_second;
-    diagnosis->growth_bytes_per_second = slope.value;
-    diagnosis->low = slope.value - slope.error;
-    diagnosis->high = slope.value + slope.error;
+    /* In the bytes that were asked for, as a workload's are. */
+    double rounding =
+        diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK && fork->rounding > 1
+            ? fork->rounding
+            : 1;
+    diagnosis->growth_bytes_per_second = slope.value / rounding;
+    diagnosis->low = (slope.value - slope.error) / rounding;
+    diagnosis->high = (slope.value + slope.error) / rounding;
     diagnosis->limit_bytes = limit_bytes;
     if (reached_limit) {
         diagnosis->until_limit_ns = 0;

@@ -145,6 +145,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .input = options->input ? install_user_file(options->input) : NULL,
         .steps = options->steps,
         .show_output = options->show_output,
+        .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD),
         .replays_trace = plan->trace_name != NULL,
     };
     if (plan->command)

@@ -49,7 +49,9 @@ const struct shape diagnosis_shape = SHAPE(
     SCALAR(REAL, ALWAYS, high, "of the growth's interval"),
     SCALAR(INT, ALWAYS, limit_bytes, "--memory-limit, or what was available"),
     SCALAR(INT, ALWAYS, until_limit_ns,
-           "at that pace; 0 if a limit was reached"));
+           "at that pace; 0 if a limit was reached"),
+    LIST(OPTIONAL, sites, site_count, site_shape,
+         "of a program's leak, the worst first"));
 #undef ITEM
 
 #define ITEM struct tuning

@@ -3,6 +3,7 @@
 #ifndef GCBENCH_MODEL_FINDINGS_H
 #define GCBENCH_MODEL_FINDINGS_H
 
+#include "harness/model/fork.h"
 #include "harness/model/shape.h"
 
 enum verdict {
@@ -42,6 +43,8 @@ struct diagnosis {
     char *message, *holder;
     double growth_bytes_per_second, low, high;
     int64_t limit_bytes, until_limit_ns;
+    struct site *sites;
+    size_t site_count;
 };
 
 static inline bool diagnosis_is_alarm(const struct diagnosis *diagnosis)

@@ -83,7 +83,9 @@ const struct shape vitals_shape =
     SHAPE("vitals", SCALAR(INT, REQUIRED, at_ns, "since the fork began"),
           SCALAR(INT, ALWAYS, passes, "run so far"),
           SCALAR(INT, ALWAYS, rss_bytes, "resident between two passes"),
-          SCALAR(INT, ALWAYS, live_bytes, "by the workload's own count"),
+          SCALAR(INT, ALWAYS, live_bytes,
+                 "by the workload's own count; for a program, as the allocator "
+                 "sizes its blocks"),
           SCALAR(INT, OPTIONAL, heap_bytes, "by the allocator's own count"),
           SCALAR(INT, OPTIONAL, reachable_bytes,
                  "by the collector, after a collection"));
@@ -94,6 +96,18 @@ const struct shape holder_shape = SHAPE(
     "holder", SCALAR(TEXT, REQUIRED, name, "one of the workload's structures"),
     SCALAR(INT, ALWAYS, first_bytes, "kept alive by it after the first pass"),
     SCALAR(INT, REQUIRED, live_bytes, "and at the last reading"));
+#undef ITEM
+
+#define ITEM struct site
+const struct shape site_shape = SHAPE(
+    "site",
+    SCALAR(TEXT, REQUIRED, function,
+           "that allocates; or MODULE+0xOFFSET if it has no name"),
+    SCALAR(TEXT, OPTIONAL, location, "FILE:LINE"),
+    SCALAR(TEXT, OPTIONAL, callers, "on its largest stack, innermost first"),
+    SCALAR(REAL, ALWAYS, growth_bytes_per_second,
+           "as requested, estimated from samples"),
+    SCALAR(INT, ALWAYS, live_bytes, "the same, near the end"));
 #undef ITEM
 
 #define ITEM struct fork
@@ -135,7 +149,11 @@ const struct shape fork_shape = SHAPE(
          "a case's first fork only"),
     LIST(OPTIONAL, vitals, vitals_count, vitals_shape, "soak: readings"),
     LIST(OPTIONAL, holders, holder_count, holder_shape,
-         "soak: what holds the live data"));
+         "soak: what holds the live data"),
+    LIST(OPTIONAL, sites, site_count, site_shape,
+         "soak of a program: functions whose live bytes grew, the worst first"),
+    SCALAR(REAL, OPTIONAL, rounding,
+           "the allocator's size of their blocks, over the size requested"));
 #undef ITEM
 
 struct brief phase_title(const struct phase_sample *phase)

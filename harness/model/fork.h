@@ -62,6 +62,12 @@ struct holder {
     int64_t first_bytes, live_bytes;
 };
 
+struct site {
+    char *function, *location, *callers;
+    double growth_bytes_per_second;
+    int64_t live_bytes;
+};
+
 struct fork {
     int64_t order, round;
     enum status status;
@@ -85,10 +91,13 @@ struct fork {
     size_t vitals_count;
     struct holder *holders;
     size_t holder_count;
+    struct site *sites;
+    size_t site_count;
+    double rounding;
 };
 
 extern const struct shape bucket_shape, phase_shape, iteration_shape,
-    pause_shape, vitals_shape, holder_shape, fork_shape;
+    pause_shape, vitals_shape, holder_shape, site_shape, fork_shape;
 
 static inline double iteration_passes(const struct iteration *iteration)
 {

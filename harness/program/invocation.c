@@ -1,8 +1,10 @@
 #include "harness/program/invocation.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "allocators/catalog.h"
+#include "harness/base/tracking.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 
@@ -15,10 +17,17 @@ static void append_helper(char **preloads, const char *name)
 }
 
 static void add_variables(struct words *argv, const struct allocator *allocator,
-                          const struct run_settings *settings)
+                          const struct run_settings *settings,
+                          struct hooks hooks)
 {
     const struct backend *backend = allocator->spec.known->backend;
     char *preloads = NULL, *library = NULL;
+    if (hooks.library) {
+        append_helper(&preloads, hooks.library);
+        words_add(argv, "env=GCBENCH_HOOKS=%s", preloads);
+        words_add(argv, "env=" SHARED_FILE_VARIABLE "=/proc/%d/fd/%d",
+                  (int)getpid(), hooks.shared_fd);
+    }
     append_helper(&preloads, "witness.so");
     if (allocator->preload) {
         library = install_loadable(allocator->record.library
@@ -73,7 +82,7 @@ void invocation_probe(struct launch *launch, const struct allocator *allocator,
 {
     begin(launch, settings);
     words_add(&launch->argv, "iterations=1");
-    add_variables(&launch->argv, allocator, settings);
+    add_variables(&launch->argv, allocator, settings, (struct hooks){0});
     words_add(&launch->argv, "env=GCBENCH_PROBE=1");
     end(launch, settings);
 }
@@ -100,12 +109,13 @@ static void add_steps(struct words *argv, const struct run_settings *settings)
 
 bool invocation_takes_census(const struct measurement *measurement)
 {
-    return measurement->round == 0 &&
+    return measurement->round == 0 && !measurement->settings->is_hooked &&
            !measurement->allocator->spec.known->backend->collects;
 }
 
 void invocation_measure(struct launch *launch,
-                        const struct measurement *measurement)
+                        const struct measurement *measurement,
+                        struct hooks hooks)
 {
     const struct run_settings *settings = measurement->settings;
     struct words *argv = &launch->argv;
@@ -117,7 +127,8 @@ void invocation_measure(struct launch *launch,
     for (size_t i = 0; i < settings->score_count; i++)
         words_add(argv, "score=%s:%s", settings->scores[i].name,
                   settings->scores[i].pattern);
-    add_variables(argv, measurement->allocator, settings);
+    add_variables(argv, measurement->allocator, settings, hooks);
+    words_add(argv, "until-told=%d", measurement->benchmark->soak_ns > 0);
     if (invocation_takes_census(measurement))
         words_add(argv, "env=GCBENCH_CENSUS=1");
     end(launch, settings);

@@ -8,8 +8,16 @@
 void invocation_probe(struct launch *launch, const struct allocator *allocator,
                       const struct run_settings *settings);
 
+/* A helper library that sees every allocation, and the file that it shares with
+ * the driver. */
+struct hooks {
+    const char *library; /* NULL for none. */
+    int shared_fd;
+};
+
 void invocation_measure(struct launch *launch,
-                        const struct measurement *measurement);
+                        const struct measurement *measurement,
+                        struct hooks hooks);
 
 /* Whether that fork counts the program's first calls to malloc. */
 bool invocation_takes_census(const struct measurement *measurement);

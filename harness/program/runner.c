@@ -5,6 +5,7 @@
 #include "harness/base/record.h"
 #include "harness/program/check.h"
 #include "harness/program/invocation.h"
+#include "harness/program/leak_watch.h"
 #include "harness/program/tree.h"
 #include "harness/resolve/acceptance.h"
 #include "harness/resolve/probe.h"
@@ -27,6 +28,18 @@ static bool check_spec(const struct allocator *allocator, struct error *err)
         return error_set(
             err, "a program's live data is unknown, so give heap= as a size");
     return !backend->program || backend->program->check(&spec->settings, err);
+}
+
+/* Another library's answer for a block of this one's would be nonsense. */
+static bool check_hookable(const struct allocator *allocator, struct error *err)
+{
+    const char *library = allocator->record.library;
+    if (!allocator->preload || allocator->spec.known->backend->collects ||
+        program_holds_text(library, "malloc_usable_size") ||
+        program_holds_text(library, "__libc_malloc"))
+        return true;
+    return error_set(err, "this library has no malloc_usable_size, without "
+                          "which live bytes cannot be counted");
 }
 
 static bool judge_probe(struct probe *probe, struct error *err)
@@ -67,7 +80,8 @@ static bool probe_program(struct allocator *allocator,
                           const struct run_settings *settings,
                           struct error *err)
 {
-    if (!check_spec(allocator, err))
+    if (!check_spec(allocator, err) ||
+        (settings->is_hooked && !check_hookable(allocator, err)))
         return false;
     if (try_in_program(allocator, settings, err))
         return true;
@@ -76,12 +90,17 @@ static bool probe_program(struct allocator *allocator,
     allocator->is_in_program =
         support &&
         program_holds_text(settings->program_path, support->telltale);
+    if (allocator->is_in_program && settings->is_hooked)
+        return error_set(
+            err, "the collector is linked statically into the program, where "
+                 "its blocks cannot be watched; link it to the shared library");
     return (allocator->is_in_program || allocator->libc_preload) &&
            try_in_program(allocator, settings, err);
 }
 
 struct program_fork {
     struct tree_watch tree;
+    struct leak_watch leaks; /* Only in a soak. */
 };
 
 static void launch_fork(struct launch *launch,
@@ -89,20 +108,33 @@ static void launch_fork(struct launch *launch,
                         struct fork *fork)
 {
     (void)fork;
-    invocation_measure(launch, measurement);
-    launch->state = memory_new(1, sizeof(struct program_fork));
+    struct program_fork *state = memory_new(1, sizeof *state);
+    const struct backend *backend = measurement->allocator->spec.known->backend;
+    struct brief tracker = backend->program
+                               ? brief_format("tracker-%s.so", backend->name)
+                               : brief_format("tracker.so");
+    struct hooks hooks = {0};
+    if (measurement->benchmark->soak_ns) {
+        leak_watch_init(&state->leaks,
+                        (int64_t)measurement->benchmark->soak_ns);
+        hooks = (struct hooks){tracker.text, state->leaks.fd};
+    }
+    invocation_measure(launch, measurement, hooks);
+    launch->state = state;
 }
 
 static int64_t watch(const struct measurement *measurement,
                      struct launch *launch, struct intake *intake, pid_t pid)
 {
-    (void)measurement;
     (void)pid;
     struct program_fork *state = launch->state;
     /* What a server does on its way out is no part of its work. */
     if (!intake->tree || intake->part == INTAKE_MEASURED)
         return 0;
-    return tree_read(&state->tree, intake->tree);
+    int64_t rss_bytes = tree_read(&state->tree, intake->tree);
+    if (measurement->benchmark->soak_ns)
+        leak_watch_tick(&state->leaks, intake, rss_bytes);
+    return rss_bytes;
 }
 
 static int64_t total_cpu_ns(const struct fork *fork)
@@ -135,7 +167,6 @@ static void judge_strangers(struct intake *intake,
 static void settle(const struct measurement *measurement, struct launch *launch,
                    struct intake *intake)
 {
-    (void)measurement;
     struct program_fork *state = launch->state;
     struct fork *fork = &intake->fork;
     /* The kernel knows the peak of the largest process, but not of their sum.
@@ -145,6 +176,8 @@ static void settle(const struct measurement *measurement, struct launch *launch,
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
     judge_strangers(intake, &state->tree);
+    if (measurement->benchmark->soak_ns)
+        leak_watch_finish(&state->leaks, intake);
     tree_release(&state->tree);
     free(state);
 }

@@ -85,8 +85,10 @@ static int soak(struct options *options, struct error *err)
 
 const struct command command_soak = {
     "soak",
-    MEASURING_COMMAND | TAKES_ALLOC | TAKES_WORKLOADS | FOR_SOAK,
-    "",
-    "run for a long time, and say whether memory grows, and why",
+    MEASURING_COMMAND | TAKES_ALLOC | TAKES_WORKLOADS | TAKES_PROGRAM |
+        FOR_SOAK,
+    " [-- COMMAND [ARG...]]",
+    "run for a long time, and say whether the memory of a workload or of your "
+    "own program grows, and why",
     "gcbench soak --workload=cache --key=identity --alloc=bdwgc --duration=12s",
     soak};

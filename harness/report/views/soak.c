@@ -62,6 +62,30 @@ static void add_holders(struct table *table, const struct report *report,
     }
 }
 
+static void add_sites(struct document *document, const struct report *report)
+{
+    enum { MOST_SHOWN = 3 };
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct bench_case *bench = &report->result->cases[i];
+        size_t count = bench->diagnosis ? bench->diagnosis->site_count : 0;
+        if (count > 0)
+            document_add(document, BLOCK_HEADING,
+                         "Functions whose live bytes grow, on %s",
+                         bench->allocator.label);
+        for (size_t j = 0;
+             j < count && (j < MOST_SHOWN || report->style.details); j++) {
+            const struct site *site = &bench->diagnosis->sites[j];
+            document_add(document, BLOCK_TEXT, "%s/s, to %s: %s%s%s%s%s",
+                         units_bytes(round(site->growth_bytes_per_second)).text,
+                         show_bytes(site->live_bytes).text, site->function,
+                         site->location ? " at " : "",
+                         site->location ? site->location : "",
+                         site->callers ? ", called by " : "",
+                         site->callers ? site->callers : "");
+        }
+    }
+}
+
 static void add_findings(struct document *document, const struct report *report)
 {
     for (size_t i = 0; i < report->result->case_count; i++) {
@@ -109,4 +133,5 @@ void view_soak(struct document *document, const struct report *report)
     add_findings(document, report);
     document_add_table(document, "Memory at the last full reading", &sizes);
     document_add_table(document, "What holds the live data", &holders);
+    add_sites(document, report);
 }

@@ -1,0 +1,109 @@
+/*
+ * Names the function that is to blame for each stack. It is a program of its
+ * own, so that the driver needs no libdw.
+ *
+ *     in:  FILE_OFFSET PATH <tab> FILE_OFFSET PATH ...    innermost first
+ *     out: FUNCTION <tab> FILE:LINE <tab> CALLERS
+ */
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+#include "harness/symbols/frames.h"
+
+enum { CALLERS_SHOWN = 3 };
+
+/* Code that allocates for others: C++'s and Rust's libraries, and the usual
+ * wrappers of malloc. */
+static bool is_plumbing(const struct frame *frame)
+{
+    static const char *const symbols[] = {
+        "_ZNS[tabsiod]*", "_ZNKS[tabsiod]*", "_ZSt*",       "_ZN9__gnu_cxx*",
+        "_Zn[wa]*",       "_ZN5alloc*",      "_ZN4core*",   "__rust_*",
+        "__rdl_*",        "*[mMcC]alloc",    "*[rR]ealloc", "*alloc_usable",
+        "*allocarray",    "*alloc0",         "*strdup",     "*strndup",
+        "*memdup"};
+    if (frame->location && text_starts_with(frame->location, "/usr/include/"))
+        return true;
+    for (size_t i = 0; frame->symbol && i < COUNT_OF(symbols); i++)
+        if (fnmatch(symbols[i], frame->symbol, 0) == 0)
+            return true;
+    return false;
+}
+
+/* Without its parameters. The caller frees it. */
+static char *readable_name(const struct frame *frame)
+{
+    typedef char *demangler(const char *symbol, char *buffer, size_t *bytes,
+                            int *status);
+    static union {
+        void *address;
+        demangler *function;
+    } demangle;
+    if (!frame->symbol)
+        return text_copy(frame->address);
+    if (!text_starts_with(frame->symbol, "_Z"))
+        return text_copy(frame->symbol);
+    void *runtime =
+        demangle.address ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+    if (runtime)
+        demangle.address = dlsym(runtime, "__cxa_demangle");
+    char *name = demangle.address
+                     ? demangle.function(frame->symbol, NULL, NULL, &(int){0})
+                     : NULL;
+    if (!name)
+        return text_copy(frame->symbol);
+
+    int depth = 0;
+    for (char *at = strrchr(name, ')'); at && at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0) {
+            *at = '\0';
+            break;
+        }
+    }
+    return name;
+}
+
+static void answer(const struct frames *frames)
+{
+    size_t first = 0;
+    while (first < frames->count && is_plumbing(&frames->items[first]))
+        first++;
+    if (first == frames->count)
+        first = 0;
+    for (size_t i = first; i < frames->count && i <= first + CALLERS_SHOWN;
+         i++) {
+        const struct frame *frame = &frames->items[i];
+        char *name = text_blank_controls(readable_name(frame));
+        if (i == first)
+            printf("%s\t%s\t", name,
+                   frame->location ? text_blank_controls(frame->location) : "");
+        else
+            printf("%s%s", i > first + 1 ? " < " : "", name);
+        free(name);
+    }
+    putchar('\n');
+}
+
+int main(void)
+{
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, stdin) > 0) {
+        struct frames frames = {0};
+        line[strcspn(line, "\n")] = '\0';
+        for (char *rest = line, *path; rest && *rest;) {
+            uint64_t offset = strtoull(strsep(&rest, "\t"), &path, 16);
+            frames_add(&frames, path + (*path == ' '), offset);
+        }
+        answer(&frames);
+        frames_release(&frames);
+    }
+    free(line);
+    return 0;
+}
