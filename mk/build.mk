@@ -91,11 +91,14 @@ $(HELPERS)/witness.so: $(addprefix harness/preload/,witness.c testimony.c census
 $(HELPERS)/tracker.so: $(addprefix harness/preload/,tracker.c sampler.c) $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED) -fno-plt -fno-optimize-sibling-calls
 
+$(HELPERS)/recorder.so: harness/preload/recorder.c $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED)
+
 $(HELPERS)/tracker-%.so: allocators/%/tracker.c harness/preload/sampler.c $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED) $($*_CFLAGS)
 
 TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
-PROGRAMS += $(addprefix $(HELPERS)/,launcher witness.so tracker.so $(TRACKERS))
+PROGRAMS += $(addprefix $(HELPERS)/,launcher witness.so recorder.so tracker.so $(TRACKERS))
 
 # Without libdw, the sites of a leak are given as modules and offsets.
 SYMBOL_LIBS := $(shell $(PKG_CONFIG) --libs libdw 2>/dev/null)

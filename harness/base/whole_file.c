@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -109,4 +110,29 @@ void whole_file_sweep(const char *path)
             unlinkat(dirfd(folder), entry->d_name, 0);
     }
     closedir(folder);
+}
+
+char *whole_file_follow_links(const char *name)
+{
+    enum { MOST_LINKS = 40 };
+    char *path = text_copy(name), *target = memory_new(PATH_MAX, 1);
+    ssize_t length;
+    for (int i = 0;
+         i < MOST_LINKS && (length = readlink(path, target, PATH_MAX)) > 0;
+         i++) {
+        int folder_length =
+            *target == '/' ? 0 : (int)(text_file_name(path) - path);
+        char *next =
+            text_format("%.*s%.*s", folder_length, path, (int)length, target);
+        free(path);
+        path = next;
+    }
+    free(target);
+    return path;
+}
+
+void whole_file_allow_signals(const struct whole_file *file)
+{
+    if (file->is_named)
+        sigprocmask(SIG_SETMASK, &file->signals_before, NULL);
 }

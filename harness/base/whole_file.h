@@ -31,4 +31,11 @@ void whole_file_abandon(struct whole_file *file);
  * on a file system without nameless files, has left beside `path`. */
 void whole_file_sweep(const char *path);
 
+/* Where `name` leads, even if nothing is there yet. The caller frees it. */
+char *whole_file_follow_links(const char *name);
+
+/* Signals may be held from whole_file_begin on. A caller that writes for long,
+ * and ends in good order on them, lets them in. */
+void whole_file_allow_signals(const struct whole_file *file);
+
 #endif

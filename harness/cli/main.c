@@ -24,6 +24,7 @@
     X(tune) \
     X(soak) \
     X(exec) \
+    X(record) \
     X(generate) \
     /* end */
 /* clang-format on */

@@ -103,7 +103,7 @@ const struct option_row option_list[] = {
     {"threshold", OPTION_SHARE, TAKES_JUDGING, AT(threshold), "PERCENT",
      "growth beyond this is a regression; default: 5", .max_percent = 10000},
 
-    {"timeout", OPTION_NUMBER, TAKES_FORKS, AT(timeout_ns), "TIME",
+    {"timeout", OPTION_NUMBER, TAKES_FORKS | FOR_RECORD, AT(timeout_ns), "TIME",
      "for each fork; default: 10min beyond any time asked for", TIME(MS_NS)},
     {"memory-limit", OPTION_NUMBER, TAKES_FORKS, AT(memory_limit_bytes), "SIZE",
      "resident memory for each fork; default: what is available or, as tune's "
@@ -141,10 +141,10 @@ const struct option_row option_list[] = {
 
     {"format", OPTION_TEXT, TAKES_OUTPUTS, AT(format), "NAME", .for_host = true,
      .help = "of standard output"},
-    {"output", OPTION_FILES, TAKES_OUTPUTS, AT(outputs), "FILE",
+    {"output", OPTION_FILES, TAKES_OUTPUTS | FOR_RECORD, AT(outputs), "FILE",
      .for_host = true,
-     .help =
-         "also write this file, in the format of its extension; repeatable"},
+     .help = "also write this file, in the format of its extension; "
+             "repeatable. For record, the trace"},
     {"time-unit", OPTION_NUMBER, TAKES_OUTPUTS, AT(time_unit), "UNIT",
      "of scores: ns, us, ms or s", CHOICE(time_unit_names)},
     {"details", OPTION_FLAG, TAKES_OUTPUTS, AT(details),

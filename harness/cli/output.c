@@ -26,26 +26,6 @@ static bool refuse_extension(const char *name, struct error *err)
     return false;
 }
 
-/* Where `name` leads, even if nothing is there yet. */
-static char *follow_links(const char *name)
-{
-    enum { MOST_LINKS = 40 };
-    char *path = text_copy(name), *target = memory_new(PATH_MAX, 1);
-    ssize_t length;
-    for (int i = 0;
-         i < MOST_LINKS && (length = readlink(path, target, PATH_MAX)) > 0;
-         i++) {
-        int folder_length =
-            *target == '/' ? 0 : (int)(text_file_name(path) - path);
-        char *next =
-            text_format("%.*s%.*s", folder_length, path, (int)length, target);
-        free(path);
-        path = next;
-    }
-    free(target);
-    return path;
-}
-
 static bool open_stream(struct output *output, struct error *err)
 {
     output->fd = open(output->name, O_WRONLY | O_CLOEXEC);
@@ -68,7 +48,7 @@ bool output_open(struct output *output, const char *name,
     if (exists ? access(name, W_OK) != 0 : errno != ENOENT)
         return error_errno(err, "cannot write %s", name);
 
-    output->replaced = follow_links(name);
+    output->replaced = whole_file_follow_links(name);
     struct whole_file trial;
     if (whole_file_begin(&trial, output->replaced)) {
         whole_file_abandon(&trial);

@@ -37,6 +37,17 @@ static const char *input_at(const char *path, const struct options *options)
     return NULL;
 }
 
+bool outputs_check_not_input(const char *name, const struct options *options,
+                             struct error *err)
+{
+    const char *input = input_at(name, options);
+    return !input ||
+           error_set(
+               err,
+               "--output=%s would overwrite the input %s; choose another name",
+               name, input);
+}
+
 bool outputs_open(struct outputs *outputs, const struct options *options,
                   struct error *err)
 {
@@ -54,14 +65,9 @@ bool outputs_open(struct outputs *outputs, const struct options *options,
     if (!outputs->format)
         return error_prefix(err, "--format: ");
     for (size_t i = 0; i < options->outputs.count; i++) {
-        const char *name = options->outputs.items[i],
-                   *input = input_at(name, options);
-        if (input)
-            return error_set(
-                err,
-                "--output=%s would overwrite the input %s; choose another name",
-                name, input);
-        if (!output_open(APPEND(outputs->files, outputs->file_count), name,
+        const char *name = options->outputs.items[i];
+        if (!outputs_check_not_input(name, options, err) ||
+            !output_open(APPEND(outputs->files, outputs->file_count), name,
                          outputs->format, err))
             return false;
     }

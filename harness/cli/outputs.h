@@ -17,6 +17,9 @@ struct outputs {
     bool to_host;  /* On a board: the host does all the reporting. */
 };
 
+bool outputs_check_not_input(const char *name, const struct options *options,
+                             struct error *err);
+
 /* The caller releases `outputs` even after a failure. */
 bool outputs_open(struct outputs *outputs, const struct options *options,
                   struct error *err);

@@ -38,6 +38,7 @@ struct run_settings {
     const struct score *scores;
     size_t score_count;
     bool show_output;
+    int ring_fd;    /* For gcbench record; otherwise 0. */
     bool is_hooked; /* A library of gcbench's sees its every allocation. */
 
     bool replays_trace; /* A trace cannot judge a collector. */

@@ -114,6 +114,8 @@ static void launch_fork(struct launch *launch,
                                ? brief_format("tracker-%s.so", backend->name)
                                : brief_format("tracker.so");
     struct hooks hooks = {0};
+    if (measurement->settings->ring_fd)
+        hooks = (struct hooks){"recorder.so", measurement->settings->ring_fd};
     if (measurement->benchmark->soak_ns) {
         leak_watch_init(&state->leaks,
                         (int64_t)measurement->benchmark->soak_ns);

@@ -143,7 +143,7 @@ section_gate() {
 # seconds COMMAND... prints how long it took.
 seconds() {
     local start=$EPOCHREALTIME
-    "$@" >/dev/null 2>&1
+    "$@" >/dev/null 2>&1 || true
     awk "BEGIN { print $EPOCHREALTIME - $start }"
 }
 
@@ -186,13 +186,15 @@ section_replay() {
     done | judge "replay, a trace 10 times as long" ratio x at-most 12
 }
 
-answers=$(dirname "$0")/answers.bash
+here=$(dirname "$0")
 # shellcheck source=tests/bench/answers.bash
-source "$answers"
+source "$here/answers.bash"
+# shellcheck source=tests/bench/programs.bash
+source "$here/programs.bash"
 
 sections=("$@")
 if [[ $# -eq 0 ]]; then
-    mapfile -t sections < <(sed -n 's/^section_\(.*\)() {$/\1/p' "$0" "$answers")
+    mapfile -t sections < <(sed -n 's/^section_\(.*\)() {$/\1/p' "$0" "$here"/*.bash)
 fi
 for section in "${sections[@]}"; do
     "section_$section"

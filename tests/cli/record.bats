@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+replays() {
+    exits 0 --trace="$1" --alloc=mimalloc --forks=1 --output=r.json
+}
+
+@test "a threaded program's trace replays with its own count and peak" {
+    # One arena, so that an address that one thread frees soon goes to another.
+    exits 0 record --output=t.trace -- env GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0 "$BUILD/programs/relay"
+    replays t.trace
+    # 4 * (2 * 50,000 + 1,000) calls, and 4 * 1,000 * 2,500 bytes; and a little of env's and libc's.
+    holds r.json '.cases[0] | .trace.threads == 5 and (.forks[0] | (.iterations[0].ops - 404000 | . >= 0 and . < 500) and
+        (.peak_live_bytes - 1e7 | . >= 0 and . < 1e5))'
+}
+
+@test "a pipeline, C++, a server and more processes than replay has threads are recorded" {
+    exits 0 record --output=t.trace -- sh -c 'for i in $(seq 1100); do (x=$i$i); done; ls / | sort'
+    contains "$stderr" "processes allocated"
+    replays t.trace
+    c++ -x c++ -o news - <<<'int main() { for (int i = 0; i < 1000; i++) { auto *volatile p = new long[77]; delete[] p; } }'
+    exits 0 record --output=t.trace -- ./news
+    [[ $(grep -c 'malloc .* 616$' t.trace) -eq 1000 && $(grep -c free t.trace) -ge 1000 ]]
+    exits 0 record --output=t.trace --ready='redis-cli -s redis.sock ping' --load='redis-benchmark -s redis.sock -t set -n 2000 -q' -- \
+        redis-server --port 0 --unixsocket redis.sock --save ''
+    replays t.trace
+    holds r.json '.cases[0].forks[0].iterations[0].ops > 6000'
+}
+
+@test "a full disk is an error that leaves a trace which replays" {
+    run bash -c 'ulimit -f 8000; "$@"' - "$GCBENCH" record --output=t.trace -- "$BUILD/programs/relay"
+    [[ $status -eq 3 && $output == *"File too large"*"can be replayed"* ]]
+    replays t.trace
+    exits 3 record --output=/dev/full -- "$BUILD/programs/relay"
+    contains "$stderr" "No space left"
+}
+
+@test "Ctrl-C or a crash keeps the trace so far, and SIGKILL the old one" {
+    run timeout --foreground --preserve-status -s INT 0.4 "$GCBENCH" record --output=t.trace -- "$BUILD/programs/grower" thread
+    [[ $status -eq 130 ]]
+    replays t.trace
+    exits 3 record --output=t.trace -- perl -e 'my @a = map { "x" x 100 } 1 .. 5000; kill 9, $$'
+    contains "$stderr" "the program failed"
+    replays t.trace
+    holds r.json '.cases[0].forks[0].iterations[0].ops > 5000'
+    cp t.trace before
+    run timeout --foreground -s KILL 0.3 "$GCBENCH" record --output=t.trace -- "$BUILD/programs/grower"
+    cmp t.trace before
+}
+
+@test "record refuses to start without a place for the trace" {
+    refuses "needs one file" record -- touch ran
+    refuses "cannot write" record --output=absent/t.trace -- touch ran
+    refuses "needs a command" record --output=t.trace
+    [[ ! -e ran ]]
+}
