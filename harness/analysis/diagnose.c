@@ -5,6 +5,16 @@
 #include "harness/base/text.h"
 #include "harness/stats/trend.h"
 
+/* A program is read at any moment, and so at times with a request in flight. A
+ * leak shows in the least of a few readings too, and that does not. */
+static void keep_lower_edge(double *bytes, size_t count)
+{
+    for (size_t i = 0; i + 2 < count; i++)
+        bytes[i] = fmin(bytes[i], fmin(bytes[i + 1], bytes[i + 2]));
+    for (size_t i = GREATER(count, 3) - 2; i < count; i++)
+        bytes[i] = fmin(bytes[i], bytes[i - 1]);
+}
+
 static struct trend trend_of_vitals(const struct fork *fork, bool of_live,
                                     double confidence)
 {
@@ -20,6 +30,8 @@ static struct trend trend_of_vitals(const struct fork *fork, bool of_live,
         bytes[count] = (double)(of_live ? at->live_bytes : at->rss_bytes);
         count += bytes[count] >= 0;
     }
+    if (of_live && count > 0 && fork->vitals->passes == UNKNOWN)
+        keep_lower_edge(bytes, count);
     struct trend_floor floor = of_live ? TREND_LIVE_FLOOR : TREND_RSS_FLOOR;
     struct trend trend = trend_of(seconds, bytes, count, floor, confidence);
     /* Judged against work done: a collector slows as its heap fills, and by the

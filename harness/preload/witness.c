@@ -74,9 +74,11 @@ static void refuse_malloc(const char *file, const char *libc,
                           const char *runtime, bool probing)
 {
     const char *name = program_invocation_short_name;
+    const char *slash = file ? strrchr(file, '/') : NULL;
     bool is_in_library = file && strcmp(file, program_invocation_name) != 0;
     const char *preloads = getenv("LD_PRELOAD");
-    if (is_in_library && preloads && strstr(preloads, file)) {
+    if (is_in_library && preloads &&
+        strstr(preloads, slash ? slash + 1 : file)) {
         testimony_give("fail\tstatus=invalid\tmessage=%s was served by %s, "
                        "which something put before the allocator in "
                        "LD_PRELOAD; leave that variable alone",

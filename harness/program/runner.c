@@ -83,7 +83,8 @@ static bool probe_program(struct allocator *allocator,
     if (!check_spec(allocator, err) ||
         (settings->is_hooked && !check_hookable(allocator, err)))
         return false;
-    if (try_in_program(allocator, settings, err))
+    struct error first_cause;
+    if (try_in_program(allocator, settings, &first_cause))
         return true;
     const struct program_support *support =
         allocator->spec.known->backend->program;
@@ -94,8 +95,9 @@ static bool probe_program(struct allocator *allocator,
         return error_set(
             err, "the collector is linked statically into the program, where "
                  "its blocks cannot be watched; link it to the shared library");
-    return (allocator->is_in_program || allocator->libc_preload) &&
-           try_in_program(allocator, settings, err);
+    if (!allocator->is_in_program && !allocator->libc_preload)
+        return error_set(err, "%s", first_cause.text);
+    return try_in_program(allocator, settings, err);
 }
 
 struct program_fork {

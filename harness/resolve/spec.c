@@ -245,8 +245,9 @@ static bool parse_setting(struct spec *spec, char *key, const char *value,
         tolower((unsigned char)value[strlen(value) - 1]) == 'x')
         return parse_heap_multiple(spec, value, err);
     double fraction;
+    struct error no_fraction;
     if (text_equal(key, syntax->fraction_key) &&
-        units_parse_real(value, "", &fraction, err) &&
+        units_parse_real(value, "", &fraction, &no_fraction) &&
         fraction <= (double)param->max) {
         words_add(&spec->settings, "%s=%g", key, fraction);
         return true;

@@ -52,6 +52,22 @@ static double waiting_share(const struct bench_case *bench)
     return waiting_ns / own_ns;
 }
 
+/* The end of a program is noticed late on a busy machine, which looks like
+ * waiting in some forks. Its own waiting shows in all. */
+static double least_waiting_share(const struct bench_case *bench)
+{
+    const struct metric *own = metric_named("own_ns"),
+                        *cpu = metric_named("cpu_ns");
+    double least = NAN;
+    for (const struct fork *fork = bench->forks;
+         fork < bench->forks + bench->fork_count; fork++) {
+        double waiting_ns =
+            metric_value(own, fork) - metric_value(cpu, fork) - (double)MS_NS;
+        least = fmin(least, waiting_ns / metric_value(own, fork));
+    }
+    return least;
+}
+
 /* Sleeps and timers run on while a process is stopped, and threads would have
  * to share the one CPU. */
 static const char *obstacle_of_side(const struct session *session, size_t index,
@@ -63,15 +79,16 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
     if (session->cases[index].benchmark->idle_ns > 0)
         return "the workload idles";
 
-    double waiting = waiting_share(bench);
+    bool is_program = !session->settings->runner->is_self_contained;
+    double waiting =
+        is_program ? least_waiting_share(bench) : waiting_share(bench);
     if (isfinite(waiting))
         return waiting > rules->most_waiting ? "a side sleeps or waits" : NULL;
 
     /* A program may be a chain of processes, of which one works at a time. */
     double mismatch =
         fabs(log(median_of(bench, "wall_ns") / median_of(bench, "cpu_ns")));
-    bool is_serial = !session->settings->runner->is_self_contained &&
-                     mismatch <= log(MOST_WALL_MISMATCH);
+    bool is_serial = is_program && mismatch <= log(MOST_WALL_MISMATCH);
     return is_serial ? NULL : "a side has several threads, or waits";
 }
 

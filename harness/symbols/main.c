@@ -79,6 +79,8 @@ static void answer(const struct frames *frames)
     for (size_t i = first; i < frames->count && i <= first + CALLERS_SHOWN;
          i++) {
         const struct frame *frame = &frames->items[i];
+        if (i > first && text_equal(frame[-1].symbol, "main"))
+            break;
         char *name = text_blank_controls(readable_name(frame));
         if (i == first)
             printf("%s\t%s\t", name,
