@@ -60,8 +60,9 @@ static void point(const struct reference *reference, any_function target)
 /* At each doubling, since a process may end without a word. */
 static void count(size_t asked_bytes)
 {
-    size_t all_calls = ++calls,
-           all_bytes = bytes += LESSER(asked_bytes, (size_t)GIB);
+    size_t added_bytes = LESSER(asked_bytes, (size_t)GIB);
+    size_t all_calls = atomic_fetch_add(&calls, 1) + 1;
+    size_t all_bytes = atomic_fetch_add(&bytes, added_bytes) + added_bytes;
     if (all_calls > CENSUS_ENOUGH_CALLS)
         return;
     bool is_enough = all_calls == CENSUS_ENOUGH_CALLS;

@@ -122,7 +122,7 @@ void sampler_start(void)
     const char *path = getenv(SHARED_FILE_VARIABLE);
     if (!path || strlen(path) >= sizeof shared_path)
         return;
-    memcpy(shared_path, path, strlen(path));
+    memcpy(shared_path, path, strlen(path) + 1);
     pool.interval_ns = LEAST_INTERVAL_NS;
     pthread_atfork(before_fork, in_parent, in_child);
     join();

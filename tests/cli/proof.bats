@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154,SC2016
 load common
 
-# It churns, and appends to "who" the file that serves malloc.
+# It churns, and appends to "served" the file that serves malloc.
 APP='#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@ APP='#define _GNU_SOURCE
 int main(void) {
     while (clock() < CLOCKS_PER_SEC / 10) for (int i = 0; i < 1000; i++) free(malloc(32));
     Dl_info info;
-    if (dladdr(dlsym(RTLD_DEFAULT, "malloc"), &info)) fprintf(fopen("who", "a"), "%s\n", strrchr(info.dli_fname, 47) + 1);
+    if (dladdr(dlsym(RTLD_DEFAULT, "malloc"), &info)) fprintf(fopen("served", "a"), "%s\n", strrchr(info.dli_fname, 47) + 1);
     return 0;
 }'
 
@@ -25,9 +25,9 @@ has_warning() {
     for command in ./app "sh -c ./app;true"; do
         # shellcheck disable=SC2086 # It is several words.
         exits 0 exec --alloc=system,mimalloc --forks=1 --output=r.json -- $command
-        [[ $(sort who | xargs) == "libc.so.6 libmimalloc"* && $(wc -l <who) -eq 2 ]]
+        [[ $(sort served | xargs) == "libc.so.6 libmimalloc"* && $(wc -l <served) -eq 2 ]]
         has_warning '[]'
-        rm who
+        rm served
     done
 }
 
