@@ -10,7 +10,7 @@ const char help_common_keys[] =
 const char help_own_keys[] = "its own option names, checked by the library";
 const char help_exit_statuses[] =
     "0 all is well, 1 a finding, 2 bad usage or input, 3 a case or an output "
-    "failed, 4 inconclusive, 130 or 143 interrupted.";
+    "failed, 4 inconclusive, 129, 130 or 143 interrupted.";
 
 void help_entry(FILE *out, const char *term, const char *description)
 {
