@@ -39,3 +39,22 @@ section_steady() {
             "$build/programs/grower" "${modes[trial % 3]}" 2>/dev/null || true; } | jq '.cases[0].diagnosis.verdict == "program-leak"'
     done | tally "steady programs called leaks" at-most $((trials / 10))
 }
+
+# peak_kib COMMAND... prints the peak RSS of the largest process that it ran.
+peak_kib() {
+    /usr/bin/time --format=%M --output="$scratch/peak" "$@" >/dev/null 2>&1 || true
+    tail -1 "$scratch/peak"
+}
+
+# Twice each, since the judge wants a spread.
+section_bounded() {
+    local program=("$build/programs/grower" thread) steady=("$build/programs/grower" steady) round
+    for round in 1 2; do
+        echo "$(peak_kib "$gcbench" soak --alloc=system --duration=12s -- "${steady[@]}")" \
+            "$(peak_kib "$gcbench" soak --alloc=system --duration=2s -- "${steady[@]}")"
+    done | judge "soak's memory, 6 times as long" ratio x at-most 1.1
+    for round in 1 2; do
+        echo "$(peak_kib "$gcbench" record --output=/dev/null --timeout=6s -- "${program[@]}")" \
+            "$(peak_kib "$gcbench" record --output=/dev/null --timeout=1s -- "${program[@]}")"
+    done | judge "record's memory, 6 times as long" ratio x at-most 1.1
+}
