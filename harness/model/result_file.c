@@ -1,6 +1,7 @@
 #include "harness/model/result_file.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -60,6 +61,28 @@ static bool read_result(struct result *result, json_t *json, struct error *err)
     return true;
 }
 
+/* Files that have been through other tools spell numbers in their own
+ * ways: 12.0 for 12, or twenty digits for 1e19. So all are read as reals, and
+ * this makes integers of the whole ones. It takes `json` over. */
+static json_t *restore_integers(json_t *json)
+{
+    const char *key;
+    size_t index;
+    json_t *value;
+    json_object_foreach (json, key, value)
+        json_object_iter_set_new(json, json_object_key_to_iter(key),
+                                 restore_integers(json_incref(value)));
+    json_array_foreach (json, index, value)
+        json_array_set_new(json, index, restore_integers(json_incref(value)));
+
+    double number = json_real_value(json);
+    if (!json_is_real(json) || number != floor(number) ||
+        fabs(number) > (double)MAX_EXACT_INTEGER)
+        return json;
+    json_decref(json);
+    return json_integer((json_int_t)number);
+}
+
 static bool accept_json(struct result *result, const char *name, json_t *json,
                         const json_error_t *fault, struct error *err)
 {
@@ -68,6 +91,7 @@ static bool accept_json(struct result *result, const char *name, json_t *json,
                          "%s: line %d, column %d: %s; the file is cut short or "
                          "is not JSON. Give one saved by --output=NAME.json",
                          name, fault->line, fault->column, fault->text);
+    json = restore_integers(json);
     bool ok = read_result(result, json, err) || error_prefix(err, "%s: ", name);
     json_decref(json);
     return ok;
@@ -78,8 +102,9 @@ bool result_parse(struct result *result, const char *name, const char *text,
 {
     shape_init(&result_shape, result);
     json_error_t fault;
-    return accept_json(result, name, json_loadb(text, bytes, 0, &fault), &fault,
-                       err);
+    return accept_json(result, name,
+                       json_loadb(text, bytes, JSON_DECODE_INT_AS_REAL, &fault),
+                       &fault, err);
 }
 
 struct reader {
@@ -118,7 +143,8 @@ bool result_load(struct result *result, const char *path, struct error *err)
         (uint64_t)info.st_size > RESULT_MAX_BYTES)
         reader.bytes = (uint64_t)info.st_size;
     else
-        json = json_load_callback(read_more, &reader, 0, &fault);
+        json = json_load_callback(read_more, &reader, JSON_DECODE_INT_AS_REAL,
+                                  &fault);
 
     bool ok = false;
     if (reader.bytes > RESULT_MAX_BYTES) {

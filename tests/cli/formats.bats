@@ -216,3 +216,9 @@ collecting() {
         [[ $output != *$'\e'* && $output != *$'\xc2\x9b'* ]]
     done
 }
+
+@test "a number that jq writes with twenty digits is read" {
+    sed 's/"cases":/"wide":51128452900000000000,&/' "$SAMPLE" >wide.txt
+    grep -q '"wide"' wide.txt
+    exits 0 report wide.txt
+}
