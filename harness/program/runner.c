@@ -179,6 +179,9 @@ static void settle(const struct measurement *measurement, struct launch *launch,
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
+    if (state->tree.changed_user)
+        intake->malloc_calls =
+            CENSUS_ENOUGH_CALLS; /* They could not be counted. */
     judge_strangers(intake, &state->tree);
     if (measurement->benchmark->soak_ns)
         leak_watch_finish(&state->leaks, intake);

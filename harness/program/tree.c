@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/base/clock.h"
 #include "harness/base/fingerprint.h"
@@ -105,6 +106,12 @@ static void read_thoroughly(struct tree_watch *watch, struct family family,
     watch->next_thorough_ns =
         clock_now_ns() +
         rest * (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+
+    for (size_t i = 0; i < family.count; i++) {
+        int64_t user =
+            sysfile_field(proc_path(family.pids[i], "status").text, "Uid:");
+        watch->changed_user |= user != UNKNOWN && user != (int64_t)getuid();
+    }
 
     /* One that left meanwhile has passed its share on to those read after it.
      */

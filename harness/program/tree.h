@@ -19,6 +19,9 @@ struct tree_watch {
     int64_t lazy_free_bytes, next_thorough_ns;
     bool has_lazy_free;
 
+    /* A process that becomes another user can send no more records. */
+    bool changed_user;
+
     /* Of processes that the witness was not preloaded into. */
     int64_t stranger_cpu_ns;
     char *stranger;

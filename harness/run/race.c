@@ -203,8 +203,9 @@ static void interleave_pair(struct race *race, struct heat *heat, size_t index,
                             size_t rival)
 {
     size_t pair[] = {heat->first + index, heat->first + rival};
-    int most_runs = race->rounds < WINNER_ROUNDS ? EARLY_RUNS_PER_ROUND
-                                                 : LATE_RUNS_PER_ROUND;
+    bool is_early =
+        race->rounds < WINNER_ROUNDS && !race->request->interleaving.asked_for;
+    int most_runs = is_early ? EARLY_RUNS_PER_ROUND : LATE_RUNS_PER_ROUND;
     for (int run = 0; run < most_runs && wants_run(race, heat, index, rival) &&
                       has_time_for(race, pair, 2) && !must_end(race);
          run++) {

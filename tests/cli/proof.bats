@@ -88,3 +88,13 @@ has_warning() {
     exits 0 exec --alloc=bdwgc:initial-heap=64M --forks=1 --show-output -- ./lists
     contains "$stderr" "<64>"
 }
+
+@test "a program that drops its privileges is not said to avoid malloc" {
+    [[ $(id -u) -eq 0 ]] || skip "only root can become another user"
+    compile dropper '#include <stdlib.h>
+        #include <time.h>
+        #include <unistd.h>
+        int main(void) { if (setuid(65534)) return 1; while (clock() < CLOCKS_PER_SEC / 5) free(malloc(32)); }' -fno-builtin
+    exits 0 exec --alloc=system --forks=1 --output=r.json -- ./dropper
+    has_warning '[]'
+}

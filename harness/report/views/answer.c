@@ -113,7 +113,7 @@ static void add_memory(struct document *document, const struct report *report,
                         : "%s needs the least, %s, and takes %s times as long",
                     least->data->allocator.label, units_bytes(least_bytes).text,
                     units_number(least->relative.value).text);
-    else if (text)
+    else if (text && benchmark->tied_count < benchmark->ranked_count)
         text_append(&text, "; ", "no other allocator needs less");
     if (text)
         document_add(document, BLOCK_TEXT, "Memory: %s.", text);
