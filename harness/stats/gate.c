@@ -98,10 +98,8 @@ void gate_observe(struct gate *gate, size_t index, const double *logs)
 bool gate_wants_slices(const struct gate *gate, size_t index)
 {
     const struct gate_benchmark *benchmark = &gate->benchmarks[index];
-    for (size_t i = 1; i < gate->rules.metrics; i++)
-        if (tests_of(gate, index)[i].verdict == VERDICT_INCONCLUSIVE)
-            return false;
     return gate->rules.may_slice &&
+           tests_of(gate, index)->verdict == VERDICT_INCONCLUSIVE &&
            benchmark->pairs >=
                GREATER(WHOLE_PAIRS_FIRST, gate->rules.min_pairs) &&
            benchmark->sliced_since_whole < SLICED_PAIRS_PER_WHOLE;

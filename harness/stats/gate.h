@@ -51,7 +51,7 @@ size_t gate_next(const struct gate *gate);
 /* One more pair of whole forks: ln(candidate / baseline) for each metric. */
 void gate_observe(struct gate *gate, size_t benchmark, const double *logs);
 
-/* Whether its next pair would best be interleaved: only time is undecided, and
+/* Whether its next pair would best be interleaved: time is undecided, and
  * the whole pairs that guard against a bent ratio are not overdue. */
 bool gate_wants_slices(const struct gate *gate, size_t benchmark);
 

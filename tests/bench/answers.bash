@@ -101,8 +101,8 @@ section_mocks() {
 }
 
 section_sqlite() {
-    local library job=(sqlite3 :memory: "create table t as select value a, hex(randomblob(20)) b
-        from generate_series(1, ${SQLITE_ROWS:-320000}); create index i on t(b); select count(distinct b) from t")
+    local fill="create table t as select value a, hex(randomblob(20)) b from generate_series(1, ${SQLITE_ROWS:-320000})"
+    local library job=(sqlite3 :memory: "$fill; create index i on t(b); select count(distinct b) from t")
     "$gcbench" exec --alloc=system,mimalloc --interleave --max-time=30s --output="$result" -- "${job[@]}" >/dev/null 2>&1
     jq -r '(.cases[] | select(.relative.to != .allocator.label)) as $slower | $slower.relative |
         "sqlite3, \($slower.allocator.label) over \(.to): \([.ratio, .low, .high] | map(. * 1000 | round / 1000))"' "$result"
