@@ -5,6 +5,7 @@
 #include "harness/report/views/phrases.h"
 #include "harness/report/views/views.h"
 
+#define NOTABLY_LESS 0.98
 enum { MAX_SENTENCES = 6 };
 
 /* Rounded up, so that the bound shown is never the tighter. */
@@ -106,7 +107,7 @@ static void add_memory(struct document *document, const struct report *report,
             least = order[i];
         }
     }
-    if (text && least_bytes < leaders_least_bytes)
+    if (text && least_bytes < NOTABLY_LESS * leaders_least_bytes)
         text_append(&text, "; ",
                     report->result->score_count > 0
                         ? "%s needs the least, %s, and scores %s times worse"
@@ -114,7 +115,7 @@ static void add_memory(struct document *document, const struct report *report,
                     least->data->allocator.label, units_bytes(least_bytes).text,
                     units_number(least->relative.value).text);
     else if (text && benchmark->tied_count < benchmark->ranked_count)
-        text_append(&text, "; ", "no other allocator needs less");
+        text_append(&text, "; ", "no other needs notably less");
     if (text)
         document_add(document, BLOCK_TEXT, "Memory: %s.", text);
     free(text);

@@ -156,6 +156,22 @@ static void add_set_aside(char **text, const struct result *result)
         count > 1 ? brief_format(" (one of %zu such sets)", count).text : "");
 }
 
+/* A machine that drifts can give a case that left early the better score. */
+static bool scores_mislead(const struct report *report)
+{
+    const struct analysis *analysis = report->analysis;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &analysis->cases[i];
+        const struct case_view *best = view->benchmark->best;
+        if (!best || view->tied || !case_is_ranked(view->data))
+            continue;
+        double lead = best->score.mean - view->score.mean;
+        if (analysis->score->higher_is_better ? lead < 0 : lead > 0)
+            return true;
+    }
+    return false;
+}
+
 void view_basis(struct document *document, const struct report *report)
 {
     char *text = NULL;
@@ -170,6 +186,9 @@ void view_basis(struct document *document, const struct report *report)
         text = text_format("Ratios are of %s.", time_judged(report->analysis));
         add_interleaved(&text, report->analysis);
     }
+    if (report->analysis->raced && scores_mislead(report))
+        text_append(&text, " ",
+                    "Scores come from different rounds, so go by the ratios.");
     add_set_aside(&text, report->result);
     if (text)
         document_add(document, BLOCK_TEXT, "%s", text);
