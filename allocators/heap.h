@@ -3,7 +3,8 @@
  *
  * No call returns NULL: exhaustion ends the fork with status "oom". Sizes are
  * not zero. Blocks are aligned for pointers and doubles. A block survives only
- * while it is reachable, by its first byte, from a stack or a root block. */
+ * while it is reachable, by its first byte, from a stack or a root block.
+ * A precise collector sees only the roots that heap_precise.h declares. */
 #ifndef GCBENCH_ALLOCATORS_HEAP_H
 #define GCBENCH_ALLOCATORS_HEAP_H
 
@@ -13,8 +14,23 @@
 #include "harness/base/clock.h"
 #include "harness/base/latency.h"
 
-/* Defines backend_alloc and its kin, and HEAP_NEEDS_RELEASE as 0 or 1. */
+/* Defines backend_alloc and its kin, HEAP_NEEDS_RELEASE as 0 or 1, and any of
+ * the traits below. docs/backends.md lists them all. */
 #include HEAP_BACKEND
+
+#ifndef HEAP_PRECISE /* It needs the hooks of heap_precise.h. */
+#define HEAP_PRECISE 0
+#endif
+
+#ifndef HEAP_MOVES /* A block may change its address. */
+#define HEAP_MOVES 0
+#endif
+
+#ifndef HEAP_ONE_THREAD /* Only one thread may use it. */
+#define HEAP_ONE_THREAD 0
+#endif
+
+#include "allocators/heap_precise.h"
 
 #ifndef HEAP_HAS_SPECIAL_BLOCKS
 #define backend_try_zeroed(bytes) ((void)(bytes), NULL)
@@ -38,7 +54,18 @@ static ALWAYS_INLINE void *heap_sample_stop(int64_t start_ns, void *block)
     return block;
 }
 
-/* May hold pointers. The contents are unspecified: write every field. */
+/* Its first `references` words are references, and no others are. Write each of
+ * them before the next allocation. */
+static ALWAYS_INLINE void *heap_alloc_object(struct heap *heap, size_t bytes,
+                                             size_t references)
+{
+    int64_t start_ns = heap_sample_start();
+    return heap_sample_stop(start_ns,
+                            backend_alloc_object(heap, bytes, references));
+}
+
+/* May hold pointers anywhere, so a precise collector cannot serve it. The
+ * contents are unspecified: write every field. */
 static ALWAYS_INLINE void *heap_alloc(struct heap *heap, size_t bytes)
 {
     int64_t start_ns = heap_sample_start();
@@ -73,7 +100,8 @@ static ALWAYS_INLINE void *heap_alloc_aligned(struct heap *heap, size_t bytes,
                             block ? block : backend_alloc_data(heap, bytes));
 }
 
-/* Gives a data block a new size, keeping what fits of its contents. */
+/* Gives a data block a new size, keeping what fits of its contents. Not for a
+ * precise collector. */
 static ALWAYS_INLINE void *heap_resize(struct heap *heap, void *block,
                                        size_t old_bytes, size_t bytes)
 {

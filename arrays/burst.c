@@ -29,13 +29,20 @@ static void burst_setup(struct mutator *self)
         sem_init(&state->turns[i].may_start, 0, i == 0);
 }
 
+static void await_turn(struct turn *turn)
+{
+    while (sem_wait(&turn->may_start) != 0)
+        continue;
+}
+
 static void burst_iterate(struct mutator *self)
 {
     const struct burst_config *config = self->config;
     struct turn *turns = ((struct burst_state *)self->state)->turns;
     struct turn *own = &turns[self->rank];
-    while (sem_wait(&own->may_start) != 0)
-        continue; /* A collector's signal interrupts the wait. */
+    HEAP_BLOCKING(
+        self->heap,
+        await_turn(own)); /* A collector's signal interrupts the wait. */
     struct random random = {hash_add(self->seed, self->rank)};
     chain_fill(&own->survivors, self->heap, self->ledger, &random,
                LEAST_BLOCK_BYTES, config->fill_bytes);

@@ -31,6 +31,7 @@ static int64_t clock_cost_ns(void)
 static void jitter(struct heap *heap, size_t bytes)
 {
     char **root = heap_root_new(sizeof *root);
+    HEAP_LASTING_ROOT(*root);
     *root = heap_alloc_data(heap, bytes);
     **root = 1;
 }

@@ -1,6 +1,6 @@
 #include "harness/worker/steps.h"
 
-#include "allocators/heap_control.h"
+#include "allocators/heap.h"
 #include "harness/base/clock.h"
 
 static void on_leader(struct member *member, void (*step)(struct mutator *))
@@ -50,7 +50,7 @@ static void purge(struct member *member)
 {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     heap_forget_stack();
-    pthread_mutex_lock(&turn);
+    HEAP_BLOCKING(member->mutator.heap, pthread_mutex_lock(&turn));
     can_purge = heap_purge(member->mutator.heap);
     pthread_mutex_unlock(&turn);
 }

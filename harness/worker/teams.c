@@ -17,10 +17,12 @@ static void end_phase(struct mutator *self)
     phase_log_end(&((struct member *)self)->phases, self->ledger);
 }
 
-static void meet(struct teams *teams)
+static void meet(const struct member *member)
 {
+    struct teams *teams = member->teams;
     if (teams->member_count > 1)
-        pthread_barrier_wait(&teams->barrier);
+        HEAP_BLOCKING(member->mutator.heap,
+                      pthread_barrier_wait(&teams->barrier));
 }
 
 static void *serve(void *argument)
@@ -28,10 +30,10 @@ static void *serve(void *argument)
     struct member *member = argument;
     struct teams *teams = member->teams;
     member->mutator.heap = heap_attach();
-    meet(teams);
-    for (meet(teams); teams->task; meet(teams)) {
+    meet(member);
+    for (meet(member); teams->task; meet(member)) {
         teams->task(member);
-        meet(teams);
+        meet(member);
     }
     heap_detach(member->mutator.heap);
     return NULL;
@@ -52,7 +54,7 @@ static void start_threads(struct teams *teams)
                         strerror(failure));
     }
     pthread_attr_destroy(&attributes);
-    meet(teams);
+    meet(teams->members);
 }
 
 size_t teams_thread_count(const struct request *request)
@@ -96,17 +98,18 @@ void teams_start(struct teams *teams, const struct request *request)
 void teams_run(struct teams *teams, teams_task *task)
 {
     teams->task = task;
-    meet(teams);
+    meet(teams->members);
     task(&teams->members[0]);
-    meet(teams);
+    meet(teams->members);
 }
 
 void teams_stop(struct teams *teams)
 {
     teams->task = NULL;
-    meet(teams);
+    meet(teams->members);
     for (size_t i = 1; i < teams->member_count; i++)
-        pthread_join(teams->members[i].thread, NULL);
+        HEAP_BLOCKING(teams->members->mutator.heap,
+                      pthread_join(teams->members[i].thread, NULL));
 }
 
 struct ledger teams_ledger(const struct teams *teams)
