@@ -57,7 +57,7 @@ static ALWAYS_INLINE void heap_end_root(struct heap **heap)
 #define backend_alloc_object(heap, bytes, references)                          \
     ((void)(references), backend_alloc(heap, bytes))
 #define HEAP_ROOT(owner, variable) (void)0
-#define HEAP_LASTING_ROOTS(first, count, stride_bytes) (void)0
+#define HEAP_LASTING_ROOTS(first, count, stride_bytes) (void)&(first)
 #define HEAP_STORE(owner, object, place, value)                                \
     ((void)(owner), (place) = (value))
 

@@ -30,23 +30,29 @@ static uint64_t pairs_in(uint64_t depth)
     return (UINT64_C(2) << depth) - 1;
 }
 
-static ALWAYS_INLINE struct pair *pair_new(struct heap *heap, struct pair *left,
-                                           struct pair *right)
+static ALWAYS_INLINE struct pair *pair_alloc(struct heap *heap)
 {
-    struct pair *pair = heap_alloc(heap, sizeof *pair);
-    pair->left = left;
-    pair->right = right;
-    return pair;
+    return heap_alloc_object(heap, sizeof(struct pair), 2);
+}
+
+static ALWAYS_INLINE struct pair *leaf_new(struct heap *heap)
+{
+    struct pair *leaf = pair_alloc(heap);
+    *leaf = (struct pair){NULL, NULL};
+    return leaf;
 }
 
 /* These three need a depth of 1 or more. */
 static NOINLINE struct pair *build(struct heap *heap, uint64_t depth)
 {
-    struct pair *left =
-        depth > 1 ? build(heap, depth - 1) : pair_new(heap, NULL, NULL);
-    struct pair *right =
-        depth > 1 ? build(heap, depth - 1) : pair_new(heap, NULL, NULL);
-    return pair_new(heap, left, right);
+    struct pair *left = depth > 1 ? build(heap, depth - 1) : leaf_new(heap);
+    HEAP_ROOT(heap, left);
+    struct pair *right = depth > 1 ? build(heap, depth - 1) : leaf_new(heap);
+    HEAP_ROOT(heap, right);
+    struct pair *pair = pair_alloc(heap);
+    pair->left = left;
+    pair->right = right;
+    return pair;
 }
 
 static uint64_t count(const struct pair *pair)
@@ -93,6 +99,12 @@ static NOINLINE void build_and_drop(struct mutator *self, const char *name,
     }
     ledger_garbage(self->ledger, trees * pairs_in(depth), trees * bytes, bytes);
     end_phase(self, phase, depth, trees, check);
+}
+
+static void binary_trees_setup(struct mutator *self)
+{
+    struct binary_trees_state *state = self->state;
+    HEAP_LASTING_ROOT(state->long_lived);
 }
 
 static void binary_trees_iterate(struct mutator *self)
@@ -182,6 +194,7 @@ const struct workload workload_binary_trees = {
     .iterations = 1,
     .peak_live_bytes = binary_trees_peak_live_bytes,
     .scale = binary_trees_scale,
+    .setup = binary_trees_setup,
     .iterate = binary_trees_iterate,
     .reset = binary_trees_teardown,
     .verify = binary_trees_verify,

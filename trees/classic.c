@@ -64,6 +64,13 @@ static NOINLINE void build_long_lived(struct mutator *self, tree_builder *build)
     self->phase_end(self);
 }
 
+static void classic_setup(struct mutator *self)
+{
+    struct classic_state *state = self->state;
+    HEAP_LASTING_ROOT(state->tree);
+    HEAP_LASTING_ROOT(state->array);
+}
+
 static void classic_iterate(struct mutator *self)
 {
     const struct classic_config *config = self->config;
@@ -222,6 +229,7 @@ const struct workload workload_classic = {
     .check = classic_check,
     .peak_live_bytes = classic_peak_live_bytes,
     .scale = classic_scale,
+    .setup = classic_setup,
     .iterate = classic_iterate,
     .reset = classic_teardown,
     .verify = classic_verify,

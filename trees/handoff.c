@@ -32,6 +32,8 @@ static void handoff_setup(struct mutator *self)
     pthread_cond_init(&state->has_trees, NULL);
     state->queue =
         heap_root_new((size_t)config->queue_length * sizeof(struct node *));
+    HEAP_LASTING_ROOTS(*state->queue, (size_t)config->queue_length,
+                       sizeof(struct node *));
 }
 
 static uint64_t total_trees(const struct handoff_config *config)
@@ -43,11 +45,13 @@ static void push(struct mutator *self, struct node *tree, uint32_t label)
 {
     const struct handoff_config *config = self->config;
     struct handoff_state *state = self->state;
-    pthread_mutex_lock(&state->lock);
+    HEAP_ROOT(self->heap, tree);
+    HEAP_BLOCKING(self->heap, pthread_mutex_lock(&state->lock));
     ledger_keep(self->ledger, 0, tree_nodes(config->tree_depth),
                 tree_bytes(config->tree_depth));
     while (state->pushed - state->popped == config->queue_length)
-        pthread_cond_wait(&state->has_room, &state->lock);
+        HEAP_BLOCKING(self->heap,
+                      pthread_cond_wait(&state->has_room, &state->lock));
     state->queue[state->pushed++ % config->queue_length] = tree;
     state->sent_label_sum += label;
     if (state->pushed - state->popped > config->queue_length / 2 ||
@@ -71,14 +75,16 @@ static uint64_t produce(struct mutator *self)
 
 /* With the lock held. Consumers start once the queue has been full, so that the
  * peak does not depend on timing, and leave the last tree for verification. */
-static struct node *pop(const struct handoff_config *config,
-                        struct handoff_state *state)
+static struct node *pop(struct mutator *self)
 {
+    const struct handoff_config *config = self->config;
+    struct handoff_state *state = self->state;
     uint64_t total = total_trees(config);
     while (state->popped + 1 < total &&
            (state->pushed == state->popped ||
             state->pushed < LESSER(config->queue_length, total)))
-        pthread_cond_wait(&state->has_trees, &state->lock);
+        HEAP_BLOCKING(self->heap,
+                      pthread_cond_wait(&state->has_trees, &state->lock));
     if (state->popped + 1 == total)
         return NULL;
     struct node **slot = &state->queue[state->popped++ % config->queue_length];
@@ -94,8 +100,8 @@ static uint64_t consume(struct mutator *self)
     const struct handoff_config *config = self->config;
     struct handoff_state *state = self->state;
     uint64_t trees = 0, sum = 0;
-    pthread_mutex_lock(&state->lock);
-    for (struct node *tree; (tree = pop(config, state)); trees++) {
+    HEAP_BLOCKING(self->heap, pthread_mutex_lock(&state->lock));
+    for (struct node *tree; (tree = pop(self)); trees++) {
         pthread_mutex_unlock(&state->lock);
         uint32_t label = tree->label;
         bool intact =
@@ -103,7 +109,7 @@ static uint64_t consume(struct mutator *self)
         if (intact)
             tree_release(self->heap, tree);
         heap_share_released(self->heap);
-        pthread_mutex_lock(&state->lock);
+        HEAP_BLOCKING(self->heap, pthread_mutex_lock(&state->lock));
         ledger_drop(self->ledger, 0, tree_bytes(config->tree_depth));
         state->received_label_sum += label;
         state->damaged |= !intact;

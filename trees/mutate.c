@@ -35,8 +35,10 @@ static struct node *build(struct mutator *self, uint64_t number)
     if (number >= ((const struct mutate_config *)self->config)->subtrees)
         return new_subtree(self);
     struct node *left = build(self, 2 * number);
+    HEAP_ROOT(self->heap, left);
     struct node *right = build(self, 2 * number + 1);
-    struct node *node = heap_alloc(self->heap, sizeof *node);
+    HEAP_ROOT(self->heap, right);
+    struct node *node = tree_alloc_node(self->heap);
     *node = (struct node){left, right, SPINE_DEPTH_MARK, (uint32_t)number};
     ledger_keep(self->ledger, 0, 1, sizeof *node);
     return node;
@@ -46,6 +48,7 @@ static void mutate_setup(struct mutator *self)
 {
     struct mutate_state *state = self->state;
     state->random.state = self->seed;
+    HEAP_LASTING_ROOT(state->root);
     state->root = build(self, 1);
 }
 
@@ -53,11 +56,13 @@ static NOINLINE void replace_subtree(struct mutator *self, uint64_t number)
 {
     const struct mutate_config *config = self->config;
     struct mutate_state *state = self->state;
-    struct node **link = &state->root;
-    for (int bit = 62 - __builtin_clzll(number); bit >= 0; bit--)
-        link = number >> bit & 1 ? &(*link)->right : &(*link)->left;
+    struct node *fresh = new_subtree(self);
+    struct node *parent = state->root;
+    for (int bit = 62 - __builtin_clzll(number); bit > 0; bit--)
+        parent = number >> bit & 1 ? parent->right : parent->left;
+    struct node **link = number & 1 ? &parent->right : &parent->left;
     struct node *old = *link;
-    *link = new_subtree(self);
+    HEAP_STORE(self->heap, parent, *link, fresh);
     state->label_sum -= old->label;
     tree_release(self->heap, old);
     ledger_drop(self->ledger, 0, tree_bytes(config->tree_depth));

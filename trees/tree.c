@@ -7,26 +7,39 @@
  * two levels, which hold three nodes in four, are built without a call, so
  * that the time is the allocator's and not the recursion's. */
 
-static ALWAYS_INLINE struct node *node_new(struct heap *heap, struct node *left,
-                                           struct node *right, uint32_t depth,
-                                           uint32_t label, bool holes)
+/* Completes the newest block. */
+static ALWAYS_INLINE struct node *
+node_fill(struct heap *heap, struct node *node, struct node *left,
+          struct node *right, uint32_t depth, uint32_t label, bool holes)
 {
-    struct node *node = heap_alloc(heap, sizeof *node);
     node->left = left;
     node->right = right;
     node->depth = depth;
     node->label = label;
-    if (holes)
-        heap_release(heap, heap_alloc(heap, sizeof *node), sizeof *node);
+    if (holes) {
+        HEAP_ROOT(heap, node);
+        heap_release(heap, heap_alloc_object(heap, sizeof *node, 0),
+                     sizeof *node);
+    }
     return node;
+}
+
+static ALWAYS_INLINE struct node *
+childless_new(struct heap *heap, uint32_t depth, uint32_t label, bool holes)
+{
+    return node_fill(heap, tree_alloc_node(heap), NULL, NULL, depth, label,
+                     holes);
 }
 
 static ALWAYS_INLINE void add_children(struct heap *heap, struct node *node,
                                        uint32_t depth, uint32_t label,
                                        bool holes)
 {
-    node->left = node_new(heap, NULL, NULL, depth - 1, 2 * label, holes);
-    node->right = node_new(heap, NULL, NULL, depth - 1, 2 * label + 1, holes);
+    HEAP_ROOT(heap, node);
+    HEAP_STORE(heap, node, node->left,
+               childless_new(heap, depth - 1, 2 * label, holes));
+    HEAP_STORE(heap, node, node->right,
+               childless_new(heap, depth - 1, 2 * label + 1, holes));
 }
 
 static ALWAYS_INLINE void
@@ -34,6 +47,7 @@ populate_with(void (*recurse)(struct heap *, struct node *, uint32_t, uint32_t),
               struct heap *heap, struct node *node, uint32_t depth,
               uint32_t label, bool holes)
 {
+    HEAP_ROOT(heap, node);
     add_children(heap, node, depth, label, holes);
     if (depth == 2) {
         add_children(heap, node->left, 1, 2 * label, holes);
@@ -58,7 +72,8 @@ static NOINLINE void populate_with_holes(struct heap *heap, struct node *node,
 
 struct node *tree_top_down(struct heap *heap, uint32_t depth, uint32_t label)
 {
-    struct node *root = node_new(heap, NULL, NULL, depth, label, false);
+    struct node *root = childless_new(heap, depth, label, false);
+    HEAP_ROOT(heap, root);
     if (depth > 0)
         populate(heap, root, depth, label);
     return root;
@@ -67,7 +82,8 @@ struct node *tree_top_down(struct heap *heap, uint32_t depth, uint32_t label)
 struct node *tree_top_down_with_holes(struct heap *heap, uint32_t depth,
                                       uint32_t label)
 {
-    struct node *root = node_new(heap, NULL, NULL, depth, label, true);
+    struct node *root = childless_new(heap, depth, label, true);
+    HEAP_ROOT(heap, root);
     if (depth > 0)
         populate_with_holes(heap, root, depth, label);
     return root;
@@ -79,11 +95,13 @@ static ALWAYS_INLINE struct node *make_child(tree_builder *recurse,
 {
     if (depth > 1)
         return recurse(heap, depth, label);
-    struct node *left =
-        depth ? node_new(heap, NULL, NULL, 0, 2 * label, holes) : NULL;
+    struct node *left = depth ? childless_new(heap, 0, 2 * label, holes) : NULL;
+    HEAP_ROOT(heap, left);
     struct node *right =
-        depth ? node_new(heap, NULL, NULL, 0, 2 * label + 1, holes) : NULL;
-    return node_new(heap, left, right, depth, label, holes);
+        depth ? childless_new(heap, 0, 2 * label + 1, holes) : NULL;
+    HEAP_ROOT(heap, right);
+    struct node *node = tree_alloc_node(heap);
+    return node_fill(heap, node, left, right, depth, label, holes);
 }
 
 static ALWAYS_INLINE struct node *make_with(tree_builder *recurse,
@@ -91,9 +109,12 @@ static ALWAYS_INLINE struct node *make_with(tree_builder *recurse,
                                             uint32_t label, bool holes)
 {
     struct node *left = make_child(recurse, heap, depth - 1, 2 * label, holes);
+    HEAP_ROOT(heap, left);
     struct node *right =
         make_child(recurse, heap, depth - 1, 2 * label + 1, holes);
-    return node_new(heap, left, right, depth, label, holes);
+    HEAP_ROOT(heap, right);
+    struct node *node = tree_alloc_node(heap);
+    return node_fill(heap, node, left, right, depth, label, holes);
 }
 
 static NOINLINE struct node *make(struct heap *heap, uint32_t depth,

@@ -29,6 +29,11 @@ static inline uint64_t tree_bytes_64(uint64_t depth)
     return tree_nodes(depth) * 24;
 }
 
+static ALWAYS_INLINE struct node *tree_alloc_node(struct heap *heap)
+{
+    return heap_alloc_object(heap, sizeof(struct node), 2);
+}
+
 typedef struct node *tree_builder(struct heap *heap, uint32_t depth,
                                   uint32_t label);
 
