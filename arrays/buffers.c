@@ -15,6 +15,12 @@ struct buffers_state {
     uint32_t tag;
 };
 
+static void buffers_setup(struct mutator *self)
+{
+    struct buffers_state *state = self->state;
+    HEAP_LASTING_ROOT(state->buffer);
+}
+
 static void buffers_drop(struct mutator *self)
 {
     struct buffers_state *state = self->state;
@@ -117,6 +123,7 @@ const struct workload workload_buffers = {
     .check = buffers_check,
     .peak_live_bytes = buffers_peak_live_bytes,
     .scale = buffers_scale,
+    .setup = buffers_setup,
     .iterate = buffers_iterate,
     .reset = buffers_drop,
     .verify = buffers_verify,

@@ -129,6 +129,7 @@ const struct workload workload_burst = {
     .revision = 1,
     .params = params,
     .holders = {"survivors"},
+    .why_not_precise = "it measures what the arenas of idle threads keep",
     .state_bytes = sizeof(struct burst_state),
     .iterations = 1,
     .peak_live_bytes = burst_peak_live_bytes,

@@ -13,6 +13,7 @@ enum {
     CONNECTION_BYTES = 512,
     WRAPPER_BYTES = 48,
     ENTRY_BYTES = 48,
+    ENTRY_REFERENCES = 3,
     PLAN_BYTES = 200,
     FIRST_BUCKETS = 16
 };
@@ -21,9 +22,13 @@ struct cache_config {
     uint64_t key, statements, requests, rows;
 };
 
+struct wrapper {
+    void *connection;
+};
+
 struct entry {
     struct entry *next;
-    void *wrapper; /* If it is the key. */
+    struct wrapper *wrapper; /* If it is the key. */
     void *plan;
     uint64_t key; /* Of a connection or a wrapper, and a statement. */
 };
@@ -45,19 +50,22 @@ static struct entry **bucket_of(struct cache_state *state, uint64_t key)
     return &state->buckets[(size_t)key & (state->bucket_count - 1)];
 }
 
-static void link_entry(struct cache_state *state, struct entry *entry)
+static void link_entry(struct mutator *self, struct entry *entry)
 {
+    struct cache_state *state = self->state;
     struct entry **bucket = bucket_of(state, entry->key);
-    entry->next = *bucket;
-    *bucket = entry;
+    HEAP_STORE(self->heap, entry, entry->next, *bucket);
+    HEAP_STORE(self->heap, state->buckets, *bucket, entry);
 }
 
 static void set_bucket_count(struct mutator *self, size_t count)
 {
     struct cache_state *state = self->state;
+    struct entry **fresh =
+        heap_alloc_object(self->heap, count * sizeof(struct entry *), count);
     struct entry **old = state->buckets;
     size_t old_count = state->bucket_count;
-    state->buckets = heap_alloc(self->heap, count * sizeof(struct entry *));
+    state->buckets = fresh;
     state->bucket_count = count;
     ledger_keep(self->ledger, HOLDER_CACHE, 1, count * sizeof(struct entry *));
     for (size_t i = 0; i < count; i++)
@@ -65,7 +73,7 @@ static void set_bucket_count(struct mutator *self, size_t count)
     for (size_t i = 0; i < old_count; i++) {
         for (struct entry *entry = old[i], *next; entry; entry = next) {
             next = entry->next;
-            link_entry(state, entry);
+            link_entry(self, entry);
         }
     }
     if (old)
@@ -73,9 +81,9 @@ static void set_bucket_count(struct mutator *self, size_t count)
     ledger_drop(self->ledger, HOLDER_CACHE, old_count * sizeof(struct entry *));
 }
 
-/* Returns whether the statement was new, and so the cache kept `wrapper`. */
+/* Returns whether the statement was new, and so the cache kept `*wrapper`. */
 static bool prepare(struct mutator *self, uint64_t owner, uint64_t statement,
-                    void *wrapper)
+                    struct wrapper *const *wrapper)
 {
     struct cache_state *state = self->state;
     uint64_t key =
@@ -86,11 +94,13 @@ static bool prepare(struct mutator *self, uint64_t owner, uint64_t statement,
             return false;
     if (state->entries++ == state->bucket_count)
         set_bucket_count(self, 2 * state->bucket_count);
-    struct entry *entry = heap_alloc(self->heap, ENTRY_BYTES);
-    entry->key = key;
-    entry->wrapper = wrapper;
-    entry->plan = block_new(self->heap, PLAN_BYTES, (uint32_t)key);
-    link_entry(state, entry);
+    struct entry *entry =
+        heap_alloc_object(self->heap, ENTRY_BYTES, ENTRY_REFERENCES);
+    HEAP_ROOT(self->heap, entry);
+    *entry = (struct entry){.wrapper = *wrapper, .key = key};
+    HEAP_STORE(self->heap, entry, entry->plan,
+               block_new(self->heap, PLAN_BYTES, (uint32_t)key));
+    link_entry(self, entry);
     state->key_sum += key;
     ledger_keep(self->ledger, HOLDER_CACHE, 2, ENTRY_BYTES + PLAN_BYTES);
     return true;
@@ -105,9 +115,10 @@ static NOINLINE void fetch_and_drop_rows(struct mutator *self, uint64_t count)
 {
     struct heap *heap = self->heap;
     struct row *rows = NULL;
+    HEAP_ROOT(heap, rows);
     uint64_t bytes = 0;
     for (uint64_t i = 0; i < count; i++) {
-        struct row *row = heap_alloc(heap, row_bytes(i));
+        struct row *row = heap_alloc_object(heap, row_bytes(i), 1);
         row->next = rows;
         rows = row;
         bytes += row_bytes(i);
@@ -126,13 +137,15 @@ static void cache_setup(struct mutator *self)
     const struct cache_config *config = self->config;
     struct cache_state *state = self->state;
     state->random.state = self->seed;
+    HEAP_LASTING_ROOTS(state->connections[0], CONNECTIONS, sizeof(void *));
+    HEAP_LASTING_ROOT(state->buckets);
     set_bucket_count(self, FIRST_BUCKETS);
     for (uint32_t i = 0; i < CONNECTIONS; i++) {
         state->connections[i] = block_new(self->heap, CONNECTION_BYTES, i);
         ledger_keep(self->ledger, HOLDER_CONNECTIONS, 1, CONNECTION_BYTES);
         for (uint64_t statement = 0; statement < config->statements;
              statement++)
-            prepare(self, i, statement, NULL);
+            prepare(self, i, statement, &(struct wrapper *){NULL});
     }
 }
 
@@ -142,8 +155,10 @@ static void cache_iterate(struct mutator *self)
     struct cache_state *state = self->state;
     for (uint64_t left = config->requests; left > 0; left--) {
         uint32_t connection = random_below(&state->random, CONNECTIONS);
-        void **wrapper = heap_alloc(self->heap, WRAPPER_BYTES);
-        *wrapper = state->connections[connection];
+        struct wrapper *wrapper =
+            heap_alloc_object(self->heap, WRAPPER_BYTES, 1);
+        HEAP_ROOT(self->heap, wrapper);
+        wrapper->connection = state->connections[connection];
         ledger_keep(self->ledger, HOLDER_CACHE, 1, WRAPPER_BYTES);
         /* A serial number stands for identity, since addresses are reused. */
         uint64_t owner = config->key == KEY_IDENTITY
@@ -151,7 +166,7 @@ static void cache_iterate(struct mutator *self)
                              : connection;
         bool kept =
             prepare(self, owner,
-                    random_below(&state->random, config->statements), wrapper);
+                    random_below(&state->random, config->statements), &wrapper);
         fetch_and_drop_rows(self, config->rows);
         if (!kept) {
             heap_release(self->heap, wrapper, WRAPPER_BYTES);

@@ -48,6 +48,8 @@ static void churn_setup(struct mutator *self)
     *state = (struct churn_state){
         heap_root_new((size_t)config->slots * sizeof(struct slot)),
         {self->seed}};
+    HEAP_LASTING_ROOTS(state->slots->array, (size_t)config->slots,
+                       sizeof(struct slot));
     /* The budget keeps back the least size for every slot still to fill. */
     for (uint64_t i = 0; i < config->slots; i++)
         fill_slot(self->heap, self->ledger, &state->slots[i],

@@ -73,6 +73,7 @@ const struct workload workload_fragment = {
     .revision = 1,
     .params = params,
     .holders = {"blocks"},
+    .why_not_precise = "it measures the holes between blocks that cannot move",
     .state_bytes = sizeof(struct chain),
     .iterations = 1,
     .peak_live_bytes = fragment_peak_live_bytes,

@@ -134,6 +134,7 @@ const struct workload workload_growth = {
     .revision = 1,
     .params = params,
     .holders = {"buffers"},
+    .why_not_precise = "it measures resizing a block in place",
     .state_bytes = sizeof(struct growth_state),
     .warmup = 1,
     .iterations = 1,

@@ -173,6 +173,7 @@ const struct workload workload_replay = {
     .revision = 1,
     .params = (const struct param[]){{0}},
     .holders = {"blocks that the trace leaves"},
+    .why_not_precise = "a trace has no references between its blocks",
     .state_bytes = sizeof(struct replay_state),
     .iterations = 1,
     .replays_trace = true,

@@ -55,6 +55,10 @@ struct workload {
      * `peak_live_bytes` nor `scale`. */
     bool replays_trace;
 
+    /* NULL if it keeps the rules of heap_precise.h. Otherwise, what it is about
+     * that a precise collector does not have. */
+    const char *why_not_precise;
+
     /* Optional: refuses values that do not go together. */
     bool (*check)(const void *config, struct error *err);
 
