@@ -164,6 +164,11 @@ static bool compare_pair(struct result *result, struct match match,
                     "compare; measure the old side again");
         return false;
     }
+    if (match.old->status == STATUS_UNSUPPORTED &&
+        match.new->status == STATUS_UNSUPPORTED) {
+        leave_out(result, match.new, text_copy("unsupported in both"));
+        return true;
+    }
     if (match.old->status == STATUS_OK && case_failed(match.new)) {
         struct comparison *row = add_comparison(result, match.new, "status");
         row->verdict = VERDICT_REGRESSION;

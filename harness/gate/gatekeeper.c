@@ -57,7 +57,11 @@ static void add_comparison(const struct keeper *keeper, const struct gate *gate,
                                                         : JUDGED_WALL_TIME;
         row->interleaved_pairs = gate->benchmarks[benchmark].sliced_pairs;
     }
-    if (metric == 0 && (case_failed(baseline) || case_failed(baseline + 1)))
+    if (metric == 0 && baseline[1].status == STATUS_UNSUPPORTED)
+        row->message = text_copy(
+            "the candidate cannot run it; leave it out with --workload");
+    else if (metric == 0 &&
+             (case_failed(baseline) || case_failed(baseline + 1)))
         row->message = text_format(
             "the %s failed", case_failed(baseline) ? "baseline" : "candidate");
     else
@@ -93,11 +97,19 @@ static void run_sliced(struct keeper *keeper, struct gate *gate,
         gate_observe_sliced(gate, benchmark, time_log);
 }
 
+/* There is nothing that the candidate could be worse than. */
+static bool is_left_out(const struct keeper *keeper, size_t benchmark)
+{
+    return keeper_baseline(keeper, benchmark)->status == STATUS_UNSUPPORTED;
+}
+
 static void close_if_failed(const struct keeper *keeper, struct gate *gate,
                             size_t benchmark)
 {
     const struct bench_case *baseline = keeper_baseline(keeper, benchmark);
-    if (case_failed(baseline))
+    if (is_left_out(keeper, benchmark))
+        gate_close(gate, benchmark, VERDICT_PASS);
+    else if (case_failed(baseline) || baseline[1].status == STATUS_UNSUPPORTED)
         gate_close(gate, benchmark, VERDICT_INCONCLUSIVE);
     else if (case_failed(baseline + 1))
         gate_close(gate, benchmark, VERDICT_REGRESSION);
@@ -113,9 +125,13 @@ static void add_findings(void *context)
     const struct standings *standings = context;
     const struct gate_rules *rules = &standings->keeper->rules;
     for (size_t i = 0; i < rules->benchmarks * rules->metrics; i++)
-        add_comparison(standings->keeper, standings->gate, i / rules->metrics,
-                       i % rules->metrics);
-    standings->keeper->session->result->verdict = gate_verdict(standings->gate);
+        if (!is_left_out(standings->keeper, i / rules->metrics))
+            add_comparison(standings->keeper, standings->gate,
+                           i / rules->metrics, i % rules->metrics);
+    struct result *result = standings->keeper->session->result;
+    result->verdict = result->comparison_count > 0
+                          ? gate_verdict(standings->gate)
+                          : VERDICT_INCONCLUSIVE;
 }
 
 static void withdraw_findings(void *context)

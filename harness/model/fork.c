@@ -5,9 +5,9 @@
 
 #include "harness/model/shape_rows.h"
 
-const char *const status_names[] = {"ok",          "oom",     "over-limit",
-                                    "crashed",     "timeout", "invalid",
-                                    "interrupted", NULL};
+const char *const status_names[] = {"ok",          "oom",         "over-limit",
+                                    "crashed",     "timeout",     "invalid",
+                                    "interrupted", "unsupported", NULL};
 
 #define ITEM struct bucket
 const struct shape bucket_shape = SHAPE(

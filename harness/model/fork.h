@@ -14,7 +14,8 @@ enum status {
     STATUS_CRASHED,
     STATUS_TIMEOUT,
     STATUS_INVALID,
-    STATUS_INTERRUPTED
+    STATUS_INTERRUPTED,
+    STATUS_UNSUPPORTED
 };
 
 extern const char *const status_names[];

@@ -251,6 +251,8 @@ bool result_has_status(const struct result *result, enum status status)
 
 bool case_is_fault(const struct bench_case *bench)
 {
+    if (bench->status == STATUS_UNSUPPORTED)
+        return false;
     if (bench->stage != STAGE_NONE &&
         (case_ran_out(bench) || bench->status == STATUS_TIMEOUT))
         return false;

@@ -170,7 +170,8 @@ static inline bool case_ran_out(const struct bench_case *bench)
     return bench->status == STATUS_OOM || bench->status == STATUS_OVER_LIMIT;
 }
 
-/* Failed, other than in the way that tune or soak was looking for. */
+/* Failed, other than by declining, or in the way that its command looked for.
+ */
 bool case_is_fault(const struct bench_case *bench);
 
 /* A reference is shown apart, and never ranked or recommended. */

@@ -1,8 +1,18 @@
 #include "harness/report/kind.h"
 
+bool kind_ran_nothing(const struct result *result)
+{
+    for (size_t i = 0; i < result->case_count; i++)
+        if (result->cases[i].status != STATUS_UNSUPPORTED)
+            return false;
+    return result->case_count > 0;
+}
+
 enum exit_status kind_status_of_cases(const struct result *result,
                                       enum exit_status otherwise)
 {
+    if (kind_ran_nothing(result))
+        return EXIT_USAGE;
     for (size_t i = 0; i < result->case_count; i++)
         if (case_is_fault(&result->cases[i]))
             return EXIT_FAILED;

@@ -38,8 +38,11 @@ struct result_kind {
     enum exit_status (*exit_status)(const struct result *result);
 };
 
-/* EXIT_FAILED if a case is at fault, EXIT_INCONCLUSIVE if time ran out first,
- * and otherwise `otherwise`. */
+/* Every case is unsupported. */
+bool kind_ran_nothing(const struct result *result);
+
+/* EXIT_USAGE if it ran nothing, EXIT_FAILED if a case is at fault,
+ * EXIT_INCONCLUSIVE if time ran out first, and otherwise `otherwise`. */
 enum exit_status kind_status_of_cases(const struct result *result,
                                       enum exit_status otherwise);
 

@@ -65,6 +65,20 @@ static void send_memory(struct teams *teams, const struct request *request)
     }
 }
 
+static void check_support(const struct request *request)
+{
+    const struct workload *workload = request->workload;
+    if (HEAP_PRECISE && workload->why_not_precise)
+        record_fail("unsupported",
+                    "%s is not for a precise collector, since %s",
+                    workload->name, workload->why_not_precise);
+    if (HEAP_ONE_THREAD && teams_thread_count(request) > 1)
+        record_fail(
+            "unsupported",
+            "this allocator serves one thread, and the benchmark has %zu",
+            teams_thread_count(request));
+}
+
 static void measure(const struct request *request)
 {
     struct teams teams;
@@ -92,6 +106,8 @@ int main(int argc, char **argv)
     record_add("hello\tpid=%d\tbackend=%s\tsampled=%d", (int)getpid(),
                heap_backend_name, HEAP_SAMPLED);
     record_flush();
+    if (request.workload)
+        check_support(&request);
     if (request.counters)
         counters_open();
 

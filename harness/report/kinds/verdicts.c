@@ -17,8 +17,10 @@ const struct result_kind kind_compare = {
 /* Each benchmark has two cases, of which the baseline is the first. */
 static enum exit_status gate_status(const struct result *result)
 {
+    if (kind_ran_nothing(result))
+        return EXIT_USAGE;
     for (size_t i = 0; i < result->case_count; i += 2)
-        if (case_failed(&result->cases[i]))
+        if (case_is_fault(&result->cases[i]))
             return EXIT_FAILED;
     return kind_status_of_verdict(result);
 }

@@ -8,7 +8,7 @@ void view_failures(struct document *document, const struct report *report)
         const struct case_view *view = &report->analysis->cases[i];
         const struct bench_case *bench = view->data;
         unmeasured += bench->fork_count == 0;
-        if (!case_is_fault(bench))
+        if (!case_is_fault(bench) && bench->status != STATUS_UNSUPPORTED)
             continue;
         char *title = view_benchmark_title(report, view->benchmark);
         document_add(document, BLOCK_FAILURE, "%s%s%s: %s: %s", title,
