@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "allocators/heap_control.h"
+#include "allocators/keys.h"
 #include "harness/base/clock.h"
 #include "harness/base/latency.h"
 

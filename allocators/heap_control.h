@@ -1,6 +1,10 @@
-/* The cold half of the heap interface. Each backend defines all of it. */
+/* The cold half of the heap interface. A backend defines its name, heap_init,
+ * backend_attach and backend_detach. The rest have defaults. */
 #ifndef GCBENCH_ALLOCATORS_HEAP_CONTROL_H
 #define GCBENCH_ALLOCATORS_HEAP_CONTROL_H
+
+#include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/record.h"
 
@@ -23,6 +27,17 @@ struct heap_options {
     /* Runs under the collector's lock, so it must not use the heap. */
     void (*on_pause)(const struct heap_pause *pause);
 };
+
+/* A key of the SPEC, as a plain number; UNKNOWN if it was not given. */
+static inline int64_t heap_setting(const struct heap_options *options,
+                                   const char *name)
+{
+    size_t length = strlen(name);
+    for (char **item = options->settings; *item; item++)
+        if (strncmp(*item, name, length) == 0 && (*item)[length] == '=')
+            return strtoll(*item + length + 1, NULL, 10);
+    return UNKNOWN;
+}
 
 extern const char heap_backend_name[];
 

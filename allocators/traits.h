@@ -4,12 +4,8 @@
 #ifndef GCBENCH_ALLOCATORS_TRAITS_H
 #define GCBENCH_ALLOCATORS_TRAITS_H
 
-#include "harness/base/param.h"
+#include "allocators/keys.h"
 #include "harness/base/text.h"
-
-/* Every collector's key for a fixed heap. It also takes a multiple of the peak
- * live data, such as 3x. */
-#define HEAP_KEY "heap"
 
 /* How the settings of a SPEC reach the library. */
 enum setting_style {
@@ -157,20 +153,5 @@ struct known_allocator {
                          const char *typed_name, bool has_settings,
                          const char *family, struct error *err);
 };
-
-/* Rows of a table of settings. */
-#define SIZE_SETTING(key, least, most, text)                                   \
-    {                                                                          \
-        .name = (key), .type = PARAM_BYTES, .min = (least), .max = (most),     \
-        .help = (text)                                                         \
-    }
-#define COUNT_SETTING(key, least, most, text)                                  \
-    {                                                                          \
-        .name = (key), .min = (least), .max = (most), .help = (text)           \
-    }
-#define SWITCH_SETTING(key, text)                                              \
-    {                                                                          \
-        .name = (key), .type = PARAM_SWITCH, .help = (text)                    \
-    }
 
 #endif

@@ -20,15 +20,6 @@ static GC_word collections_at_start;
 static bool batched;
 static _Thread_local bool registered_here;
 
-static int64_t setting(const struct heap_options *options, const char *name)
-{
-    size_t length = strlen(name);
-    for (char **item = options->settings; *item; item++)
-        if (strncmp(*item, name, length) == 0 && (*item)[length] == '=')
-            return strtoll(*item + length + 1, NULL, 10);
-    return UNKNOWN;
-}
-
 static GC_word size_setting(int64_t bytes)
 {
     if ((uint64_t)bytes > SIZE_MAX / 2)
@@ -85,7 +76,7 @@ static void set_variable(const char *name, int64_t value)
  * for one thread, and any version counts CPUs that the process may not use. */
 static void choose_markers(const struct heap_options *options)
 {
-    int64_t markers = setting(options, "markers");
+    int64_t markers = heap_setting(options, "markers");
     if (markers != UNKNOWN || !options->threaded)
         set_variable("GC_MARKERS", GREATER(markers, 1));
     cpu_set_t cpus;
@@ -95,22 +86,22 @@ static void choose_markers(const struct heap_options *options)
 
 static void configure_before_init(const struct heap_options *options)
 {
-    int64_t value = setting(options, "interior-pointers");
+    int64_t value = heap_setting(options, "interior-pointers");
     if (value != UNKNOWN)
         GC_set_all_interior_pointers((int)value);
     choose_markers(options);
-    value = setting(options, "free-space-divisor");
+    value = heap_setting(options, "free-space-divisor");
     if (value != UNKNOWN)
         GC_set_free_space_divisor((GC_word)value);
 }
 
 static void size_heap(const struct heap_options *options)
 {
-    int64_t fixed_bytes = setting(options, "heap");
+    int64_t fixed_bytes = heap_setting(options, "heap");
     bool fixed = fixed_bytes != UNKNOWN;
     int64_t initial_bytes =
-        fixed ? fixed_bytes : setting(options, "initial-heap");
-    int64_t max_bytes = fixed ? fixed_bytes : setting(options, "max-heap");
+        fixed ? fixed_bytes : heap_setting(options, "initial-heap");
+    int64_t max_bytes = fixed ? fixed_bytes : heap_setting(options, "max-heap");
     if (initial_bytes > heap_size_bytes() &&
         !GC_expand_hp(size_setting(initial_bytes) - GC_get_heap_size()))
         heap_exhausted((size_t)initial_bytes);
@@ -123,9 +114,9 @@ static void size_heap(const struct heap_options *options)
 
 static void start_incremental(const struct heap_options *options)
 {
-    if (setting(options, "incremental") != 1)
+    if (heap_setting(options, "incremental") != 1)
         return;
-    int64_t target_ns = setting(options, "pause-target");
+    int64_t target_ns = heap_setting(options, "pause-target");
     if (target_ns != UNKNOWN && target_ns % MS_NS == 0) {
         GC_set_time_limit((unsigned long)(target_ns / MS_NS));
     } else if (target_ns != UNKNOWN) {
@@ -163,7 +154,7 @@ const char *heap_init(const struct heap_options *options)
     const char *markers = getenv("GC_MARKERS");
     if (markers && strtol(markers, NULL, 10) > 1)
         GC_start_mark_threads();
-    batched = setting(options, "batch") == 1;
+    batched = heap_setting(options, "batch") == 1;
 
     collections_at_start = GC_get_gc_no(); /* GC_INIT counts as one. */
     on_pause = options->on_pause;
@@ -240,11 +231,6 @@ void *heap_root_new(size_t bytes)
     GC_add_roots(start, root + bytes);
     pthread_mutex_unlock(&lock);
     return root;
-}
-
-void heap_share_released(struct heap *heap)
-{
-    (void)heap;
 }
 
 NOINLINE void heap_forget_stack(void)

@@ -5,8 +5,7 @@
 #include "allocators/bdwgc/tuning.h"
 
 static const struct param bdwgc_settings[] = {
-    SIZE_SETTING(HEAP_KEY, 256 * KIB, 1024 * GIB,
-                 "a fixed heap: a size, or a multiple of live data such as 3x"),
+    HEAP_SETTING,
     SIZE_SETTING("initial-heap", 256 * KIB, 1024 * GIB,
                  "the heap at the start"),
     SIZE_SETTING("max-heap", 256 * KIB, 1024 * GIB,

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "allocators/malloc/family.h"
-#include "harness/base/pages.h"
 
 const char heap_backend_name[] = "malloc";
 
@@ -90,20 +89,6 @@ void backend_detach(struct heap *heap)
     (void)heap;
 }
 
-void *heap_root_new(size_t bytes)
-{
-    return pages_map(bytes);
-}
-
-void heap_share_released(struct heap *heap)
-{
-    (void)heap;
-}
-
-void heap_forget_stack(void)
-{
-}
-
 bool heap_purge(struct heap *heap)
 {
     (void)heap;
@@ -115,19 +100,9 @@ bool heap_purge(struct heap *heap)
     return true;
 }
 
-int64_t heap_collections(void)
-{
-    return UNKNOWN;
-}
-
 int64_t heap_size_bytes(void)
 {
     const struct malloc_family *family =
         malloc_family_of(serving_file, family_name);
     return family && family->size_bytes ? family->size_bytes() : UNKNOWN;
-}
-
-int64_t heap_reachable_bytes(void)
-{
-    return UNKNOWN;
 }
