@@ -13,6 +13,7 @@
     X(scudo) \
     X(musl) \
     X(pool) \
+    X(copying) \
     /* end */
 /* clang-format on */
 

@@ -76,8 +76,11 @@ struct heap_tuning {
     /* The key that sizes the heap without capping it. */
     const char *initial_heap_key;
 
-    /* Those that may help at any size, the likeliest first. */
+    /* Optional: those that may help at any size, the likeliest first. */
     void (*list_switches)(struct words *switches, int cpus);
+
+    /* Those that exclude each other, up to a NULL. */
+    const char *alternatives[8];
 
     /* Optional: trade time for shorter pauses, in general and for a limit. */
     const char *short_pauses;
@@ -98,6 +101,8 @@ struct backend {
     bool serves_malloc;   /* It calls whichever malloc the process has. */
     bool brings_libc;     /* Its workers are static. */
     bool serves_programs; /* It can serve a program that is not a worker. */
+
+    bool only_by_name; /* "all" does not stand for it. */
 
     /* Optional: a sentence for every report that it appears in. */
     const char *remark;

@@ -44,6 +44,8 @@ static bool is_offered(const struct backend *backend,
 {
     bool only_mallocs =
         settings->runner->offers_only_mallocs || settings->replays_trace;
+    if (backend->only_by_name)
+        return false;
     if (backend->is_reference)
         return with_reference && !only_mallocs;
     return !(backend->collects && only_mallocs);

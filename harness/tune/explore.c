@@ -52,7 +52,8 @@ static void list_switches(struct words *switches, const struct tuner *tuner,
     int cpus =
         settings->pinned ? CPU_COUNT(&settings->cpus) : machine_usable_cpus();
     struct words all = {0};
-    tuning_of(base)->list_switches(&all, cpus);
+    if (tuning_of(base)->list_switches)
+        tuning_of(base)->list_switches(&all, cpus);
     for (size_t i = 0; i < all.count; i++) {
         struct error refused;
         char *spec = text_format("%s%s", base->spec.unlabelled, all.items[i]);
@@ -138,6 +139,11 @@ static void explore_collector(struct tuner *tuner,
         if (!try_heap(tuner, base, heap_bytes, keys.text))
             tuner_try(tuner, base, keys.text);
     }
+
+    for (const char *const *keys = tuning_of(base)->alternatives;
+         *keys && tuner_has_time_or_warn(tuner, EXPLORE_SHARE); keys++)
+        if (!try_heap(tuner, base, heap_bytes, *keys))
+            tuner_try(tuner, base, *keys);
 
     /* A larger heap is not always faster: its pages must be faulted in. */
     for (int halves = 1; halves <= 6 && tuner_has_time(tuner, PROMISING_SHARE);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "allocators/catalog.h"
 #include "harness/analysis/figures.h"
 #include "harness/process/interrupt.h"
 
@@ -70,10 +69,12 @@ bool tuner_keeps_pauses(const struct tuner *tuner,
 }
 
 /* A heap that was never filled has shown neither its size nor its pauses. */
-static bool is_steady(const struct tuner *tuner, const struct bench_case *bench)
+static bool is_steady(const struct tuner *tuner,
+                      const struct candidate *candidate)
 {
+    const struct bench_case *bench = tuner_case(tuner, candidate);
     const struct fork *fork = &bench->forks[bench->fork_count - 1];
-    if (!catalog_backend_of(bench->allocator.name)->collects)
+    if (!candidate->allocator->spec.known->backend->collects)
         return true;
     if (fork->heap_bytes > tuner->budget_bytes)
         return false;
@@ -87,7 +88,7 @@ bool tuner_fits(const struct tuner *tuner, const struct candidate *candidate)
     return bench->status == STATUS_OK &&
            (double)tuner_peak_bytes(bench) <= tuner_usable_bytes(tuner) &&
            tuner_keeps_pauses(tuner, candidate, bench) &&
-           is_steady(tuner, bench);
+           is_steady(tuner, candidate);
 }
 
 size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,
