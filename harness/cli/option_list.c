@@ -12,7 +12,7 @@
 const struct option_row option_list[] = {
     {"alloc", OPTION_SPECS, TAKES_ALLOC, AT(specs), "SPEC,...",
      .help = "allocators, each NAME[:KEY=VALUE]... or the path of a .so; "
-             "default: all that are installed"},
+             "KEY=A,B sweeps a key; default: all that are installed"},
     {"baseline", OPTION_TEXT, FOR_GATE, AT(baseline), "SPEC",
      .help = "the allocator in use today"},
     {"candidate", OPTION_TEXT, FOR_GATE, AT(candidate), "SPEC",

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "harness/base/suggest.h"
+#include "harness/plan/plan.h"
 #include "harness/resolve/spec.h"
+#include "harness/resolve/spec_list.h"
 #include "harness/workload/workload.h"
 
 #define MEMBER(type) (*(type *)(void *)((char *)options + row->offset))
@@ -89,7 +91,7 @@ static bool store(struct options *options, const struct option_row *row,
         words_split(&MEMBER(struct words), text, ",");
         break;
     case OPTION_SPECS:
-        spec_split_list(&MEMBER(struct words), text);
+        spec_list_expand(&MEMBER(struct words), text, PLAN_MAX_CASES);
         break;
     case OPTION_NUMBER:
         return param_parse(&row->param, text, &MEMBER(uint64_t), err);

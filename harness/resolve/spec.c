@@ -38,9 +38,14 @@ static void split(struct words *pieces, const char *text, char separator,
     free(piece);
 }
 
-void spec_split_list(struct words *specs, const char *list)
+void spec_split(struct words *pieces, const char *text, char separator)
 {
-    split(specs, list, ',', true);
+    split(pieces, text, separator, true);
+}
+
+bool spec_name_is_path(const char *name)
+{
+    return strchr(name, '/') || strstr(name, ".so");
 }
 
 char *spec_escape(const char *text)
@@ -146,7 +151,7 @@ static bool parse_name(struct spec *spec, const char *name, struct error *err)
     spec->name = text_copy(name);
     if (spec->known)
         return true;
-    if (strchr(name, '/') || strstr(name, ".so")) {
+    if (spec_name_is_path(name)) {
         spec->known = &allocator_by_path;
         spec->library = text_copy(name);
         return true;

@@ -22,8 +22,11 @@ struct spec {
     json_t *given;         /* Every key but as=, as typed. */
 };
 
-/* Adds the SPECs of a comma-separated list, still escaped. */
-void spec_split_list(struct words *specs, const char *list);
+/* Adds the pieces between separators that are not escaped, still escaped. */
+void spec_split(struct words *pieces, const char *text, char separator);
+
+/* Whether a SPEC that starts with this names a library by its path. */
+bool spec_name_is_path(const char *name);
 
 /* The caller releases `spec` even after a failure. */
 bool spec_parse(struct spec *spec, const char *text, struct error *err);

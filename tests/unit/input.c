@@ -72,7 +72,7 @@ TEST(any_escaped_label_survives_a_list_of_specs)
         char *escaped = spec_escape(label),
              *list = text_format("pool:as=%s,system", escaped);
         struct words specs = {0};
-        spec_split_list(&specs, list);
+        spec_split(&specs, list, ',');
         assert_int_equal(specs.count, 2);
         struct spec spec;
         assert_true(spec_parse(&spec, specs.items[0], &err));

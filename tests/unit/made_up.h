@@ -112,7 +112,7 @@ static inline void made_up_start(const char *command, const char *specs,
     };
     struct words list = {0};
     struct error err;
-    spec_split_list(&list, specs);
+    spec_split(&list, specs, ',');
     for (size_t i = 0; i < list.count; i++)
         *APPEND(made_up.allocators.items, made_up.allocators.count) =
             made_up_open(list.items[i], NULL, &err);
