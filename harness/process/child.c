@@ -127,8 +127,13 @@ static bool read_records(struct child *child)
         child->request->on_record(child->request->context, line);
         line = newline + 1;
     }
-    child->record_bytes =
-        end - line < RECORD_MAX_BYTES ? (size_t)(end - line) : 0;
+    /* Its reader will refuse a line this long. */
+    if (end - line > RECORD_MAX_BYTES) {
+        line[RECORD_MAX_BYTES] = '\0';
+        child->request->on_record(child->request->context, line);
+        line = end;
+    }
+    child->record_bytes = (size_t)(end - line);
     memmove(child->records, line, child->record_bytes);
     return got > 0;
 }

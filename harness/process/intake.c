@@ -13,6 +13,7 @@ struct intake *intake_new(void)
     shape_init(&allocator_shape, &intake->allocator);
     intake->start_ns = clock_now_ns();
     intake->readings_per_moment = 1;
+    intake->most_iterations = INTAKE_MAX_ITERATIONS;
     intake->highest_rss_bytes = UNKNOWN;
     return intake;
 }
@@ -129,7 +130,9 @@ void intake_check(struct intake *intake)
 struct fork intake_take_fork(struct intake *intake)
 {
     const struct iteration *measured = fork_first_measured(&intake->fork);
-    if (measured && measured->gc_ns != UNKNOWN)
+    /* A total with no pauses to go with it says nothing of their lengths. */
+    if (measured && measured->gc_ns != UNKNOWN &&
+        (measured->gc_ns == 0 || intake->measured_pause_count > 0))
         summarise_pauses(intake);
     struct fork fork = intake->fork;
     shape_init(&fork_shape, &intake->fork);

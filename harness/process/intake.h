@@ -8,13 +8,15 @@
 #include "harness/base/text.h"
 #include "harness/model/result.h"
 
-enum { INTAKE_MAX_WINDOWED_PAUSES = 1 << 18 };
+enum { INTAKE_MAX_WINDOWED_PAUSES = 1 << 18, INTAKE_MAX_ITERATIONS = 1 << 20 };
 
 struct intake {
     struct fork fork;
     struct allocator_record allocator; /* What the process said of it. */
     int64_t start_ns;
     bool detailed; /* Keep the list of pauses and the timeline. */
+
+    size_t most_iterations; /* More than these are a flood. */
 
     /* Optional: sees every pause as it arrives. */
     void (*on_pause)(void *context, const struct pause *pause);
@@ -33,8 +35,9 @@ struct intake {
     char *backend, *family;
     char *libc; /* To preload, since the program is linked to another malloc. */
     bool sampled, verifying, refused, done;
-    bool suspended;     /* So its times include a stop, and it is run again. */
-    bool witnessed;     /* A command's process has proved its library. */
+    bool suspended; /* So its times include a stop, and it is run again. */
+    bool damaged;   /* A record was wrong, so the process may as well stop. */
+    bool witnessed; /* A command's process has proved its library. */
     int command_status; /* As from wait. */
     int64_t highest_rss_bytes;
 
@@ -42,6 +45,8 @@ struct intake {
     struct pause *measured_pauses;
     size_t measured_pause_count;
     int64_t readings, readings_per_moment;
+    int64_t idle_records; /* Since the last one that showed work. */
+    int64_t last_pause_end_ns;
 };
 
 /* The caller may then set `detailed`, `on_pause` and `context`. */

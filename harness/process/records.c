@@ -2,9 +2,24 @@
 
 #include <string.h>
 
+#include "harness/base/clock.h"
+#include "harness/base/record.h"
 #include "harness/base/text.h"
+#include "harness/workload/workload.h"
 
-enum { MAX_LISTED_PAUSES = 10000 };
+enum {
+    MAX_LISTED_PAUSES = 10000,
+    MAX_VITALS = 100000,
+    MAX_NAMED = 256, /* Settings, holders, scores and doubts, each. */
+    MAX_PHASE_NAME_BYTES = 64,
+    MAX_IDLE_RECORDS = 1000000
+};
+
+static bool has_room(size_t count, size_t most, struct error *err)
+{
+    return count < most ||
+           error_set(err, "it sent more than %zu of these", most);
+}
 
 /* Takes the next NAME=VALUE off a record. A field with no '=' is all name. */
 static bool next_field(char **rest, const char **name, const char **value)
@@ -27,10 +42,23 @@ static bool fill(const struct shape *shape, void *item, char *fields,
     return true;
 }
 
+static bool check_protocol(const char *version, struct error *err)
+{
+    return strtol(version, NULL, 10) == RECORD_PROTOCOL ||
+           error_set(err,
+                     "it speaks version %.20s of the protocol, and this "
+                     "gcbench version %d; use releases that match",
+                     version, RECORD_PROTOCOL);
+}
+
 static bool take_facts(struct intake *intake, char *fields, struct error *err)
 {
     const char *name, *value;
     while (next_field(&fields, &name, &value)) {
+        if (strcmp(name, "protocol") == 0 && !check_protocol(value, err))
+            return false;
+        if (strcmp(name, "protocol") == 0)
+            continue;
         if (strcmp(name, "pid") == 0)
             intake->pid = (pid_t)strtol(value, NULL, 10);
         else if (strcmp(name, "tree") == 0)
@@ -55,19 +83,24 @@ static bool take_facts(struct intake *intake, char *fields, struct error *err)
 static bool take_settings(struct intake *intake, char *fields,
                           struct error *err)
 {
-    (void)err;
     const char *name, *value;
     if (!intake->allocator.effective)
         intake->allocator.effective = json_object();
     while (next_field(&fields, &name, &value))
         json_object_set_new(intake->allocator.effective, name,
                             shape_json_text(value));
-    return true;
+    return has_room(json_object_size(intake->allocator.effective), MAX_NAMED,
+                    err);
 }
 
 static bool take_fork(struct intake *intake, char *fields, struct error *err)
 {
-    return fill(&fork_shape, &intake->fork, fields, err);
+    enum status status = intake->fork.status;
+    bool ok = fill(&fork_shape, &intake->fork, fields, err);
+    if (intake->fork.status == status)
+        return ok;
+    intake->fork.status = status;
+    return error_set(err, "status: only a 'fail' record sets it");
 }
 
 /* The message comes last, and may hold tabs of its own. */
@@ -84,6 +117,10 @@ static bool take_failure(struct intake *intake, char *fields, struct error *err)
     if (!shape_set(&fork_shape, fork, name,
                    intake->refused ? "crashed" : status, err))
         return false;
+    if (fork->status == STATUS_OK || fork->status == STATUS_INTERRUPTED) {
+        fork->status = STATUS_OK;
+        return error_set(err, "status: '%s' is no failure", status);
+    }
     text_replace(&fork->message, fields + strlen("message="));
     return true;
 }
@@ -97,7 +134,7 @@ static bool take_moment(const struct intake *intake, char **fields,
     if (!next_field(fields, &name, &value) || strcmp(name, "at_ns") != 0)
         return error_set(err, "at_ns: expected it first");
     int64_t clock_ns = strtoll(value, NULL, 10);
-    if (clock_ns < intake->start_ns ||
+    if (clock_ns < intake->start_ns || clock_ns > clock_now_ns() ||
         clock_ns - intake->start_ns > (int64_t)MAX_EXACT_INTEGER)
         return error_set(err, "at_ns: expected a reading of CLOCK_MONOTONIC");
     *at_ns = clock_ns - intake->start_ns;
@@ -113,6 +150,11 @@ static bool take_pause(struct intake *intake, char *fields, struct error *err)
         !fill(&pause_shape, &pause, fields, err) ||
         !shape_check(&pause_shape, &pause, err))
         return false;
+    if (pause.at_ns < intake->last_pause_end_ns)
+        return error_set(err, "it starts before the last one has ended");
+    intake->last_pause_end_ns = pause.at_ns + GREATER(pause.duration_ns, 1);
+    if (intake->last_pause_end_ns > clock_now_ns() - intake->start_ns)
+        return error_set(err, "it ends in the future");
     if (intake->on_pause)
         intake->on_pause(intake->context, &pause);
     if (intake->detailed && fork->pause_count < MAX_LISTED_PAUSES)
@@ -130,6 +172,8 @@ static bool take_pause(struct intake *intake, char *fields, struct error *err)
 static bool take_vitals(struct intake *intake, char *fields, struct error *err)
 {
     struct fork *fork = &intake->fork;
+    if (!has_room(fork->vitals_count, MAX_VITALS, err))
+        return false;
     struct vitals *vitals =
         APPEND_SHAPED(vitals_shape, fork->vitals, fork->vitals_count);
     return take_moment(intake, &fields, &vitals->at_ns, err) &&
@@ -161,17 +205,18 @@ static bool take_holder(struct intake *intake, char *fields, struct error *err)
     }
     holder.first_bytes = holder.live_bytes;
     *APPEND(fork->holders, fork->holder_count) = holder;
-    return ok;
+    return ok && has_room(fork->holder_count, MAX_NAMED, err);
 }
 
 static bool take_iteration(struct intake *intake, char *fields,
                            struct error *err)
 {
     struct fork *fork = &intake->fork;
-    return fill(
-        &iteration_shape,
-        APPEND_SHAPED(iteration_shape, fork->iterations, fork->iteration_count),
-        fields, err);
+    return has_room(fork->iteration_count, intake->most_iterations, err) &&
+           fill(&iteration_shape,
+                APPEND_SHAPED(iteration_shape, fork->iterations,
+                              fork->iteration_count),
+                fields, err);
 }
 
 static struct iteration *last_iteration(struct intake *intake,
@@ -194,19 +239,32 @@ static bool take_more_iteration(struct intake *intake, char *fields,
 static bool take_latency(struct intake *intake, char *fields, struct error *err)
 {
     struct iteration *iteration = last_iteration(intake, err);
-    return iteration && fill(&bucket_shape,
-                             APPEND_SHAPED(bucket_shape, iteration->latency,
-                                           iteration->latency_count),
-                             fields, err);
+    return iteration &&
+           has_room(iteration->latency_count, HISTOGRAM_BUCKETS, err) &&
+           fill(&bucket_shape,
+                APPEND_SHAPED(bucket_shape, iteration->latency,
+                              iteration->latency_count),
+                fields, err);
+}
+
+static bool fill_phase(struct phase_sample *phase, char *fields,
+                       struct error *err)
+{
+    if (!fill(&phase_shape, phase, fields, err))
+        return false;
+    return !phase->name || strlen(phase->name) <= MAX_PHASE_NAME_BYTES ||
+           error_set(err, "name: it is longer than %d bytes",
+                     MAX_PHASE_NAME_BYTES);
 }
 
 static bool take_phase(struct intake *intake, char *fields, struct error *err)
 {
     struct iteration *iteration = last_iteration(intake, err);
-    return iteration && fill(&phase_shape,
-                             APPEND_SHAPED(phase_shape, iteration->phases,
-                                           iteration->phase_count),
-                             fields, err);
+    return iteration &&
+           has_room(iteration->phase_count, WORKLOAD_MAX_PHASES, err) &&
+           fill_phase(APPEND_SHAPED(phase_shape, iteration->phases,
+                                    iteration->phase_count),
+                      fields, err);
 }
 
 static bool take_more_phase(struct intake *intake, char *fields,
@@ -215,8 +273,8 @@ static bool take_more_phase(struct intake *intake, char *fields,
     struct iteration *iteration = last_iteration(intake, err);
     if (!iteration || iteration->phase_count == 0)
         return error_set(err, "no phase record came before it");
-    return fill(&phase_shape, &iteration->phases[iteration->phase_count - 1],
-                fields, err);
+    return fill_phase(&iteration->phases[iteration->phase_count - 1], fields,
+                      err);
 }
 
 /* It comes before the record of its own iteration. */
@@ -235,7 +293,7 @@ static bool take_score(struct intake *intake, char *fields, struct error *err)
         earlier * json_number_value(json_object_get(fork->scores, name)) +
         strtod(text, NULL);
     json_object_set_new(fork->scores, name, json_real(sum / (earlier + 1)));
-    return true;
+    return has_room(json_object_size(fork->scores), MAX_NAMED, err);
 }
 
 static bool take_census(struct intake *intake, char *fields, struct error *err)
@@ -245,8 +303,9 @@ static bool take_census(struct intake *intake, char *fields, struct error *err)
     while (next_field(&fields, &name, &value)) {
         int64_t *sum = strcmp(name, "calls") == 0 ? &intake->malloc_calls
                                                   : &intake->malloc_bytes;
-        *sum +=
-            LESSER(strtoll(value, NULL, 10), (int64_t)MAX_EXACT_INTEGER >> 12);
+        int64_t count = strtoll(value, NULL, 10);
+        if (count > 0)
+            *sum += LESSER(count, (int64_t)MAX_EXACT_INTEGER - *sum);
     }
     return true;
 }
@@ -258,7 +317,7 @@ static bool take_doubt(struct intake *intake, char *fields, struct error *err)
         !fields || !text_starts_with(fields, "message="))
         return error_set(err, "expected a code and a message");
     intake_doubt(intake, code, "%s", fields + strlen("message="));
-    return true;
+    return has_room(intake->doubts.count, MAX_NAMED, err);
 }
 
 static bool take_measuring(struct intake *intake, char *fields,
@@ -317,14 +376,30 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
     return true;
 }
 
+static bool check_flood(struct intake *intake, const char *kind,
+                        struct error *err)
+{
+    static const char *const signs_of_work[] = {"iteration", "pause", "vitals",
+                                                "verified", "witness"};
+    for (size_t i = 0; i < COUNT_OF(signs_of_work); i++)
+        if (strcmp(kind, signs_of_work[i]) == 0)
+            intake->idle_records = 0;
+    return ++intake->idle_records <= MAX_IDLE_RECORDS ||
+           error_set(err, "a million records came with no work between them");
+}
+
 void records_take(struct intake *intake, char *line)
 {
+    if (intake->damaged)
+        return;
     struct error err;
+    bool fits = strlen(line) < RECORD_MAX_BYTES ||
+                error_set(&err, "it is longer than %d bytes", RECORD_MAX_BYTES);
     const char *kind = strsep(&line, "\t");
-    if (!take_record(intake, kind, line, &err))
-        intake_fail(
-            intake, STATUS_INVALID,
-            "its '%.40s' record is wrong: %s; build the worker from the "
-            "driver's source",
-            kind, err.text);
+    if (fits && check_flood(intake, kind, &err) &&
+        take_record(intake, kind, line, &err))
+        return;
+    intake->damaged = true;
+    intake_fail(intake, STATUS_INVALID, "its '%.40s' record is wrong: %s", kind,
+                err.text);
 }

@@ -5,10 +5,18 @@
 #include "harness/process/records.h"
 
 #define PROBE_TIMEOUT_NS (20 * SECOND_NS)
+enum { MOST_PROBE_ITERATIONS = 1000 };
 
 static void on_record(void *intake, char *line)
 {
     records_take(intake, line);
+}
+
+static bool on_tick(void *intake, pid_t pid, int64_t now_ns)
+{
+    (void)pid;
+    (void)now_ns;
+    return !((const struct intake *)intake)->damaged;
 }
 
 /* A short --timeout is meant for forks, and must not fail a mere start. */
@@ -26,6 +34,7 @@ bool probe_run(struct probe *probe, struct launch *launch,
                const struct run_settings *settings, struct error *err)
 {
     probe->intake = intake_new();
+    probe->intake->most_iterations = MOST_PROBE_ITERATIONS;
     struct process_request request = {
         .argv = launch->argv.items,
         .env = launch->env.items,
@@ -33,6 +42,7 @@ bool probe_run(struct probe *probe, struct launch *launch,
         .timeout_ns = probe_timeout_ns(settings),
         .context = probe->intake,
         .on_record = on_record,
+        .on_tick = on_tick,
     };
     bool started = process_run(&request, &probe->outcome, err);
     launch_release(launch);

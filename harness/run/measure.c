@@ -9,6 +9,9 @@
 
 #define DEFAULT_TIMEOUT_NS (10 * MINUTE_NS)
 
+/* A worker may warm up for longer than it was asked to. */
+enum { MOST_EXTRA_ITERATIONS = 1000 };
+
 struct watch {
     const struct measurement *measurement;
     struct intake *intake;
@@ -28,7 +31,7 @@ static bool on_tick(void *context, pid_t pid, int64_t now_ns)
     struct intake *intake = watch->intake;
     watch->called_off =
         measurement->on_tick && !measurement->on_tick(measurement->context);
-    if (watch->called_off)
+    if (watch->called_off || intake->damaged)
         return false;
     /* Under a wrapper, the process is known only once it has said hello. */
     if (measurement->settings->wrapper.count > 0)
@@ -124,6 +127,10 @@ static struct process_request begin(struct watch *watch,
     const struct run_settings *settings = measurement->settings;
     *watch = (struct watch){measurement, intake};
     settings->runner->launch(&watch->launch, measurement, &intake->fork);
+    if (measurement->benchmark->workload)
+        intake->most_iterations = (size_t)(measurement->benchmark->warmup +
+                                           measurement->benchmark->iterations) +
+                                  MOST_EXTRA_ITERATIONS;
     intake->start_ns = clock_now_ns();
     return (struct process_request){
         .argv = watch->launch.argv.items,

@@ -103,8 +103,8 @@ int main(int argc, char **argv)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct request request;
     request_parse(&request, argv);
-    record_add("hello\tpid=%d\tbackend=%s\tsampled=%d", (int)getpid(),
-               heap_backend_name, HEAP_SAMPLED);
+    record_add("hello\tprotocol=%d\tpid=%d\tbackend=%s\tsampled=%d",
+               RECORD_PROTOCOL, (int)getpid(), heap_backend_name, HEAP_SAMPLED);
     record_flush();
     if (request.workload)
         check_support(&request);

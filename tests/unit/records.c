@@ -60,6 +60,12 @@ TEST(a_wrong_record_is_named_and_the_fork_still_reads_back)
         {"pause\tat_ns=5\tduration_ns=1", "CLOCK_MONOTONIC"},
         {"pause\tat_ns=1500", "duration_ns: missing"},
         {"holder\tlive_bytes=1", "holders[0].name: missing"},
+        {"hello\tprotocol=2", "speaks version 2"},
+        {"fail\tstatus=interrupted\tmessage=x", "is no failure"},
+        {"fork\tstatus=oom", "only a 'fail' record"},
+        {"pause\tat_ns=1500\tduration_ns=9\npause\tat_ns=1505\tduration_ns=1",
+         "before the last one has ended"},
+        {"pause\tat_ns=1500\tduration_ns=9000000000000000", "in the future"},
         {"fail\tstatus=sad\tmessage=x", "'sad' is not one of"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
