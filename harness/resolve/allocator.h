@@ -28,6 +28,12 @@ struct allocator {
     struct allocator_record record;
 };
 
+/* Its worker is not one of gcbench's own, and so its word is not taken. */
+static inline bool allocator_is_foreign(const struct allocator *allocator)
+{
+    return allocator->spec.worker != NULL;
+}
+
 void allocator_free(struct allocator *allocator);
 
 /* Notes a file that must stay as it is while the allocator is measured. `path`

@@ -53,8 +53,10 @@ static int64_t timeout_ns(const struct measurement *measurement)
         (double)benchmark->warmup * (double)benchmark->warmup_ns +
         (double)benchmark->iterations * (double)benchmark->iteration_ns;
     asked_ns += (double)benchmark->soak_ns + (double)benchmark->idle_ns;
-    return DEFAULT_TIMEOUT_NS +
-           (int64_t)LESSER(asked_ns, (double)MAX_EXACT_INTEGER);
+    int64_t patience_ns = DEFAULT_TIMEOUT_NS;
+    if (measurement->patience_ns > 0 && measurement->patience_ns < patience_ns)
+        patience_ns = measurement->patience_ns / SECOND_NS * SECOND_NS;
+    return patience_ns + (int64_t)LESSER(asked_ns, (double)MAX_EXACT_INTEGER);
 }
 
 static void judge_ending(struct intake *intake,

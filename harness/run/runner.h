@@ -13,7 +13,8 @@ struct measurement {
     const struct allocator *allocator;
     const struct run_settings *settings;
     int64_t round;
-    int64_t slice_ns; /* The length of its turns, if it takes turns. */
+    int64_t slice_ns;    /* The length of its turns, if it takes turns. */
+    int64_t patience_ns; /* If not 0, it may shorten the default timeout. */
 
     /* Optional; called about every 10 ms while the fork runs. Returning false
      * interrupts it. */

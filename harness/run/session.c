@@ -4,10 +4,14 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "allocators/catalog.h"
 #include "harness/analysis/doubts.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/checksums.h"
+
+static bool keep_going(void *context)
+{
+    return !session_must_end(context);
+}
 
 void session_init(struct session *session, const struct lab *lab,
                   struct result *result, struct run_settings *settings)
@@ -18,7 +22,7 @@ void session_init(struct session *session, const struct lab *lab,
         .settings = settings,
         .order = memory_checked(gsl_rng_alloc(gsl_rng_mt19937)),
         .start_ns = lab->now_ns(),
-
+        .referee = {lab, settings, keep_going, session},
     };
     gsl_rng_set(session->order, (uint32_t)random_scramble(settings->seed));
 
@@ -56,38 +60,13 @@ static void warn_if_cut_short(struct session *session)
                     "or measure less");
 }
 
-static bool keep_going(void *context)
-{
-    return !session_must_end(context);
-}
-
-/* One fork on the reference allocator, which is left out of the result. */
+/* The reference's fork is left out of the result. */
 static char *ask_referee(void *context, size_t index)
 {
     struct session *session = context;
-    const struct known_allocator *const *known = catalog;
-    while (*known && !(*known)->backend->is_reference)
-        known++;
-    struct error absent;
-    struct allocator *referee =
-        *known ? session->lab->open_allocator((*known)->name, session->settings,
-                                              &absent)
-               : NULL;
-    if (!referee)
-        return NULL;
-    /* A checksum is of the first pass. */
-    struct benchmark brief = *session->cases[index].benchmark;
-    brief.warmup = brief.iteration_ns = brief.soak_ns = 0;
-    brief.iterations = 1;
-    struct intake *intake = intake_new();
-    session->lab->measure_fork(
-        &(struct measurement){&brief, referee, session->settings,
-                              .on_tick = keep_going, .context = session},
-        intake);
-    char *checksum = text_copy(intake->fork.checksum);
-    intake_free(intake);
-    allocator_free(referee);
-    return checksum;
+    return text_copy(
+        referee_ruling(&session->referee, session->cases[index].benchmark)
+            ->checksum);
 }
 
 /* Only after a case's first fork, since its later ones must agree with that. */
@@ -112,6 +91,7 @@ void session_release(struct session *session)
 {
     free(session->cases);
     free(session->contenders);
+    referee_release(&session->referee);
     gsl_rng_free(session->order);
 }
 
@@ -200,9 +180,14 @@ static void on_pause(void *context, const struct pause *pause)
 }
 
 /* Each fork checks its own data; this catches what would slip past that. */
-static void check_checksum(const struct bench_case *bench,
-                           struct intake *intake)
+static void check_work(struct session *session, const struct bench_case *bench,
+                       struct intake *intake)
 {
+    const struct session_case *own =
+        &session->cases[bench - session->result->cases];
+    if (allocator_is_foreign(own->allocator))
+        referee_check(referee_ruling(&session->referee, own->benchmark),
+                      own->benchmark, intake);
     const struct fork *first = case_first_fork(bench);
     if (first && !text_equal(first->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,
@@ -242,7 +227,7 @@ void session_keep_fork(struct session *session, size_t index,
                        struct intake *intake, int64_t round)
 {
     struct bench_case *bench = &session->result->cases[index];
-    check_checksum(bench, intake);
+    check_work(session, bench, intake);
     session->has_new_checksum |=
         bench->fork_count == 0 && intake->fork.checksum;
     take_doubts(session->result, intake);
@@ -259,10 +244,15 @@ void session_keep_fork(struct session *session, size_t index,
 
 static struct measurement measurement_of(struct running *running, int64_t round)
 {
-    const struct session *session = running->session;
+    struct session *session = running->session;
     const struct session_case *own =
         &session->cases[running->bench - session->result->cases];
+    int64_t patience_ns = 0;
+    if (allocator_is_foreign(own->allocator))
+        patience_ns = referee_patience_ns(
+            referee_ruling(&session->referee, own->benchmark), own->benchmark);
     return (struct measurement){
+        .patience_ns = patience_ns,
         .benchmark = own->benchmark,
         .allocator = own->allocator,
         .settings = session->settings,
@@ -335,7 +325,7 @@ void session_run_in_turns(struct session *session, struct turn_taker sides[2])
         if (intakes[i]->suspended)
             intakes[i]->fork.status = STATUS_INTERRUPTED;
         else
-            check_checksum(running[i].bench, intakes[i]);
+            check_work(session, running[i].bench, intakes[i]);
         in_order[i]->intake = intakes[i];
     }
 }

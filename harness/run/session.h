@@ -5,7 +5,7 @@
 #include <gsl/gsl_rng.h>
 
 #include "harness/run/conditions.h"
-#include "harness/run/lab.h"
+#include "harness/run/referee.h"
 
 /* How the command line follows a session. Every callback is optional. */
 struct session_observer {
@@ -39,6 +39,7 @@ struct session {
     struct run_settings *settings;
     struct session_observer observer;
     struct stocktaker stocktaker;
+    struct referee referee;
     struct session_case *cases; /* Parallel to the result's. */
     gsl_rng *order;             /* Seeded; for shuffles and coin flips. */
     int64_t start_ns, forks_run;
