@@ -1,4 +1,4 @@
-/* The keys of copying's SPEC. */
+/* The keys of copying's SPEC, and what tune tries. */
 #ifndef GCBENCH_ALLOCATORS_COPYING_KEYS_H
 #define GCBENCH_ALLOCATORS_COPYING_KEYS_H
 
@@ -12,5 +12,7 @@
         COUNT_SETTING(                                                         \
             "stress", 1, 1 << 30,                                              \
             "collect every N allocations, and check for stale references")
+
+#define HEAP_TUNING ":nursery=512K", ":nursery=8M", ":nursery=0"
 
 #endif

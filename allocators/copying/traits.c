@@ -19,9 +19,7 @@ static bool check_settings(const struct words *given, bool has_fixed_heap,
     return true;
 }
 
-static const struct heap_tuning tuning = {
-    .alternatives = {":nursery=512K", ":nursery=8M", ":nursery=0"},
-};
+static const struct heap_tuning tuning = {.alternatives = {HEAP_TUNING}};
 
 static const struct backend backend = {
     .name = "copying",

@@ -21,6 +21,9 @@ bool param_parse(const struct param *param, const char *text, uint64_t *value,
                          param_placeholder(param).text);
     bool parsed = false;
     switch (param->type) {
+    case PARAM_TEXT:
+        *value = 0;
+        return true;
     case PARAM_COUNT:
         parsed = units_parse_count(text, value, err);
         break;
@@ -59,7 +62,8 @@ struct brief param_placeholder(const struct param *param)
     static const char *const names[] = {[PARAM_COUNT] = "N",
                                         [PARAM_BYTES] = "SIZE",
                                         [PARAM_TIME] = "TIME",
-                                        [PARAM_SWITCH] = "0|1"};
+                                        [PARAM_SWITCH] = "0|1",
+                                        [PARAM_TEXT] = "TEXT"};
     if (param->type != PARAM_CHOICE)
         return brief_format("%s", names[param->type]);
     struct brief all = brief_format("%s", param->choices[0]);

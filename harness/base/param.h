@@ -13,7 +13,16 @@ enum param_type {
     PARAM_TIME, /* Nanoseconds. */
     PARAM_SWITCH,
     PARAM_CHOICE, /* Index into `choices`. */
+    PARAM_TEXT,   /* Only for a key of a SPEC, which keeps it as typed. */
 };
+
+/* As the worker protocol names them. */
+static inline const char *param_type_name(enum param_type type)
+{
+    static const char *const names[] = {"count",  "size",   "time",
+                                        "switch", "choice", "text"};
+    return names[type];
+}
 
 /* A table ends with a row whose name is NULL. */
 struct param {
@@ -24,6 +33,7 @@ struct param {
     uint64_t min, max;    /* Inclusive; for counts, sizes and times. */
     const char *const *choices;
     const char *help;
+    bool repeats; /* A key of a SPEC that may be given several times. */
 };
 
 static inline uint64_t param_get(const struct param *param, const void *config)

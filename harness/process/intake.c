@@ -22,6 +22,7 @@ void intake_free(struct intake *intake)
 {
     shape_release(&fork_shape, &intake->fork);
     shape_release(&allocator_shape, &intake->allocator);
+    shape_release(&declaration_shape, &intake->declaration);
     words_free(&intake->doubts);
     free(intake->backend);
     free(intake->family);

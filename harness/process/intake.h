@@ -7,12 +7,14 @@
 #include "harness/base/histogram.h"
 #include "harness/base/text.h"
 #include "harness/model/result.h"
+#include "harness/process/declaration.h"
 
 enum { INTAKE_MAX_WINDOWED_PAUSES = 1 << 18, INTAKE_MAX_ITERATIONS = 1 << 20 };
 
 struct intake {
     struct fork fork;
     struct allocator_record allocator; /* What the process said of it. */
+    struct declaration declaration;
     int64_t start_ns;
     bool detailed; /* Keep the list of pauses and the timeline. */
 

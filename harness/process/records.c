@@ -10,7 +10,7 @@
 enum {
     MAX_LISTED_PAUSES = 10000,
     MAX_VITALS = 100000,
-    MAX_NAMED = 256, /* Settings, holders, scores and doubts, each. */
+    MAX_NAMED = 256, /* Settings, keys, holders, scores and doubts, each. */
     MAX_PHASE_NAME_BYTES = 64,
     MAX_IDLE_RECORDS = 1000000
 };
@@ -91,6 +91,31 @@ static bool take_settings(struct intake *intake, char *fields,
                             shape_json_text(value));
     return has_room(json_object_size(intake->allocator.effective), MAX_NAMED,
                     err);
+}
+
+static bool take_traits(struct intake *intake, char *fields, struct error *err)
+{
+    return fill(&declaration_shape, &intake->declaration, fields, err);
+}
+
+static bool take_key(struct intake *intake, char *fields, struct error *err)
+{
+    struct declaration *all = &intake->declaration;
+    struct declared_key *key =
+        APPEND_SHAPED(declared_key_shape, all->keys, all->key_count);
+    return has_room(all->key_count, MAX_NAMED, err) &&
+           fill(&declared_key_shape, key, fields, err) &&
+           shape_check(&declared_key_shape, key, err);
+}
+
+static bool take_tuning(struct intake *intake, char *fields, struct error *err)
+{
+    struct declaration *all = &intake->declaration;
+    struct declared_tuning *tuning =
+        APPEND_SHAPED(declared_tuning_shape, all->tunings, all->tuning_count);
+    return has_room(all->tuning_count, MAX_NAMED, err) &&
+           fill(&declared_tuning_shape, tuning, fields, err) &&
+           shape_check(&declared_tuning_shape, tuning, err);
 }
 
 static bool take_fork(struct intake *intake, char *fields, struct error *err)
@@ -349,6 +374,9 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         {"hello", take_facts},
         {"fact", take_facts},
         {"setting", take_settings},
+        {"traits", take_traits},
+        {"key", take_key},
+        {"tuning", take_tuning},
         {"vitals", take_vitals},
         {"vitals+", take_more_vitals},
         {"holder", take_holder},

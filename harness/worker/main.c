@@ -8,6 +8,7 @@
 #include "allocators/heap.h"
 #include "harness/base/sysfile.h"
 #include "harness/worker/counters.h"
+#include "harness/worker/declare.h"
 #include "harness/worker/iterations.h"
 #include "harness/worker/pauses.h"
 #include "harness/worker/steps.h"
@@ -122,6 +123,8 @@ int main(int argc, char **argv)
 
     if (request.workload)
         measure(&request);
+    else
+        declare_backend();
     heap_describe(&request.heap);
     record_add("done");
     record_flush();
