@@ -102,6 +102,7 @@ struct backend {
     bool brings_libc;     /* Its workers are static. */
     bool serves_programs; /* It can serve a program that is not a worker. */
 
+    bool runs_command; /* run= names its worker, which declares the rest. */
     bool only_by_name; /* "all" does not stand for it. */
 
     /* Optional: a sentence for every report that it appears in. */

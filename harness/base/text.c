@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+#include <wordexp.h>
 
 #include "harness/base/memory.h"
 
@@ -246,4 +247,15 @@ const char *text_foreign_form(const char *start)
     if (text_starts_with(start, "\x1f\x8b"))
         return "this is an archive; gunzip it, and give the file inside";
     return NULL;
+}
+
+bool words_expand(struct words *words, const char *command)
+{
+    wordexp_t expanded;
+    if (wordexp(command, &expanded, WRDE_NOCMD) != 0)
+        return false;
+    for (size_t i = 0; i < expanded.we_wordc; i++)
+        words_add(words, "%s", expanded.we_wordv[i]);
+    wordfree(&expanded);
+    return true;
 }

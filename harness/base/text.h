@@ -66,6 +66,10 @@ void words_set(struct words *words, const char *assignment);
 /* Adds the trimmed pieces between separators, empty ones too. */
 void words_split(struct words *words, const char *text, const char *separators);
 
+/* Adds the words of one command as a shell would make them. False if it has a
+ * pipe, a redirection or the like. */
+bool words_expand(struct words *words, const char *command);
+
 /* One shell command line. */
 char *words_quote(const struct words *words);
 void words_free(struct words *words);

@@ -1,7 +1,6 @@
 #include "harness/cli/run_options.h"
 
 #include <inttypes.h>
-#include <wordexp.h>
 
 #include "harness/model/machine.h"
 #include "harness/program/check.h"
@@ -52,14 +51,9 @@ static bool parse_cpus(const char *list, cpu_set_t *cpus, struct error *err)
 static bool parse_wrapper(const char *text, struct words *wrapper,
                           struct error *err)
 {
-    wordexp_t expanded;
-    if (wordexp(text, &expanded, WRDE_NOCMD) != 0)
-        return error_set(err, "--wrapper: expected one command and its "
-                              "arguments; put anything more in a script");
-    for (size_t i = 0; i < expanded.we_wordc; i++)
-        words_add(wrapper, "%s", expanded.we_wordv[i]);
-    wordfree(&expanded);
-    return true;
+    return words_expand(wrapper, text) ||
+           error_set(err, "--wrapper: expected one command and its arguments; "
+                          "put anything more in a script");
 }
 
 static bool choose_mode(struct plan_request *plan, int64_t asked,

@@ -120,6 +120,10 @@ static bool read_records(struct child *child)
     size_t got = read_some(&child->pipes[RECORDS][READ_END],
                            child->records + child->record_bytes,
                            sizeof child->records - child->record_bytes);
+    /* A NUL would hide the rest of its line from the reader. */
+    char *fresh = child->records + child->record_bytes;
+    for (char *at = fresh; (at = memchr(at, '\0', (size_t)(fresh + got - at)));)
+        *at = '?';
     char *line = child->records, *end = line + child->record_bytes + got,
          *newline;
     while ((newline = memchr(line, '\n', (size_t)(end - line)))) {

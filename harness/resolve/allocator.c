@@ -6,6 +6,10 @@ void allocator_free(struct allocator *allocator)
         return;
     spec_release(&allocator->spec);
     free(allocator->worker);
+    words_free(&allocator->command);
+    shape_release(&declaration_shape, &allocator->declared.heard);
+    free(allocator->declared.keys);
+    free(allocator->misbehaviour);
     free(allocator->bundled);
     free(allocator->preload);
     free(allocator->prefix);

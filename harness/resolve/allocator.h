@@ -4,6 +4,7 @@
 
 #include "harness/base/fingerprint.h"
 #include "harness/model/result.h"
+#include "harness/process/declaration.h"
 #include "harness/resolve/spec.h"
 
 struct relied_file {
@@ -11,9 +12,22 @@ struct relied_file {
     struct stamp stamp;
 };
 
+/* The tables that a backend in the tree has in its traits.c. */
+struct declared_traits {
+    struct declaration heard; /* Owns their text. */
+    struct known_allocator known;
+    struct backend backend;
+    struct heap_tuning tuning;
+    struct param *keys;
+};
+
 struct allocator {
     struct spec spec;
-    char *worker;  /* The program that runs on it. */
+    char *worker;         /* The program that runs on it. */
+    struct words command; /* What starts that, if it is not one of ours. */
+    struct declared_traits
+        declared;       /* By such a worker; `spec` points into it. */
+    char *misbehaviour; /* Why it declared nothing; or NULL. */
     char *bundled; /* The bundle's libraries, if the worker needs its loader. */
     char *preload; /* For the loader; NULL if the worker has it already. */
     char *prefix;  /* Of its function names; "" for none. */
@@ -31,7 +45,7 @@ struct allocator {
 /* Its worker is not one of gcbench's own, and so its word is not taken. */
 static inline bool allocator_is_foreign(const struct allocator *allocator)
 {
-    return allocator->spec.worker != NULL;
+    return allocator->spec.worker || allocator->command.count > 0;
 }
 
 void allocator_free(struct allocator *allocator);

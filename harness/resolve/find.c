@@ -8,6 +8,7 @@
 
 #include "harness/resolve/acceptance.h"
 #include "harness/resolve/environment.h"
+#include "harness/resolve/foreign.h"
 #include "harness/resolve/install.h"
 #include "harness/resolve/probe.h"
 
@@ -142,8 +143,12 @@ static bool find_library(struct allocator *allocator,
 static bool bind(struct allocator *allocator,
                  const struct run_settings *settings, struct error *err)
 {
-    return find_worker(allocator, settings->mode == MODE_SAMPLE, err) &&
-           find_library(allocator, settings, err) &&
+    bool found =
+        allocator->spec.command
+            ? foreign_bind(allocator, settings, err)
+            : find_worker(allocator, settings->mode == MODE_SAMPLE, err) &&
+                  find_library(allocator, settings, err);
+    return found &&
            environment_add_spec(&allocator->env, &allocator->spec,
                                 allocator->prefix, err) &&
            acceptance_check(allocator, settings, err);

@@ -22,15 +22,19 @@ void launch_worker(struct launch *launch, const struct allocator *allocator,
                    const struct run_settings *settings)
 {
     *launch = (struct launch){0};
-    /* A wrapper is the user's own program, and needs their environment. */
-    environment_inherit(&launch->env, settings->wrapper.count > 0);
+    /* These are the user's own programs, and need their environment. */
+    environment_inherit(&launch->env,
+                        settings->wrapper.count > 0 || allocator->spec.command);
     words_set(&launch->env, "LC_ALL=C");
     words_add_all(&launch->argv, &settings->wrapper);
     if (allocator->bundled)
         add_bundled_loader(&launch->argv, allocator);
     else if (allocator->preload)
         words_add(&launch->env, "LD_PRELOAD=%s", allocator->preload);
-    words_add(&launch->argv, "%s", allocator->worker);
+    if (allocator->command.count > 0)
+        words_add_all(&launch->argv, &allocator->command);
+    else
+        words_add(&launch->argv, "%s", allocator->worker);
     words_add(&launch->argv, "fd=%d", RECORD_FD);
     words_add(&launch->argv, "protocol=%d", RECORD_PROTOCOL);
     words_add(&launch->argv, "prefix=%s", allocator->prefix);

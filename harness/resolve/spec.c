@@ -147,7 +147,8 @@ const char *spec_setting(const struct spec *spec, const char *name)
 
 static bool parse_name(struct spec *spec, const char *name, struct error *err)
 {
-    spec->known = catalog_find(name);
+    if (!spec->known)
+        spec->known = catalog_find(name);
     spec->name = text_copy(name);
     if (spec->known)
         return true;
@@ -240,6 +241,8 @@ static bool parse_setting(struct spec *spec, char *key, const char *value,
                           struct error *err)
 {
     const struct setting_syntax *syntax = &spec->known->settings;
+    if (spec->known->backend->runs_command && !syntax->params)
+        return true;
     if (syntax->complaint)
         return parse_free_setting(spec, key, value, err);
     const struct param *param = find_setting(syntax->params, key);
@@ -260,8 +263,21 @@ static bool parse_setting(struct spec *spec, char *key, const char *value,
     uint64_t number;
     if (!param_parse(param, value, &number, err))
         return error_prefix(err, "%s: ", key);
-    words_add(&spec->settings, "%s=%" PRIu64, key, number);
+    if (param->type == PARAM_TEXT)
+        words_add(&spec->settings, "%s=%s", key, value);
+    else if (param->type == PARAM_CHOICE)
+        words_add(&spec->settings, "%s=%s", key, param->choices[number]);
+    else
+        words_add(&spec->settings, "%s=%" PRIu64, key, number);
     return true;
+}
+
+static void add_repeated(struct spec *spec, const char *key, const char *value)
+{
+    if (!json_object_get(spec->given, key))
+        json_object_set_new(spec->given, key, json_array());
+    json_array_append_new(json_object_get(spec->given, key),
+                          json_string(value));
 }
 
 static bool parse_env(struct spec *spec, const char *assignment,
@@ -276,11 +292,8 @@ static bool parse_env(struct spec *spec, const char *assignment,
         return error_set(err, "a report hid the value of %.*s; put it back in",
                          (int)strcspn(assignment, "="), assignment);
     words_set(&spec->env, assignment);
-    if (!json_object_get(spec->given, "env"))
-        json_object_set_new(spec->given, "env", json_array());
     char *shown = spec_hide_value(assignment);
-    json_array_append_new(json_object_get(spec->given, "env"),
-                          json_string(shown));
+    add_repeated(spec, "env", shown);
     free(shown);
     return true;
 }
@@ -296,6 +309,8 @@ static char **common_key_slot(struct spec *spec, const char *key)
         return &spec->prefix;
     if (strcmp(key, "worker") == 0)
         return &spec->worker;
+    if (strcmp(key, "run") == 0 && spec->known->backend->runs_command)
+        return &spec->command;
     return NULL;
 }
 
@@ -324,6 +339,11 @@ static bool parse_key(struct spec *spec, char *key, struct error *err)
     char **slot = common_key_slot(spec, key);
     if (!slot && !parse_setting(spec, key, value, err))
         return false;
+    const struct param *param = param_find(spec->known->settings.params, key);
+    if (!slot && param && param->repeats) {
+        add_repeated(spec, key, value);
+        return true;
+    }
     if ((slot && *slot) || json_object_get(spec->given, key))
         return error_set(err, "%s is given twice", key);
     if (slot)
@@ -340,6 +360,9 @@ static bool check_combination(const struct spec *spec, struct error *err)
     if (known->settings.check &&
         !known->settings.check(&spec->settings, has_fixed_heap, err))
         return false;
+    if (known->backend->runs_command && (!spec->command || spec->worker))
+        return error_set(err, "name its command, as in %s:run=./my-worker",
+                         known->name);
     if (spec->library && !known->backend->takes_library)
         return error_set(err, "%s has no library for lib= to replace",
                          known->name);
@@ -368,7 +391,14 @@ static bool check_text(const char *text, struct error *err)
 
 bool spec_parse(struct spec *spec, const char *text, struct error *err)
 {
-    *spec = (struct spec){.text = text_copy(text), .given = json_object()};
+    return spec_parse_as(spec, text, NULL, err);
+}
+
+bool spec_parse_as(struct spec *spec, const char *text,
+                   const struct known_allocator *declared, struct error *err)
+{
+    *spec = (struct spec){
+        .known = declared, .text = text_copy(text), .given = json_object()};
     if (!check_text(text, err))
         return false;
     spec->public_text = spec_hide_values(text);
@@ -402,6 +432,7 @@ void spec_release(struct spec *spec)
     free(spec->library);
     free(spec->prefix);
     free(spec->worker);
+    free(spec->command);
     words_free(&spec->env);
     words_free(&spec->settings);
     json_decref(spec->given);

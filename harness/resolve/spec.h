@@ -15,8 +15,8 @@ struct spec {
     char *name;        /* Its first part, which may be an alias. */
     char *unlabelled;  /* The same without as=, for more keys to follow. */
     char *label;
-    char *library, *prefix, *worker; /* NULL unless given. */
-    struct words env;                /* "NAME=VALUE", from env= */
+    char *library, *prefix, *worker, *command; /* NULL unless given. */
+    struct words env;                          /* "NAME=VALUE", from env= */
     struct words settings; /* "NAME=VALUE", with sizes and times as numbers */
     double heap_multiple;  /* Of peak live data, from heap=3x; else 0. */
     json_t *given;         /* Every key but as=, as typed. */
@@ -30,6 +30,11 @@ bool spec_name_is_path(const char *name);
 
 /* The caller releases `spec` even after a failure. */
 bool spec_parse(struct spec *spec, const char *text, struct error *err);
+
+/* The same, by the keys that a worker has declared. Until then, a SPEC that
+ * runs a command takes any key. */
+bool spec_parse_as(struct spec *spec, const char *text,
+                   const struct known_allocator *declared, struct error *err);
 void spec_release(struct spec *spec);
 
 /* Adds `settings`, and the size that heap=3x stands for unless `live_bytes`

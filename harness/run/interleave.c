@@ -79,6 +79,9 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
     if (session->cases[index].benchmark->idle_ns > 0)
         return "the workload idles";
 
+    if (session->cases[index].allocator->command.count > 0)
+        return "a side is a runtime, whose own timers and threads run on";
+
     bool is_program = !session->settings->runner->is_self_contained;
     double waiting =
         is_program ? least_waiting_share(bench) : waiting_share(bench);

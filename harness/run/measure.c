@@ -34,7 +34,8 @@ static bool on_tick(void *context, pid_t pid, int64_t now_ns)
     if (watch->called_off || intake->damaged)
         return false;
     /* Under a wrapper, the process is known only once it has said hello. */
-    if (measurement->settings->wrapper.count > 0)
+    if (measurement->settings->wrapper.count > 0 ||
+        (measurement->allocator->spec.command && intake->pid > 0))
         pid = intake->pid;
     int64_t rss_bytes = measurement->settings->runner->watch(
         measurement, &watch->launch, intake, pid);

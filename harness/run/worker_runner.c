@@ -103,12 +103,15 @@ static void settle(const struct measurement *measurement, struct launch *launch,
         fork->peak_rss_bytes = intake->highest_rss_bytes;
 }
 
-/* The allocator's own threads wait for CPUs too, and that is not seen. */
 static void judge(const struct measurement *measurement, struct intake *intake)
 {
-    (void)measurement;
     struct fork *fork = &intake->fork;
-    for (size_t i = 0; fork->threads > 1 && i < fork->iteration_count; i++)
+    const char *misbehaviour = measurement->allocator->misbehaviour;
+    if (misbehaviour)
+        intake_fail(intake, STATUS_INVALID, "when asked to describe itself, %s",
+                    misbehaviour);
+    /* The allocator's own threads wait for CPUs too, and that is not seen. */
+    for (size_t i = 0; fork->threads != 1 && i < fork->iteration_count; i++)
         fork->iterations[i].waiting_ns = UNKNOWN;
 }
 

@@ -28,7 +28,8 @@ copy_sources() {
 }
 
 @test "outside allocators/, no code holds an allocator's name as a string" {
-    names=$(sed -n 's/^    X(\(.*\)) \\$/\1/p' "$ROOT/allocators/catalog.c" | paste -sd'|')
+    # "worker" is also a key of every SPEC.
+    names=$(sed -n 's/^    X(\(.*\)) \\$/\1/p' "$ROOT/allocators/catalog.c" | grep -vx worker | paste -sd'|')
     [[ $names == *bdwgc* ]]
     run -1 grep -rnE "\"($names|glibc)\"" "$ROOT"/{harness,trees,arrays}
 }
