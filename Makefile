@@ -5,7 +5,6 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
-CFLAGS ?= -O2 -g
 VERSION := $(shell sed -n 's/.*GCBENCH_VERSION "\(.*\)"/\1/p' harness/base/common.h)
 
 .PHONY: all deps run install uninstall dist clean
@@ -20,7 +19,7 @@ after-deps: deps
 	@$(MAKE) --no-print-directory $(LATER)
 else
 all:
-include mk/build.mk mk/install.mk mk/test.mk
+include mk/worker.mk mk/build.mk mk/install.mk mk/test.mk
 
 run: all
 	$(BUILD)/gcbench $(ARGS)

@@ -1,27 +1,14 @@
 # The driver and the workers.
 
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
-    -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla \
-    -Wno-missing-field-initializers
-LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 SAY := $(if $(V),,@)
 
-# These come after CFLAGS, since the figures depend on them. Otherwise the
-# compiler deletes malloc and free in pairs, or turns them into calloc; and
-# only in a PIE does a function's address tell which library it comes from.
-WORKER_FLAGS := -fno-builtin -fno-lto -fno-plt -fPIE -pthread
-WORKER_LDFLAGS ?= -pie
-
 HELPERS := $(BUILD)/libexec
-WORKLOAD_SOURCES := $(wildcard trees/*.c arrays/*.c harness/workload/*.c)
-WORKER_SOURCES := $(WORKLOAD_SOURCES) $(wildcard harness/worker/*.c) \
-    $(addprefix harness/base/,error.c latency.c record.c sysfile.c)
 # Of a backend's folder, the driver gets these files, and its workers the rest but tracker.c.
 TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c))
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
     $(addprefix harness/,worker/% launcher/% preload/% symbols/%), \
-    $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c)) $(TRAIT_SOURCES)
+    $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c harness/*/*/*/*.c)) $(TRAIT_SOURCES)
 
 DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
     -DBUILD_FLAGS='"$(subst ",,$(subst ',,$(CFLAGS)))"'
@@ -45,7 +32,7 @@ $(FLAGS_STAMP): FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' '$(subst ','\'',$(FLAGS_NOW))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
-.PHONY: FORCE libraries worker
+.PHONY: FORCE libraries
 
 # $(call worker_rules,NAME,BACKEND,FLAGS)
 define worker_rules
@@ -109,13 +96,6 @@ $(HELPERS)/symbolizer: $(wildcard harness/symbols/*.[ch]) $(addprefix harness/ba
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(LDFLAGS) $(filter %.c,$^) $(SYMBOL_LIBS) -ldl -o $@
 PROGRAMS += $(HELPERS)/symbolizer
 endif
-
-# In a folder of its own, since its compiler is not the driver's.
-worker:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/worker \
-	    $(if $(filter -static,$(LDFLAGS)),WORKER_LDFLAGS=) \
-	    $(addprefix $(BUILD)/worker/libexec/,worker-malloc worker-malloc-sample)
-	@echo "Measure it with --alloc=system:worker=$(BUILD)/worker/libexec/worker-malloc"
 
 # The driver reads the workloads' tables, so it links them; it never runs them.
 DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/obj/driver/%.o) \

@@ -2,8 +2,13 @@
 
 INSTALLED_HELPERS := $(DESTDIR)$(PREFIX)/libexec/gcbench
 INSTALLED_DOCS := $(DESTDIR)$(PREFIX)/share/doc/gcbench
+INSTALLED_SOURCES := $(DESTDIR)$(PREFIX)/share/gcbench
 INSTALLED_MAN := $(DESTDIR)$(PREFIX)/share/man/man1/gcbench.1
 INSTALLED_COMPLETION := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/gcbench
+
+# What a worker is built from, and the backend to learn from.
+KIT_FILES := $(WORKER_SOURCES) $(wildcard $(addsuffix /*.h,allocators arrays trees \
+    harness/base harness/worker harness/workload) allocators/copying/* examples/*/*)
 
 install: all
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(INSTALLED_HELPERS)' \
@@ -13,19 +18,22 @@ install: all
 	install -m 644 README.md '$(INSTALLED_DOCS)/'
 	install -m 644 docs/*.md docs/*.json docs/*.png '$(INSTALLED_DOCS)/docs/'
 	install -m 644 results/*.md '$(INSTALLED_DOCS)/results/'
+	install -D -m 644 mk/worker.mk '$(INSTALLED_SOURCES)/Makefile'
+	cp --parents $(KIT_FILES) '$(INSTALLED_SOURCES)/'
+	chmod -R a+rX '$(INSTALLED_SOURCES)'
 	install -D -m 644 docs/gcbench.1 '$(INSTALLED_MAN)'
 	install -D -m 644 docs/gcbench.bash '$(INSTALLED_COMPLETION)'
 
 uninstall:
 	rm -f '$(DESTDIR)$(PREFIX)/bin/gcbench' '$(INSTALLED_MAN)' '$(INSTALLED_COMPLETION)'
-	rm -rf '$(INSTALLED_HELPERS)' '$(INSTALLED_DOCS)'
+	rm -rf '$(INSTALLED_HELPERS)' '$(INSTALLED_SOURCES)' '$(INSTALLED_DOCS)'
 
 .PHONY: bundle
 bundle:
 	+@MAKE='$(MAKE)' scripts/bundle.sh '$(ARCH)' $(BUILD) $(VERSION)
 
 DIST_FILES := $(wildcard .ci .clang-format .clang-tidy .gitignore Makefile \
-    README.md allocators arrays docs harness mk results scripts tests trees)
+    README.md allocators arrays docs examples harness mk results scripts tests trees)
 
 dist:
 	@mkdir -p $(BUILD)

@@ -11,6 +11,8 @@ load ../cli/common
     mv stage/opt/gc "my tools"
     GCBENCH="my tools/bin/gcbench" exits 0 --alloc=bdwgc,jemalloc --preset=0xbench --forks=2
     contains "$output" "Collections"
+    make -s -C "my tools/share/gcbench" worker BACKEND="my tools/share/gcbench/allocators/copying" OUT="my worker"
+    GCBENCH="my tools/bin/gcbench" exits 0 "${TINY[@]}" --alloc="worker:run='./my worker':heap=1M" --forks=1
     [[ -s "my tools/share/man/man1/gcbench.1" && -s "my tools/share/bash-completion/completions/gcbench" ]]
 }
 
