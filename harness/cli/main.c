@@ -25,6 +25,7 @@
     X(soak) \
     X(exec) \
     X(record) \
+    X(check_worker) \
     X(generate) \
     /* end */
 /* clang-format on */

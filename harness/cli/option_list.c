@@ -103,7 +103,8 @@ const struct option_row option_list[] = {
     {"threshold", OPTION_SHARE, TAKES_JUDGING, AT(threshold), "PERCENT",
      "growth beyond this is a regression; default: 5", .max_percent = 10000},
 
-    {"timeout", OPTION_NUMBER, TAKES_FORKS | FOR_RECORD, AT(timeout_ns), "TIME",
+    {"timeout", OPTION_NUMBER, TAKES_FORKS | FOR_RECORD | FOR_CHECK_WORKER,
+     AT(timeout_ns), "TIME",
      "for each fork; default: 10min beyond any time asked for", TIME(MS_NS)},
     {"memory-limit", OPTION_NUMBER, TAKES_FORKS, AT(memory_limit_bytes), "SIZE",
      "resident memory for each fork; default: what is available or, as tune's "

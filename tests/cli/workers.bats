@@ -55,3 +55,16 @@ END
     exits 0 tune --live=512K --alloc="$spec" --memory-limit=12M --max-time=3s --output=r.json
     holds r.json 'any(.cases[].allocator.settings; .nursery and .heap)'
 }
+
+@test "check-worker passes a real collector, and says what is wrong with a faulty worker" {
+    exits 0 check-worker -- "$BUILD/libexec/worker-copying"
+    contains "$output" "declined two teams"
+    contains "$output" "ok a heap that is too small"
+    exits 1 check-worker -- "$ROOT/tests/mocks/worker.sh" lazy "$BUILD/libexec/worker-pool"
+    contains "$output" "ok classic ok binary-trees"
+    contains "$output" "WRONG warm-up and iterations"
+    exits 1 check-worker --timeout=300ms -- "$ROOT/tests/mocks/worker.sh" stalling "$BUILD/libexec/worker-pool"
+    [[ $(grep -c WRONG <<<"$output") -eq 1 ]]
+    exits 1 check-worker -- true
+    refuses "needs a command" check-worker
+}
