@@ -9,7 +9,7 @@ static const char *const stop_reason_names[] = {"precision", "max-time", NULL};
 
 const char *const stage_names[] = {"",        "search",  "reference",
                                    "latency", "confirm", "rejected",
-                                   "steady",  NULL};
+                                   "steady",  "curve",   NULL};
 
 static const char *const schedule_names[] = {"", "race", "interleaved-race",
                                              NULL};
@@ -62,7 +62,10 @@ const struct shape case_shape = SHAPE(
     CHOICE(REQUIRED, status, status_names,
            "of its failed fork; interrupted if none finished"),
     SCALAR(TEXT, OPTIONAL, message, "why it is not ok"),
-    CHOICE(OPTIONAL, stage, stage_names, "tune: what it was run for"),
+    CHOICE(OPTIONAL, stage, stage_names, "tune and curve: what it was run for"),
+    SCALAR(TEXT, OPTIONAL, curve,
+           "curve: the label of the collector whose heap was fixed"),
+    SCALAR(INT, OPTIONAL, fixed_heap_bytes, "curve: at this size"),
     CHOICE(OPTIONAL, schedule, schedule_names,
            "if it raced, and whether that race might interleave"),
     NESTED(POINTER, OPTIONAL, trace, trace_shape, "replay: what was replayed"),
@@ -111,7 +114,8 @@ const struct shape result_shape = SHAPE(
     "result", SCALAR(TEXT, REQUIRED, format, "always gcbench"),
     SCALAR(INT, REQUIRED, version, "of this format"),
     SCALAR(BOOL, REQUIRED, complete, "false if the plan was cut short"),
-    SCALAR(TEXT, REQUIRED, command, "run, compare, gate, tune, soak or exec"),
+    SCALAR(TEXT, REQUIRED, command,
+           "run, compare, gate, tune, curve, soak or exec"),
     CHOICE(REQUIRED, mode, mode_names, "what the score is"),
     SCALAR(REAL, REQUIRED, confidence, "of every interval, between 0 and 1"),
     SCALAR(INT, ALWAYS, seed,

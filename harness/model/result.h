@@ -42,7 +42,8 @@ enum stage {
     STAGE_LATENCY,
     STAGE_CONFIRM,
     STAGE_REJECTED,
-    STAGE_STEADY
+    STAGE_STEADY,
+    STAGE_CURVE
 };
 
 extern const char *const stage_names[];
@@ -57,6 +58,8 @@ struct bench_case {
     enum status status;
     char *message;
     enum stage stage;
+    char *curve;
+    int64_t fixed_heap_bytes;
     enum schedule_kind schedule;
     struct trace_record *trace;
     struct diagnosis *diagnosis;

@@ -1,0 +1,114 @@
+#include "harness/analysis/curves.h"
+
+#include <math.h>
+
+#include "harness/base/text.h"
+
+int64_t heap_step_bytes(int64_t live_bytes)
+{
+    return (int64_t)(live_bytes >= (int64_t)(8 * MIB) ? MIB : 256 * KIB);
+}
+
+static bool is_search_of(const struct bench_case *bench, const char *label)
+{
+    return bench->stage == STAGE_SEARCH && text_equal(bench->curve, label);
+}
+
+static int64_t heap_of(const struct bench_case *bench)
+{
+    return bench ? bench->fixed_heap_bytes : 0;
+}
+
+struct heap_bounds heap_bounds_of(const struct result *result,
+                                  const char *label)
+{
+    struct heap_bounds bounds = {0};
+    const struct bench_case *end = result->cases + result->case_count;
+    for (const struct bench_case *at = result->cases; at < end; at++)
+        if (is_search_of(at, label) && case_failed(at) &&
+            heap_of(at) > heap_of(bounds.too_small))
+            bounds.too_small = at;
+    for (const struct bench_case *at = result->cases; at < end; at++)
+        if (is_search_of(at, label) && at->status == STATUS_OK &&
+            heap_of(at) > heap_of(bounds.too_small) &&
+            (!bounds.least || heap_of(at) < heap_of(bounds.least)))
+            bounds.least = at;
+    bounds.is_narrow =
+        bounds.least && heap_of(bounds.least) - heap_of(bounds.too_small) <=
+                            heap_step_bytes(bounds.least->predicted_live_bytes);
+    return bounds;
+}
+
+static struct curve *curve_of(struct curves *curves,
+                              const struct result *result, const char *label)
+{
+    if (!label)
+        return &curves->unsized;
+    for (size_t i = 0; i < curves->count; i++)
+        if (text_equal(curves->items[i].label, label))
+            return &curves->items[i];
+    struct curve *curve = APPEND(curves->items, curves->count);
+    *curve = (struct curve){label, heap_bounds_of(result, label)};
+    return curve;
+}
+
+static struct summary summarise(const struct bench_case *bench,
+                                const char *metric, double confidence)
+{
+    if (bench->status != STATUS_OK)
+        return summary_of(NULL, 0, confidence);
+    return summary_of_case(bench, metric_named(metric), confidence);
+}
+
+/* Of means, since the luckiest single fork would overstate every overhead. */
+static double least_remainder(const struct result *result, const char *metric)
+{
+    double least = NAN;
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        double paused_ns =
+            fmax(summarise(bench, "gc_ns", result->confidence).mean, 0);
+        double remainder =
+            summarise(bench, metric, result->confidence).mean - paused_ns;
+        if (bench->stage == STAGE_CURVE && !case_is_reference(bench) &&
+            remainder > 0)
+            least = fmin(least, remainder);
+    }
+    return least;
+}
+
+static int compare_heaps(const void *left, const void *right)
+{
+    return ORDER(((const struct curve_point *)left)->bench->fixed_heap_bytes,
+                 ((const struct curve_point *)right)->bench->fixed_heap_bytes);
+}
+
+void curves_init(struct curves *curves, const struct result *result)
+{
+    *curves = (struct curves){0};
+    double wall_ns = least_remainder(result, "wall_ns");
+    double cpu_ns = least_remainder(result, "cpu_ns");
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct bench_case *bench = &result->cases[i];
+        struct curve *curve = curve_of(curves, result, bench->curve);
+        if (bench->stage != STAGE_CURVE || bench->status == STATUS_INTERRUPTED)
+            continue;
+        struct summary wall = summarise(bench, "wall_ns", result->confidence);
+        struct summary cpu = summarise(bench, "cpu_ns", result->confidence);
+        *APPEND(curve->points, curve->point_count) = (struct curve_point){
+            bench, wall, cpu, wall.mean / wall_ns, cpu.mean / cpu_ns};
+    }
+    for (struct curve *curve = curves->items;
+         curve < curves->items + curves->count; curve++)
+        if (curve->point_count > 1)
+            qsort(curve->points, curve->point_count, sizeof *curve->points,
+                  compare_heaps);
+}
+
+void curves_release(struct curves *curves)
+{
+    for (size_t i = 0; i < curves->count; i++)
+        free(curves->items[i].points);
+    free(curves->items);
+    free(curves->unsized.points);
+}
