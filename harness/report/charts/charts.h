@@ -19,6 +19,7 @@ void charts_scorecard(struct gallery *gallery, const struct report *report);
 
 /* What the judging commands found. */
 void charts_tune(struct gallery *gallery, const struct report *report);
+void charts_curves(struct gallery *gallery, const struct report *report);
 void charts_soak(struct gallery *gallery, const struct report *report);
 void charts_compare(struct gallery *gallery, const struct report *report);
 void charts_gate(struct gallery *gallery, const struct report *report);

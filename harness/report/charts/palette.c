@@ -43,6 +43,8 @@ struct palette palette_of(const struct result *result)
             const char *key = result->tuning && allocator->name
                                   ? allocator->name
                                   : allocator->label;
+            if (result->cases[i].curve)
+                key = result->cases[i].curve;
             json_t *given = json_object_get(slots, key);
             size_t slot = given
                               ? (size_t)json_integer_value(given)

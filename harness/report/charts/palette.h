@@ -20,7 +20,8 @@ struct look {
 struct palette palette_of(const struct result *result);
 void palette_release(struct palette *palette);
 
-/* `allocator` is a label or, in a result of tune, a name; it may be NULL. */
+/* `allocator` is a label, a curve or, in a result of tune, a name; it may be
+ * NULL. */
 struct look palette_look(const struct palette *palette, const char *allocator);
 
 #endif

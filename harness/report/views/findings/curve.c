@@ -1,0 +1,119 @@
+/* Each collector's least heap, and its figures from there on up. */
+#include <math.h>
+
+#include "harness/analysis/curves.h"
+#include "harness/report/views/views.h"
+
+static struct brief show_heap(const struct bench_case *bench)
+{
+    if (bench->fixed_heap_bytes == UNKNOWN)
+        return brief_format("%s", "");
+    return brief_format("%g MiB", (double)bench->fixed_heap_bytes / MIB);
+}
+
+static void add_least_heaps(struct document *document,
+                            const struct curves *curves)
+{
+    struct table table = {0};
+    table_key(&table, "Collector");
+    table_columns(&table, "Least heap,Over live data,Fails in,As");
+    for (size_t i = 0; i < curves->count; i++) {
+        struct heap_bounds bounds = curves->items[i].bounds;
+        table_text(&table, curves->items[i].label);
+        if (bounds.least) {
+            const char *bound = bounds.is_narrow ? "" : "at most ";
+            table_cell(&table, "%s%s", bound, show_heap(bounds.least).text);
+            table_cell(&table, "%s%.2fx", bound,
+                       (double)bounds.least->fixed_heap_bytes /
+                           (double)bounds.least->predicted_live_bytes);
+        } else {
+            table_text(&table, "none found");
+            table_text(&table, "");
+        }
+        table_text(&table,
+                   bounds.too_small ? show_heap(bounds.too_small).text : "");
+        table_text(&table, bounds.too_small
+                               ? status_names[bounds.too_small->status]
+                               : "");
+    }
+    document_add_table(document, NULL, &table);
+}
+
+static struct brief show_figure(const struct bench_case *bench,
+                                const char *name)
+{
+    const struct metric *metric = metric_named(name);
+    struct summary summary = summary_of_case(bench, metric, 0.95);
+    if (bench->status != STATUS_OK || summary.n == 0)
+        return brief_format("%s", "");
+    return metric_show(metric, metric->show_worst ? summary.max : summary.mean);
+}
+
+static struct brief show_time(struct summary summary, double overhead)
+{
+    if (summary.n == 0)
+        return brief_format("%s", "");
+    struct brief error =
+        isfinite(summary.error)
+            ? brief_format(" ±%.0f%%", ceil(100 * summary.error / summary.mean))
+            : brief_format("%s", "");
+    return brief_format("%s%s %.2fx", units_time(summary.mean).text, error.text,
+                        overhead);
+}
+
+static void add_points(struct document *document, const struct curve *curve)
+{
+    struct table table = {0};
+    table_key(&table, curve->label ? "Heap" : "Allocator");
+    table_columns(&table, "Time,CPU time,GCs,Max pause,Peak RSS");
+    for (const struct curve_point *point = curve->points;
+         point < curve->points + curve->point_count; point++) {
+        const struct bench_case *bench = point->bench;
+        table_text(&table, curve->label ? show_heap(bench).text
+                                        : bench->allocator.label);
+        table_text(&table,
+                   bench->status == STATUS_OK
+                       ? show_time(point->wall, point->overhead_wall).text
+                       : status_names[bench->status]);
+        table_text(&table, show_time(point->cpu, point->overhead_cpu).text);
+        table_text(&table, show_figure(bench, "collections").text);
+        table_text(&table, show_figure(bench, "pause_max_ns").text);
+        table_text(&table, show_figure(bench, "peak_rss_bytes").text);
+    }
+    document_add_table(document, curve->label, &table);
+}
+
+static void add_basis(struct document *document, const struct result *result)
+{
+    size_t forks = 0;
+    for (size_t i = 0; i < result->case_count; i++)
+        if (result->cases[i].stage == STAGE_CURVE)
+            forks = GREATER(forks, result->cases[i].fork_count);
+    if (forks > 0)
+        document_add(
+            document, BLOCK_TEXT,
+            "Times are of one pass, over %zu fork%s, at %s confidence. After "
+            "each comes a lower bound on its overhead: the time over the least "
+            "that any case spent outside its pauses.",
+            forks, forks == 1 ? "" : "s",
+            view_percent(result->confidence).text);
+}
+
+void view_curve(struct document *document, const struct report *report)
+{
+    const struct result *result = report->result;
+    struct curves curves;
+    curves_init(&curves, result);
+    if (result->case_count > 0)
+        document_add(
+            document, BLOCK_HEADING, "Time against heap size: %s, %s live",
+            report->analysis->benchmarks->name,
+            units_bytes((double)result->cases->predicted_live_bytes).text);
+    add_least_heaps(document, &curves);
+    for (size_t i = 0; i < curves.count; i++)
+        add_points(document, &curves.items[i]);
+    add_points(document, &curves.unsized);
+    add_basis(document, result);
+    view_curve_answer(document, report, &curves);
+    curves_release(&curves);
+}
