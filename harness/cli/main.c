@@ -22,6 +22,7 @@
     X(compare) \
     X(gate) \
     X(tune) \
+    X(curve) \
     X(soak) \
     X(exec) \
     X(record) \

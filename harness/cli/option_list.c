@@ -47,9 +47,9 @@ const struct option_row option_list[] = {
     {"threads", OPTION_AXIS, TAKES_WORKLOADS, 0, "N,...",
      .help = "threads that each do the full work; default: 1"},
 
-    {"forks", OPTION_NUMBER, TAKES_ROUNDS, AT(forks), "N",
+    {"forks", OPTION_NUMBER, TAKES_ROUNDS | FOR_CURVE, AT(forks), "N",
      "fresh processes for each case, instead of a race; default for one "
-     "allocator: 10",
+     "allocator, and for curve: 10",
      COUNT(1, 1000000)},
     {"interleave", OPTION_TEXT, TAKES_ROUNDS | FOR_GATE | FOR_TUNE,
      AT(interleave), "WHEN", .alone = "auto",
@@ -70,7 +70,7 @@ const struct option_row option_list[] = {
     {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS, AT(max_time_ns),
      "TIME",
      "for the whole run; default: 90s or ten rounds for a race, 1min for "
-     "tune, 10min for gate, 5min with --precision",
+     "tune, 75s a collector for curve, 10min for gate, 5min with --precision",
      TIME(1)},
     {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",
      "the longest collector pause allowed", TIME(1)},

@@ -29,6 +29,7 @@ enum {
     TAKES_RUNS = 1 << 15, /* A program is run many times, and scored. */
 
     FOR_CHECK_WORKER = 1 << 16,
+    FOR_CURVE = 1 << 17,
 
     REPORTING_COMMAND = TAKES_BASICS | TAKES_OUTPUTS,
     MEASURING_COMMAND = REPORTING_COMMAND | TAKES_BOARD | TAKES_FORKS,

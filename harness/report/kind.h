@@ -35,6 +35,9 @@ struct result_kind {
     void (*gist)(struct document *document, const struct report *report);
     struct chart_section charts;
 
+    /* Optional: adds what it works out from the samples to the result file. */
+    void (*add_derived)(json_t *json, const struct report *report);
+
     enum exit_status (*exit_status)(const struct result *result);
 };
 

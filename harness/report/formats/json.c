@@ -114,6 +114,8 @@ static void write_json(FILE *out, const struct report *report)
                     &report->analysis->cases[i]);
     if (report->kind->ran_plain_rounds)
         json_object_set_new(json, "answers", answers_json(report->analysis));
+    if (report->kind->add_derived)
+        report->kind->add_derived(json, report);
     if (report_has_scorecard(report))
         json_object_set_new(
             json, "scorecard",

@@ -125,6 +125,28 @@ static json_t *answers_schema(void)
         "items", "type", "object", "properties", properties);
 }
 
+static json_t *curves_schema(void)
+{
+    static const char *const figures[] = {"wall_ns",        "wall_error_ns",
+                                          "cpu_ns",         "cpu_error_ns",
+                                          "overhead_wall",  "overhead_cpu",
+                                          "collections",    "pause_max_ns",
+                                          "peak_rss_bytes", NULL};
+    json_t *point = numbers_schema("means of one pass in a fixed heap; an "
+                                   "overhead is a lower bound, and 1 for none",
+                                   "heap_bytes", figures);
+    json_t *properties = json_pack(
+        "{so so so so s{ss so}}", "label", typed("string", false),
+        "min_heap_bytes", typed("integer", true), "enough_bytes",
+        typed("integer", true), "too_small_bytes", typed("integer", true),
+        "points", "type", "array", "items", point);
+    return json_pack("{ss ss s{ss so}}", "type", "array", "description",
+                     "curve: one for each collector. It ran in enough_bytes "
+                     "and failed in too_small_bytes; min_heap_bytes is the "
+                     "former, if the two are a step apart",
+                     "items", "type", "object", "properties", properties);
+}
+
 void schema_write(FILE *out)
 {
     json_t *definitions = json_object();
@@ -143,6 +165,7 @@ void schema_write(FILE *out)
                   "of a suite: for time and rss, each allocator's "
                   "geometric_mean, missing, tied, worst and worst_benchmark"));
     json_object_set_new(properties, "answers", answers_schema());
+    json_object_set_new(properties, "curves", curves_schema());
     add_derived(definitions);
     json_object_set_new(schema, "$defs", definitions);
     report_dump_json(out, schema, JSON_INDENT(1));

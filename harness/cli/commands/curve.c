@@ -1,0 +1,80 @@
+/* gcbench curve: time against heap size. */
+#include "harness/curve/curve.h"
+#include "harness/cli/workbench.h"
+
+#define TIME_FOR_A_COLLECTOR_NS (75 * SECOND_NS)
+enum { DEFAULT_ROUNDS = 10 };
+
+/* The native collectors, and the C library's malloc. */
+static void choose_allocators(struct workbench *bench)
+{
+    for (size_t i = 0; catalog[i]; i++) {
+        const struct known_allocator *known = catalog[i];
+        if (!known->backend->collects && !known->is_libc)
+            continue;
+        struct error absent;
+        struct allocator *allocator =
+            allocator_open(known->name, &bench->settings, &absent);
+        if (allocator)
+            words_add(&bench->options->specs, "%s", known->name);
+        allocator_free(allocator);
+    }
+}
+
+static size_t count_collectors(const struct workbench *bench)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < bench->allocators.count; i++)
+        count += survey_can_size(bench->allocators.items[i]);
+    return count;
+}
+
+static bool prepare(struct workbench *bench, struct error *err)
+{
+    if (bench->plan.benchmark_count != 1)
+        return error_set(
+            err, "curve takes one workload and no lists; run it once for each");
+    if (bench->options->specs.count == 0)
+        choose_allocators(bench);
+    if (!workbench_open_allocators(bench, false, err))
+        return false;
+    return count_collectors(bench) > 0 ||
+           error_set(err, "curve needs a collector that takes heap=, and is "
+                          "not given it; see gcbench list");
+}
+
+static int curve(struct options *options, struct error *err)
+{
+    struct workbench bench;
+    int status = EXIT_USAGE;
+    if (workbench_plan(&bench, options, err) && prepare(&bench, err) &&
+        workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err)) {
+        struct survey survey = {
+            .session = &bench.session,
+            .benchmark = bench.plan.benchmarks,
+            .bases = &bench.allocators,
+            .max_time_ns = options->max_time_ns,
+            .rounds =
+                options->forks == UNKNOWN ? DEFAULT_ROUNDS : options->forks,
+        };
+        if (survey.max_time_ns == UNKNOWN)
+            survey.max_time_ns =
+                TIME_FOR_A_COLLECTOR_NS * (int64_t)count_collectors(&bench) *
+                GREATER(survey.rounds, DEFAULT_ROUNDS) / DEFAULT_ROUNDS;
+        curve_run(&survey);
+        status = workbench_finish(&bench, err);
+        allocators_release(&survey.opened);
+    }
+    workbench_release(&bench);
+    return status;
+}
+
+const struct command command_curve = {
+    "curve",
+    MEASURING_COMMAND | TAKES_ALLOC | TAKES_WORKLOADS | TAKES_ITERATIONS |
+        FOR_CURVE,
+    "",
+    "find each collector's least heap, and its time from a tight heap to a "
+    "roomy one",
+    "gcbench curve --alloc=bdwgc,copying,mimalloc",
+    curve};
