@@ -15,7 +15,7 @@ _gcbench() {
     case $flag in
     commands) offers='run list report compare gate tune curve soak exec record check-worker generate' ;;
     --alloc | --baseline | --candidate) offers='system bdwgc jemalloc mimalloc tcmalloc scudo musl pool copying worker' ;;
-    --format) offers='text classic json csv markdown html jmh gbench bencher' ;;
+    --format) offers='text classic json csv markdown html jmh gbench bencher svg' ;;
     --metric) offers='time rss pause collections' ;;
     --interleave) offers='auto off' ;;
     --mode) offers='ss avgt thrpt sample' ;;

@@ -60,3 +60,18 @@ SAMPLES=$ROOT/tests/data
     grep -qF '2 more charts of this kind are left out' r.html
     [[ $(finding r.html) == 'Scores run from '* ]]
 }
+
+@test "every kind of result has a main chart that is well-formed SVG, in which labels stay text" {
+    exits 0 "${TINY[@]}" --alloc='system:as=<b>&amp,mimalloc' --forks=2 --output=run.svg
+    for sample in "$ROOT"/tests/data/result-v*.json; do
+        exits 0 report "$sample" --output="$(basename "$sample").svg"
+    done
+    /usr/bin/python3 - ./*.svg <<'END'
+import sys
+from xml.etree import ElementTree
+for name in sys.argv[1:]:
+    texts = [node.text for node in ElementTree.parse(name).iter("{http://www.w3.org/2000/svg}text")]
+    assert len(texts) > 3, name
+    assert name != "./run.svg" or "<b>&amp" in texts
+END
+}

@@ -2,6 +2,16 @@
 
 #include "allocators/catalog.h"
 
+const char *const palette_shapes[PALETTE_SHAPES] = {
+    "M-4.5 0a4.5 4.5 0 0 0 9 0a4.5 4.5 0 0 0-9 0",
+    "M-4-4h8v8h-8z",
+    "M0-5.5 5.5 4h-11z",
+    "M0-5.5 5.5 0 0 5.5-5.5 0z",
+    "M0 5.5 5.5-4h-11z",
+    "M-1.7-5h3.4v3.3h3.3v3.4h-3.3v3.3h-3.4v-3.3h-3.3v-3.4h3.3z",
+    "M-5-5 0-2 5-5 2 0 5 5 0 2-5 5-2 0z",
+};
+
 /* Slots are given out in three turns: to the plain allocators, to the first
  * variant of one that is absent, and to the rest. */
 enum turn { TURN_PLAIN, TURN_VARIANT, TURN_REST };

@@ -7,6 +7,9 @@
 
 enum { PALETTE_COLOURS = 8, PALETTE_SHAPES = 7 };
 
+/* SVG paths about the origin, some 10 pixels wide. */
+extern const char *const palette_shapes[PALETTE_SHAPES];
+
 struct palette {
     json_t *slots;
 };

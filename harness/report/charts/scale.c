@@ -3,6 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+/* What an axis must show. */
+struct extent {
+    double least, most;     /* Of values. */
+    double lowest, highest; /* Of their intervals, which may be cut. */
+};
+
+#define EXTENT_EMPTY ((struct extent){NAN, NAN, NAN, NAN})
+
 /* Shares of an axis's length. */
 #define MARGIN 0.04
 #define GAP_PER_CHARACTER 0.027
@@ -42,7 +50,8 @@ static struct rung rung_for(enum metric_unit unit, double value)
     return rung;
 }
 
-void extent_add(struct extent *extent, double value, double low, double high)
+static void extent_add(struct extent *extent, double value, double low,
+                       double high)
 {
     if (!isfinite(value))
         return;
@@ -133,7 +142,7 @@ static struct scale choose_ends(const struct axis *axis, struct extent extent)
     return (struct scale){logarithmic, low - margin, high + margin};
 }
 
-struct scale scale_of(const struct axis *axis, struct extent extent)
+static struct scale scale_of(const struct axis *axis, struct extent extent)
 {
     extent_add(&extent, axis->reach > 0 ? axis->reach : NAN, NAN, NAN);
     extent_add(&extent, axis->rule > 0 ? axis->rule : NAN, NAN, NAN);
@@ -146,4 +155,31 @@ struct scale scale_of(const struct axis *axis, struct extent extent)
         (scale.logarithmic ? add_logarithmic_ticks
                            : add_linear_ticks)(&scale, axis->unit);
     return scale;
+}
+
+struct scale scale_across(const struct chart *chart)
+{
+    struct extent extent = EXTENT_EMPTY;
+    for (size_t i = 0; i < chart->row_count; i++) {
+        const struct chart_row *row = &chart->rows[i];
+        extent_add(&extent, row->value, row->low, row->high);
+        for (size_t j = 0; j < row->dot_count; j++)
+            extent_add(&extent, row->dots[j], NAN, NAN);
+    }
+    for (size_t i = 0; i < chart->series_count; i++)
+        for (size_t j = 0; j < chart->series[i].point_count; j++)
+            extent_add(&extent, chart->series[i].points[j].x, NAN, NAN);
+    return scale_of(&chart->x, extent);
+}
+
+struct scale scale_upright(const struct chart *chart)
+{
+    struct extent extent = EXTENT_EMPTY;
+    for (size_t i = 0; i < chart->series_count; i++) {
+        for (size_t j = 0; j < chart->series[i].point_count; j++) {
+            const struct point *point = &chart->series[i].points[j];
+            extent_add(&extent, point->y, point->low, point->high);
+        }
+    }
+    return scale_of(&chart->y, extent);
 }

@@ -14,18 +14,9 @@ struct scale {
     size_t tick_count;
 };
 
-/* What an axis must show. Start from EXTENT_EMPTY. */
-struct extent {
-    double least, most;     /* Of values. */
-    double lowest, highest; /* Of their intervals, which may be cut. */
-};
-
-#define EXTENT_EMPTY ((struct extent){NAN, NAN, NAN, NAN})
-
-/* Any of the three may be NaN. */
-void extent_add(struct extent *extent, double value, double low, double high);
-
-struct scale scale_of(const struct axis *axis, struct extent extent);
+/* Each shows all of the chart's values, though it may cut their intervals. */
+struct scale scale_across(const struct chart *chart);
+struct scale scale_upright(const struct chart *chart);
 
 /* From 0 at one end to 1 at the other, and beyond for a value outside. */
 double scale_share(const struct scale *scale, double value);

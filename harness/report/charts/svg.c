@@ -12,21 +12,11 @@ struct canvas {
     struct scale x, y;
 };
 
-static const char *const shapes[PALETTE_SHAPES] = {
-    "M-4.5 0a4.5 4.5 0 0 0 9 0a4.5 4.5 0 0 0-9 0",
-    "M-4-4h8v8h-8z",
-    "M0-5.5 5.5 4h-11z",
-    "M0-5.5 5.5 0 0 5.5-5.5 0z",
-    "M0 5.5 5.5-4h-11z",
-    "M-1.7-5h3.4v3.3h3.3v3.4h-3.3v3.3h-3.4v-3.3h-3.3v-3.4h3.3z",
-    "M-5-5 0-2 5-5 2 0 5 5 0 2-5 5-2 0z",
-};
-
 void svg_write_shapes(FILE *out)
 {
     fputs("<svg class=shapes><defs>", out);
-    for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        fprintf(out, "<path id=s%zu d='%s'/>", i, shapes[i]);
+    for (size_t i = 0; i < PALETTE_SHAPES; i++)
+        fprintf(out, "<path id=s%zu d='%s'/>", i, palette_shapes[i]);
     fputs("</defs></svg>\n", out);
 }
 
@@ -133,14 +123,7 @@ static void write_row(const struct canvas *canvas, const struct chart_row *row)
 static void write_rows(struct canvas *canvas)
 {
     const struct chart *chart = canvas->chart;
-    struct extent extent = EXTENT_EMPTY;
-    for (size_t i = 0; i < chart->row_count; i++) {
-        const struct chart_row *row = &chart->rows[i];
-        extent_add(&extent, row->value, row->low, row->high);
-        for (size_t j = 0; j < row->dot_count; j++)
-            extent_add(&extent, row->dots[j], NAN, NAN);
-    }
-    canvas->x = scale_of(&chart->x, extent);
+    canvas->x = scale_across(chart);
     fputs("<div class=rows>", canvas->out);
     for (size_t i = 0; i < chart->row_count; i++)
         write_row(canvas, &chart->rows[i]);
@@ -241,16 +224,8 @@ static void write_y_axis(const struct canvas *canvas)
 static void write_plot(struct canvas *canvas)
 {
     const struct chart *chart = canvas->chart;
-    struct extent x = EXTENT_EMPTY, y = EXTENT_EMPTY;
-    for (size_t i = 0; i < chart->series_count; i++) {
-        for (size_t j = 0; j < chart->series[i].point_count; j++) {
-            const struct point *point = &chart->series[i].points[j];
-            extent_add(&x, point->x, NAN, NAN);
-            extent_add(&y, point->y, point->low, point->high);
-        }
-    }
-    canvas->x = scale_of(&chart->x, x);
-    canvas->y = scale_of(&chart->y, y);
+    canvas->x = scale_across(chart);
+    canvas->y = scale_upright(chart);
     write_axis_title(canvas->out, "ytitle", &chart->y, &canvas->y);
     fputs("<div class=plot><svg class=field>", canvas->out);
     write_upright_grid(canvas);

@@ -17,6 +17,7 @@
     X(jmh) \
     X(gbench) \
     X(bencher) \
+    X(svg) \
     /* end */
 /* clang-format on */
 
