@@ -6,7 +6,7 @@
 #include "allocators/copying/space.h"
 #include "harness/base/clock.h"
 
-#define USUAL_NURSERY_BYTES (2 * MIB)
+#define USUAL_NURSERY_BYTES (4 * MIB)
 #define FIRST_SPACE_BYTES (4 * MIB)
 enum { MAX_REMEMBERED = 1 << 16, POISON = 0xdb };
 

@@ -6,25 +6,13 @@
 #define GCBENCH_ALLOCATORS_COPYING_BACKEND_H
 
 #include "allocators/copying/keys.h"
+#include "allocators/copying/layout.h"
 #include "allocators/heap_control.h"
 
 #define HEAP_NEEDS_RELEASE 0
 #define HEAP_PRECISE 1
 #define HEAP_MOVES 1
 #define HEAP_ONE_THREAD 1
-
-/* In front of each block. Once the block has moved, `words` is 0, and the
- * block's first word is its new address. */
-struct header {
-    uint32_t words; /* Of 8 bytes, the header's own included. */
-    uint32_t references;
-};
-
-struct heap {
-    char *cursor, *limit; /* Where new blocks go. */
-    void ***next_root;    /* The top of the stack of scoped roots. */
-    uintptr_t nursery_start, nursery_bytes;
-};
 
 /* May collect. `bytes` counts the header. */
 struct header *copying_allocate_slowly(size_t bytes, size_t references);

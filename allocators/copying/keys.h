@@ -13,6 +13,6 @@
             "stress", 1, 1 << 30,                                              \
             "collect every N allocations, and check for stale references")
 
-#define HEAP_TUNING ":nursery=512K", ":nursery=8M", ":nursery=0"
+#define HEAP_TUNING ":nursery=1M", ":nursery=8M", ":nursery=0"
 
 #endif

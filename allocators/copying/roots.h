@@ -2,7 +2,7 @@
 #ifndef GCBENCH_ALLOCATORS_COPYING_ROOTS_H
 #define GCBENCH_ALLOCATORS_COPYING_ROOTS_H
 
-#include "allocators/copying/backend.h"
+#include "allocators/copying/layout.h"
 
 /* Gives `heap` its empty stack of scoped roots. */
 void roots_start(struct heap *heap);

@@ -2,7 +2,7 @@
 #ifndef GCBENCH_ALLOCATORS_COPYING_SPACE_H
 #define GCBENCH_ALLOCATORS_COPYING_SPACE_H
 
-#include "allocators/copying/backend.h"
+#include "allocators/copying/layout.h"
 #include "harness/base/pages.h"
 
 struct space {

@@ -6,7 +6,7 @@ load common
 SMALL=(--stretch-depth=15 --long-lived-depth=10 --max-depth=4 --array-size=2)
 
 @test "curve finds least heaps that hold when tried, and ends in an answer" {
-    exits 0 curve "${SMALL[@]}" --alloc=bdwgc,copying:nursery=0:as=semi,mimalloc --forks=2 --output=r.json --output=r.html
+    exits 0 curve "${SMALL[@]}" --alloc=bdwgc,copying:nursery=0:as=semi,mimalloc --forks=2 --no-jitter --output=r.json --output=r.html
     holds r.json '.curves[1] | .label == "semi" and .min_heap_bytes == 4194304 and .too_small_bytes == 4194304 - 262144'
     holds r.json '.curves | all(.min_heap_bytes as $least | .points | length > 2 and all(.heap_bytes >= $least and .overhead_wall >= 1 and .overhead_cpu >= 1))'
     holds r.json '.curves[0].points | .[0].collections > .[-1].collections'
