@@ -41,6 +41,9 @@ const struct shape iteration_shape = SHAPE(
     SCALAR(INT, OPTIONAL, allocated_bytes, "as requested"),
     SCALAR(INT, ALWAYS, collections, "null for a malloc"),
     SCALAR(INT, OPTIONAL, gc_ns, "the total of the pauses"),
+    SCALAR(INT, OPTIONAL, stall_ns,
+           "for which threads waited for memory outside pauses, added over "
+           "threads"),
     SCALAR(INT, OPTIONAL, minor_faults, "page faults without I/O"),
     SCALAR(INT, OPTIONAL, major_faults, "page faults with I/O"),
     SCALAR(INT, OPTIONAL, voluntary_switches, "times a thread waited"),
@@ -134,6 +137,8 @@ const struct shape fork_shape = SHAPE(
            "resident at the end, but given up with MADV_FREE"),
     SCALAR(INT, OPTIONAL, kept_rss_bytes, "resident after release and idling"),
     SCALAR(INT, OPTIONAL, purged_rss_bytes, "resident after a purge too"),
+    SCALAR(INT, OPTIONAL, idle_rss_bytes,
+           "resident in a runtime that has yet to do any work"),
     SCALAR(INT, OPTIONAL, pause_max_ns, "the longest measured pause"),
     SCALAR(INT, OPTIONAL, paused_in_1ms_ns, "the most paused in any 1 ms"),
     SCALAR(INT, OPTIONAL, paused_in_10ms_ns, "the most paused in any 10 ms"),

@@ -66,6 +66,15 @@ static double beside_kept(const struct metric *metric, const struct fork *fork)
     return fork->kept_rss_bytes < 0 ? NAN : sample_of(metric, fork);
 }
 
+/* Only of a runtime, whose first pass is slowed by its compiler. */
+static double first_pass(const struct metric *metric, const struct fork *fork)
+{
+    bool is_runtime = fork->idle_rss_bytes != UNKNOWN;
+    return is_runtime && fork->iteration_count > 0
+               ? per_pass(metric, fork->iterations)
+               : NAN;
+}
+
 static double utilisation(const struct metric *metric, const struct fork *fork)
 {
     return 1 - sample_of(metric, fork) / metric->number;
@@ -220,6 +229,12 @@ const struct metric metric_list[] = {
      SLOWEST(release_max_ns), .show_worst = true},
     {"latency_with_release_ns", "Mean with free", UNIT_NS, TOPIC_LATENCY,
      .of_fork = latency_with_releases},
+    {"stall_ns", "Stalled", UNIT_NS, TOPIC_COLLECTOR,
+     ITERATION(per_pass, stall_ns)},
+    {"first_pass_ns", "First pass", UNIT_NS, TOPIC_RUNTIME,
+     .of_fork = first_pass, .offset = offsetof(struct iteration, wall_ns)},
+    {"idle_rss_bytes", "Idle RSS", UNIT_BYTES, TOPIC_RUNTIME,
+     FORK(of_fork, idle_rss_bytes)},
     {0},
 };
 

@@ -139,6 +139,10 @@ static void add_pauses(struct document *document, const struct report *report,
         if (longest_ns > 0)
             text_append(&text, ", ", "and pauses for up to %s",
                         units_time(longest_ns).text);
+        double stall_ns = mean_of(report, view, "stall_ns");
+        if (stall_ns > 0)
+            text_append(&text, ", ", "and stalls for %s a pass",
+                        units_time(stall_ns).text);
     }
     if (text)
         document_add(document, BLOCK_TEXT, "Collections: %s.", text);

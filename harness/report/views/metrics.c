@@ -14,6 +14,8 @@ static const struct {
     [TOPIC_RELEASE] = {"Memory kept after release", false},
     [TOPIC_RESIZE] = {"Resizes that moved a block, in one pass", false},
     [TOPIC_COLLECTOR] = {"Collections in one pass", false},
+    [TOPIC_RUNTIME] = {"A runtime before it is warm, and before any work",
+                       false},
     [TOPIC_PAUSES] = {"Pauses, and minimum mutator utilisation (MMU)", true},
     [TOPIC_COUNTERS] = {"Hardware counters, per allocation", false},
 };

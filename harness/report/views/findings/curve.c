@@ -65,7 +65,7 @@ static void add_points(struct document *document, const struct curve *curve)
 {
     struct table table = {0};
     table_key(&table, curve->label ? "Heap" : "Allocator");
-    table_columns(&table, "Time,CPU time,GCs,Max pause,Peak RSS");
+    table_columns(&table, "Time,CPU time,GCs,Max pause,Stalled,Peak RSS");
     for (const struct curve_point *point = curve->points;
          point < curve->points + curve->point_count; point++) {
         const struct bench_case *bench = point->bench;
@@ -78,6 +78,7 @@ static void add_points(struct document *document, const struct curve *curve)
         table_text(&table, show_time(point->cpu, point->overhead_cpu).text);
         table_text(&table, show_figure(bench, "collections").text);
         table_text(&table, show_figure(bench, "pause_max_ns").text);
+        table_text(&table, show_figure(bench, "stall_ns").text);
         table_text(&table, show_figure(bench, "peak_rss_bytes").text);
     }
     document_add_table(document, curve->label, &table);
