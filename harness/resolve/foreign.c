@@ -1,6 +1,10 @@
 #include "harness/resolve/foreign.h"
 
+#include <strings.h>
+
 #include "harness/resolve/probe.h"
+
+enum { MOST_NAME_COLUMNS = 32 };
 
 static void adopt_keys(struct declared_traits *declared)
 {
@@ -76,8 +80,10 @@ static bool judge_probe(const struct allocator *allocator,
         return probe_refuse_with_output("it did not finish describing itself",
                                         probe, err);
     if (intake->done && intake->sampled != (settings->mode == MODE_SAMPLE))
-        return error_set(err, "it is %sbuilt for sample mode",
-                         intake->sampled ? "" : "not ");
+        return error_set(err, intake->sampled
+                                  ? "it is built only for --mode=sample"
+                                  : "it is not built for sample mode; make "
+                                    "worker does that with SAMPLED=1");
     return true;
 }
 
@@ -94,6 +100,25 @@ static void note_files(struct allocator *allocator)
     if (!allocator->record.library)
         text_replace(&allocator->record.library, real);
     free(real);
+}
+
+/* Its own name says more than its command does. */
+static void shorten_label(struct allocator *allocator)
+{
+    struct spec *spec = &allocator->spec;
+    if (!allocator->family || !*allocator->family ||
+        !text_equal(spec->label, spec->public_text))
+        return;
+    struct words keys = {0};
+    spec_split(&keys, spec->public_text, ':');
+    free(spec->label);
+    spec->label =
+        text_blank_controls(text_elide(allocator->family, MOST_NAME_COLUMNS));
+    for (size_t i = 1; i < keys.count; i++)
+        if (strncasecmp(keys.items[i], "run", strcspn(keys.items[i], "= ")) !=
+            0)
+            text_append(&spec->label, ":", "%s", keys.items[i]);
+    words_free(&keys);
 }
 
 bool foreign_bind(struct allocator *allocator,
@@ -123,6 +148,8 @@ bool foreign_bind(struct allocator *allocator,
                   &intake->declaration);
         ok = allocator->misbehaviour || parse_again(allocator, err);
     }
+    if (ok)
+        shorten_label(allocator);
     intake_free(probe.intake);
     return ok;
 }

@@ -65,6 +65,9 @@ bool probe_refuse_as_told(const struct probe *probe, struct error *err)
 {
     const char *output = probe->outcome.output;
     const char *loader = strstr(output, "cannot be preloaded (");
+    if (loader && strstr(loader, "executable"))
+        return error_set(err, "it is a program, not a library; if it is a "
+                              "worker, name it as worker:run=PATH");
     if (loader)
         return error_set(
             err, "the library %.*s); is it built for this architecture?",

@@ -99,17 +99,22 @@ static bool check_ops(const struct fork *ruling,
     double first = (double)ruling->iterations[0].ops;
     double later = (double)ruling->iterations[1].ops;
     double passes = iteration_passes(iteration);
-    double expected = (is_first ? first : later) + (passes - 1) * later;
+    /* A later pass may start afresh too, if it only warms a runtime up. */
+    double least = passes * fmin(first, later),
+           most = passes * fmax(first, later);
     double slack = TABLE_RESIZES * (double)benchmark->threads;
     if (fabs(first - later) > slack)
-        slack = OPS_SPREAD * expected;
-    if (is_first && passes == 1)
+        slack = OPS_SPREAD * most;
+    if (is_first && passes == 1) {
+        least = most = first;
         slack = 0;
-    return fabs((double)iteration->ops - expected) <= slack ||
+    }
+    double ops = (double)iteration->ops;
+    return (ops >= least - slack && ops <= most + slack) ||
            error_set(err,
                      "it counted %" PRId64
                      " allocations in %.0f pass%s, where the work has %.0f",
-                     iteration->ops, passes, passes == 1 ? "" : "es", expected);
+                     iteration->ops, passes, passes == 1 ? "" : "es", most);
 }
 
 /* Reports set phases side by side by their places. */

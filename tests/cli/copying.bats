@@ -26,7 +26,7 @@ PORTED=--workload=classic,binary-trees,mutate,cache,churn,buffers
 @test "what copying cannot run is shown with the reason, and is no failure" {
     exits 0 --workload=churn,fragment,handoff --live=128K --alloc=copying --forks=1 --output=r.json
     holds r.json '[.cases[].status] == ["ok", "unsupported", "unsupported"]'
-    contains "$output" "holes between blocks that cannot move"
+    contains "$output" "holes that freeing leaves"
     exits 2 "${TINY[@]}" --alloc=copying --threads=2
     contains "$output" "serves one thread, and the benchmark has 2"
     refuses "lower nursery=" --alloc=copying:heap=1M:nursery=1M

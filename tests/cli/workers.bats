@@ -50,6 +50,8 @@ END
     spec="worker:run='$BUILD/libexec/worker-copying'"
     exits 0 "${TINY[@]}" --alloc="$spec:heap=1MB:nursery=16K,64k" --forks=1 --output=r.json
     holds r.json '[.cases[].allocator.effective.nursery] == ["16384", "65536"]'
+    holds r.json '.cases[0].allocator.label == "copying:heap=1MB:nursery=16K"'
+    refuses "name it as worker:run=" --alloc="$BUILD/libexec/worker-copying"
     refuses "did you mean nursery" --alloc="$spec:nursry=1M"
     refuses "the limits are 1 to" --alloc="$spec:stress=0"
     exits 0 tune --live=512K --alloc="$spec" --memory-limit=12M --max-time=3s --output=r.json

@@ -37,7 +37,7 @@ static void add_search(struct gallery *gallery, const struct report *report,
             series_add(series, points[i].peak_rss_bytes, points[i].figure, NAN);
     series = chart_add_series(&chart, "recommended", NULL, SERIES_RINGS);
     for (size_t i = 0; result->recommendation && i < count; i++)
-        if (text_equal(points[i].view->data->allocator.label,
+        if (text_equal(points[i].view->data->allocator.spec,
                        result->recommendation->spec))
             series_add(series, points[i].peak_rss_bytes, points[i].figure, NAN);
     free(points);

@@ -58,7 +58,8 @@ static void add_libraries(struct document *document,
             continue;
         /* Builds of one allocator are told apart by their labels. */
         bool other_build = json_object_get(allocator->settings, "lib") ||
-                           json_object_get(allocator->settings, "worker");
+                           json_object_get(allocator->settings, "worker") ||
+                           json_object_get(allocator->settings, "run");
         char *entry = text_format(
             "%s %s", other_build ? allocator->label : allocator->name,
             allocator->version);

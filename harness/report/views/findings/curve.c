@@ -16,7 +16,7 @@ static void add_least_heaps(struct document *document,
 {
     struct table table = {0};
     table_key(&table, "Collector");
-    table_columns(&table, "Least heap,Over live data,Fails in,As");
+    table_columns(&table, "Least heap,Over live data,Fails in,With status");
     for (size_t i = 0; i < curves->count; i++) {
         struct heap_bounds bounds = curves->items[i].bounds;
         table_text(&table, curves->items[i].label);
@@ -49,33 +49,36 @@ static struct brief show_figure(const struct bench_case *bench,
     return metric_show(metric, metric->show_worst ? summary.max : summary.mean);
 }
 
-static struct brief show_time(struct summary summary, double overhead)
+static void add_time(struct table *table, struct summary summary,
+                     double overhead)
 {
-    if (summary.n == 0)
-        return brief_format("%s", "");
-    struct brief error =
-        isfinite(summary.error)
-            ? brief_format(" ±%.0f%%", ceil(100 * summary.error / summary.mean))
-            : brief_format("%s", "");
-    return brief_format("%s%s %.2fx", units_time(summary.mean).text, error.text,
-                        overhead);
+    struct brief error = {""};
+    if (isfinite(summary.error))
+        error =
+            brief_format(" ±%.0f%%", ceil(100 * summary.error / summary.mean));
+    table_cell(table, "%s%s",
+               summary.n > 0 ? units_time(summary.mean).text : "", error.text);
+    table_text(table,
+               isfinite(overhead) ? brief_format("%.2fx", overhead).text : "");
 }
 
 static void add_points(struct document *document, const struct curve *curve)
 {
     struct table table = {0};
     table_key(&table, curve->label ? "Heap" : "Allocator");
-    table_columns(&table, "Time,CPU time,GCs,Max pause,Stalled,Peak RSS");
+    table_columns(&table, "Time,Over,CPU,Over,GCs,Pause,Stalled,Peak RSS");
     for (const struct curve_point *point = curve->points;
          point < curve->points + curve->point_count; point++) {
         const struct bench_case *bench = point->bench;
         table_text(&table, curve->label ? show_heap(bench).text
                                         : bench->allocator.label);
-        table_text(&table,
-                   bench->status == STATUS_OK
-                       ? show_time(point->wall, point->overhead_wall).text
-                       : status_names[bench->status]);
-        table_text(&table, show_time(point->cpu, point->overhead_cpu).text);
+        if (bench->status == STATUS_OK) {
+            add_time(&table, point->wall, point->overhead_wall);
+        } else {
+            table_text(&table, status_names[bench->status]);
+            table_text(&table, "");
+        }
+        add_time(&table, point->cpu, point->overhead_cpu);
         table_text(&table, show_figure(bench, "collections").text);
         table_text(&table, show_figure(bench, "pause_max_ns").text);
         table_text(&table, show_figure(bench, "stall_ns").text);
@@ -93,9 +96,9 @@ static void add_basis(struct document *document, const struct result *result)
     if (forks > 0)
         document_add(
             document, BLOCK_TEXT,
-            "Times are of one pass, over %zu fork%s, at %s confidence. After "
-            "each comes a lower bound on its overhead: the time over the least "
-            "that any case spent outside its pauses.",
+            "Figures are of one pass, over %zu fork%s, at %s confidence. Over "
+            "is a lower bound on overhead: the time over the least that any "
+            "row spent outside its pauses. Pause is the longest.",
             forks, forks == 1 ? "" : "s",
             view_percent(result->confidence).text);
 }

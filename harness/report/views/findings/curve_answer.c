@@ -4,6 +4,8 @@
 #include "harness/analysis/curves.h"
 #include "harness/report/views/views.h"
 
+#define TIED "cannot be told apart"
+
 /* The least heap above `bytes` in which any collector was measured; or 0. */
 static int64_t next_size(const struct result *result, int64_t bytes)
 {
@@ -56,8 +58,7 @@ static char *describe_size(const struct result *result,
                             "%s", cases[i]->curve);
         if (text)
             text_append(&text, " ",
-                        ranking.tied_count == 1 ? "is fastest"
-                                                : "cannot be told apart");
+                        ranking.tied_count == 1 ? "is fastest" : TIED);
         free(ranking.standings);
     }
     free(cases);
@@ -88,6 +89,10 @@ static void add_winners(struct document *document, const struct result *result,
                         (double)last / MIB, verdict);
         free(verdict);
     }
+    if (sentence && strstr(sentence, TIED))
+        document_add(
+            document, BLOCK_TEXT,
+            "More --forks and --max-time would tell close collectors apart.");
     if (sentence)
         document_add(document, BLOCK_FINDING, "%s.", sentence);
     free(sentence);
