@@ -8,7 +8,7 @@ INSTALLED_COMPLETION := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/gc
 
 # What a worker is built from, and the backend to learn from.
 KIT_FILES := $(WORKER_SOURCES) $(wildcard $(addsuffix /*.h,allocators arrays trees \
-    harness/base harness/worker harness/workload) allocators/copying/* examples/*/*)
+    harness/base harness/worker harness/workload) allocators/copying/*)
 
 install: all
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(INSTALLED_HELPERS)' \
@@ -17,10 +17,11 @@ install: all
 	install -m 755 $(PROGRAMS) '$(INSTALLED_HELPERS)/'
 	install -m 644 README.md '$(INSTALLED_DOCS)/'
 	install -m 644 docs/*.md docs/*.json docs/*.png '$(INSTALLED_DOCS)/docs/'
+	cp -r docs/examples '$(INSTALLED_DOCS)/docs/'
 	install -m 644 results/*.md '$(INSTALLED_DOCS)/results/'
 	install -D -m 644 mk/worker.mk '$(INSTALLED_SOURCES)/Makefile'
 	cp --parents $(KIT_FILES) '$(INSTALLED_SOURCES)/'
-	chmod -R a+rX '$(INSTALLED_SOURCES)'
+	chmod -R a+rX '$(INSTALLED_SOURCES)' '$(INSTALLED_DOCS)'
 	install -D -m 644 docs/gcbench.1 '$(INSTALLED_MAN)'
 	install -D -m 644 docs/gcbench.bash '$(INSTALLED_COMPLETION)'
 
@@ -33,7 +34,7 @@ bundle:
 	+@MAKE='$(MAKE)' scripts/bundle.sh '$(ARCH)' $(BUILD) $(VERSION)
 
 DIST_FILES := $(wildcard .ci .clang-format .clang-tidy .gitignore Makefile \
-    README.md allocators arrays docs examples harness mk results scripts tests trees)
+    README.md allocators arrays docs harness mk results scripts tests trees)
 
 dist:
 	@mkdir -p $(BUILD)

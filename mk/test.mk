@@ -77,7 +77,7 @@ lint:
 	@scripts/lint.sh $(LANGUAGE) $(WARNINGS) $(DRIVER_CFLAGS)
 
 format:
-	clang-format -i $$(find allocators arrays harness tests trees -name '*.[ch]')
+	clang-format -i $$(find allocators arrays docs harness tests trees -name '*.[ch]')
 
 .PHONY: results generated
 results: all
