@@ -9,8 +9,8 @@ test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
     guile-3.0 sqlite3 perl time groff-base g++ redis-server"
 wide="clang libclang-rt-dev valgrind libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
-    chromium fonts-dejavu-core heaptrack"
-lint="clang-format clang-tidy shellcheck"
+    chromium fonts-dejavu-core heaptrack default-jdk-headless dexdump"
+lint="clang-format clang-tidy shellcheck checkstyle default-jdk-headless"
 
 required=""
 optional=""

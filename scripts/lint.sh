@@ -10,6 +10,7 @@ mapfile -t scripts < <(find .ci docs scripts tests -type f \
 
 clang-format --dry-run --Werror "${sources[@]}"
 shellcheck -x "${scripts[@]}"
+find allocators tests -name '*.java' -exec checkstyle -c scripts/checkstyle.xml {} +
 scripts/check-includes.sh
 printf '%s\n' "${sources[@]}" | grep '\.c$' |
     xargs -P "$(nproc)" -I {} clang-tidy --quiet {} -- "$@" \

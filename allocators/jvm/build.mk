@@ -1,0 +1,12 @@
+# The Java worker, if there is a JDK. Java 8 is what every JVM and dexer reads.
+JAVAC ?= $(shell command -v javac)
+JAVA_FLAGS := --release 8 -Xlint:all,-options $(if $(filter -Werror,$(CFLAGS)),-Werror)
+JAVA_SOURCES := $(wildcard allocators/jvm/worker/gcbench/*.java)
+
+ifneq ($(JAVAC),)
+$(HELPERS)/worker.jar: $(JAVA_SOURCES)
+	@rm -rf $(BUILD)/classes && mkdir -p $(@D) $(BUILD)/classes && echo "LINK $@"
+	$(SAY)$(JAVAC) $(JAVA_FLAGS) -d $(BUILD)/classes $^
+	$(SAY)$(dir $(realpath $(shell command -v $(JAVAC))))jar cfe $@ gcbench.Main -C $(BUILD)/classes .
+PROGRAMS += $(HELPERS)/worker.jar
+endif
