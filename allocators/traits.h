@@ -5,6 +5,7 @@
 #define GCBENCH_ALLOCATORS_TRAITS_H
 
 #include "allocators/keys.h"
+#include "allocators/runtime.h"
 #include "harness/base/text.h"
 
 /* How the settings of a SPEC reach the library. */
@@ -114,6 +115,7 @@ struct backend {
 
     const struct program_support *program; /* Optional. */
     const struct heap_tuning *tuning;      /* Optional. */
+    const struct runtime_support *runtime; /* Optional. */
 };
 
 enum variable_kind {

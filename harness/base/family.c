@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/base/clock.h"
@@ -129,6 +130,38 @@ struct family_rss family_read_rss(struct family family)
         rss.largest_bytes = GREATER(rss.largest_bytes, bytes);
     }
     return rss;
+}
+
+static int64_t memory_files_bytes(pid_t pid)
+{
+    static const char start[] = "/memfd:";
+    int64_t bytes = 0;
+    DIR *fds = opendir(proc_path(pid, "fd").text);
+    for (const struct dirent *fd; fds && (fd = readdir(fds));) {
+        char target[sizeof start] = "";
+        struct stat file;
+        if (readlinkat(dirfd(fds), fd->d_name, target, sizeof target - 1) > 0 &&
+            strcmp(target, start) == 0 &&
+            fstatat(dirfd(fds), fd->d_name, &file, 0) == 0)
+            bytes += (int64_t)file.st_blocks * 512;
+    }
+    if (fds)
+        closedir(fds);
+    return bytes;
+}
+
+/* Proportional shares would tell too, but reading them holds the process up. */
+int64_t family_rss_once_bytes(pid_t pid)
+{
+    char status[8192];
+    sysfile_read(proc_path(pid, "status").text, status, sizeof status);
+    int64_t bytes = sysfile_field_in(status, "VmRSS:");
+    int64_t shared_bytes = sysfile_field_in(status, "RssShmem:");
+    int64_t file_bytes = shared_bytes > 0 ? memory_files_bytes(pid) : 0;
+    if (file_bytes > 0 && file_bytes < shared_bytes)
+        bytes -= shared_bytes - file_bytes;
+    int64_t huge_bytes = sysfile_field_in(status, "HugetlbPages:");
+    return GREATER(bytes, 0) + GREATER(huge_bytes, 0);
 }
 
 static int64_t field_or_zero(const char *text, const char *key)

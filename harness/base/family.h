@@ -44,4 +44,8 @@ struct proc_path {
 
 struct proc_path proc_path(pid_t pid, const char *name);
 
+/* One process's RSS, with a memory file that it maps several times counted
+ * once. */
+int64_t family_rss_once_bytes(pid_t pid);
+
 #endif

@@ -18,7 +18,8 @@ struct benchmark {
     uint64_t idle_ns;      /* Spent idling after the last pass. */
     uint64_t warmup, iterations;
     uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
-    uint64_t soak_ns;                 /* If not 0, how long a soak lasts. */
+    bool is_cold;        /* --mode=ss was asked for, so nothing may warm up. */
+    uint64_t soak_ns;    /* If not 0, how long a soak lasts. */
     uint64_t live_bytes; /* The predicted peak, over all threads. */
     const struct compiled_trace *trace; /* If the workload replays one. */
     int64_t trace_bytes; /* What that keeps resident in a worker; else 0. */

@@ -124,6 +124,7 @@ static void choose_iterations(struct benchmark *benchmark,
                               const struct plan_request *request)
 {
     enum { STEADY_WARMUP = 1, STEADY_ITERATIONS = 3 };
+    benchmark->is_cold = request->single_shot;
     benchmark->warmup = request->single_shot ? 0 : benchmark->workload->warmup;
     benchmark->iterations =
         request->single_shot ? 1 : benchmark->workload->iterations;

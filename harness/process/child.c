@@ -161,6 +161,8 @@ static bool read_output(struct child *child)
             fresh[i] = ' ';
     child->output_bytes += got;
     output[child->output_bytes] = '\0';
+    if (got > 0 && child->request->on_output)
+        child->request->on_output(child->request->context, fresh);
     return got > 0;
 }
 

@@ -4,7 +4,7 @@
 #include "harness/base/text.h"
 #include "harness/model/pauses.h"
 
-enum { MAX_MOMENTS = 512 };
+enum { MAX_MOMENTS = 512, MAX_LISTED_PAUSES = 10000 };
 
 struct intake *intake_new(void)
 {
@@ -85,6 +85,22 @@ void intake_memory(struct intake *intake, int64_t now_ns, int64_t rss_bytes)
     fork->timeline_dropped = intake->readings - (int64_t)fork->moment_count;
 }
 
+void intake_pause(struct intake *intake, const struct pause *pause)
+{
+    struct fork *fork = &intake->fork;
+    if (intake->on_pause)
+        intake->on_pause(intake->context, pause);
+    if (intake->detailed && fork->pause_count < MAX_LISTED_PAUSES)
+        *APPEND(fork->pauses, fork->pause_count) = *pause;
+    else if (intake->detailed)
+        fork->pauses_dropped = GREATER(fork->pauses_dropped, 0) + 1;
+    if (pause->measured_at_ns == UNKNOWN)
+        return;
+    histogram_add(&intake->pause_histogram, pause->duration_ns);
+    if (intake->measured_pause_count < INTAKE_MAX_WINDOWED_PAUSES)
+        *APPEND(intake->measured_pauses, intake->measured_pause_count) = *pause;
+}
+
 static void summarise_pauses(struct intake *intake)
 {
     struct fork *fork = &intake->fork;
@@ -97,8 +113,8 @@ static void summarise_pauses(struct intake *intake)
     fork->pause_max_ns = histogram->max_ns;
 
     size_t count = intake->measured_pause_count;
-    if (count == INTAKE_MAX_WINDOWED_PAUSES)
-        return; /* Some were not kept, so the worst window is unknown. */
+    if (count == INTAKE_MAX_WINDOWED_PAUSES || intake->pauses_are_unplaced)
+        return; /* The worst window is unknown. */
     int64_t span_ns = 0;
     for (size_t i = 0; i < fork->iteration_count; i++)
         span_ns += fork->iterations[i].warmup ? 0 : fork->iterations[i].wall_ns;

@@ -44,6 +44,8 @@ struct intake {
     int64_t highest_rss_bytes;
 
     struct histogram pause_histogram;
+    bool pauses_are_unplaced; /* Their lengths are exact, but not their starts.
+                               */
     struct pause *measured_pauses;
     size_t measured_pause_count;
     int64_t readings, readings_per_moment;
@@ -54,6 +56,7 @@ struct intake {
 /* The caller may then set `detailed`, `on_pause` and `context`. */
 struct intake *intake_new(void);
 
+void intake_pause(struct intake *intake, const struct pause *pause);
 void intake_memory(struct intake *intake, int64_t now_ns, int64_t rss_bytes);
 
 /* Unless it has one with this code already. */

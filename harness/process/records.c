@@ -8,7 +8,6 @@
 #include "harness/workload/workload.h"
 
 enum {
-    MAX_LISTED_PAUSES = 10000,
     MAX_VITALS = 100000,
     MAX_NAMED = 256, /* Settings, keys, holders, scores and doubts, each. */
     MAX_PHASE_NAME_BYTES = 64,
@@ -168,7 +167,6 @@ static bool take_moment(const struct intake *intake, char **fields,
 
 static bool take_pause(struct intake *intake, char *fields, struct error *err)
 {
-    struct fork *fork = &intake->fork;
     struct pause pause;
     shape_init(&pause_shape, &pause);
     if (!take_moment(intake, &fields, &pause.at_ns, err) ||
@@ -180,17 +178,7 @@ static bool take_pause(struct intake *intake, char *fields, struct error *err)
     intake->last_pause_end_ns = pause.at_ns + GREATER(pause.duration_ns, 1);
     if (intake->last_pause_end_ns > clock_now_ns() - intake->start_ns)
         return error_set(err, "it ends in the future");
-    if (intake->on_pause)
-        intake->on_pause(intake->context, &pause);
-    if (intake->detailed && fork->pause_count < MAX_LISTED_PAUSES)
-        *APPEND(fork->pauses, fork->pause_count) = pause;
-    else if (intake->detailed)
-        fork->pauses_dropped = GREATER(fork->pauses_dropped, 0) + 1;
-    if (pause.measured_at_ns == UNKNOWN)
-        return true;
-    histogram_add(&intake->pause_histogram, pause.duration_ns);
-    if (intake->measured_pause_count < INTAKE_MAX_WINDOWED_PAUSES)
-        *APPEND(intake->measured_pauses, intake->measured_pause_count) = pause;
+    intake_pause(intake, &pause);
     return true;
 }
 

@@ -23,6 +23,9 @@ struct process_request {
     void *context;
     void (*on_record)(void *context, char *line);
 
+    /* Optional: sees what it prints, in pieces of any length. */
+    void (*on_output)(void *context, const char *text);
+
     /* Optional; called every 10 ms. Returning false stops the process. */
     bool (*on_tick)(void *context, pid_t pid, int64_t now_ns);
 };

@@ -24,6 +24,14 @@ static void on_record(void *context, char *line)
     records_take(((struct watch *)context)->intake, line);
 }
 
+static void on_output(void *context, const char *text)
+{
+    struct watch *watch = context;
+    const struct runner *runner = watch->measurement->settings->runner;
+    if (runner->hear)
+        runner->hear(&watch->launch, watch->intake, text);
+}
+
 static bool on_tick(void *context, pid_t pid, int64_t now_ns)
 {
     struct watch *watch = context;
@@ -150,6 +158,7 @@ static struct process_request begin(struct watch *watch,
         .show_output = settings->show_output,
         .context = watch,
         .on_record = on_record,
+        .on_output = on_output,
         .on_tick = on_tick,
     };
 }

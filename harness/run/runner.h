@@ -44,6 +44,10 @@ struct runner {
     int64_t (*watch)(const struct measurement *measurement,
                      struct launch *launch, struct intake *intake, pid_t pid);
 
+    /* Optional: sees what the fork prints. */
+    void (*hear)(struct launch *launch, struct intake *intake,
+                 const char *text);
+
     /* Once the fork has ended: settles its peak RSS, by which it is judged, and
      * frees the launch's state. */
     void (*settle)(const struct measurement *measurement, struct launch *launch,

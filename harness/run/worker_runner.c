@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "harness/base/family.h"
+#include "harness/process/runtime_log.h"
 
 enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };
 
@@ -45,6 +46,9 @@ static void add_benchmark(struct launch *launch,
     words_add(argv, "jitter-bytes=%" PRId64, jitter_bytes);
     words_add(argv, "soak-ns=%" PRIu64, benchmark->soak_ns);
     words_add(argv, "counters=%d", settings->counters);
+    /* A worker that was built from an earlier release would refuse this. */
+    if (benchmark->is_cold && allocator->command.count > 0)
+        words_add(argv, "cold=1");
 }
 
 /* The same for every case of a round, and nothing in the first. */
@@ -77,6 +81,17 @@ static void launch_fork(struct launch *launch,
     launch_add_settings(launch, allocator, benchmark->live_bytes);
     if (benchmark->trace)
         launch->data_fd = benchmark->trace->fd;
+    const struct runtime_support *runtime =
+        allocator->spec.known->backend->runtime;
+    if (runtime)
+        launch->state = runtime_log_new(
+            runtime, runtime->logs_stalls(&allocator->spec.settings));
+}
+
+static void hear(struct launch *launch, struct intake *intake, const char *text)
+{
+    if (launch->state)
+        runtime_log_take(launch->state, intake, text);
 }
 
 static int64_t watch(const struct measurement *measurement,
@@ -84,6 +99,8 @@ static int64_t watch(const struct measurement *measurement,
 {
     (void)launch;
     (void)intake;
+    if (measurement->allocator->command.count > 0)
+        return family_rss_once_bytes(pid);
     return family_read_rss((struct family){&pid, 1}).sum_bytes -
            measurement->benchmark->trace_bytes;
 }
@@ -91,8 +108,9 @@ static int64_t watch(const struct measurement *measurement,
 static void settle(const struct measurement *measurement, struct launch *launch,
                    struct intake *intake)
 {
-    (void)launch;
     struct fork *fork = &intake->fork;
+    if (launch->state)
+        runtime_log_finish(launch->state, intake);
     deduct_trace(&fork->peak_rss_bytes, measurement->benchmark);
     for (size_t i = 0; i < fork->vitals_count; i++)
         deduct_trace(&fork->vitals[i].rss_bytes, measurement->benchmark);
@@ -120,6 +138,7 @@ const struct runner worker_runner = {
     .probe = probe,
     .launch = launch_fork,
     .watch = watch,
+    .hear = hear,
     .settle = settle,
     .judge = judge,
 };
