@@ -14,6 +14,7 @@
     X(musl) \
     X(pool) \
     X(copying) \
+    X(jvm) \
     X(worker) \
     /* end */
 /* clang-format on */

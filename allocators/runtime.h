@@ -2,6 +2,7 @@
 #ifndef GCBENCH_ALLOCATORS_RUNTIME_H
 #define GCBENCH_ALLOCATORS_RUNTIME_H
 
+#include "harness/base/error.h"
 #include "harness/base/text.h"
 
 struct runtime_request {
@@ -28,6 +29,8 @@ struct log_entry {
 struct runtime_support {
     const char *code_file; /* Among gcbench's helpers. */
 
+    const char *if_absent; /* The remedy, if `program` cannot be started. */
+
     /* Variables that would add to its flags, and are cleared. */
     const char *inherited[3];
 
@@ -49,16 +52,12 @@ struct runtime_support {
 
 /* A fixed heap unless the SPEC gives another: enough for objects with headers,
  * and for a leak to show in a soak. */
-static inline uint64_t
-runtime_default_heap_bytes(const struct runtime_request *request)
-{
-    enum { LIVE_MULTIPLE = 4 };
-    uint64_t least_bytes = 32 * MIB;
-    if (request->soaks)
-        least_bytes = LESSER(512 * MIB, (uint64_t)request->available_bytes / 4);
-    return (GREATER(LIVE_MULTIPLE * request->live_bytes, least_bytes) +
-            2 * MIB - 1) /
-           (2 * MIB) * (2 * MIB);
-}
+uint64_t runtime_default_heap_bytes(const struct runtime_request *request);
+
+/* Refuses an option= that is no flag, or that sizes the heap. */
+bool runtime_check_options(const struct words *settings, struct error *err);
+
+/* Adds the value of each option=. */
+void runtime_add_options(struct words *flags, const struct words *settings);
 
 #endif

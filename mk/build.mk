@@ -5,7 +5,7 @@ SAY := $(if $(V),,@)
 
 HELPERS := $(BUILD)/libexec
 # Of a backend's folder, the driver gets these files, and its workers the rest but tracker.c.
-TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c))
+TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c log.c))
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
     $(addprefix harness/,worker/% launcher/% preload/% symbols/%), \
     $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c harness/*/*/*/*.c)) $(TRAIT_SOURCES)

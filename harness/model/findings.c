@@ -67,14 +67,14 @@ const struct shape tuning_shape =
                  "the label that the collector is compared with"));
 #undef ITEM
 
-static const char *const step_names[] = {"env", "call", "note", NULL};
+static const char *const step_names[] = {"env", "call", "flags", "note", NULL};
 
 #define ITEM struct step
-static const struct shape step_shape =
-    SHAPE("step",
-          CHOICE(REQUIRED, kind, step_names,
-                 "a variable, a change of code, or a caution"),
-          SCALAR(TEXT, REQUIRED, text, "a variable is quoted for a shell"));
+static const struct shape step_shape = SHAPE(
+    "step",
+    CHOICE(REQUIRED, kind, step_names,
+           "a variable, a change of code, a runtime's flags, or a caution"),
+    SCALAR(TEXT, REQUIRED, text, "a variable is quoted for a shell"));
 #undef ITEM
 
 #define ITEM struct recommendation

@@ -59,7 +59,7 @@ struct tuning {
     char *smallest_spec, *best_malloc;
 };
 
-enum step_kind { STEP_ENV, STEP_CALL, STEP_NOTE };
+enum step_kind { STEP_ENV, STEP_CALL, STEP_FLAGS, STEP_NOTE };
 
 struct step {
     enum step_kind kind;

@@ -141,12 +141,13 @@ bool acceptance_check(struct allocator *allocator,
     bool has_settings = allocator->spec.settings.count > 0;
     for (size_t i = 0; i < allocator->env.count; i++)
         has_settings |= catalog_reader_of(allocator->env.items[i]) == owner;
-    if (!has_settings)
+    /* A runtime had its settings at its first start. */
+    if (!has_settings || owner->backend->runtime)
         return true;
 
     struct probe probe;
     struct launch launch;
-    launch_worker(&launch, allocator, settings);
+    launch_worker(&launch, allocator, settings, NULL);
     launch_add_settings(&launch, allocator, 0);
     const char *listing = owner->settings.listing_variable;
     if (listing)

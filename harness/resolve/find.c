@@ -11,6 +11,7 @@
 #include "harness/resolve/foreign.h"
 #include "harness/resolve/install.h"
 #include "harness/resolve/probe.h"
+#include "harness/resolve/runtime.h"
 
 static bool find_worker(struct allocator *allocator, bool sampled,
                         struct error *err)
@@ -140,15 +141,21 @@ static bool find_library(struct allocator *allocator,
     return probe_library(allocator, "", settings, err);
 }
 
+static bool find(struct allocator *allocator,
+                 const struct run_settings *settings, struct error *err)
+{
+    if (allocator->spec.command)
+        return foreign_bind(allocator, settings, err);
+    if (allocator->spec.known->backend->runtime)
+        return runtime_bind(allocator, settings, err);
+    return find_worker(allocator, settings->mode == MODE_SAMPLE, err) &&
+           find_library(allocator, settings, err);
+}
+
 static bool bind(struct allocator *allocator,
                  const struct run_settings *settings, struct error *err)
 {
-    bool found =
-        allocator->spec.command
-            ? foreign_bind(allocator, settings, err)
-            : find_worker(allocator, settings->mode == MODE_SAMPLE, err) &&
-                  find_library(allocator, settings, err);
-    return found &&
+    return find(allocator, settings, err) &&
            environment_add_spec(&allocator->env, &allocator->spec,
                                 allocator->prefix, err) &&
            acceptance_check(allocator, settings, err);

@@ -131,7 +131,7 @@ bool foreign_bind(struct allocator *allocator,
     allocator->prefix = text_copy("");
     struct probe probe;
     struct launch launch;
-    launch_worker(&launch, allocator, settings);
+    launch_worker(&launch, allocator, settings, NULL);
     bool ok = probe_run(&probe, &launch, settings, err) &&
               judge_probe(allocator, &probe, settings, err);
     if (ok) {

@@ -2,6 +2,7 @@
 #ifndef GCBENCH_RESOLVE_LAUNCH_H
 #define GCBENCH_RESOLVE_LAUNCH_H
 
+#include "harness/plan/benchmark.h"
 #include "harness/plan/settings.h"
 #include "harness/resolve/allocator.h"
 
@@ -14,9 +15,11 @@ struct launch {
     bool drop_stdout;  /* Keep only standard error for a failure's message. */
 };
 
-/* A worker that only describes its allocator, until more is added. */
+/* A worker that only describes its allocator, until more is added. `benchmark`
+ * is what it will be asked to run, or NULL. */
 void launch_worker(struct launch *launch, const struct allocator *allocator,
-                   const struct run_settings *settings);
+                   const struct run_settings *settings,
+                   const struct benchmark *benchmark);
 
 /* Comes last. `live_bytes` is what heap=3x multiplies; 0 leaves that out. */
 void launch_add_settings(struct launch *launch,

@@ -121,7 +121,7 @@ bool probe_library(struct allocator *allocator, const char *prefix,
     allocator->prefix = text_copy(prefix);
     struct probe probe;
     struct launch launch;
-    launch_worker(&launch, allocator, settings);
+    launch_worker(&launch, allocator, settings, NULL);
     bool ok = probe_run(&probe, &launch, settings, err);
     const struct intake *intake = probe.intake;
     if (ok && intake->refused)

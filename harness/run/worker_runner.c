@@ -76,7 +76,7 @@ static void launch_fork(struct launch *launch,
     const struct allocator *allocator = measurement->allocator;
     const struct run_settings *settings = measurement->settings;
     fork->jitter_bytes = jitter_bytes(settings, measurement->round);
-    launch_worker(launch, allocator, settings);
+    launch_worker(launch, allocator, settings, benchmark);
     add_benchmark(launch, benchmark, allocator, settings, fork->jitter_bytes);
     launch_add_settings(launch, allocator, benchmark->live_bytes);
     if (benchmark->trace)

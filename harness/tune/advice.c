@@ -41,8 +41,23 @@ static void ask_backend(struct recommendation *recommendation,
     words_free(&settings);
 }
 
+static void add_flags(struct recommendation *recommendation,
+                      const struct spec *spec, uint64_t live_bytes,
+                      int64_t available_bytes)
+{
+    struct words settings = {0}, flags = {0};
+    spec_settings_for(&settings, spec, live_bytes);
+    spec->known->backend->runtime->add_flags(
+        &flags,
+        &(struct runtime_request){&settings, live_bytes, available_bytes});
+    add_step(recommendation, STEP_FLAGS, words_quote(&flags));
+    words_free(&settings);
+    words_free(&flags);
+}
+
 void advice_fill(struct recommendation *recommendation,
-                 const struct allocator *allocator, uint64_t live_bytes)
+                 const struct allocator *allocator, uint64_t live_bytes,
+                 int64_t available_bytes)
 {
     const struct spec *spec = &allocator->spec;
     if (allocator->preload && allocator->record.library) {
@@ -74,6 +89,8 @@ void advice_fill(struct recommendation *recommendation,
                     "%.*s: set it as you did here; reports hide its value.",
                     name_length, assignment));
     }
+    if (spec->known->backend->runtime)
+        add_flags(recommendation, spec, live_bytes, available_bytes);
     if (spec->known->backend->program)
         ask_backend(recommendation, spec, live_bytes);
 }

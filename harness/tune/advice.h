@@ -6,6 +6,7 @@
 
 /* `live_bytes` is what heap=3x multiplies. */
 void advice_fill(struct recommendation *recommendation,
-                 const struct allocator *allocator, uint64_t live_bytes);
+                 const struct allocator *allocator, uint64_t live_bytes,
+                 int64_t available_bytes);
 
 #endif

@@ -46,8 +46,8 @@ static void recommend(struct tuner *tuner, const struct candidate *chosen,
         recommendation->low = speedup.low;
         recommendation->high = speedup.high;
     }
-    advice_fill(recommendation, chosen->allocator,
-                tuner->benchmark->live_bytes);
+    advice_fill(recommendation, chosen->allocator, tuner->benchmark->live_bytes,
+                session->settings->available_bytes);
 }
 
 /* What the winner must beat to be worth its settings: the fastest allocator

@@ -10,7 +10,8 @@ static void choose_allocators(struct workbench *bench)
 {
     for (size_t i = 0; catalog[i]; i++) {
         const struct known_allocator *known = catalog[i];
-        if (!known->backend->collects && !known->is_libc)
+        if ((!known->backend->collects && !known->is_libc) ||
+            known->backend->runtime)
             continue;
         struct error absent;
         struct allocator *allocator =

@@ -59,7 +59,8 @@ static void add_libraries(struct document *document,
         /* Builds of one allocator are told apart by their labels. */
         bool other_build = json_object_get(allocator->settings, "lib") ||
                            json_object_get(allocator->settings, "worker") ||
-                           json_object_get(allocator->settings, "run");
+                           json_object_get(allocator->settings, "run") ||
+                           json_object_get(allocator->settings, "java");
         char *entry = text_format(
             "%s %s", other_build ? allocator->label : allocator->name,
             allocator->version);

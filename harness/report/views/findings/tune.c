@@ -141,7 +141,9 @@ static void add_steps(struct document *document,
 {
     static const char *const leads[] = {
         [STEP_ENV] = "For the same in your own program, set:",
-        [STEP_CALL] = "These need a change of code:"};
+        [STEP_CALL] = "These need a change of code:",
+        [STEP_FLAGS] =
+            "For the same in your own program, start its runtime with:"};
     for (enum step_kind kind = STEP_ENV; kind <= STEP_NOTE; kind++) {
         bool first = true;
         for (size_t i = 0; i < recommendation->step_count; i++) {
