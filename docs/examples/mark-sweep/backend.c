@@ -201,7 +201,7 @@ const char *heap_init(const struct heap_options *options)
     given = *options;
     limit_bytes = MAX_HEAP_BYTES;
     if (fixed_bytes > (int64_t)MAX_HEAP_BYTES)
-        heap_exhausted(MAX_HEAP_BYTES);
+        record_fail("refused", "its heap holds at most 16 GiB");
     if (fixed_bytes != UNKNOWN)
         limit_bytes = (size_t)fixed_bytes / WORD_BYTES * WORD_BYTES;
     base = reserve(limit_bytes);

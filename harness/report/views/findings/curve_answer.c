@@ -1,5 +1,6 @@
 /* Which collector wins at which size, and what it needs to match a malloc. */
 #include <math.h>
+#include <string.h>
 
 #include "harness/analysis/curves.h"
 #include "harness/report/views/views.h"

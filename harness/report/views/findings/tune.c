@@ -62,7 +62,7 @@ static void add_malloc_comparison(struct document *document,
     const struct result *result = report->result;
     const struct bench_case *best = NULL;
     for (size_t i = 0; !best && i < result->case_count; i++)
-        if (text_equal(result->cases[i].allocator.spec,
+        if (text_equal(result->cases[i].allocator.label,
                        result->tuning->best_malloc))
             best = &result->cases[i];
     if (!best)
