@@ -5,6 +5,10 @@
 #include "harness/base/error.h"
 #include "harness/base/text.h"
 
+#define RUNTIME_REMARK                                                         \
+    "A runtime is measured once its JIT has settled. To warm the others up "   \
+    "too, give --warmup."
+
 struct runtime_request {
     const struct words *settings; /* With heap= only if the SPEC has it. */
     uint64_t live_bytes;          /* 0 if it will only describe itself. */

@@ -127,6 +127,7 @@ static const struct backend backend = {
     .collects = true,
     .moves = true,
     .only_by_name = true,
+    .remark = RUNTIME_REMARK,
     .tuning = &tuning,
     .runtime = &runtime,
 };

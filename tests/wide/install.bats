@@ -16,13 +16,15 @@ load ../cli/common
     [[ -s "my tools/share/man/man1/gcbench.1" && -s "my tools/share/bash-completion/completions/gcbench" ]]
 }
 
-@test "a missing libgc does not break the build" {
+@test "a missing libgc or JDK does not break the build" {
     skip_if_sanitized
     printf '#!/bin/sh\ncase "$*" in *bdw-gc*) exit 1 ;; esac\nexec pkg-config "$@"\n' >without-gc
     chmod +x without-gc
-    build_in "$PWD/b" PKG_CONFIG="$PWD/without-gc" CFLAGS=-O0 MUSL_CC=
+    build_in "$PWD/b" PKG_CONFIG="$PWD/without-gc" CFLAGS=-O0 MUSL_CC= JAVAC=
     [[ ! -e b/libexec/worker-bdwgc ]]
     GCBENCH=b/gcbench exits 0 "${TINY[@]}" --forks=1 --output=r.json
     holds r.json '[.cases[].allocator.name] | index("system") and (index("bdwgc") | not)'
     GCBENCH=b/gcbench refuses "install libgc-dev" --alloc=bdwgc
+    GCBENCH=b/gcbench exits 0 list
+    contains "$output" "install default-jdk-headless"
 }
