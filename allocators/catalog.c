@@ -15,6 +15,7 @@
     X(pool) \
     X(copying) \
     X(jvm) \
+    X(art) \
     X(worker) \
     /* end */
 /* clang-format on */

@@ -14,7 +14,7 @@ _gcbench() {
     [[ ${#words[@]} -gt 1 || $line == *[[:space:]]-* ]] || flag=commands
     case $flag in
     commands) offers='run list report compare gate tune curve soak exec record check-worker generate' ;;
-    --alloc | --baseline | --candidate) offers='system bdwgc jemalloc mimalloc tcmalloc scudo musl pool copying jvm worker' ;;
+    --alloc | --baseline | --candidate) offers='system bdwgc jemalloc mimalloc tcmalloc scudo musl pool copying jvm art worker' ;;
     --format) offers='text classic json csv markdown html jmh gbench bencher svg' ;;
     --metric) offers='time rss pause collections' ;;
     --interleave) offers='auto off' ;;

@@ -62,6 +62,12 @@ compile() {
         bdwgc_LIBS="$libraries/libgc.so.1" 2> >(grep -Ev 'statically linked app|in function' >&2)
 }
 
+# Only ART needs it, so a bundle can do without.
+add_dex() {
+    "${MAKE:-make}" --no-print-directory -s dex BUILD="$work/build" ||
+        echo "The bundle will have no worker for --alloc=art." >&2
+}
+
 # add_library NAME copies a library and, in turn, those that it needs.
 add_library() {
     local found needed
@@ -97,5 +103,6 @@ assemble() {
 install_tools
 [[ -e $sysroot/packages ]] || fetch_sysroot
 compile
+add_dex
 assemble
 echo "made $build/$name.tar.gz"

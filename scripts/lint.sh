@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 mapfile -t sources < <(find allocators arrays docs harness tests trees -name '*.[ch]')
 mapfile -t scripts < <(find .ci docs scripts tests -type f \
-    \( -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name run \))
+    \( -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name run -o -name dalvikvm \))
 
 clang-format --dry-run --Werror "${sources[@]}"
 shellcheck -x "${scripts[@]}"
