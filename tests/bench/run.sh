@@ -191,6 +191,8 @@ here=$(dirname "$0")
 source "$here/answers.bash"
 # shellcheck source=tests/bench/programs.bash
 source "$here/programs.bash"
+# shellcheck source=tests/bench/collectors.bash
+source "$here/collectors.bash"
 
 sections=("$@")
 if [[ $# -eq 0 ]]; then

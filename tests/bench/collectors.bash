@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# The copying collector and the Java worker. These are sections of run.sh.
+# shellcheck disable=SC2154 # run.sh sets gcbench, here, rounds and scratch.
+
+section_copying() {
+    "$gcbench" --alloc=copying:heap=72M,bdwgc:heap=72M,mimalloc --forks="$rounds" --format=json 2>/dev/null |
+        jq -r '[.cases[].forks | map(.iterations[0].wall_ns)] | transpose[] | @tsv' >"$scratch/times"
+    cut -f 1,2 "$scratch/times" | awk '{ print $2, $1 }' | judge "copying, speed over bdwgc" ratio x at-least 1.5
+    cut -f 1,3 "$scratch/times" | awk '{ print $2, $1 }' | judge "copying, speed over mimalloc" ratio x at-least 1
+}
+
+section_java() {
+    local round way
+    javac -d "$scratch/classes" "$here/Plain.java"
+    rm -f "$scratch"/{plain,worker}
+    for ((round = 0; round < rounds; round++)); do
+        for way in $(shuf -e plain worker); do
+            case $way in
+            plain) java -XX:+UseSerialGC -Xms96m -Xmx96m -cp "$scratch/classes" Plain ;;
+            worker)
+                "$gcbench" --alloc=jvm:gc=serial:heap=96M --forks=1 --iterations=3 --format=json 2>/dev/null |
+                    jq '.cases[0].summary.wall_ns.mean'
+                ;;
+            esac >>"$scratch/$way"
+        done
+    done
+    pairs 1 worker plain | judge "the Java worker, time over plain" ratio x at-most 1.03
+}
