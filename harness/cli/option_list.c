@@ -70,7 +70,8 @@ const struct option_row option_list[] = {
     {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS, AT(max_time_ns),
      "TIME",
      "for the whole run; default: 90s or ten rounds for a race, 1min for "
-     "tune, 75s a collector for curve, 10min for gate, 5min with --precision",
+     "tune (4min with a runtime), 75s a collector for curve, 10min for gate, "
+     "5min with --precision",
      TIME(1)},
     {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",
      "the longest collector pause allowed", TIME(1)},

@@ -19,6 +19,15 @@ static bool check_request(const struct workbench *bench, struct error *err)
     return true;
 }
 
+/* A runtime's every fork starts by warming up. */
+static int64_t default_time_ns(const struct allocators *allocators)
+{
+    for (size_t i = 0; i < allocators->count; i++)
+        if (allocators->items[i]->spec.known->backend->runtime)
+            return 4 * MINUTE_NS;
+    return MINUTE_NS;
+}
+
 static int tune(struct options *options, struct error *err)
 {
     struct workbench bench;
@@ -39,7 +48,7 @@ static int tune(struct options *options, struct error *err)
             .max_pause_ns = options->max_pause_ns,
             .interleaving = bench.interleaving,
             .max_time_ns = options->max_time_ns == UNKNOWN
-                               ? MINUTE_NS
+                               ? default_time_ns(&bench.allocators)
                                : options->max_time_ns,
         };
         tune_run(&tuner);
