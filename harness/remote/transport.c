@@ -15,6 +15,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/memory.h"
 #include "harness/process/interrupt.h"
+#include "harness/program/check.h"
 
 enum { POLL_MS = 100, READ_BYTES = 1 << 16, NO_INPUT = -1 };
 
@@ -35,6 +36,13 @@ bool transport_init(struct transport *transport, const char *target,
             "--target: expected ssh:DESTINATION, adb or adb:SERIAL, not '%s'",
             target);
     words_add(&transport->command, is_ssh ? "ssh" : "adb");
+    char *program = program_find(transport->command.items[0]);
+    bool is_installed = program != NULL;
+    free(program);
+    if (!is_installed)
+        return error_set(
+            err, "--target: %s is not on PATH; install the package %s",
+            transport->command.items[0], is_ssh ? "openssh-client" : "adb");
     if (address && transport->is_adb)
         words_add(&transport->command, "-s");
     if (address)
@@ -217,13 +225,17 @@ static bool send_into(const struct transport *transport, const char *path,
         ok = run_here(&transport->command,
                       (const char *[]){"push", path, file, NULL});
     else if (is_bundle)
-        script = text_format("mkdir -p %s && tar -xzf - -C %s", quoted, quoted);
+        script = text_format("mkdir -p %s && gunzip | tar -xf - -C %s", quoted,
+                             quoted);
     else
         script = text_format("mkdir -p %s && cat >%s", quoted, quoted_file);
     text_append(&script, " && ", "chmod -R 755 %s && mv %s %s", quoted, quoted,
                 quoted_folder);
-    ok = ok && run_script(transport, script, &(struct conversation){0},
-                          transport->is_adb ? NO_INPUT : fd, NO_INPUT) == 0;
+    if (!ok)
+        text_replace(&script, "false");
+    text_append(&script, " || ", "{ rm -rf %s; false; }", quoted);
+    ok = run_script(transport, script, &(struct conversation){0},
+                    transport->is_adb ? NO_INPUT : fd, NO_INPUT) == 0;
     close(fd);
     free(partial);
     free(file);
@@ -232,9 +244,11 @@ static bool send_into(const struct transport *transport, const char *path,
     free(quoted_folder);
     free(script);
     return ok || error_set(err,
-                           "could not copy %s to the board; if it is full or "
-                           "read-only there, choose another --target-dir",
-                           path);
+                           "could not copy %s to the board, for the reason "
+                           "above. It needs %s, and room in --target-dir",
+                           path,
+                           transport->is_adb || !is_bundle ? "a shell"
+                                                           : "gunzip and tar");
 }
 
 bool transport_send_file(const struct transport *transport, const char *path,

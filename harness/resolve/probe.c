@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "harness/process/records.h"
+#include "harness/resolve/install.h"
 
 #define PROBE_TIMEOUT_NS (20 * SECOND_NS)
 enum { MOST_PROBE_ITERATIONS = 1000 };
@@ -124,7 +125,11 @@ bool probe_library(struct allocator *allocator, const char *prefix,
     launch_worker(&launch, allocator, settings, NULL);
     bool ok = probe_run(&probe, &launch, settings, err);
     const struct intake *intake = probe.intake;
-    if (ok && intake->refused)
+    if (!intake->backend && install_is_emulated() &&
+        settings->wrapper.count == 0)
+        ok = error_set(err, "gcbench runs under qemu, so its workers must too; "
+                            "add --wrapper=qemu-ARCH");
+    else if (ok && intake->refused)
         ok = probe_refuse_as_told(&probe, err);
     else if (ok && intake->backend)
         ok = check_identity(allocator, intake, settings, err);

@@ -17,6 +17,9 @@ check_under_qemu() {
     "$GCBENCH" --alloc=system "${SUITE[@]}" --output=host.json >/dev/null
     run -0 "$2" "my board/gcbench" --wrapper="$2" --alloc=bdwgc,jemalloc,mimalloc,system,musl "${SUITE[@]}" --output=r.json
     contains "$output" "emulated"
+    run "$2" "my board/gcbench" --alloc=system --live=128K --forks=1
+    # A host whose kernel starts qemu by itself needs no wrapper.
+    [[ $status -eq 0 ]] || contains "$output" "add --wrapper=qemu-"
     holds r.json '.machine.emulated and
         all(.cases[].allocator | select(.name != "musl"); .library | test("/my board/lib/"))'
     holds r.json 'def sums: [.cases[] | [.workload, .params, .forks[0].checksum]] | unique;

@@ -110,6 +110,11 @@ expect_end() {
 @test "a missing bundle names the command that makes it, and a bad target is refused" {
     cp "$GCBENCH" lone
     GCBENCH=./lone refuses "make bundle ARCH=" --target=adb --target-dir="$PWD/board"
+    run -2 env PATH=/nowhere "$GCBENCH" --target=adb
+    contains "$output" "install the package adb"
+    echo "no archive" >broken.tar.gz
+    refuses "gunzip and tar" --target=ssh:board --bundle=broken.tar.gz --target-dir="$PWD/empty"
+    [[ -z $(ls empty) ]]
     refuses "expected ssh:DESTINATION" --target=board
     refuses "expected ssh:DESTINATION" --target=ssh:-x
 }
