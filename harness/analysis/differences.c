@@ -9,8 +9,11 @@ static struct brief describe_passes(const struct bench_case *bench)
     if (!fork)
         return brief_format("no passes");
     size_t warmup = (size_t)(fork_first_measured(fork) - fork->iterations);
+    /* A runtime decides for itself how long it warms up. */
+    bool is_settled = fork->idle_rss_bytes != UNKNOWN && warmup > 0;
     return brief_format(
-        "%zu warm-up and %zu measured %s", warmup,
+        "%s warm-up and %zu measured %s",
+        is_settled ? "its own" : brief_format("%zu", warmup).text,
         fork->iteration_count - warmup,
         bench->iteration_ns == UNKNOWN
             ? "passes"
@@ -22,7 +25,8 @@ static struct brief describe_passes(const struct bench_case *bench)
 static bool is_passing(const char *key)
 {
     return text_equal(key, "available_bytes") ||
-           text_equal(key, "other_load_cpus");
+           text_equal(key, "other_load_cpus") ||
+           text_equal(key, "quota_throttled_ns");
 }
 
 static void append_change(char **changes, const char *key, json_t *before,

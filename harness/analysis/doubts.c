@@ -11,6 +11,7 @@
 /* A change is worth a warning when it is both this sure and this large. */
 #define DOUBT_CONFIDENCE 0.99
 #define DOUBT_CHANGE 0.05
+#define NOTABLE_THROTTLING 0.002 /* Of the run. */
 #define BUSY_CPUS 0.25
 #define UNEVEN_PEAK_RATIO 1.25
 #define UNEVEN_PEAK_BYTES (2 * MIB)
@@ -144,10 +145,10 @@ static void check_throttling(struct result *result)
     }
     if (throttled ||
         (third >= 3 && early_khz > 0 && late_khz < 0.9 * early_khz))
-        result_warn(
-            result, "throttling",
-            "the CPU was slowed during the run, most likely by heat; cool the "
-            "board, or cap its frequency at one that it can hold");
+        result_warn(result, "throttling",
+                    "the CPU was slowed during the run, by heat or a weak "
+                    "supply; cool the "
+                    "board, or cap its frequency at one that it can hold");
 }
 
 /* Cores of one design may differ a little in their top speed. */
@@ -166,9 +167,24 @@ static bool has_mixed_cores(json_t *cores)
     return mixed;
 }
 
+static void check_quota(struct result *result)
+{
+    double cpus =
+        json_number_value(json_object_get(result->machine, "quota_cpus"));
+    double held_ns = json_number_value(
+        json_object_get(result->machine, "quota_throttled_ns"));
+    if (held_ns > NOTABLE_THROTTLING * (double)GREATER(result->elapsed_ns, 0))
+        result_warn(result, "cpu-quota",
+                    "a quota of %g CPUs throttled the run for %s, which is in "
+                    "its times; raise the container's CPU limit, or use --cpus "
+                    "in its place",
+                    cpus, units_time(held_ns).text);
+}
+
 static void check_machine(struct result *result)
 {
     check_throttling(result);
+    check_quota(result);
     if (has_mixed_cores(json_object_get(result->machine, "cores")) &&
         !json_is_true(json_object_get(result->machine, "pinned")))
         result_warn(result, "mixed-cores",

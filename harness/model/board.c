@@ -154,6 +154,25 @@ static bool is_throttled(const char *root)
     return throttled;
 }
 
+/* A Raspberry Pi's firmware slows the CPU behind the kernel's back. The low
+ * four bits of its word say that it does so now; a mainline kernel has only an
+ * alarm for low voltage. */
+static bool firmware_throttles(const char *root)
+{
+    bool throttles = false;
+    glob_t words =
+        find_all(root, "/sys/devices/platform/soc*/*firmware*/get_throttled");
+    for (size_t i = 0; i < words.gl_pathc; i++) {
+        char hex[32];
+        sysfile_read(words.gl_pathv[i], hex, sizeof hex);
+        throttles |= (strtoul(hex, NULL, 16) & 0xf) != 0;
+    }
+    globfree(&words);
+    return throttles ||
+           highest(root, "/sys/devices/platform/soc*/*firmware*/"
+                         "raspberrypi-hwmon/hwmon/*/in0_lcrit_alarm") > 0;
+}
+
 bool board_read_sensors(const char *root, struct sensor_reading *reading)
 {
     reading->frequency_khz =
@@ -162,7 +181,7 @@ bool board_read_sensors(const char *root, struct sensor_reading *reading)
         highest(root, CPU_FOLDER "/cpu[0-9]*/cpufreq/scaling_max_freq");
     reading->millicelsius =
         highest(root, "/sys/class/thermal/thermal_zone*/temp");
-    reading->throttled = is_throttled(root);
+    reading->throttled = is_throttled(root) || firmware_throttles(root);
     return reading->frequency_khz != UNKNOWN ||
            reading->millicelsius != UNKNOWN || reading->throttled;
 }

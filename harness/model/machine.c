@@ -1,6 +1,7 @@
 #include "harness/model/machine.h"
 
 #include <limits.h>
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "harness/base/sysfile.h"
 #include "harness/base/text.h"
 #include "harness/model/board.h"
+#include "harness/model/cgroup.h"
 
 struct path {
     char text[PATH_MAX];
@@ -45,22 +47,6 @@ static json_t *file_part(const char *root, const char *path, const char *before,
     return shape_json_text(start);
 }
 
-/* A limit anywhere up the hierarchy applies. */
-static uint64_t cgroup_limit_bytes(const char *root, const char *mount,
-                                   char *group, const char *file)
-{
-    uint64_t least_bytes = UINT64_MAX;
-    for (;;) {
-        uint64_t bytes = (uint64_t)sysfile_number(
-            under(under(root, mount, "").text, group, file).text);
-        least_bytes = LESSER(least_bytes, bytes);
-        char *slash = strrchr(group, '/');
-        if (!slash)
-            return least_bytes;
-        *slash = '\0';
-    }
-}
-
 uint64_t machine_available_bytes(const char *root)
 {
     struct path meminfo = under(root, "/proc/meminfo", "");
@@ -71,22 +57,8 @@ uint64_t machine_available_bytes(const char *root)
         sizeof(void *) == 4 ? 2560 * MIB : MAX_EXACT_INTEGER;
     uint64_t least_bytes = LESSER((uint64_t)free_bytes, address_bytes);
 
-    char groups[4096];
-    sysfile_read(under(root, "/proc/self/cgroup", "").text, groups,
-                 sizeof groups);
-    for (char *rest = groups; rest;) {
-        char *line = strsep(&rest, "\n"), *old_style = strstr(line, ":memory:");
-        uint64_t bytes = UINT64_MAX;
-        if (old_style)
-            bytes = cgroup_limit_bytes(root, "/sys/fs/cgroup/memory",
-                                       old_style + strlen(":memory:"),
-                                       "/memory.limit_in_bytes");
-        else if (text_starts_with(line, "0::"))
-            bytes = cgroup_limit_bytes(root, "/sys/fs/cgroup",
-                                       line + strlen("0::"), "/memory.max");
-        least_bytes = LESSER(least_bytes, bytes);
-    }
-    return least_bytes;
+    uint64_t limit_bytes = cgroup_memory_limit_bytes(root);
+    return LESSER(least_bytes, limit_bytes);
 }
 
 int64_t machine_busy_ns(const char *root)
@@ -132,6 +104,9 @@ json_t *machine_describe(const char *root)
     json_object_set_new(
         machine, "available_bytes",
         json_integer((json_int_t)machine_available_bytes(root)));
+    double quota_cpus = cgroup_read_quota(root).cpus;
+    if (!isnan(quota_cpus))
+        json_object_set_new(machine, "quota_cpus", json_real(quota_cpus));
     json_object_set_new(machine, "page_bytes",
                         json_integer(sysconf(_SC_PAGESIZE)));
     json_object_set_new(machine, "huge_pages",

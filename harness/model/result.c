@@ -98,7 +98,8 @@ static const struct shape sensor_shape = SHAPE(
     SCALAR(INT, ALWAYS, frequency_khz, "of the fastest CPU"),
     SCALAR(INT, ALWAYS, allowed_khz, "the highest that any CPU may run at"),
     SCALAR(INT, ALWAYS, millicelsius, "of the hottest thermal zone"),
-    SCALAR(BOOL, ALWAYS, throttled, "the kernel was slowing a CPU to cool it"));
+    SCALAR(BOOL, ALWAYS, throttled,
+           "the kernel or the firmware was slowing a CPU"));
 #undef ITEM
 
 #define ITEM struct source

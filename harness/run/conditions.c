@@ -4,6 +4,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/model/board.h"
+#include "harness/model/cgroup.h"
 #include "harness/model/machine.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
@@ -26,6 +27,7 @@ void conditions_start(struct conditions *conditions, struct result *result,
         .watched = true,
         .sensor_interval_ns = SECOND_NS,
         .busy_at_start_ns = machine_busy_ns(""),
+        .throttled_at_start_ns = cgroup_read_quota("").throttled_ns,
         .own_cpu_at_start_ns = own_cpu_ns(),
     };
     result->machine = machine_describe("");
@@ -35,7 +37,16 @@ void conditions_start(struct conditions *conditions, struct result *result,
                             json_integer(CPU_COUNT(&settings->cpus)));
     json_object_set_new(result->machine, "pinned",
                         json_boolean(settings->pinned));
-    bool emulated = install_is_emulated();
+    /* A 32-bit guest of qemu hardly ever runs on real hardware. */
+    bool is_qemu_guest =
+        text_equal(json_string_value(json_object_get(result->machine, "board")),
+                   "linux,dummy-virt");
+    bool emulated =
+        install_is_emulated() || (is_qemu_guest && sizeof(void *) == 4);
+    if (is_qemu_guest && !emulated)
+        result_warn(result, "qemu",
+                    "this is a qemu guest; unless it runs under KVM, its times "
+                    "are the emulator's");
     for (size_t i = 0; i < settings->wrapper.count; i++)
         emulated |= text_starts_with(text_file_name(settings->wrapper.items[i]),
                                      "qemu-");
@@ -80,6 +91,12 @@ void conditions_sample(struct conditions *conditions, struct result *result,
 void conditions_finish(const struct conditions *conditions,
                        struct result *result)
 {
+    if (conditions->watched && json_object_get(result->machine, "quota_cpus")) {
+        int64_t throttled_ns = cgroup_read_quota("").throttled_ns -
+                               conditions->throttled_at_start_ns;
+        json_object_set_new(result->machine, "quota_throttled_ns",
+                            shape_json_count(throttled_ns));
+    }
     /* The kernel counts in ticks, too coarse for a shorter run. */
     if (conditions->watched && conditions->busy_at_start_ns != UNKNOWN &&
         result->elapsed_ns >= SECOND_NS) {

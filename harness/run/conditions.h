@@ -10,6 +10,7 @@ struct conditions {
     bool watched;
     int64_t next_sensors_ns, sensor_interval_ns;
     int64_t busy_at_start_ns, own_cpu_at_start_ns;
+    int64_t throttled_at_start_ns; /* By a CPU quota. */
 };
 
 /* Records the machine and the build, and warns of what will spoil the run. */

@@ -8,6 +8,7 @@
 #include "harness/analysis/doubts.h"
 #include "harness/base/sysfile.h"
 #include "harness/model/board.h"
+#include "harness/model/cgroup.h"
 #include "harness/model/machine.h"
 
 static struct brief root;
@@ -144,6 +145,52 @@ TEST(throttling_is_warned_of_and_a_fan_is_not)
     }
 }
 
+TEST(the_tightest_cpu_quota_is_recorded_and_its_throttling_warned_of)
+{
+    assert_true(isnan(cgroup_read_quota(root.text).cpus));
+    put("/proc/self/cgroup", "0::/pod/job\n");
+    put("/sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
+    put("/sys/fs/cgroup/pod/cpu.max", "50000 100000\n");
+    put("/sys/fs/cgroup/pod/cpu.stat", "nr_throttled 9\nthrottled_usec 700\n");
+    assert_int_equal(cgroup_read_quota(root.text).throttled_ns, 700000);
+
+    struct result result;
+    result_init(&result, "run");
+    result.machine = machine_describe(root.text);
+    result.elapsed_ns = SECOND_NS;
+    assert_json(json_object_get(result.machine, "quota_cpus"), "0.5");
+    doubts_add(&result, true);
+    assert_false(result_has_warning(&result, "cpu-quota"));
+    json_object_set_new(result.machine, "quota_throttled_ns",
+                        json_integer(SECOND_NS / 4));
+    doubts_add(&result, true);
+    assert_true(result_has_warning(&result, "cpu-quota"));
+    result_release(&result);
+}
+
+TEST(a_quota_of_the_old_kind_is_read_too)
+{
+    put("/proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/job\n");
+    put("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    put("/sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "150000\n");
+    put("/sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
+    put("/sys/fs/cgroup/cpu/job/cpu.stat", "throttled_time 42\n");
+    assert_true(cgroup_read_quota(root.text).cpus == 1.5);
+    assert_int_equal(cgroup_read_quota(root.text).throttled_ns, 42);
+}
+
+TEST(a_pi_is_throttled_only_while_its_firmware_says_so)
+{
+    const char *word = "/sys/devices/platform/soc/soc:firmware/get_throttled";
+    struct sensor_reading reading;
+    put(word, "5000");
+    board_read_sensors(root.text, &reading);
+    assert_false(reading.throttled);
+    put(word, "5\n");
+    board_read_sensors(root.text, &reading);
+    assert_true(reading.throttled);
+}
+
 #define ON_TREE(test)                                                          \
     cmocka_unit_test_setup_teardown(test, make_root, remove_root)
 
@@ -159,9 +206,13 @@ TEST(reserved_huge_pages_count_as_resident)
     unlink(path);
 }
 
-RUN_TESTS(T(reserved_huge_pages_count_as_resident),
-          ON_TREE(big_and_little_cores_stand_apart),
-          ON_TREE(a_board_without_cpufreq_has_cores_but_no_sensors),
-          ON_TREE(files_without_permission_are_unknown),
-          ON_TREE(available_memory_heeds_a_cgroup_further_up),
-          ON_TREE(throttling_is_warned_of_and_a_fan_is_not))
+RUN_TESTS(
+    T(reserved_huge_pages_count_as_resident),
+    ON_TREE(big_and_little_cores_stand_apart),
+    ON_TREE(the_tightest_cpu_quota_is_recorded_and_its_throttling_warned_of),
+    ON_TREE(a_quota_of_the_old_kind_is_read_too),
+    ON_TREE(a_pi_is_throttled_only_while_its_firmware_says_so),
+    ON_TREE(a_board_without_cpufreq_has_cores_but_no_sensors),
+    ON_TREE(files_without_permission_are_unknown),
+    ON_TREE(available_memory_heeds_a_cgroup_further_up),
+    ON_TREE(throttling_is_warned_of_and_a_fan_is_not))

@@ -40,6 +40,10 @@ char *view_machine_line(json_t *machine)
     if (cpus > 0)
         text_append(&line, ", ", "%" JSON_INTEGER_FORMAT " CPU%s", cpus,
                     cpus == 1 ? "" : "s");
+    double quota_cpus =
+        json_number_value(json_object_get(machine, "quota_cpus"));
+    if (quota_cpus > 0)
+        text_append(&line, " ", "with a quota of %g", quota_cpus);
     if (memory_bytes > 0)
         text_append(&line, ", ", "%s", units_bytes(memory_bytes).text);
     append_text(&line, machine, "os", "");
