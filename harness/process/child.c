@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "harness/base/clock.h"
+#include "harness/base/family.h"
+#include "harness/base/sysfile.h"
 
 enum { FIRST_SPARE_FD = RECORD_TRACE_FD + 1 };
 enum { RECORDS, OUTPUT, LIFELINE, NO_INPUT };
@@ -106,6 +108,22 @@ static void arm_lifeline(const struct child *child)
     fcntl(fd, F_SETFL, O_ASYNC);
 }
 
+/* So that a kernel with no memory left kills it, and not the driver or sshd. */
+static void offer_to_oom_killer(pid_t pid)
+{
+    int fd = open(proc_path(pid, "oom_score_adj").text, O_WRONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        dprintf(fd, "1000");
+        close(fd);
+    }
+}
+
+/* Of the whole machine, since Linux 4.13; before that, UNKNOWN. */
+static int64_t count_oom_kills(void)
+{
+    return sysfile_field("/proc/vmstat", "oom_kill ");
+}
+
 /* Returns 0 if there is nothing to read now; closes the pipe at its end. */
 static size_t read_some(int *fd, char *buffer, size_t capacity)
 {
@@ -180,6 +198,7 @@ bool child_start(struct child *child, const struct process_request *request,
     *child = (struct child){request, outcome,
                             .pipes = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}}};
     outcome->output[0] = '\0';
+    child->oom_kills_before = count_oom_kills();
     bool ok = true;
     for (int i = 0; ok && i < CHILD_PIPES; i++)
         ok = open_pipe(child->pipes[i]) ||
@@ -188,6 +207,7 @@ bool child_start(struct child *child, const struct process_request *request,
         close_pipes(child);
         return false;
     }
+    offer_to_oom_killer(child->pid);
     arm_lifeline(child);
     close_end(&child->pipes[NO_INPUT][WRITE_END]);
     for (int i = RECORDS; i <= OUTPUT; i++) {
@@ -237,6 +257,9 @@ void child_end(struct child *child)
     kill(child->pid, SIGKILL);
     fcntl(child->pipes[LIFELINE][READ_END], F_SETFL, 0);
     waitpid(child->pid, &child->outcome->wait_status, 0);
+
+    child->outcome->met_oom_killer =
+        count_oom_kills() > child->oom_kills_before;
 
     if (child->request->has_guard)
         await_guard(child);

@@ -17,6 +17,7 @@ struct child {
     int pipes[CHILD_PIPES][2];
     char records[4 * RECORD_MAX_BYTES];
     size_t record_bytes, output_bytes;
+    int64_t oom_kills_before;
 };
 
 /* After success, the caller must call child_end. */

@@ -41,8 +41,9 @@ enum process_end {
 struct process_outcome {
     enum process_end end;
     int wait_status;
-    bool suspended;     /* The driver was, as by Ctrl-Z, while it ran. */
-    char output[16384]; /* The end of what it printed. */
+    bool suspended;      /* The driver was, as by Ctrl-Z, while it ran. */
+    bool met_oom_killer; /* The kernel killed some process while it ran. */
+    char output[16384];  /* The end of what it printed. */
 };
 
 #endif

@@ -68,6 +68,15 @@ static int64_t timeout_ns(const struct measurement *measurement)
     return patience_ns + (int64_t)LESSER(asked_ns, (double)MAX_EXACT_INTEGER);
 }
 
+/* A shell reports a killed child by its own status. */
+static bool was_killed(int status)
+{
+    enum { SHELL_SIGNAL_BASE = 128 };
+    return WIFSIGNALED(status)
+               ? WTERMSIG(status) == SIGKILL
+               : WEXITSTATUS(status) == SHELL_SIGNAL_BASE + SIGKILL;
+}
+
 static void judge_ending(struct intake *intake,
                          const struct process_outcome *outcome)
 {
@@ -76,7 +85,13 @@ static void judge_ending(struct intake *intake,
     if (intake->done && status == 0 && fork_first_measured(&intake->fork))
         return;
     char *end = process_describe_end(status, outcome->output);
-    if (intake->verifying)
+    if (outcome->met_oom_killer && was_killed(status))
+        intake_fail(
+            intake, STATUS_OOM,
+            "the kernel killed it for want of memory, at about %s resident; "
+            "measure something smaller, as with --live",
+            units_bytes((double)GREATER(intake->highest_rss_bytes, 0)).text);
+    else if (intake->verifying)
         intake_fail(intake, STATUS_INVALID,
                     "verification met a damaged pointer: %s", end);
     else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
@@ -97,6 +112,11 @@ static void judge(const struct measurement *measurement, struct intake *intake,
     intake->suspended = outcome->suspended;
     int64_t peak_bytes =
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
+
+    /* The launcher reports a server's death itself. */
+    if (outcome->met_oom_killer && fork->status == STATUS_CRASHED &&
+        strstr(fork->message, strsignal(SIGKILL)))
+        fork->status = STATUS_OOM;
 
     if (outcome->end == PROCESS_INTERRUPTED ||
         outcome->end == PROCESS_ABANDONED)
