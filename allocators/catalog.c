@@ -40,6 +40,11 @@ const struct known_allocator *catalog_find(const char *name)
     return NULL;
 }
 
+const struct known_allocator *catalog_reference(void)
+{
+    return &allocator_pool;
+}
+
 const struct backend *catalog_backend_of(const char *name)
 {
     for (size_t i = 0; catalog[i]; i++)

@@ -13,6 +13,9 @@ extern const struct known_allocator allocator_by_path;
 /* By name or alias, ignoring letter case; NULL if there is none. */
 const struct known_allocator *catalog_find(const char *name);
 
+/* The allocator that is only a yardstick. */
+const struct known_allocator *catalog_reference(void);
+
 /* The backend of an allocator, by the name that a result gives it. */
 const struct backend *catalog_backend_of(const char *name)
     __attribute__((returns_nonnull));

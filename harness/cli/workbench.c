@@ -12,6 +12,7 @@
 #include "harness/program/score_option.h"
 #include "harness/report/kinds/kind_list.h"
 #include "harness/resolve/install.h"
+#include "harness/run/fit.h"
 
 static bool load_trace(struct workbench *bench, struct error *err)
 {
@@ -66,10 +67,20 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     *bench = (struct workbench){.options = options};
     result_init(&bench->result, options->command);
     suspend_catch();
-    return run_options_apply(&bench->settings, options, err) &&
-           read_scores(bench, err) && choose_interleaving(bench, err) &&
-           load_trace(bench, err) &&
-           plan_build(&bench->plan, &options->plan, err);
+    struct plan_request *request = &options->plan;
+    bool has_no_size = request->workloads.count == 0 &&
+                       request->axis_count == 0 && !request->trace_name &&
+                       options->operands.count == 0;
+    if (!run_options_apply(&bench->settings, options, err) ||
+        !read_scores(bench, err) || !choose_interleaving(bench, err) ||
+        !load_trace(bench, err))
+        return false;
+    char *warning =
+        has_no_size ? fit_default_size(request, &bench->settings) : NULL;
+    if (warning)
+        result_warn(&bench->result, "default-size", "%s", warning);
+    free(warning);
+    return plan_build(&bench->plan, request, err);
 }
 
 bool workbench_open_allocators(struct workbench *bench, bool with_reference,

@@ -14,9 +14,6 @@ enum { TABLE_RESIZES = 32, SLOWEST_WORKER_FACTOR = 2000 };
 static struct fork run_reference(const struct referee *referee,
                                  const struct benchmark *benchmark)
 {
-    const struct known_allocator *const *known = catalog;
-    while (!(*known)->backend->is_reference)
-        known++;
     /* The user's limits and wrapper are meant for the allocators under test. */
     const struct run_settings *asked = referee->settings;
     struct run_settings settings = {.runner = asked->runner,
@@ -31,9 +28,9 @@ static struct fork run_reference(const struct referee *referee,
     struct error err = {"it runs no program"};
     struct intake *intake = intake_new();
     struct allocator *reference =
-        asked->command
-            ? NULL
-            : referee->lab->open_allocator((*known)->name, &settings, &err);
+        asked->command ? NULL
+                       : referee->lab->open_allocator(catalog_reference()->name,
+                                                      &settings, &err);
     if (reference)
         referee->lab->measure_fork(
             &(struct measurement){&brief, reference, &settings,

@@ -1,0 +1,13 @@
+/* Chooses a size for a command line that gives none. */
+#ifndef GCBENCH_RUN_FIT_H
+#define GCBENCH_RUN_FIT_H
+
+#include "harness/plan/request.h"
+
+/* Leaves the default workload's first preset if that suits the memory and, on a
+ * board, the speed. Otherwise it sets a smaller size in `request`, and returns
+ * a warning that says so, which the caller frees. */
+char *fit_default_size(struct plan_request *request,
+                       const struct run_settings *settings);
+
+#endif
