@@ -133,6 +133,7 @@ struct known_allocator {
     const char *name;
     const char *aliases[2];
     const char *summary;
+    const char *remark; /* Optional, as a backend's; unless lib= is given. */
     const struct backend *backend;
     const char *package; /* Debian's, if it has `libraries`. */
     const char *remedy;  /* If its worker is missing; by default, make. */

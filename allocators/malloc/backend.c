@@ -49,6 +49,7 @@ const char *heap_init(const struct heap_options *options)
         bind_library(options);
     serving_file = proof_file_of((any_function)malloc_calls.alloc);
     family_name = options->family;
+    malloc_family_prepare(family_name);
     return serving_file;
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "harness/base/record.h"
 
@@ -44,6 +45,14 @@ static void jemalloc_describe(char **settings)
     const char *version;
     if (jemalloc_control("version", &version, sizeof version))
         record_add("fact\tversion=%.*s", (int)strcspn(version, "-"), version);
+    size_t page_bytes;
+    if (jemalloc_control("arenas.page", &page_bytes, sizeof page_bytes) &&
+        page_bytes != (size_t)sysconf(_SC_PAGESIZE))
+        record_add(
+            "doubt\tcode=jemalloc-page\tmessage=this jemalloc is built for "
+            "pages of %zu KiB, and the machine's are %ld KiB, so it needs more "
+            "memory than a build for this machine would; give that as lib=",
+            page_bytes / 1024, sysconf(_SC_PAGESIZE) / 1024);
     for (; *settings; settings++)
         jemalloc_read_back(*settings);
 }
@@ -122,6 +131,17 @@ static void purge_by_mallopt(void)
         set(M_PURGE_REQUEST, 0);
 }
 
+/* Android sets its apps up so, but not a program that is run from a shell. */
+static void bionic_prepare(void)
+{
+    enum { DECAY_TIME_REQUEST = -100, ZERO_INIT_REQUEST = -203 };
+    int (*set)(int, int) = (int (*)(int, int))proof_lookup("mallopt");
+    if (set && set(DECAY_TIME_REQUEST, 1))
+        record_add("setting\tdecay-time=1");
+    if (set && set(ZERO_INIT_REQUEST, 0))
+        record_add("setting\tzero-init=0");
+}
+
 static void glibc_describe(char **settings)
 {
     (void)settings;
@@ -159,7 +179,8 @@ static const struct malloc_family families[] = {
     {"scudo", "__scudo_print_stats", NULL, purge_by_mallopt, NULL},
     {"glibc", "gnu_get_libc_version", glibc_describe, glibc_purge,
      glibc_size_bytes},
-    {"bionic", "android_get_device_api_level", NULL, purge_by_mallopt, NULL},
+    {"bionic", "android_get_device_api_level", NULL, purge_by_mallopt, NULL,
+     bionic_prepare},
 };
 
 const struct malloc_family *malloc_family_of(const char *file, const char *name)
@@ -176,4 +197,11 @@ const struct malloc_family *malloc_family_of(const char *file, const char *name)
     }
     searched = true;
     return found;
+}
+
+void malloc_family_prepare(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT_OF(families); i++)
+        if (families[i].prepare && strcmp(name, families[i].name) == 0)
+            families[i].prepare();
 }

@@ -13,6 +13,7 @@ struct malloc_family {
     void (*describe)(char **settings);
     void (*purge)(void);
     int64_t (*size_bytes)(void);
+    void (*prepare)(void);
 };
 
 /* NULL for a library of no known family. Looking for the wrong one allocates,
@@ -20,5 +21,8 @@ struct malloc_family {
  * with another. */
 const struct malloc_family *malloc_family_of(const char *file,
                                              const char *name);
+
+/* Comes before any work. `name` is the family that a probe found, or NULL. */
+void malloc_family_prepare(const char *name);
 
 #endif

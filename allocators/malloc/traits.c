@@ -196,6 +196,9 @@ const struct known_allocator allocator_scudo = {
     .name = "scudo",
     .summary = "LLVM's hardened malloc, used since Android 11",
     .backend = &backend,
+    .remark =
+        "This Scudo has LLVM's default configuration. Android builds it with "
+        "other size classes and caches, so measure that on a device.",
     .package = "libclang-rt-dev",
     .libraries = {"/usr/lib/llvm-*/lib/clang/*/lib/linux/"
                   "libclang_rt.scudo_standalone-" CLANG_ARCH ".so"},

@@ -161,3 +161,8 @@ load common
     holds r.json '[.cases[] | .allocator.effective.markers, .forks[0].threads] == ["1", 1, "2", 2, "1", 2, "2", 3]'
     exits 0 --alloc=bdwgc --workload=churn --slots=16 --cycles=1 --threads=1024 --forks=1
 }
+
+@test "Android's malloc is set up as an app has it" {
+    exits 0 "${TINY[@]}" --alloc="$MOCKS/bionic.so" --forks=1 --output=r.json
+    holds r.json '.cases[0].allocator.effective | .["decay-time"] == "1" and .["zero-init"] == "0"'
+}

@@ -28,6 +28,7 @@ check_under_qemu() {
 
 @test "the arm64 bundle gives the host's checksums under qemu" {
     check_under_qemu arm64 qemu-aarch64
+    holds r.json 'any(.warnings[]; .code == "jemalloc-page" and (.message | contains("64 KiB")))'
 }
 
 @test "the armhf bundle gives the host's checksums under qemu" {

@@ -81,21 +81,25 @@ static void add_libraries(struct document *document,
     json_decref(seen);
 }
 
-static bool uses_backend(const struct result *result,
-                         const struct backend *backend)
+static bool is_used(const struct result *result,
+                    const struct known_allocator *known)
 {
-    for (size_t i = 0; i < result->case_count; i++)
-        if (catalog_backend_of(result->cases[i].allocator.name) == backend)
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct allocator_record *allocator = &result->cases[i].allocator;
+        if (text_equal(allocator->name, known->name) &&
+            !json_object_get(allocator->settings, "lib"))
             return true;
+    }
     return false;
 }
 
 static void add_remarks(struct document *document, const struct result *result)
 {
     for (size_t i = 0; catalog[i]; i++) {
-        const struct backend *backend = catalog[i]->backend;
-        if (backend->remark && uses_backend(result, backend))
-            document_add(document, BLOCK_TEXT, "%s", backend->remark);
+        const char *remark = catalog[i]->remark ? catalog[i]->remark
+                                                : catalog[i]->backend->remark;
+        if (remark && is_used(result, catalog[i]))
+            document_add(document, BLOCK_TEXT, "%s", remark);
     }
 }
 
