@@ -1,24 +1,27 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing.
-#   deps.sh GROUP...     build, test, wide or lint; or a package's own name
+#   deps.sh GROUP...     build, test, wide, board or lint; or a package's own name
 set -eu
 
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
 test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
     guile-3.0 sqlite3 perl time groff-base g++ redis-server"
-wide="clang libclang-rt-dev valgrind libbenchmark-tools python3-scipy locales
+wide="clang valgrind libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
-    chromium fonts-dejavu-core heaptrack default-jdk-headless dexdump"
+    fonts-dejavu-core heaptrack default-jdk-headless dexdump"
+board="qemu-system-arm cpio openssh-client"
 lint="clang-format clang-tidy shellcheck checkstyle default-jdk-headless"
 
 required=""
 optional=""
 for group in "$@"; do
     case $group in
-    build) required="$required $build" optional="libtcmalloc-minimal4 libdw-dev" ;;
+    build) required="$required $build" optional="$optional libtcmalloc-minimal4 libdw-dev" ;;
     test) required="$required $test libdw-dev" ;;
-    wide) required="$required $wide" ;;
+    # Ubuntu's Chromium is only a snap, and 22.04 has clang's runtime in clang.
+    wide) required="$required $wide" optional="$optional chromium libclang-rt-dev" ;;
+    board) required="$required $board" ;;
     lint) required="$required $lint" ;;
     *) required="$required $group" ;;
     esac
@@ -31,10 +34,14 @@ if ! command -v apt-get >/dev/null; then
     exit 1
 fi
 
+# A package may have been renamed, and then provides its old name.
+# shellcheck disable=SC2016 # For dpkg.
+installed=$(dpkg-query -W -f='${db:Status-Status} ${Package}, ${Provides}\n' |
+    sed -n 's/^installed //p' | tr ',' '\n' | awk '{ print $1 }')
+
 missing() {
     for package in "$@"; do
-        dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null |
-            grep -q 'ok installed' || printf '%s ' "$package"
+        echo "$installed" | grep -qxF -- "$package" || printf '%s ' "$package"
     done
 }
 
@@ -84,5 +91,9 @@ if [ -n "${new_redis:-}" ]; then
     $sudo systemctl disable redis-server >/dev/null 2>&1 || true
 fi
 for package in $optional; do
-    install "$package" || echo "Going on without $package." >&2
+    if apt-get install -s "$package" 2>/dev/null | grep -q '^Inst \(snapd\|chromium-browser\) '; then
+        echo "Going on without $package, which is a snap here." >&2
+    else
+        install "$package" || echo "Going on without $package." >&2
+    fi
 done

@@ -10,6 +10,7 @@ browse() {
 }
 
 @test "every kind of result loads in Chromium with no error, request or crowded label" {
+    command -v chromium || skip "no Chromium on PATH"
     long=bdwgc:incremental=1:pause-target=1ms:interior-pointers=0:free-space-divisor=6
     exits 3 --preset=0xbench --forks=2 --output=crowd.html --output=crowd.json \
         --alloc="system,bdwgc,jemalloc,mimalloc,musl,pool,$long,bdwgc:heap=2M,$MOCKS/crashing.so" \
@@ -28,6 +29,7 @@ browse() {
 }
 
 @test "the browser check notices a request, a console error, a script and an overlap" {
+    command -v chromium || skip "no Chromium on PATH"
     skip_if_sanitized
     "$GCBENCH" report "$SAMPLES/result-v1.json" --format=html |
         sed -E 's/<text x=[0-9.]+%/<text x=50%/g; s/^<\/html>/<img src=absent.png><script><\/script>/' >bad.html
