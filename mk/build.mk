@@ -68,17 +68,23 @@ $(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 
-LINK_PRELOADED = @mkdir -p $(@D) && echo "LINK $@" && $(filter-out -MMD -MP,$(COMPILE)) -fPIC -shared \
-    -fvisibility=hidden -fno-builtin -fno-lto -static-libgcc -pthread $(LDFLAGS) $(filter %.c,$^) -ldl -o $@
+# A bundle builds these against an older C library than the rest.
+PRELOAD_CC ?= $(CC)
+LINK_PRELOADED = @mkdir -p $(@D) && echo "LINK $@" && $(PRELOAD_CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
+    -fPIC -shared -fvisibility=hidden -fno-builtin -fno-lto -static-libgcc -pthread $(LDFLAGS) \
+    $(filter %.c,$^) $(call find_object,$(PRELOAD_CC)) -Wl,--no-as-needed -ldl -o $@
 PRELOAD_HEADERS := $(wildcard allocators/*.h harness/base/*.h harness/preload/*.h) $(FLAGS_STAMP)
+find_object = $(shell echo 'DLFO_STRUCT_HAS_EH_DBASE' | $(1) -D_GNU_SOURCE -include dlfcn.h -E -P - | tail -n 1 | \
+    grep -q DLFO && echo harness/preload/find_object.c)
 
-$(HELPERS)/witness.so: $(addprefix harness/preload/,witness.c testimony.c census.c heirs.c) $(PRELOAD_HEADERS)
+$(HELPERS)/witness.so $(HELPERS)/witness-musl.so: \
+    $(addprefix harness/preload/,witness.c testimony.c census.c heirs.c image.c) $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED)
 
-$(HELPERS)/tracker.so: $(addprefix harness/preload/,tracker.c sampler.c) $(PRELOAD_HEADERS)
+$(HELPERS)/tracker.so $(HELPERS)/tracker-musl.so: $(addprefix harness/preload/,tracker.c sampler.c) $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED) -fno-plt -fno-optimize-sibling-calls
 
-$(HELPERS)/recorder.so: harness/preload/recorder.c $(PRELOAD_HEADERS)
+$(HELPERS)/recorder.so $(HELPERS)/recorder-musl.so: harness/preload/recorder.c $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED)
 
 $(HELPERS)/tracker-%.so: allocators/%/tracker.c harness/preload/sampler.c $(PRELOAD_HEADERS)
@@ -86,6 +92,13 @@ $(HELPERS)/tracker-%.so: allocators/%/tracker.c harness/preload/sampler.c $(PREL
 
 TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
 PROGRAMS += $(addprefix $(HELPERS)/,launcher witness.so recorder.so tracker.so $(TRACKERS))
+
+ifneq ($(MUSL_CC),)
+MUSL_PRELOADS := $(addprefix $(HELPERS)/,witness-musl.so tracker-musl.so recorder-musl.so)
+$(MUSL_PRELOADS): private override PRELOAD_CC := $(MUSL_CC)
+$(MUSL_PRELOADS): private override CPPFLAGS :=
+PROGRAMS += $(MUSL_PRELOADS)
+endif
 
 # Without libdw, the sites of a leak are given as modules and offsets.
 SYMBOL_LIBS := $(shell $(PKG_CONFIG) --libs libdw 2>/dev/null)

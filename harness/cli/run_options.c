@@ -79,7 +79,7 @@ static bool check_memory_limit(int64_t bytes, struct error *err)
                      (int)bytes, (int)bytes);
 }
 
-static bool check_command(const struct run_settings *settings,
+static bool check_command(struct run_settings *settings,
                           const struct options *options, struct error *err)
 {
     if (settings->command && !(options->option_set & TAKES_PROGRAM))
@@ -105,7 +105,8 @@ static bool check_command(const struct run_settings *settings,
         return error_set(err, "--max-pause does not apply to a command, whose "
                               "pauses cannot be seen");
     return !settings->command ||
-           program_check(settings->command, settings->input, err);
+           program_check(settings->command, settings->input,
+                         &settings->program_is_on_musl, err);
 }
 
 bool run_options_apply(struct run_settings *settings, struct options *options,

@@ -32,6 +32,7 @@ struct run_settings {
     /* For the program runner: the program's command, and its streams. */
     const struct words *command;
     char *program_path, *input;
+    bool program_is_on_musl;
     char *libc_preload; /* For the system's malloc, once the program is known to
                            be linked to another. */
     struct program_steps steps;

@@ -6,14 +6,9 @@
 #include <unistd.h>
 
 #include "harness/base/record.h"
+#include "harness/preload/image.h"
 #include "harness/preload/preload.h"
 #include "harness/preload/testimony.h"
-
-#if UINTPTR_MAX > UINT32_MAX
-#define SYMBOL_INDEX ELF64_R_SYM
-#else
-#define SYMBOL_INDEX ELF32_R_SYM
-#endif
 
 enum {
     MALLOC,
@@ -115,31 +110,18 @@ static void *count_new_array(size_t size)
     return ((void *(*)(size_t))real[NEW_ARRAY])(size);
 }
 
-/* What the loader knows of one file. */
-struct image {
-    uintptr_t base, read_only_start, read_only_end;
-    uintptr_t dynamic[DT_JMPREL + 1];
-};
-
-/* glibc has added the base to these already, and musl has not. */
-static uintptr_t address_of(const struct image *image, int tag)
-{
-    return image->dynamic[tag] +
-           (image->dynamic[tag] < image->base ? image->base : 0);
-}
-
 /* Only calls that go through the table of jumps, or through a slot that is read
  * only by now. Any other slot is a variable that the program may change. */
 static void find_references(const struct image *image, int tag,
                             uintptr_t table_bytes, bool has_addends)
 {
-    const ElfW(Sym) *symbols = (const void *)address_of(image, DT_SYMTAB);
-    const char *strings = (const char *)address_of(image, DT_STRTAB);
+    const ElfW(Sym) *symbols = (const void *)image_address(image, DT_SYMTAB);
+    const char *strings = (const char *)image_address(image, DT_STRTAB);
     size_t entry_bytes = has_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
     for (uintptr_t at = 0;
          at < table_bytes && reference_count < MOST_REFERENCES;
          at += entry_bytes) {
-        const ElfW(Rel) *entry = (const void *)(address_of(image, tag) + at);
+        const ElfW(Rel) *entry = (const void *)(image_address(image, tag) + at);
         if (SYMBOL_INDEX(entry->r_info) == 0)
             continue;
         uintptr_t slot = image->base + entry->r_offset;
@@ -164,20 +146,7 @@ static int survey_file(struct dl_phdr_info *info, size_t info_bytes,
     (void)info_bytes;
     (void)unused;
     files_loaded = info->dlpi_adds;
-    struct image image = {info->dlpi_addr};
-    uintptr_t page_mask = ~((uintptr_t)sysconf(_SC_PAGESIZE) - 1);
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr;
-         segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
-        uintptr_t start = image.base + segment->p_vaddr;
-        if (segment->p_type == PT_GNU_RELRO) {
-            image.read_only_start = start & page_mask;
-            image.read_only_end = (start + segment->p_memsz) & page_mask;
-        }
-        for (const ElfW(Dyn) *entry = (const void *)start;
-             segment->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag > 0 && entry->d_tag <= DT_JMPREL)
-                image.dynamic[entry->d_tag] = entry->d_un.d_ptr;
-    }
+    struct image image = image_of(info);
     find_references(&image, DT_JMPREL, image.dynamic[DT_PLTRELSZ],
                     image.dynamic[DT_PLTREL] == DT_RELA);
     find_references(&image, DT_RELA, image.dynamic[DT_RELASZ], true);

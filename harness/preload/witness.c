@@ -7,7 +7,6 @@
  * process ends once it has answered.
  */
 #include <errno.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include "allocators/linked.h"
 #include "harness/preload/census.h"
 #include "harness/preload/heirs.h"
+#include "harness/preload/image.h"
 #include "harness/preload/preload.h"
 #include "harness/preload/testimony.h"
 
@@ -30,18 +30,13 @@ static const char *file_at(void *address)
 
 static const char *file_serving(const char *name)
 {
-    Dl_info info;
-    void *symbol = NULL;
-    if (!dladdr1(dlsym(RTLD_DEFAULT, name), &info, &symbol, RTLD_DL_SYMENT))
-        return NULL;
-    /* A program that is no PIE has a stub for each function whose address it
-     * takes. That, and gcbench's own hooks, lead to the first definition after
-     * this library. */
-    const char *hooks = getenv("GCBENCH_HOOKS");
-    bool is_stub = symbol && ((const ElfW(Sym) *)symbol)->st_shndx == SHN_UNDEF;
-    if (is_stub || (hooks && strcmp(hooks, info.dli_fname) == 0))
+    void *address = dlsym(RTLD_DEFAULT, name);
+    const char *file = file_at(address), *hooks = getenv("GCBENCH_HOOKS");
+    /* Both of these lead to the first definition after this library. */
+    if (file &&
+        (image_is_program_stub(address) || (hooks && strcmp(hooks, file) == 0)))
         return file_at(dlsym(RTLD_NEXT, name));
-    return info.dli_fname;
+    return file;
 }
 
 /* A failed lookup makes glibc allocate, and leaves an error for the program's
@@ -101,7 +96,7 @@ static void check_malloc(const char *expected, bool probing)
 {
     is_on_libc = strcmp(expected, "libc") == 0;
     const char *library =
-        is_on_libc ? file_serving("gnu_get_libc_version") : expected;
+        is_on_libc ? file_serving("__libc_start_main") : expected;
     const char *runtime = optional_file_serving("__cxa_throw");
     const char *file = file_serving("malloc");
     if (!library || !proof_same_file(file, library) ||

@@ -8,7 +8,7 @@
 /* Refuses a program that is missing, static or setuid, and an input that
  * cannot be read again for every fork. `input` may be NULL. */
 bool program_check(const struct words *command, const char *input,
-                   struct error *err);
+                   bool *is_on_musl, struct error *err);
 
 /* The file that execvp would run, or NULL. The caller frees it. */
 char *program_find(const char *name);

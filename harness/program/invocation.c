@@ -8,9 +8,18 @@
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 
-static void append_helper(char **preloads, const char *name)
+/* A gcbench that is itself built for musl has only the one set. */
+static void append_helper(char **preloads, const char *name,
+                          const struct run_settings *settings)
 {
-    char *helper = install_helper(name), *loadable = install_loadable(helper);
+    int stem_length = (int)(strlen(name) - strlen(".so"));
+    char *helper =
+        install_helper(brief_format("%.*s-musl.so", stem_length, name).text);
+    if (!settings->program_is_on_musl || access(helper, R_OK) != 0) {
+        free(helper);
+        helper = install_helper(name);
+    }
+    char *loadable = install_loadable(helper);
     text_append(preloads, ":", "%s", loadable);
     free(helper);
     free(loadable);
@@ -23,18 +32,20 @@ static void add_variables(struct words *argv, const struct allocator *allocator,
     const struct backend *backend = allocator->spec.known->backend;
     char *preloads = NULL, *library = NULL;
     if (hooks.library) {
-        append_helper(&preloads, hooks.library);
+        append_helper(&preloads, hooks.library, settings);
         words_add(argv, "env=GCBENCH_HOOKS=%s", preloads);
         words_add(argv, "env=" SHARED_FILE_VARIABLE "=/proc/%d/fd/%d",
                   (int)getpid(), hooks.shared_fd);
     }
-    append_helper(&preloads, "witness.so");
+    append_helper(&preloads, "witness.so", settings);
     if (allocator->preload) {
         library = install_loadable(allocator->record.library
                                        ? allocator->record.library
                                        : allocator->preload);
         text_append(&preloads, ":", "%s", library);
     }
+    if (allocator->companions)
+        text_append(&preloads, ":", "%s", allocator->companions);
     const char *libc = allocator->libc_preload ? allocator->libc_preload
                                                : settings->libc_preload;
     if (libc && !library && !backend->program)

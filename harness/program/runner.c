@@ -8,6 +8,7 @@
 #include "harness/program/leak_watch.h"
 #include "harness/program/tree.h"
 #include "harness/resolve/acceptance.h"
+#include "harness/resolve/install.h"
 #include "harness/resolve/probe.h"
 
 /* Refuses what a SPEC cannot do to a program that is not ours. */
@@ -34,7 +35,8 @@ static bool check_spec(const struct allocator *allocator, struct error *err)
 static bool check_hookable(const struct allocator *allocator, struct error *err)
 {
     const char *library = allocator->record.library;
-    if (!allocator->preload || allocator->spec.known->backend->collects ||
+    if (!allocator->preload || !library ||
+        allocator->spec.known->backend->collects ||
         program_holds_text(library, "malloc_usable_size") ||
         program_holds_text(library, "__libc_malloc"))
         return true;
@@ -46,6 +48,14 @@ static bool judge_probe(struct probe *probe, struct error *err)
 {
     const struct intake *intake = probe->intake;
     probe->outcome.wait_status = intake->command_status;
+    const char *output = probe->outcome.output;
+    if (strstr(output, "version `GLIBC_") ||
+        strstr(output, "Error relocating") ||
+        strstr(output, "Error loading shared library"))
+        return probe_refuse_with_output(
+            "the library is not built for the program's C library; install the "
+            "machine's own build of it, or give one as lib=",
+            probe, err);
     if (intake->refused)
         return probe_refuse_as_told(probe, err);
     bool exited = probe->outcome.end == PROCESS_ENDED &&
@@ -53,7 +63,7 @@ static bool judge_probe(struct probe *probe, struct error *err)
     if (exited && !intake->witnessed)
         return probe_refuse_with_output(
             "nothing can be preloaded into the command, "
-            "which may be for another libc or architecture",
+            "which may be for another libc or architecture than the allocator",
             probe, err);
     return true;
 }
@@ -76,6 +86,39 @@ static bool try_in_program(struct allocator *allocator,
     return ok;
 }
 
+/* A bundle's malloc may need the C++ library, or a newer glibc than the
+ * board's. */
+static bool try_for_board(struct allocator *allocator,
+                          const struct run_settings *settings)
+{
+    const struct spec *spec = &allocator->spec;
+    if (!allocator->bundled || !allocator->preload || spec->library)
+        return false;
+    struct error unused;
+    char *folder = install_loadable(allocator->bundled);
+    allocator->companions =
+        text_format("%s/libstdc++.so.6:%s/libgcc_s.so.1", folder, folder);
+    free(folder);
+    if (try_in_program(allocator, settings, &unused))
+        return true;
+
+    /* Without a path, the program's loader looks for the board's own. */
+    text_replace(&allocator->companions, NULL);
+    text_replace(&allocator->record.library, NULL);
+    text_replace(&allocator->record.version, NULL);
+    return try_in_program(allocator, settings, &unused);
+}
+
+/* What a worker said of the C library need not be true of the program's. */
+static void forget_libc(struct allocator *allocator)
+{
+    if (allocator->bundled && !allocator->preload &&
+        !allocator->spec.known->backend->program) {
+        text_replace(&allocator->record.library, NULL);
+        text_replace(&allocator->record.version, NULL);
+    }
+}
+
 static bool probe_program(struct allocator *allocator,
                           const struct run_settings *settings,
                           struct error *err)
@@ -83,8 +126,14 @@ static bool probe_program(struct allocator *allocator,
     if (!check_spec(allocator, err) ||
         (settings->is_hooked && !check_hookable(allocator, err)))
         return false;
+    if (settings->program_is_on_musl && settings->is_hooked &&
+        allocator->spec.known->backend->collects)
+        return error_set(
+            err, "a collector cannot be watched in a musl program; use exec");
+    forget_libc(allocator);
     struct error first_cause;
-    if (try_in_program(allocator, settings, &first_cause))
+    if (try_in_program(allocator, settings, &first_cause) ||
+        try_for_board(allocator, settings))
         return true;
     const struct program_support *support =
         allocator->spec.known->backend->program;

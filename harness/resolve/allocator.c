@@ -11,6 +11,7 @@ void allocator_free(struct allocator *allocator)
     free(allocator->declared.keys);
     free(allocator->misbehaviour);
     free(allocator->bundled);
+    free(allocator->companions);
     free(allocator->preload);
     free(allocator->prefix);
     free(allocator->family);

@@ -34,6 +34,8 @@ struct allocator {
     char *family;  /* As its own functions show; NULL if they do not. */
     char *libc_preload; /* As in struct run_settings, if the probe found that
                            out. */
+    char *companions;   /* A bundle's libraries that it needs, and the board
+                           lacks. */
     bool is_in_program; /* Linked statically into the user's. */
     struct words env;   /* Its settings, as variables. */
     struct relied_file *files; /* As they were when it was tried. */

@@ -141,6 +141,31 @@ static bool find_library(struct allocator *allocator,
     return probe_library(allocator, "", settings, err);
 }
 
+/* No worker can load a library that is built for the program's other libc, so
+ * only the program itself will prove it. */
+static bool take_on_trust(struct allocator *allocator, struct error *err)
+{
+    const struct spec *spec = &allocator->spec;
+    allocator->prefix = text_copy("");
+    if (spec->known->is_libc && !spec->library && spec->settings.count > 0)
+        return error_set(err, "musl's malloc has no settings; drop them");
+    if (spec->settings.count > 0)
+        words_add(&allocator->doubts,
+                  "its settings could not be checked in a musl program");
+    if (!spec->library) {
+        text_replace(&allocator->preload, spec->known->libraries[0]);
+        return true;
+    }
+    char *named = install_user_file(spec->library);
+    bool ok = check_elf(named, err);
+    if (ok) {
+        allocator->record.library = memory_checked(realpath(named, NULL));
+        allocator->preload = install_loadable(allocator->record.library);
+    }
+    free(named);
+    return ok;
+}
+
 static bool find(struct allocator *allocator,
                  const struct run_settings *settings, struct error *err)
 {
@@ -155,6 +180,9 @@ static bool find(struct allocator *allocator,
 static bool bind(struct allocator *allocator,
                  const struct run_settings *settings, struct error *err)
 {
+    if (settings->program_is_on_musl)
+        return take_on_trust(allocator, err) &&
+               environment_add_spec(&allocator->env, &allocator->spec, "", err);
     return find(allocator, settings, err) &&
            environment_add_spec(&allocator->env, &allocator->spec,
                                 allocator->prefix, err) &&

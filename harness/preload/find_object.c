@@ -1,0 +1,40 @@
+/* gcc's unwinder calls a function that glibc has had only since 2.35. This is
+ * linked in for any other C library. */
+#include <link.h>
+
+#include "harness/base/common.h"
+
+/* The start of glibc's struct dl_find_object, which is all that libgcc reads.
+ */
+struct found_object {
+    unsigned long long flags;
+    void *map_start, *map_end, *link_map, *eh_frame;
+};
+
+int find_object(void *address,
+                struct found_object *found) __asm__("_dl_find_object");
+
+static int look_in_file(struct dl_phdr_info *info, size_t info_bytes,
+                        void *context)
+{
+    (void)info_bytes;
+    struct found_object *found = context;
+    bool holds_address = false;
+    found->eh_frame = NULL;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD)
+            holds_address |=
+                (uintptr_t)found->map_start - start < segment->p_memsz;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            found->eh_frame = (void *)start;
+    }
+    return holds_address;
+}
+
+int find_object(void *address, struct found_object *found)
+{
+    found->map_start = address;
+    return dl_iterate_phdr(look_in_file, found) ? 0 : -1;
+}
