@@ -27,7 +27,7 @@ endif
 
 # Objects depend on this file, so that other flags never meet stale objects.
 FLAGS_STAMP := $(BUILD)/flags
-FLAGS_NOW := $(COMPILE) $(WORKER_FLAGS) $(LDFLAGS) $(DRIVER_SANITIZE)
+FLAGS_NOW := $(COMPILE) $(WORKER_FLAGS) $(LDFLAGS) $(DRIVER_SANITIZE) $(PRELOAD_CC)
 $(FLAGS_STAMP): FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' '$(subst ','\'',$(FLAGS_NOW))' >$@.new

@@ -29,33 +29,29 @@ install_tools() {
 }
 
 fetch_sysroot() {
-    local state options package
-    mkdir -p "$work"/apt/{lists/partial,cache,debs}
-    state=$(realpath "$work/apt")
-    options=(-qq -o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
-        -o "Dir::State::Lists=$state/lists" -o Dir::State::status=/dev/null
-        -o "Dir::Cache=$state/cache" -o APT::Sandbox::User=root)
-    apt-get "${options[@]}" update
-    package=$(apt-cache "${options[@]}" depends libmimalloc-dev | grep -o 'libmimalloc[0-9][0-9.]*' | head -n 1)
-    (cd "$state/debs" && apt-get "${options[@]}" download libc6 libgcc-s1 libstdc++6 libatomic1 \
-        "$(apt-cache "${options[@]}" depends libgcc-s1 | grep -o 'gcc-[0-9]*-base')" \
-        libgc1 libgc-dev libatomic-ops-dev libjemalloc2 "$package" libjansson4 libjansson-dev \
-        libgsl-dev "$(apt-cache "${options[@]}" depends libgsl-dev | grep -o 'libgsl[0-9][0-9]*' | head -n 1)" \
-        musl musl-dev)
-    rm -rf "$sysroot"
-    for package in "$state"/debs/*.deb; do
-        dpkg-deb -x "$package" "$sysroot"
-        dpkg-deb -W "$package" >>"$sysroot/packages.new"
-    done
-    mv "$sysroot/packages.new" "$sysroot/packages"
-    rm -rf "$state"
+    scripts/unpack.sh - "$arch" "$sysroot" libc6 libgcc-s1 libgcc-s1/gcc- libstdc++6 libatomic1 \
+        libgc1 libgc-dev libatomic-ops-dev libjemalloc2 libmimalloc-dev/libmimalloc \
+        libjansson4 libjansson-dev libgsl-dev 'libgsl-dev/libgsl[0-9]' musl musl-dev
+}
+
+# What is preloaded into the board's programs must load on the board's own glibc,
+# so it is built against Debian 11's, which is 2.31.
+preload_compiler() {
+    local old=$work/old-glibc
+    [[ -e $old/packages ]] || scripts/unpack.sh bullseye "$arch" "$old" libc6 libc6-dev linux-libc-dev >&2 || {
+        echo "Without Debian 11's libc6-dev, this bundle measures only programs on a glibc as new as this one." >&2
+        echo "$triplet-gcc"
+        return
+    }
+    echo "$triplet-gcc -nostdinc -isystem $("$triplet-gcc" -print-file-name=include)" \
+        "-isystem $old/usr/include/$triplet -isystem $old/usr/include --sysroot=$old -L$old/usr/lib/$triplet"
 }
 
 compile() {
     local libraries=$sysroot/usr/lib/$triplet
     sed "s,/usr/,$sysroot/usr/,g" "$sysroot"/usr/lib/*musl*/musl-gcc.specs >"$work/musl.specs"
     "${MAKE:-make}" --no-print-directory all BUILD="$work/build" CC="$triplet-gcc" \
-        MUSL_CC="$triplet-gcc -specs=$work/musl.specs" PKG_CONFIG=false \
+        MUSL_CC="$triplet-gcc -specs=$work/musl.specs" PKG_CONFIG=false PRELOAD_CC="$(preload_compiler)" \
         CPPFLAGS="-idirafter $sysroot/usr/include" LDFLAGS="-s -Wl,-rpath-link,$libraries" \
         DRIVER_LDFLAGS=-static HELPER_LDFLAGS=-static \
         DRIVER_LIBS="$libraries/libjansson.a $libraries/libgsl.a $libraries/libgslcblas.a" \

@@ -54,3 +54,27 @@ check_under_qemu() {
     holds r.json '[.cases[].allocator.library | split("/")[-1]] == ["libc.so.6", "worker-musl", "worker-malloc"]'
     refuses "not glibc's" --alloc=glibc:worker=b/worker/libexec/worker-malloc
 }
+
+@test "from the bundle, exec and soak measure a program on glibc 2.31, and exec one on musl" {
+    skip_if_sanitized
+    unshare -rm true || skip "no private mounts here"
+    arch=$(dpkg --print-architecture)
+    old=$ROOT/build/debian-11
+    [[ -e $old/packages ]] || "$ROOT/scripts/unpack.sh" bullseye "$arch" "$old" \
+        libc6 libgcc-s1 libstdc++6 libjemalloc2 mawk dash musl
+    cp -r "$old" root
+    unpack "$arch" root/gc
+    mkdir root/proc root/dev
+    musl-gcc -x c -o root/on-musl - <<<'int main(void) { return 0; }'
+    inside() {
+        unshare -rm sh -c 'mount --rbind /proc root/proc && mount --rbind /dev root/dev && exec chroot root "$@"' - /gc/gcbench "$@"
+    }
+    job=(/usr/bin/mawk 'BEGIN { for (i = 0; i < 100000; i++) a[i] = i "x" }')
+    inside exec --forks=1 --format=json -- "${job[@]}" >r.json
+    # The bundle's own mallocs need a newer glibc, so the board's jemalloc serves.
+    holds r.json '[.cases[] | .allocator.name, .status, .allocator.version] == ["system", "ok", null, "jemalloc", "ok", null]'
+    run -2 inside exec --alloc=mimalloc -- "${job[@]}"
+    contains "$output" "not built for the program's C library"
+    run -1 inside soak --alloc=system --duration=3s -- /usr/bin/mawk 'BEGIN { for (;;) if (++i % 300 == 0) a[i] = i "x" }'
+    inside exec --alloc=system --forks=1 -- /on-musl
+}
