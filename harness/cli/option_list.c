@@ -139,7 +139,8 @@ const struct option_row option_list[] = {
      "where to put it; default: ~/.cache/gcbench, or /data/local/tmp/gcbench",
      .for_host = true},
     {"board-link", OPTION_FLAG, TAKES_BOARD, AT(board_link)},
-    {"board-file", OPTION_FILES, TAKES_FORKS, AT(board_files), "FILE"},
+    {"board-file", OPTION_FILES, TAKES_FORKS | FOR_RECORD, AT(board_files),
+     "FILE"},
 
     {"format", OPTION_TEXT, TAKES_OUTPUTS, AT(format), "NAME", .for_host = true,
      .help = "of standard output"},

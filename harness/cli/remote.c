@@ -1,11 +1,14 @@
 #include "harness/cli/remote.h"
 
+#include <ctype.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "harness/cli/board_link.h"
 #include "harness/cli/command.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/progress.h"
+#include "harness/cli/trace_output.h"
 #include "harness/model/result_file.h"
 #include "harness/process/interrupt.h"
 #include "harness/remote/deploy.h"
@@ -18,6 +21,10 @@ struct remote {
     struct progress progress;
     struct result result; /* The latest that arrived whole. */
     bool expects_result;
+
+    struct trace_output trace; /* For record. */
+    FILE *trace_file;
+    bool has_trace;
 };
 
 static void take_result(struct remote *remote, const char *json)
@@ -43,6 +50,9 @@ static void on_line(void *context, char *line)
         if (remote->progress.enabled)
             progress_draw(&remote->progress,
                           line + strlen(BOARD_LINK_PROGRESS));
+    } else if (remote->trace_file && isdigit((unsigned char)*line)) {
+        fprintf(remote->trace_file, "%s\n", line);
+        remote->has_trace = true;
     } else if (!remote->expects_result) {
         puts(line);
     } else if (*line) {
@@ -113,6 +123,29 @@ static char *prepare(struct remote *remote, struct error *err)
     return script;
 }
 
+static bool open_outputs(struct remote *remote, struct error *err)
+{
+    if (!(remote->options->option_set & FOR_RECORD))
+        return outputs_open(&remote->outputs, remote->options, err);
+    if (!trace_output_open(&remote->trace, remote->options, err))
+        return false;
+    remote->trace_file = memory_checked(fdopen(dup(remote->trace.fd), "w"));
+    return true;
+}
+
+static bool close_trace(struct remote *remote, struct error *err)
+{
+    bool is_whole = !ferror(remote->trace_file);
+    is_whole &= fclose(remote->trace_file) == 0;
+    remote->trace_file = NULL;
+    if (!trace_output_close(&remote->trace, is_whole && remote->has_trace) ||
+        !is_whole)
+        return error_errno(err, "cannot write %s", remote->trace.name);
+    if (remote->has_trace)
+        trace_output_suggest_replay(&remote->trace);
+    return true;
+}
+
 static int conclude(struct remote *remote, int status, struct error *err)
 {
     enum { SHELL_CANNOT_RUN = 126, SHELL_NOT_FOUND = 127 };
@@ -120,6 +153,8 @@ static int conclude(struct remote *remote, int status, struct error *err)
     bool written = remote->result.format
                        ? outputs_write(&remote->outputs, &remote->result, err)
                        : outputs_flush_stdout(err);
+    if (remote->trace_file)
+        written &= close_trace(remote, err);
     if (status == SHELL_CANNOT_RUN || status == SHELL_NOT_FOUND) {
         error_set(err,
                   "the board (%s) cannot run the bundle; check its "
@@ -143,7 +178,7 @@ int remote_run(struct options *options, struct error *err)
                                          !text_equal(options->command, "list")};
     progress_init(&remote.progress, options->quiet);
     char *script = NULL;
-    if (outputs_open(&remote.outputs, options, err)) {
+    if (open_outputs(&remote, err)) {
         interrupt_defer();
         script = prepare(&remote, err);
     }
@@ -153,6 +188,9 @@ int remote_run(struct options *options, struct error *err)
                                               true, on_line, &remote),
                                 err)
                      : EXIT_USAGE;
+    if (remote.trace_file)
+        close_trace(&remote, &(struct error){""});
+    free(remote.trace.path);
     free(script);
     result_release(&remote.result);
     outputs_release(&remote.outputs);

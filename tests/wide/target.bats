@@ -52,6 +52,14 @@ check_round_trip() {
     [[ $(find "the board" -maxdepth 1 -name 'bundle-*' | wc -l) -eq 1 ]]
 }
 
+@test "ssh: record brings the board's trace home" {
+    on_board 0 record --target=ssh:board --output=t -- perl -e 'my @a = map { [$_] } 1 .. 1e4'
+    contains "$stderr" "gcbench --trace=t"
+    count=$(sed -n 's/^Recorded \([0-9,]*\) .*/\1/p' <<<"$stderr" | tr -d ,)
+    exits 0 --trace=t --alloc=system --forks=1 --output=r.json
+    holds r.json '.cases[0].forks[0].iterations[0].ops == $count and $count > 10000' --argjson count "$count"
+}
+
 nothing_runs_on_board() {
     ! pgrep -f "$PWD/the board/bundle"
 }

@@ -1,71 +1,36 @@
 /* gcbench record: saves a program's allocations as a trace. */
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "allocators/catalog.h"
 #include "harness/base/exit_status.h"
-#include "harness/base/whole_file.h"
+#include "harness/cli/board_link.h"
 #include "harness/cli/command.h"
+#include "harness/cli/trace_output.h"
 #include "harness/cli/workbench.h"
 #include "harness/process/interrupt.h"
 #include "harness/program/recording.h"
 
-/* A file takes the old one's place at the end. A pipe is written as it goes. */
-struct destination {
-    const char *name;
-    char *path; /* NULL for a pipe or a device. */
-    struct whole_file file;
-    int fd;
+struct watcher {
+    struct recording *recording;
+    struct progress link; /* On a board: it keeps the link to the host alive. */
 };
-
-static bool open_destination(struct destination *destination,
-                             const struct options *options, struct error *err)
-{
-    if (options->outputs.count != 1)
-        return error_set(err, "record needs one file for the trace: gcbench "
-                              "record --output=FILE -- COMMAND [ARG...]");
-    const char *name = options->outputs.items[0];
-    *destination = (struct destination){name, .fd = -1};
-    if (!outputs_check_not_input(name, options, err))
-        return false;
-    struct stat info;
-    if (stat(name, &info) == 0 && !S_ISREG(info.st_mode)) {
-        destination->fd = open(name, O_WRONLY | O_CLOEXEC);
-    } else {
-        destination->path = whole_file_follow_links(name);
-        if (whole_file_begin(&destination->file, destination->path)) {
-            destination->fd = fileno(destination->file.out);
-            whole_file_allow_signals(&destination->file);
-        }
-    }
-    return destination->fd >= 0 || error_errno(err, "cannot write %s", name);
-}
-
-static bool close_destination(struct destination *destination, bool keep)
-{
-    if (!destination->path)
-        return close(destination->fd) == 0;
-    if (keep)
-        return whole_file_commit(&destination->file, true);
-    whole_file_abandon(&destination->file);
-    return true;
-}
 
 static bool on_tick(void *context)
 {
-    struct recording *recording = context;
-    recording_drain(recording);
-    return !recording->writer.failure;
+    struct watcher *watcher = context;
+    recording_drain(watcher->recording);
+    if (progress_is_due(&watcher->link))
+        board_link_send_progress("recording");
+    return !watcher->recording->writer.failure;
 }
 
 /* The caller frees the intake. */
 static struct intake *run_program(struct workbench *bench,
                                   struct recording *recording)
 {
+    struct watcher watcher = {recording,
+                              {.enabled = bench->options->board_link}};
     struct measurement measurement = {
         bench->plan.benchmarks, bench->allocators.items[0], &bench->settings,
-        .on_tick = on_tick, .context = recording};
+        .on_tick = on_tick, .context = &watcher};
     bench->settings.ring_fd = recording->ring_fd;
     if (!bench->settings.timeout_ns)
         bench->settings.timeout_ns = (int64_t)MAX_EXACT_INTEGER;
@@ -81,17 +46,13 @@ static struct intake *run_program(struct workbench *bench,
 }
 
 static void print_summary(const struct recording *recording,
-                          const struct intake *intake, const char *name)
+                          const struct intake *intake)
 {
-    char *quoted = text_shell_quote(name);
-    fprintf(stderr,
-            "Recorded %s allocations of %s thread%s, in %s. To compare mallocs "
-            "on them:\n    gcbench --trace=%s\n",
+    fprintf(stderr, "Recorded %s allocations of %s thread%s, in %s.\n",
             units_count(recording->writer.allocations).text,
             units_count(recording->threads_seen).text,
             recording->threads_seen == 1 ? "" : "s",
-            units_bytes((double)recording->writer.written_bytes).text, quoted);
-    free(quoted);
+            units_bytes((double)recording->writer.written_bytes).text);
     if (recording->processes_seen > 1)
         fprintf(stderr,
                 "warning: %s processes allocated. Replay runs them as threads "
@@ -106,13 +67,14 @@ static void print_summary(const struct recording *recording,
                 text_blank_controls(strchr(intake->doubts.items[i], '=') + 1));
 }
 
-static int conclude(struct destination *destination,
+static int conclude(struct trace_output *destination,
                     const struct recording *recording,
-                    const struct intake *intake, struct error *err)
+                    const struct intake *intake, bool is_on_board,
+                    struct error *err)
 {
     const struct trace_writer *writer = &recording->writer;
     bool has_trace = writer->written_bytes > 0 && writer->allocations > 0;
-    if (!close_destination(destination, has_trace)) {
+    if (!trace_output_close(destination, has_trace)) {
         error_errno(err, "cannot write %s", destination->name);
         return EXIT_FAILED;
     }
@@ -124,7 +86,9 @@ static int conclude(struct destination *destination,
         return EXIT_FAILED;
     }
     if (has_trace)
-        print_summary(recording, intake, destination->name);
+        print_summary(recording, intake);
+    if (has_trace && !is_on_board)
+        trace_output_suggest_replay(destination);
     if (intake->fork.status != STATUS_OK &&
         intake->fork.status != STATUS_INTERRUPTED)
         error_set(err, "the program failed: %s: %s",
@@ -136,18 +100,19 @@ static int conclude(struct destination *destination,
     return *err->text ? EXIT_FAILED : EXIT_CLEAN;
 }
 
-static int record_to(struct destination *destination, struct workbench *bench,
+static int record_to(struct trace_output *destination, struct workbench *bench,
                      struct error *err)
 {
     struct recording recording;
     if (!recording_open(&recording, destination->fd, err)) {
-        close_destination(destination, false);
+        trace_output_close(destination, false);
         return EXIT_FAILED;
     }
     interrupt_defer();
     struct intake *intake = run_program(bench, &recording);
     recording_close(&recording);
-    int status = conclude(destination, &recording, intake, err);
+    int status = conclude(destination, &recording, intake,
+                          bench->options->board_link, err);
     intake_free(intake);
     return status;
 }
@@ -155,12 +120,12 @@ static int record_to(struct destination *destination, struct workbench *bench,
 static int record(struct options *options, struct error *err)
 {
     struct workbench bench;
-    struct destination destination = {0};
+    struct trace_output destination = {0};
     int status = EXIT_USAGE;
     words_add(&options->specs, "%s", catalog[0]->name);
     if (workbench_plan(&bench, options, err) &&
         workbench_open_allocators(&bench, false, err) &&
-        open_destination(&destination, options, err))
+        trace_output_open(&destination, options, err))
         status = record_to(&destination, &bench, err);
     free(destination.path);
     workbench_release(&bench);
@@ -169,7 +134,7 @@ static int record(struct options *options, struct error *err)
 
 const struct command command_record = {
     "record",
-    TAKES_BASICS | TAKES_PROGRAM | FOR_RECORD,
+    TAKES_BASICS | TAKES_BOARD | TAKES_PROGRAM | FOR_RECORD,
     " -- COMMAND [ARG...]",
     "save the allocations of a program of your own, as a trace that --trace "
     "replays",
