@@ -15,6 +15,7 @@ void charts_tradeoffs(struct gallery *gallery, const struct report *report);
 
 /* Across benchmarks. */
 void charts_sweeps(struct gallery *gallery, const struct report *report);
+void charts_boards(struct gallery *gallery, const struct report *report);
 void charts_scorecard(struct gallery *gallery, const struct report *report);
 
 /* What the judging commands found. */

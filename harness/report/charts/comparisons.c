@@ -1,6 +1,7 @@
 /* The ratios that gate and compare judged, and the noise under them. */
 #include <math.h>
 
+#include "harness/analysis/boards.h"
 #include "harness/report/charts/charts.h"
 #include "harness/report/views/phrases.h"
 
@@ -69,4 +70,23 @@ void charts_noise(struct gallery *gallery, const struct report *report)
         free(label);
     }
     gallery_add(gallery, &chart);
+}
+
+void charts_boards(struct gallery *gallery, const struct report *report)
+{
+    struct boards boards;
+    boards_init(&boards, report->analysis);
+    struct chart chart = {
+        text_copy("Over the first board"),
+        {"Lower is better", UNIT_RATIO, .reach = 1, .rule = 1}};
+    for (size_t i = 0; i < boards.count; i++) {
+        struct ratio ratio = boards.items[i].ratio;
+        struct chart_row *row = chart_add_row(
+            &chart, report->result->sources[i].file, view_ratio(ratio).text);
+        row->value = ratio.value;
+        row->low = ratio.low;
+        row->high = ratio.high;
+    }
+    gallery_add(gallery, &chart);
+    boards_release(&boards);
 }

@@ -166,6 +166,15 @@ void schema_write(FILE *out)
                   "geometric_mean, missing, tied, worst and worst_benchmark"));
     json_object_set_new(properties, "answers", answers_schema());
     json_object_set_new(properties, "curves", curves_schema());
+    static const char *const board[] = {"score", "ratio", "low", "high", NULL};
+    json_object_set_new(
+        properties, "boards",
+        json_pack(
+            "{ss so}", "type", "array", "items",
+            numbers_schema("a report of several files: one for each, or none "
+                           "if their work differs. ratio is over the first, "
+                           "and leaders are its best allocators",
+                           "source", board)));
     add_derived(definitions);
     json_object_set_new(schema, "$defs", definitions);
     report_dump_json(out, schema, JSON_INDENT(1));

@@ -36,6 +36,7 @@ void view_suite_finding(struct document *document, const struct report *report);
 void view_scorecard(struct document *document, const struct report *report);
 
 /* Several files, side by side. */
+void view_boards(struct document *document, const struct report *report);
 void view_sources(struct document *document, const struct report *report);
 
 /* The verdicts of compare and gate. */

@@ -83,7 +83,8 @@ void view_sources(struct document *document, const struct report *report)
               report->analysis->score, unit.factor);
     add_table(document, report, "Peak RSS (MiB)",
               metric_named("peak_rss_bytes"), 1.0 / MIB);
-    document_add(document, BLOCK_FINDING,
-                 "These are separate runs: each interval describes its own "
-                 "run, and no winner is named between files.");
+    document_add(document, BLOCK_TEXT,
+                 "These are separate runs. An interval covers the noise within "
+                 "them, and not a machine's drift from one to the next, so "
+                 "judge a change of code with gate.");
 }
