@@ -1,6 +1,6 @@
 # Tests, checks and benchmarks.
 
-.PHONY: test test-wide test-all test-programs test-sanitized fuzz fuzzers bench lint format
+.PHONY: test test-wide test-all test-board test-programs test-sanitized fuzz fuzzers bench lint format
 
 # All of the driver but its commands, for tests to link.
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/driver/harness/cli/%,$(DRIVER_OBJECTS))
@@ -49,6 +49,13 @@ test-wide: test-programs
 
 test-all: test
 	@tests/run.sh $(BUILD) wide
+
+# On Debian's 32-bit ARM kernel under qemu, with this little memory.
+BOARD_MB ?= 128 64
+test-board: all
+	@scripts/deps.sh test board
+	+@$(MAKE) --no-print-directory -s bundle ARCH=armhf
+	@tests/board/run.sh $(BUILD) $(BUILD)/gcbench-$(VERSION)-armhf.tar.gz $(BOARD_MB)
 
 # The same tests, on a driver built with ASan and UBSan. Workers stay plain,
 # since ASan replaces malloc; tests/wide/builds.bats sanitizes them apart.
