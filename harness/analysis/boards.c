@@ -158,9 +158,9 @@ static void find_leaders(struct words *leaders, struct work work,
     const struct benchmark_view *first = work.items[0];
     struct entrant *entrants = memory_new(first->case_count, sizeof *entrants);
     for (size_t i = 0; i < first->case_count; i++) {
-        entrants[i].samples = round_means(
-            work, &(struct words){&first->data[i]->allocator.label, 1},
-            analysis->cost);
+        char *label = first->data[i]->allocator.label;
+        entrants[i].samples =
+            round_means(work, &(struct words){&label, 1}, analysis->cost);
         /* Later rounds of a race were run because of how the earlier ones went.
          */
         if (first->data[i]->schedule != SCHEDULE_FIXED)

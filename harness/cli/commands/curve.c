@@ -3,6 +3,7 @@
 #include "harness/cli/workbench.h"
 
 #define TIME_FOR_A_COLLECTOR_NS (75 * SECOND_NS)
+#define TIME_FOR_A_RUNTIME_NS (4 * MINUTE_NS) /* Each fork must warm up. */
 enum { DEFAULT_ROUNDS = 10 };
 
 /* The native collectors, and the C library's malloc. */
@@ -22,12 +23,18 @@ static void choose_allocators(struct workbench *bench)
     }
 }
 
-static size_t count_collectors(const struct workbench *bench)
+/* 0 if there is no collector to size. */
+static int64_t default_time_ns(const struct workbench *bench)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < bench->allocators.count; i++)
-        count += survey_can_size(bench->allocators.items[i]);
-    return count;
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < bench->allocators.count; i++) {
+        const struct allocator *base = bench->allocators.items[i];
+        if (survey_can_size(base))
+            total_ns += base->spec.known->backend->runtime
+                            ? TIME_FOR_A_RUNTIME_NS
+                            : TIME_FOR_A_COLLECTOR_NS;
+    }
+    return total_ns;
 }
 
 static bool prepare(struct workbench *bench, struct error *err)
@@ -39,7 +46,7 @@ static bool prepare(struct workbench *bench, struct error *err)
         choose_allocators(bench);
     if (!workbench_open_allocators(bench, false, err))
         return false;
-    return count_collectors(bench) > 0 ||
+    return default_time_ns(bench) > 0 ||
            error_set(err, "curve needs a collector that takes heap=, and is "
                           "not given it; see gcbench list");
 }
@@ -59,9 +66,9 @@ static int curve(struct options *options, struct error *err)
                 options->forks == UNKNOWN ? DEFAULT_ROUNDS : options->forks,
         };
         if (survey.max_time_ns == UNKNOWN)
-            survey.max_time_ns =
-                TIME_FOR_A_COLLECTOR_NS * (int64_t)count_collectors(&bench) *
-                GREATER(survey.rounds, DEFAULT_ROUNDS) / DEFAULT_ROUNDS;
+            survey.max_time_ns = default_time_ns(&bench) *
+                                 GREATER(survey.rounds, DEFAULT_ROUNDS) /
+                                 DEFAULT_ROUNDS;
         curve_run(&survey);
         status = workbench_finish(&bench, err);
         allocators_release(&survey.opened);

@@ -52,7 +52,10 @@ static char *describe_size(const struct result *result,
     } else if (count > 1) {
         struct ranking ranking = ranking_of_cases(
             cases, count, metric_named("wall_ns"), result->confidence);
-        for (size_t i = 0, named = 0; i < count; i++)
+        bool all_tie = count > 2 && ranking.tied_count == count;
+        if (all_tie)
+            text = text_copy("those that run");
+        for (size_t i = 0, named = 0; !all_tie && i < count; i++)
             if (ranking.standings[i].tied)
                 text_append(&text,
                             ++named == ranking.tied_count ? " and " : ", ",
