@@ -7,6 +7,7 @@
 
 #include "harness/cli/board_link.h"
 #include "harness/cli/run_options.h"
+#include "harness/plan/sizing.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/suspend.h"
 #include "harness/program/score_option.h"
@@ -83,6 +84,21 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     return plan_build(&bench->plan, request, err);
 }
 
+/* With a malloc beside them the run has something to show, and so goes ahead.
+ */
+static bool check_room(const struct workbench *bench, struct error *err)
+{
+    for (size_t i = 0; i < bench->allocators.count; i++)
+        if (!bench->allocators.items[i]->spec.known->backend->collects)
+            return true;
+    for (size_t i = 0; i < bench->plan.benchmark_count; i++)
+        if (!sizing_check_collector_room(&bench->plan.benchmarks[i],
+                                         bench->options->plan.available_bytes,
+                                         err))
+            return false;
+    return true;
+}
+
 bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err)
 {
@@ -93,7 +109,8 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
     return plan_check_size(benchmarks * (double)specs->count, err) &&
            allocators_open(&bench->allocators, specs, &bench->settings,
                            with_reference, err) &&
-           plan_check_size(benchmarks * (double)bench->allocators.count, err);
+           plan_check_size(benchmarks * (double)bench->allocators.count, err) &&
+           check_room(bench, err);
 }
 
 static void save_if_due(struct workbench *bench)

@@ -9,6 +9,8 @@
  * its live data, and the rest of the system needs room too. */
 enum { AUTO_LIVE_DIVISOR = 16, FITTING_LIVE_DIVISOR = 4 };
 #define AUTO_LIVE_MAX_BYTES (256 * MIB)
+#define COLLECTOR_MULTIPLE                                                     \
+    1.4 /* About the least heap that has been seen to work. */
 #define MIN_LIVE_BYTES (64 * KIB)
 
 static const struct param threads_param = {
@@ -192,6 +194,29 @@ static uint64_t team_live_bytes(const struct benchmark *benchmark)
         &benchmark->config, benchmark->warmup + benchmark->iterations);
 }
 
+static struct brief fitting_live(const struct benchmark *benchmark,
+                                 uint64_t available_bytes)
+{
+    return units_exact_bytes(power_of_two_within(
+        available_bytes / FITTING_LIVE_DIVISOR / benchmark->threads));
+}
+
+bool sizing_check_collector_room(const struct benchmark *benchmark,
+                                 uint64_t available_bytes, struct error *err)
+{
+    double needed_bytes =
+        COLLECTOR_MULTIPLE * (double)benchmark->live_bytes + 2 * MIB;
+    return needed_bytes <= (double)available_bytes ||
+           error_set(
+               err,
+               "%s would keep %s alive, for which a collector needs about %s, "
+               "but only %s of memory is available; --live=%s would fit",
+               benchmark->name, units_bytes((double)benchmark->live_bytes).text,
+               units_bytes(needed_bytes).text,
+               units_bytes((double)available_bytes).text,
+               fitting_live(benchmark, available_bytes).text);
+}
+
 static bool check_limits(struct benchmark *benchmark,
                          const struct plan_request *request, struct error *err)
 {
@@ -217,10 +242,7 @@ static bool check_limits(struct benchmark *benchmark,
             "--live=%s would fit",
             workload->name, units_bytes(live_bytes).text,
             units_bytes((double)request->available_bytes).text,
-            units_exact_bytes(power_of_two_within(request->available_bytes /
-                                                  FITTING_LIVE_DIVISOR /
-                                                  benchmark->threads))
-                .text);
+            fitting_live(benchmark, request->available_bytes).text);
     benchmark->live_bytes = (uint64_t)live_bytes;
     return true;
 }

@@ -15,4 +15,9 @@ bool sizing_make_benchmark(struct benchmark *benchmark,
                            const struct plan_request *request,
                            struct error *err);
 
+/* For a run in which every allocator is a collector, which needs room beyond
+ * its live data. Refuses a benchmark that leaves none. */
+bool sizing_check_collector_room(const struct benchmark *benchmark,
+                                 uint64_t available_bytes, struct error *err);
+
 #endif

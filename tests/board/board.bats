@@ -54,6 +54,7 @@ on_board() {
 @test "bdwgc at depth 12 runs, or is refused with a size that does" {
     run --separate-stderr "$GCBENCH" --target=ssh:board --bundle="$BUNDLE" --alloc=bdwgc --max-depth=12 --forks=1 --output=r.json
     if [[ $status -eq 2 ]]; then
+        echo "# $stderr" >&3
         on_board 0 run --alloc=bdwgc "$(grep -o -- '--live=[0-9A-Za-z]*' <<<"$stderr")" --forks=1 --output=r.json
     fi
     holds r.json '.cases[0] | .status == "ok" and .summary.collections.mean > 0'

@@ -25,7 +25,9 @@ rm -rf "$root" "$folder"/key*
 mkdir -p "$root"/{bin,dev,etc/dropbear,lib,modules,proc,root/.ssh,sys,tmp}
 add_program "$(find "$packages" -name busybox -type f -path '*bin/*' -print -quit)" bin/busybox
 add_program "$packages/usr/sbin/dropbear" bin/dropbear
-add_program "$(find "$packages" -name libm.so.6 -print -quit)" lib/libm.so.6
+for library in libm.so.6 libdl.so.2 libpthread.so.0; do
+    add_program "$(find "$packages" -name $library -print -quit)" lib/$library
+done
 ln -s busybox "$root/bin/sh"
 find "$packages" -regextype posix-extended -regex '.*/(virtio(_ring|_mmio|_net)?|(net_)?failover)\.ko(\.xz)?' \
     -exec cp {} "$root/modules/" \;
@@ -34,8 +36,7 @@ cp tests/board/tar.sh "$root/bin/tar"
 
 "$triplet-gcc" -specs="$bundle_work/musl.specs" -O1 -funwind-tables -fno-builtin -D_GNU_SOURCE -I. -pthread \
     tests/programs/grower.c -o "$root/bin/grower"
-cp -L "$bundle_work"/sysroot/usr/lib/*musl*/libc.so "$root/lib/ld-musl-armhf.so.1" ||
-    cp -L "$bundle_work"/sysroot/lib/*musl*/libc.so "$root/lib/ld-musl-armhf.so.1"
+cp -L "$(find "$bundle_work/sysroot" -name 'ld-musl-armhf.so.1' -print -quit)" "$root/lib/"
 
 ssh-keygen -q -t ed25519 -N '' -f "$folder/key"
 cp "$folder/key.pub" "$root/root/.ssh/authorized_keys"
