@@ -11,6 +11,7 @@ enum { AUTO_LIVE_DIVISOR = 16, FITTING_LIVE_DIVISOR = 4 };
 #define AUTO_LIVE_MAX_BYTES (256 * MIB)
 #define COLLECTOR_MULTIPLE                                                     \
     1.4 /* About the least heap that has been seen to work. */
+#define PROCESS_BYTES (6 * MIB) /* A worker, and the driver beside it. */
 #define MIN_LIVE_BYTES (64 * KIB)
 
 static const struct param threads_param = {
@@ -205,7 +206,7 @@ bool sizing_check_collector_room(const struct benchmark *benchmark,
                                  uint64_t available_bytes, struct error *err)
 {
     double needed_bytes =
-        COLLECTOR_MULTIPLE * (double)benchmark->live_bytes + 2 * MIB;
+        COLLECTOR_MULTIPLE * (double)benchmark->live_bytes + PROCESS_BYTES;
     return needed_bytes <= (double)available_bytes ||
            error_set(
                err,

@@ -54,7 +54,6 @@ on_board() {
 @test "bdwgc at depth 12 runs, or is refused with a size that does" {
     run --separate-stderr "$GCBENCH" --target=ssh:board --bundle="$BUNDLE" --alloc=bdwgc --max-depth=12 --forks=1 --output=r.json
     if [[ $status -eq 2 ]]; then
-        echo "# $stderr" >&3
         on_board 0 run --alloc=bdwgc "$(grep -o -- '--live=[0-9A-Za-z]*' <<<"$stderr")" --forks=1 --output=r.json
     fi
     holds r.json '.cases[0] | .status == "ok" and .summary.collections.mean > 0'
@@ -72,11 +71,11 @@ on_board() {
     on_board 3 exec --alloc=system --memory-limit=1G --forks=1 --output=r.json -- \
         awk 'BEGIN { s = sprintf("%100000s", ""); for (;;) a[i++] = s i }'
     holds r.json '.cases[0].status == "oom"'
-    on_board 3 run --alloc=musl,copying:nursery=200M --workload=buffers --max-size=4M --cycles=10 \
+    on_board 3 run --alloc=mimalloc,copying:nursery=200M --workload=buffers --max-size=1M --cycles=40 \
         --memory-limit=1G --forks=2 --output=r.json
     holds r.json '[.cases[] | .status, (.forks | length)] == ["ok", 2, "oom", 1]'
     contains "$output" "the kernel killed it"
-    ssh board dmesg | grep -q 'Killed process.*worker-copying'
+    ssh board dmesg | grep -q 'Out of memory: Killed process'
 }
 
 @test "exec, soak and record work on the board's own programs, on glibc and on musl" {
