@@ -68,11 +68,12 @@ $(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 
-# A bundle builds these against an older C library than the rest.
+# A bundle builds these against an older C library than the rest. musl-gcc leaves
+# out the table by which a stack is unwound, unless it is asked for.
 PRELOAD_CC ?= $(CC)
 LINK_PRELOADED = @mkdir -p $(@D) && echo "LINK $@" && $(PRELOAD_CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
     -fPIC -shared -fvisibility=hidden -fno-builtin -fno-lto -static-libgcc -pthread $(LDFLAGS) \
-    $(filter %.c,$^) $(call find_object,$(PRELOAD_CC)) -Wl,--no-as-needed -ldl -o $@
+    $(filter %.c,$^) $(call find_object,$(PRELOAD_CC)) -Wl,--eh-frame-hdr,--no-as-needed -ldl -o $@
 PRELOAD_HEADERS := $(wildcard allocators/*.h harness/base/*.h harness/preload/*.h) $(FLAGS_STAMP)
 find_object = $(shell echo 'DLFO_STRUCT_HAS_EH_DBASE' | $(1) -D_GNU_SOURCE -include dlfcn.h -E -P - | tail -n 1 | \
     grep -q DLFO && echo harness/preload/find_object.c)

@@ -65,21 +65,28 @@ static bool check_operator_new(const char *library, const char *runtime)
 
 /* Another malloc in a shared library gives way to the C library, if that is
  * preloaded. The driver then starts again with it. */
-static void refuse_malloc(const char *file, const char *libc,
+static void refuse_malloc(const char *file, const char *library,
                           const char *runtime, bool probing)
 {
     const char *name = program_invocation_short_name;
     const char *slash = file ? strrchr(file, '/') : NULL;
     bool is_in_library = file && strcmp(file, program_invocation_name) != 0;
     const char *preloads = getenv("LD_PRELOAD");
-    if (is_in_library && preloads &&
-        strstr(preloads, slash ? slash + 1 : file)) {
+    bool is_libcs = proof_same_file(file, file_serving("__libc_start_main"));
+    if (is_libcs && !is_on_libc) {
+        /* musl says nothing of a preload that it cannot load. */
+        testimony_give("fail\tstatus=%s\tmessage=%s did not load %s, and was "
+                       "served by its C library; name the machine's own build "
+                       "of that allocator for %s, with lib=",
+                       probing ? "refused" : "invalid", name, library, file);
+    } else if (is_in_library && preloads &&
+               strstr(preloads, slash ? slash + 1 : file)) {
         testimony_give("fail\tstatus=invalid\tmessage=%s was served by %s, "
                        "which something put before the allocator in "
                        "LD_PRELOAD; leave that variable alone",
                        name, file);
     } else if (is_in_library && is_on_libc) {
-        testimony_give("hello\tlibc=%s%s%s", libc, runtime ? ":" : "",
+        testimony_give("hello\tlibc=%s%s%s", library, runtime ? ":" : "",
                        runtime ? runtime : "");
         if (!probing)
             _exit(1);

@@ -34,7 +34,7 @@ static bool maps_witness(pid_t pid)
     size_t capacity = 0, lines = 0;
     bool found = false;
     for (; !found && getline(&line, &capacity, maps) > 0; lines++)
-        found = strstr(line, "/witness.so");
+        found = strstr(line, "/witness.so") || strstr(line, "/witness-musl.so");
     free(line);
     fclose(maps);
     return found || lines == 0;
