@@ -36,13 +36,16 @@ static void close_sweep(struct words *specs, struct sweep *sweep)
     sweep->stems = (struct words){0};
 }
 
+/* A word this short, such as "g1" or "2x", is near too many names. */
+enum { SHORT_VALUE_LETTERS = 3 };
+
 /* A mistyped name counts too, so that it gets its suggestion. */
 static bool names_allocator(const char *word)
 {
     struct suggestion nearest = {word};
     for (size_t i = 0; catalog[i]; i++)
         suggest_offer(&nearest, catalog[i]->name);
-    bool is_mistyped = nearest.name && strlen(word) > strlen("jvm");
+    bool is_mistyped = nearest.name && strlen(word) > SHORT_VALUE_LETTERS;
     return catalog_find(word) || spec_name_is_path(word) ||
            strcasecmp(word, "all") == 0 || is_mistyped;
 }
