@@ -48,9 +48,11 @@ preload_compiler() {
 }
 
 compile() {
-    local libraries=$sysroot/usr/lib/$triplet
+    local libraries=$sysroot/usr/lib/$triplet libc
     # The package counts on /lib being /usr/lib. Without libc.so, libc.a would be linked.
-    find "$sysroot"/lib/ -path '*musl*/libc.so' -type f -exec cp -n {} "$sysroot"/usr/lib/*musl*/ \; 2>/dev/null || true
+    for libc in "$sysroot"/lib/*musl*/libc.so; do
+        [[ ! -f $libc ]] || cp -n "$libc" "$sysroot"/usr/lib/*musl*/
+    done
     sed "s,/usr/,$sysroot/usr/,g" "$sysroot"/usr/lib/*musl*/musl-gcc.specs >"$work/musl.specs"
     "${MAKE:-make}" --no-print-directory all BUILD="$work/build" CC="$triplet-gcc" \
         MUSL_CC="$triplet-gcc -specs=$work/musl.specs" PKG_CONFIG=false PRELOAD_CC="$(preload_compiler)" \

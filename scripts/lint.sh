@@ -12,7 +12,14 @@ clang-format --dry-run --Werror "${sources[@]}"
 shellcheck -x "${scripts[@]}"
 find allocators tests -name '*.java' -exec checkstyle -c scripts/checkstyle.xml {} +
 scripts/check-includes.sh
+
+# A backend's files are checked against its own header, and the rest against malloc's.
+tidy() {
+    local backend=${1%/*}/backend.h
+    [[ -f $backend ]] || backend=allocators/malloc/backend.h
+    clang-tidy --quiet "$1" -- "${@:2}" -DHEAP_BACKEND="\"$backend\""
+}
+export -f tidy
 printf '%s\n' "${sources[@]}" | grep '\.c$' |
-    xargs -P "$(nproc)" -I {} clang-tidy --quiet {} -- "$@" \
-        -DHEAP_BACKEND='"allocators/malloc/backend.h"' 2> >(grep -v 'warnings\? generated' >&2)
+    xargs -P "$(nproc)" -I {} bash -c 'tidy "$@"' tidy {} "$@" 2> >(grep -v 'warnings\? generated' >&2)
 echo "lint: ${#sources[@]} C files and ${#scripts[@]} scripts are clean"

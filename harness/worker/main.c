@@ -68,11 +68,10 @@ static void send_memory(struct teams *teams, const struct request *request)
 
 static void check_support(const struct request *request)
 {
-    const struct workload *workload = request->workload;
-    if (HEAP_PRECISE && workload->why_not_precise)
-        record_fail("unsupported",
-                    "%s is not for a precise collector, since %s",
-                    workload->name, workload->why_not_precise);
+    if (HEAP_PRECISE && request->workload->why_not_precise)
+        record_fail(
+            "unsupported", "%s is not for a precise collector, since %s",
+            request->workload->name, request->workload->why_not_precise);
     if (HEAP_ONE_THREAD && teams_thread_count(request) > 1)
         record_fail(
             "unsupported",

@@ -33,7 +33,7 @@ PORTED=--workload=classic,binary-trees,mutate,cache,churn,buffers
 }
 
 @test "gate leaves out what the baseline cannot run, and doubts what only the candidate cannot" {
-    both=(--workload=classic,fragment --live=128K --metric=rss --threshold=500% --output=r.json)
+    both=("--workload=classic,fragment" --live=128K --metric=rss --threshold=500% --output=r.json)
     exits 0 gate "${both[@]}" --baseline=copying --candidate=copying
     holds r.json '[.comparisons[].workload] == ["classic"]'
     exits 4 gate "${both[@]}" --baseline=bdwgc --candidate=copying

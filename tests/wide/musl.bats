@@ -3,7 +3,8 @@
 load ../cli/common
 
 setup_file() {
-    musl-gcc -g -D_GNU_SOURCE -I"$ROOT" -fno-builtin -pthread "$ROOT/tests/programs/grower.c" -o "$BATS_FILE_TMPDIR/grower"
+    musl-gcc -g -D_GNU_SOURCE -I"$ROOT" -fno-builtin -pthread -Wl,--eh-frame-hdr \
+        "$ROOT/tests/programs/grower.c" -o "$BATS_FILE_TMPDIR/grower"
 }
 
 @test "exec measures a musl program, PIE or not, on musl's malloc and on a library built for it" {
