@@ -67,19 +67,6 @@ MALLOCS=('--alloc=system,jemalloc,mimalloc' --forks=2)
     exits 0 exec "${MALLOCS[@]}" -- ./fixed
 }
 
-@test "bdwgc's settings reach Guile, and lower the collections that it counts" {
-    script='(let loop ((i 0)) (if (< i 300) (begin (iota 10000) (loop (+ i 1)))))
-        (display (assq-ref (gc-stats) (quote gc-times)) (current-error-port))'
-    exits 0 exec --alloc=bdwgc --forks=1 --show-output -- guile -c "$script"
-    plain=$stderr
-    exits 0 exec --alloc=bdwgc:initial-heap=64M --forks=1 --show-output -- guile -c "$script"
-    [[ ${stderr%%[!0-9]*} -lt ${plain%%[!0-9]*} ]]
-    refuses "change of code" exec --alloc=bdwgc:batch=1 -- guile -c 1
-    refuses "not linked to libgc" exec --alloc=bdwgc -- true
-    exits 0 tune --alloc=bdwgc --memory-limit=48M --max-time=3s --output=r.json -- guile -c "$script"
-    holds r.json 'any(.cases[]; .allocator.settings["initial-heap"]) and all(.cases[]; .allocator.settings.batch == null)'
-}
-
 @test "gate takes a command" {
     exits 1 gate --baseline=system --candidate="$MOCKS/doubling.so" --metric=rss -- perl -e 'my @a = map { "x" x 100 } 1 .. 50000'
 }

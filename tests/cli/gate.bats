@@ -80,13 +80,6 @@ EOF
     contains "$output" "Threshold"
 }
 
-@test "--calibrate lists each threshold once, in order, the given one among them" {
-    exits 0 gate --baseline=system --calibrate "${SMALL[@]}" --threshold=3% --output=own.json
-    holds own.json '[.estimates[].threshold * 100 | round] == [1, 2, 3, 5, 10, 20]'
-    exits 0 gate --baseline=system --calibrate "${SMALL[@]}" --threshold=10% --output=usual.json
-    holds usual.json '[.estimates[].threshold * 100 | round] == [1, 2, 5, 10, 20]'
-}
-
 @test "a workload's flag leaves the suite's other sizes small" {
     exits 4 gate --baseline=system --candidate=system --idle=0 --max-depth=6 --max-time=1ms --output=r.json
     holds r.json 'first(.cases[] | select(.workload == "burst")).chosen.live == "2M" and all(.cases[]; .workload != "classic" or .params["max-depth"] == 6)'

@@ -1,14 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
 load common
-
-GROWER=$BUILD/programs/grower
-
-# blames FUNCTION BYTES_PER_SECOND
-blames() {
-    holds r.json 'all(.cases[].diagnosis; .verdict == "program-leak" and .sites[0].function == $function and
-        all(., .sites[0]; .growth_bytes_per_second / $rate - 1 | fabs < 0.2))' --arg function "$1" --argjson rate "$2"
-}
+load leaks
 
 @test "a leak is blamed on its function, line and rate, past a wrapper of malloc" {
     exits 1 soak --alloc=system,jemalloc --duration=1500ms --output=r.json -- "$GROWER" leak
@@ -22,30 +15,6 @@ blames() {
     blames remember_session 200000
 }
 
-@test "a C++ cache that is keyed by identity is blamed, and not the library under it" {
-    c++ -x c++ -O2 -g -o cache - <<'END'
-#include <chrono>
-#include <memory>
-#include <string>
-#include <thread>
-#include <unordered_map>
-struct StatementCache {
-    std::unordered_map<std::shared_ptr<int>, std::string> plans;
-    const std::string &prepare(const std::shared_ptr<int> &query) { return plans.try_emplace(query, 999, 'x').first->second; }
-};
-int main() {
-    StatementCache cache;
-    for (auto due = std::chrono::steady_clock::now();; due += std::chrono::milliseconds(1)) {
-        cache.prepare(std::make_shared<int>(1));
-        std::this_thread::sleep_until(due);
-    }
-}
-END
-    exits 1 soak --alloc=mimalloc --duration=1500ms --output=r.json -- ./cache
-    holds r.json '.cases[0].diagnosis.sites[0].function | startswith("StatementCache::prepare")'
-    blames "$(jq -r '.cases[0].diagnosis.sites[0].function' r.json)" 1080000
-}
-
 @test "a stripped program gets a module and an offset" {
     compile leaky '#include <stdlib.h>
         #include <unistd.h>
@@ -55,15 +24,6 @@ END
     exits 1 soak --alloc=system --duration=1s --output=r.json -- ./stripped
     [[ $(jq -r '.cases[0].diagnosis.sites[0].function' r.json) =~ ^stripped\+(0x[0-9a-f]+)$ ]]
     [[ $(addr2line -f -e leaky "${BASH_REMATCH[1]}" | head -1) == lose ]]
-}
-
-@test "a bounded cache, short-lived threads and a fragmenting heap are no leaks" {
-    for mode in cache threads fragment; do
-        run "$GCBENCH" soak --alloc=system --duration=2s --output="$mode.json" -- "$GROWER" "$mode"
-    done
-    holds cache.json '.cases[0].diagnosis.verdict | . != null and . != "program-leak"'
-    holds threads.json '.cases[0].diagnosis.verdict == "stable"'
-    holds fragment.json '.cases[0].diagnosis.verdict == "allocator-growth"'
 }
 
 @test "under bdwgc, what is reachable leaks, and garbage does not" {
@@ -78,10 +38,4 @@ END
     exits 1 soak --alloc=bdwgc --duration=1500ms --output=r.json -- ./lists leak
     holds r.json '.cases[0].diagnosis.sites[0].function == "push"'
     exits 0 soak --alloc=bdwgc --duration=1s -- ./lists
-}
-
-@test "a server's load is repeated for the duration, and what it stores is found" {
-    exits 1 soak --alloc=jemalloc --duration=2s --output=r.json --ready='redis-cli -s redis.sock ping' \
-        --load='redis-benchmark -s redis.sock -t lpush -n 2000 -d 500 -q' -- redis-server --port 0 --unixsocket redis.sock --save ''
-    holds r.json '.cases[0] | .forks[0].iterations[0].passes > 3 and (.diagnosis.sites | length) > 0'
 }

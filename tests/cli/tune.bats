@@ -2,18 +2,6 @@
 # shellcheck disable=SC2154,SC2016
 load common
 
-@test "the recommendation is confirmed on fresh forks, and keeps to the budget" {
-    exits 0 tune --alloc=bdwgc:as=mine --preset=0xbench --memory-limit=16MB --max-time=8s --output=r.json
-    spec=$(jq -r .recommendation.spec r.json)
-    contains "$output" "--alloc=$spec"
-    holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
-        (.spec | IN($c[].allocator.label)) and ($c[0].forks | length) >= 4 and
-        (.speedup == null or ((.speedup | log) - ([$c[].forks | map(.iterations[0].wall_ns | log) |
-            add / length] | .[1] - .[0]) | fabs) < 1e-9)'
-    holds r.json 'any(.cases[]; .allocator.settings.heap and .allocator.settings.batch)'
-    exits 0 --alloc="$spec" --preset=0xbench --memory-limit=16MB --forks=5
-}
-
 @test "a budget that nothing fits exits 1, and names one that does" {
     exits 1 tune --alloc=system --live=2M --memory-limit=1M --max-time=10s --output=r.json
     [[ $output =~ --memory-limit=([0-9]+[KM]) ]]
@@ -66,10 +54,4 @@ load common
     [[ $output != *"change of code"*GC_s*_m* ]]
     run bash -c "$(jq -r '[.recommendation.steps[] | select(.kind == "env").text] | join(" ")' r.json) guile -c '(display 42)'"
     [[ $status -eq 0 && $output == 42 ]]
-}
-
-@test "a heap that one pass would not fill still keeps to the budget in a long run" {
-    exits 0 tune --alloc=bdwgc --live=1M --memory-limit=40M --max-time=3s --output=r.json
-    holds r.json 'any(.cases[]; .stage == "steady" and .summary.collections.mean > 0)'
-    exits 0 --alloc="$(jq -r .recommendation.spec r.json)" --live=1M --iterations=20 --forks=1 --memory-limit=40M
 }

@@ -77,16 +77,6 @@ workloads() {
     holds r.json '[.cases[].summary | .moves.mean, .moved_bytes.mean / 1024] == [6, 48, 4, 24]'
 }
 
-@test "the scorecard shows a failed case, and gives its allocator no mean" {
-    exits 3 --workload=all --live=1M --idle=0 --forks=2 --output=r.json \
-        --alloc=system,mimalloc,bdwgc:heap=1.5M:as=small,pool
-    [[ $output == "Over the suite"*Scorecard*oom*missing* ]]
-    [[ $(grep -v '^    gcbench ' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -le 80 ]] # A command stays whole.
-    holds r.json '.scorecard.time[2] | .geometric_mean == null and .missing > 0'
-    holds r.json '([.cases[] | select(.allocator.label == "system").relative.ratio | log] | add / length | exp) /
-        .scorecard.time[0].geometric_mean - 1 | fabs < 1e-9'
-}
-
 @test "nobody wins the suite by being the only one to finish it" {
     exits 3 --workload=classic,churn --live=1M --forks=2 --alloc=system,"$MOCKS/crashing.so",pool
     contains "$output" "fewer than two finished it"

@@ -51,3 +51,58 @@ load ../cli/common
     is_gone "$(<pid)"
     contains "$stderr" "next to no work"
 }
+
+@test "the recommendation is confirmed on fresh forks, and keeps to the budget" {
+    exits 0 tune --alloc=bdwgc:as=mine --preset=0xbench --memory-limit=16MB --max-time=8s --output=r.json
+    spec=$(jq -r .recommendation.spec r.json)
+    contains "$output" "--alloc=$spec"
+    holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
+        (.spec | IN($c[].allocator.label)) and ($c[0].forks | length) >= 4 and
+        (.speedup == null or ((.speedup | log) - ([$c[].forks | map(.iterations[0].wall_ns | log) |
+            add / length] | .[1] - .[0]) | fabs) < 1e-9)'
+    holds r.json 'any(.cases[]; .allocator.settings.heap and .allocator.settings.batch)'
+    exits 0 --alloc="$spec" --preset=0xbench --memory-limit=16MB --forks=5
+}
+
+@test "a heap that one pass would not fill still keeps to the budget in a long run" {
+    exits 0 tune --alloc=bdwgc --live=1M --memory-limit=40M --max-time=3s --output=r.json
+    holds r.json 'any(.cases[]; .stage == "steady" and .summary.collections.mean > 0)'
+    exits 0 --alloc="$(jq -r .recommendation.spec r.json)" --live=1M --iterations=20 --forks=1 --memory-limit=40M
+}
+
+@test "--calibrate lists each threshold once, in order, the given one among them" {
+    exits 0 gate --baseline=system --calibrate --workload=classic --live=1M --threshold=3% --output=own.json
+    holds own.json '[.estimates[].threshold * 100 | round] == [1, 2, 3, 5, 10, 20]'
+    exits 0 gate --baseline=system --calibrate --workload=classic --live=1M --threshold=10% --output=usual.json
+    holds usual.json '[.estimates[].threshold * 100 | round] == [1, 2, 5, 10, 20]'
+}
+
+@test "bdwgc's settings reach Guile, and lower the collections that it counts" {
+    script='(let loop ((i 0)) (if (< i 300) (begin (iota 10000) (loop (+ i 1)))))
+        (display (assq-ref (gc-stats) (quote gc-times)) (current-error-port))'
+    exits 0 exec --alloc=bdwgc --forks=1 --show-output -- guile -c "$script"
+    plain=$stderr
+    exits 0 exec --alloc=bdwgc:initial-heap=64M --forks=1 --show-output -- guile -c "$script"
+    [[ ${stderr%%[!0-9]*} -lt ${plain%%[!0-9]*} ]]
+    refuses "change of code" exec --alloc=bdwgc:batch=1 -- guile -c 1
+    refuses "not linked to libgc" exec --alloc=bdwgc -- true
+    exits 0 tune --alloc=bdwgc --memory-limit=48M --max-time=3s --output=r.json -- guile -c "$script"
+    holds r.json 'any(.cases[]; .allocator.settings["initial-heap"]) and all(.cases[]; .allocator.settings.batch == null)'
+}
+
+@test "the scorecard shows a failed case, and gives its allocator no mean" {
+    exits 3 --workload=all --live=1M --idle=0 --forks=2 --output=r.json \
+        --alloc=system,mimalloc,bdwgc:heap=1.5M:as=small,pool
+    [[ $output == "Over the suite"*Scorecard*oom*missing* ]]
+    [[ $(grep -v '^    gcbench ' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -le 80 ]] # A command stays whole.
+    holds r.json '.scorecard.time[2] | .geometric_mean == null and .missing > 0'
+    holds r.json '([.cases[] | select(.allocator.label == "system").relative.ratio | log] | add / length | exp) /
+        .scorecard.time[0].geometric_mean - 1 | fabs < 1e-9'
+}
+
+@test "soak and tune work on copying" {
+    exits 1 soak --workload=cache --key=identity --live=256K --rows=64 --alloc=copying --duration=1s --output=r.json
+    holds r.json '.cases[0] | .diagnosis.holder == "statement cache" and (.forks[0].vitals[-1] | .reachable_bytes > .live_bytes)'
+    exits 0 tune --live=512K --alloc=copying --memory-limit=12M --max-time=3s --output=r.json
+    holds r.json '.recommendation.peak_rss_bytes <= 12 * 1048576 and any(.cases[]; .allocator.settings.nursery)'
+}
