@@ -3,7 +3,6 @@
 load ../cli/common
 
 setup_file() {
-    skip_if_sanitized
     BUNDLE=$(bundle "$(dpkg --print-architecture)")
     export BUNDLE ART_CLASSES=$BATS_FILE_TMPDIR/classes
     javac -d "$ART_CLASSES" "$ROOT/tests/mocks/art/dalvik/system/VMDebug.java"

@@ -31,8 +31,9 @@ teardown_file() {
     validate_results
 }
 
+# on_board STATUS ARGUMENT... puts its options second: after a command, and before any --.
 on_board() {
-    exits "$1" "${@:2}" --bundle="$BUNDLE" --target-dir="$PWD/the board"
+    exits "$1" "$2" --bundle="$BUNDLE" --target-dir="$PWD/the board" "${@:3}"
 }
 
 check_round_trip() {
