@@ -8,9 +8,12 @@
 
 #define SMALLEST_LIVE "256K"
 
-/* On the reference. The slowest allocators take ten times as long. */
-#define LONGEST_PASS_NS SECOND_NS
-enum { MEMORY_MULTIPLE = 3 };
+/* On the reference. A round of a bundle's allocators can take sixty times as
+ * long, and a race needs several rounds. */
+#define LONGEST_PASS_NS (0.25 * (double)SECOND_NS)
+/* A collector left to itself takes nearly three times the live data, and the
+ * driver and the page cache need room too. */
+enum { MEMORY_MULTIPLE = 4 };
 
 static bool plan_with(struct plan *plan, const struct plan_request *request,
                       const char *axis, const char *value)
@@ -67,7 +70,7 @@ static const char *misfit(const struct plan_request *request,
             request->available_bytes)
         cause = "memory";
     else if (ns_per_byte * (double)plan.benchmarks->live_bytes >
-             (double)LONGEST_PASS_NS)
+             LONGEST_PASS_NS)
         cause = "speed";
     plan_release(&plan);
     return cause;
