@@ -18,6 +18,12 @@ load common
     holds r.json 'all(.warnings[]; .code != "max-time")'
 }
 
+@test "a default that may only have lacked time for its long fork is not said to break a limit" {
+    jq '.recommendation += {baseline: "bdwgc", low: 0.9}' "$ROOT/tests/data/result-v1-tune.json" >r.json
+    exits 0 report r.json
+    contains "${output//$'\n'/ }" "bdwgc itself was not shown to keep to the limits"
+}
+
 @test "a pause limit rules the collector out, and leaves a malloc" {
     exits 0 tune --alloc=bdwgc,mimalloc --live=1M --max-pause=1us --memory-limit=64M --max-time=2s --output=r.json
     holds r.json '.recommendation | (.spec | startswith("mimalloc")) and (.steps[0].text | startswith("LD_PRELOAD="))'

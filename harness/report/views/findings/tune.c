@@ -173,7 +173,7 @@ static void add_recommendation(struct document *document,
         : speedup.low > 1
             ? text_format("%s times as %s as %s", view_ratio(speedup).text,
                           is_scored ? "good" : "fast", recommendation->baseline)
-            : text_format("%s itself does not keep to the limits",
+            : text_format("%s itself was not shown to keep to the limits",
                           recommendation->baseline);
     document_add(document, BLOCK_FINDING, "Recommended: %s, in at most %s; %s.",
                  recommendation->spec,
