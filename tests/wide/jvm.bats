@@ -91,11 +91,11 @@ pauses_in() {
 
 @test "tune prints JVM flags that work, and gate judges one JDK against another" {
     skip_if_sanitized
-    exits 0 tune --alloc=jvm:gc=serial --live=1M --memory-limit=90M --mode=ss --max-time=12s --output=r.json
+    exits 0 tune --alloc=jvm:gc=serial --live=1M --memory-limit=90M --max-time=40s --output=r.json
     read -ra flags < <(jq -r '.recommendation.steps[] | select(.kind == "flags").text' r.json)
     [[ ${flags[*]} == "-XX:+UseSerialGC -Xms"* ]]
     java "${flags[@]}" -version
     home=$(dirname "$(dirname "$(realpath "$(command -v java)")")")
     exits 1 gate --baseline=jvm:gc=serial:heap=8M --candidate="jvm:gc=serial:heap=200M:java=$home" \
-        --workload=classic --live=1M --mode=ss --metric=rss --fail-fast
+        --workload=classic --live=1M --metric=rss --fail-fast
 }
