@@ -1,5 +1,6 @@
 #include "harness/preload/image.h"
 
+#include <string.h>
 #include <unistd.h>
 
 struct image image_of(const struct dl_phdr_info *info)
@@ -28,9 +29,29 @@ uintptr_t image_address(const struct image *image, int tag)
            (image->dynamic[tag] < image->base ? image->base : 0);
 }
 
+/* A function that the program calls in a library: by its name, or by the
+ * address of its stub. */
+struct import {
+    const char *name;
+    const void *stub;
+};
+
+static bool is_import(const struct image *image, const ElfW(Sym) * symbol,
+                      const struct import *wanted)
+{
+    if (symbol->st_shndx != SHN_UNDEF)
+        return false;
+    if (!wanted->name)
+        return symbol->st_value != 0 &&
+               image->base + symbol->st_value == (uintptr_t)wanted->stub;
+    const char *strings = (const char *)image_address(image, DT_STRTAB);
+    return ELF32_ST_BIND(symbol->st_info) != STB_WEAK &&
+           strcmp(strings + symbol->st_name, wanted->name) == 0;
+}
+
 /* The program comes first, so this always ends the walk. */
-static int find_stub(struct dl_phdr_info *info, size_t info_bytes,
-                     void *address)
+static int find_import(struct dl_phdr_info *info, size_t info_bytes,
+                       void *wanted)
 {
     (void)info_bytes;
     struct image image = image_of(info);
@@ -41,9 +62,7 @@ static int find_stub(struct dl_phdr_info *info, size_t info_bytes,
     for (uintptr_t at = 0; at < image.dynamic[DT_PLTRELSZ]; at += entry_bytes) {
         const ElfW(Rel) *entry =
             (const void *)(image_address(&image, DT_JMPREL) + at);
-        const ElfW(Sym) *symbol = &symbols[SYMBOL_INDEX(entry->r_info)];
-        if (symbol->st_shndx == SHN_UNDEF && symbol->st_value != 0 &&
-            image.base + symbol->st_value == (uintptr_t)address)
+        if (is_import(&image, &symbols[SYMBOL_INDEX(entry->r_info)], wanted))
             return 1;
     }
     return -1;
@@ -51,5 +70,10 @@ static int find_stub(struct dl_phdr_info *info, size_t info_bytes,
 
 bool image_is_program_stub(const void *address)
 {
-    return dl_iterate_phdr(find_stub, (void *)address) > 0;
+    return dl_iterate_phdr(find_import, &(struct import){.stub = address}) > 0;
+}
+
+bool image_program_needs(const char *function)
+{
+    return dl_iterate_phdr(find_import, &(struct import){.name = function}) > 0;
 }

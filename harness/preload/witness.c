@@ -63,6 +63,26 @@ static bool check_operator_new(const char *library, const char *runtime)
     return false;
 }
 
+/* mallocx is jemalloc's own, so preloading another malloc does not replace it.
+ */
+static void check_direct_calls(const char *library)
+{
+    if (!image_program_needs("mallocx"))
+        return;
+    const char *file = optional_file_serving("mallocx");
+    if (file && !proof_same_file(file, library))
+        testimony_give(
+            "doubt\tcode=mixed-mallocs\tmessage=%s calls mallocx in %s, so on "
+            "any other malloc it mixes two allocators, and may crash; to "
+            "compare them, build it with the system's",
+            program_invocation_short_name, file);
+    else if (getenv("GCBENCH_HOOKS"))
+        testimony_give("doubt\tcode=unseen-calls\tmessage=%s calls mallocx, "
+                       "and what it allocates that way is not seen; to see it "
+                       "all, build it with the system's malloc",
+                       program_invocation_short_name);
+}
+
 /* Another malloc in a shared library gives way to the C library, if that is
  * preloaded. The driver then starts again with it. */
 static void refuse_malloc(const char *file, const char *library,
@@ -112,6 +132,7 @@ static void check_malloc(const char *expected, bool probing)
         return;
     }
     testimony_give("witness");
+    check_direct_calls(library);
     bool has_plain_new = check_operator_new(library, runtime);
     if (getenv("GCBENCH_CENSUS"))
         census_start(has_plain_new);

@@ -31,6 +31,19 @@ has_warning() {
     done
 }
 
+@test "a program that needs jemalloc's own calls gets a warning on another malloc" {
+    local body='void *mallocx(unsigned long, int); void dallocx(void *, int);
+        int main(void) { if (mallocx) dallocx(mallocx(8, 0), 0); }'
+    compile tied "$body" -l:libjemalloc.so.2
+    compile loose $'#pragma weak mallocx\n'"$body" -l:libjemalloc.so.2
+    exits 0 exec --alloc=mimalloc --forks=1 -- ./tied
+    contains "$stderr" "tied calls mallocx in"
+    exits 0 exec --alloc=jemalloc --forks=1 -- ./tied
+    [[ $stderr != *mallocx* ]]
+    exits 0 exec --alloc=mimalloc --forks=1 -- ./loose
+    [[ $stderr != *mallocx* ]]
+}
+
 @test "work that a script takes away from the allocator is never measured under its name" {
     compile app "$APP" -fno-builtin
     compile static '#include <time.h>
