@@ -35,6 +35,7 @@ struct run_settings {
     bool program_is_on_musl;
     char *libc_preload; /* For the system's malloc, once the program is known to
                            be linked to another. */
+    bool keeps_linked_malloc; /* Nothing is compared, so none is replaced. */
     struct program_steps steps;
     const struct score *scores;
     size_t score_count;

@@ -2,8 +2,9 @@
  * Preloaded into the user's program and all that it starts, ahead of the
  * allocator. Before main, it proves which library serves that process.
  *
- * GCBENCH_EXPECT is "libc", a library's path, a collector's backend, or
- * "itself" for a program that holds its collector. With GCBENCH_PROBE set, the
+ * GCBENCH_EXPECT is "libc", "linked" for whichever malloc the program is linked
+ * to, a library's path, a collector's backend, or "itself" for a program that
+ * holds its collector. With GCBENCH_PROBE set, the
  * process ends once it has answered.
  */
 #include <errno.h>
@@ -121,9 +122,13 @@ static void refuse_malloc(const char *file, const char *library,
 
 static void check_malloc(const char *expected, bool probing)
 {
-    is_on_libc = strcmp(expected, "libc") == 0;
-    const char *library =
-        is_on_libc ? file_serving("__libc_start_main") : expected;
+    const char *library = expected;
+    bool is_any_linked = strcmp(expected, "linked") == 0;
+    is_on_libc = is_any_linked || strcmp(expected, "libc") == 0;
+    if (is_any_linked)
+        library = file_at(dlsym(RTLD_NEXT, "malloc"));
+    else if (is_on_libc)
+        library = file_serving("__libc_start_main");
     const char *runtime = optional_file_serving("__cxa_throw");
     const char *file = file_serving("malloc");
     if (!library || !proof_same_file(file, library) ||

@@ -56,6 +56,8 @@ static void add_variables(struct words *argv, const struct allocator *allocator,
         words_add(&variables, "GCBENCH_EXPECT=%s",
                   allocator->is_in_program ? "itself" : backend->name);
         backend->program->add_variables(&variables, &allocator->spec.settings);
+    } else if (settings->keeps_linked_malloc) {
+        words_add(&variables, "GCBENCH_EXPECT=linked");
     } else {
         words_add(&variables, "GCBENCH_EXPECT=%s", library ? library : "libc");
     }

@@ -15,6 +15,24 @@ replays() {
         (.peak_live_bytes - 1e7 | . >= 0 and . < 1e5))'
 }
 
+@test "a program keeps the malloc that it is linked to, also from a script" {
+    compile tied '#include <stdlib.h>
+        void *mallocx(size_t, int); void dallocx(void *, int); size_t malloc_usable_size(void *);
+        int main(void) { for (int i = 0; i < 1000; i++) {
+            void *block = mallocx(1 << 21, 0);
+            if (malloc_usable_size(block) != 1 << 21) return 1;
+            dallocx(block, 0);
+            free(malloc(777));
+        } }' -fno-builtin -l:libjemalloc.so.2
+    for command in ./tied "sh -c ./tied;true"; do
+        # shellcheck disable=SC2086 # It is several words.
+        exits 0 record --output=t.trace -- $command
+        contains "$stderr" "tied calls mallocx, and what it allocates that way is not seen"
+        [[ $(grep -c 'malloc .* 777$' t.trace) -eq 1000 ]]
+        replays t.trace
+    done
+}
+
 @test "a pipeline, C++, a server and more processes than replay has threads are recorded" {
     exits 0 record --output=t.trace -- sh -c 'for i in $(seq 1100); do (x=$i$i); done; ls / | sort'
     contains "$stderr" "processes allocated"

@@ -34,15 +34,9 @@ static struct intake *run_program(struct workbench *bench,
     bench->settings.ring_fd = recording->ring_fd;
     if (!bench->settings.timeout_ns)
         bench->settings.timeout_ns = (int64_t)MAX_EXACT_INTEGER;
-    for (;;) {
-        struct intake *intake = intake_new();
-        real_lab.measure_fork(&measurement, intake);
-        if (!intake->libc || bench->settings.libc_preload)
-            return intake;
-        /* It stopped at a program that is linked to another malloc. */
-        bench->settings.libc_preload = text_copy(intake->libc);
-        intake_free(intake);
-    }
+    struct intake *intake = intake_new();
+    real_lab.measure_fork(&measurement, intake);
+    return intake;
 }
 
 static void print_summary(const struct recording *recording,
@@ -123,8 +117,9 @@ static int record(struct options *options, struct error *err)
     struct trace_output destination = {0};
     int status = EXIT_USAGE;
     words_add(&options->specs, "%s", catalog[0]->name);
-    if (workbench_plan(&bench, options, err) &&
-        workbench_open_allocators(&bench, false, err) &&
+    bool is_planned = workbench_plan(&bench, options, err);
+    bench.settings.keeps_linked_malloc = true;
+    if (is_planned && workbench_open_allocators(&bench, false, err) &&
         trace_output_open(&destination, options, err))
         status = record_to(&destination, &bench, err);
     free(destination.path);
