@@ -77,7 +77,8 @@ contains() {
 holds() {
     local file=$1 filter=$2
     shift 2
-    if ! jq -e "$@" "$filter" "$file" >/dev/null; then
+    # jq 1.7 compares numbers as they were written, until they are computed with.
+    if ! jq -e "$@" "(.. | numbers) |= . + 0 | $filter" "$file" >/dev/null; then
         echo "not true of $file: $filter"
         jq -c 'del(.cases[]?.forks, .cases[]?.summary)' "$file" | head -c 4000
         return 1

@@ -209,7 +209,7 @@ collecting() {
 
 @test "wide characters line up, and no format passes an escape on" {
     exits 0 --alloc=system:as=系统分配器,system:as=plain "${TINY[@]}" --forks=2 --output=r.json
-    [[ $(grep '^系统.*iB$' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -eq $(grep '^plain .*iB$' <<<"$output" | wc -L) ]]
+    [[ $(grep '^系统.*iB$' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -eq $(grep '^plain .*iB$' <<<"$output" | LC_ALL=C.UTF-8 wc -L) ]]
     jq -c '.cases[0].allocator.label = "a\u001b[2Jb\u009bc"' r.json >escape.json
     for format in text markdown csv classic; do
         exits 0 report escape.json --format="$format"
