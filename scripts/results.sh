@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures the reference results again; about seven minutes.
+# Measures the reference results again; about twenty minutes.
 #   results.sh BUILD_FOLDER
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -18,3 +18,5 @@ for preset in 0xbench boehm modern; do
 done
 measure suite --workload=all --forks=5 --confidence=95
 measure tune tune --alloc=bdwgc --memory-limit=64M
+measure collectors curve --alloc=jvm:gc=serial,parallel,g1,z,shenandoah,bdwgc,copying,mimalloc \
+    --preset=boehm --forks=5 --max-time=15min
