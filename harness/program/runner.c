@@ -201,20 +201,21 @@ static int64_t total_cpu_ns(const struct fork *fork)
 static void judge_strangers(struct intake *intake,
                             const struct tree_watch *tree)
 {
-    if (!tree->stranger)
+    struct stranger strangers = tree_sum_strangers(tree);
+    if (strangers.cpu_ns == 0)
         return;
     int64_t cpu_ns = total_cpu_ns(&intake->fork);
     static const char causes[] =
         "it is static, or was started with LD_PRELOAD replaced or cleared";
-    if (cpu_ns > 0 && tree->stranger_cpu_ns > cpu_ns / 3)
+    if (cpu_ns > 0 && strangers.cpu_ns > cpu_ns / 3)
         intake_fail(intake, STATUS_INVALID,
                     "%s did much of the work, and not on this allocator: %s",
-                    tree->stranger, causes);
+                    strangers.name, causes);
     else
         intake_doubt(intake, "unserved",
                      "%s ran on its usual malloc in every case, since %s; only "
                      "the rest of the program was compared",
-                     tree->stranger, causes);
+                     strangers.name, causes);
 }
 
 static void settle(const struct measurement *measurement, struct launch *launch,

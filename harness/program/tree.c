@@ -14,55 +14,100 @@
  * LazyFree does. */
 enum { SHARING_REST = 20, LAZY_FREE_REST = 100 };
 
-/* By when the loader has surely mapped what was preloaded. */
-#define LOADED_CPU_NS (20 * MS_NS)
+/* By when the loader has mapped what was preloaded. It takes longest on a
+ * board that is short of memory. */
+#define USUALLY_LOADED_CPU_NS (20 * MS_NS)
+#define SURELY_LOADED_CPU_NS (2000 * MS_NS)
 
 struct member {
     pid_t pid;
     ino_t program;
     enum { UNCHECKED, SERVED, STRANGER } standing;
-    int64_t cpu_ns; /* When it took up this program, or was last charged. */
+    int64_t start_cpu_ns;  /* When it took up this program. */
+    size_t stranger_index; /* In the watch's list, while it is a STRANGER. */
 };
 
-/* True too if that cannot be told. */
-static bool maps_witness(pid_t pid)
+/* A process maps no file while the kernel starts or ends its program. */
+enum mapped { NO_FILE, OTHER_FILES, WITNESS };
+
+static enum mapped read_mapped(pid_t pid)
 {
     FILE *maps = fopen(proc_path(pid, "maps").text, "re");
     if (!maps)
-        return true;
+        return NO_FILE;
     char *line = NULL;
-    size_t capacity = 0, lines = 0;
-    bool found = false;
-    for (; !found && getline(&line, &capacity, maps) > 0; lines++)
-        found = strstr(line, "/witness.so") || strstr(line, "/witness-musl.so");
+    size_t capacity = 0;
+    enum mapped mapped = NO_FILE;
+    while (mapped != WITNESS && getline(&line, &capacity, maps) > 0) {
+        if (strstr(line, "/witness.so") || strstr(line, "/witness-musl.so"))
+            mapped = WITNESS;
+        else if (strchr(line, '/'))
+            mapped = OTHER_FILES;
+    }
     free(line);
     fclose(maps);
-    return found || lines == 0;
+    return mapped;
+}
+
+static ino_t read_program(pid_t pid)
+{
+    return stamp_of(proc_path(pid, "exe").text).inode;
+}
+
+static void add_stranger(struct tree_watch *watch, struct member *member)
+{
+    struct stranger stranger = {0};
+    if (!sysfile_read(proc_path(member->pid, "comm").text, stranger.name,
+                      sizeof stranger.name))
+        return;
+    member->standing = STRANGER;
+    member->stranger_index = watch->stranger_count;
+    *APPEND(watch->strangers, watch->stranger_count) = stranger;
+}
+
+static void look_for_witness(struct tree_watch *watch, struct member *member,
+                             int64_t cpu_ns)
+{
+    enum mapped mapped = read_mapped(member->pid);
+    if (read_program(member->pid) != member->program)
+        return; /* It has just gone on to another. */
+
+    if (mapped == WITNESS) {
+        if (member->standing == STRANGER)
+            watch->strangers[member->stranger_index].cpu_ns = 0;
+        member->standing = SERVED;
+    } else if (member->standing == UNCHECKED) {
+        if (mapped == OTHER_FILES)
+            add_stranger(watch, member);
+        else
+            member->start_cpu_ns = cpu_ns;
+    }
 }
 
 static void check_member(struct tree_watch *watch, struct member *member)
 {
-    ino_t program = stamp_of(proc_path(member->pid, "exe").text).inode;
+    ino_t program = read_program(member->pid);
     int64_t cpu_ns = family_process_cpu_ns(member->pid);
     if (program != member->program) {
-        *member = (struct member){member->pid, program, UNCHECKED, cpu_ns};
+        *member = (struct member){.pid = member->pid,
+                                  .program = program,
+                                  .standing = UNCHECKED,
+                                  .start_cpu_ns = cpu_ns};
         return;
     }
-    if (member->standing == UNCHECKED &&
-        cpu_ns - member->cpu_ns >= LOADED_CPU_NS) {
-        bool is_served = maps_witness(member->pid);
-        /* Unless it has just gone on to another program. */
-        if (stamp_of(proc_path(member->pid, "exe").text).inode == program)
-            member->standing = is_served ? SERVED : STRANGER;
-    }
-    if (member->standing != STRANGER || cpu_ns < member->cpu_ns)
-        return;
-    watch->stranger_cpu_ns += cpu_ns - member->cpu_ns;
-    member->cpu_ns = cpu_ns;
-    char name[32];
-    if (!watch->stranger &&
-        sysfile_read(proc_path(member->pid, "comm").text, name, sizeof name))
-        watch->stranger = text_copy(name);
+    if (cpu_ns < member->start_cpu_ns)
+        return; /* It has just ended. */
+
+    int64_t spent_ns = cpu_ns - member->start_cpu_ns;
+    bool is_due =
+        member->standing == UNCHECKED && spent_ns >= USUALLY_LOADED_CPU_NS;
+    bool may_be_loading =
+        member->standing == STRANGER &&
+        watch->strangers[member->stranger_index].cpu_ns < SURELY_LOADED_CPU_NS;
+    if (is_due || may_be_loading)
+        look_for_witness(watch, member, cpu_ns);
+    if (member->standing == STRANGER)
+        watch->strangers[member->stranger_index].cpu_ns = spent_ns;
 }
 
 static int compare_members(const void *left, const void *right)
@@ -138,8 +183,21 @@ int64_t tree_read(struct tree_watch *watch, pid_t keeper)
                    rss.largest_bytes);
 }
 
+struct stranger tree_sum_strangers(const struct tree_watch *watch)
+{
+    struct stranger busiest = {0};
+    int64_t total_cpu_ns = 0;
+    for (size_t i = 0; i < watch->stranger_count; i++) {
+        total_cpu_ns += watch->strangers[i].cpu_ns;
+        if (watch->strangers[i].cpu_ns > busiest.cpu_ns)
+            busiest = watch->strangers[i];
+    }
+    busiest.cpu_ns = total_cpu_ns;
+    return busiest;
+}
+
 void tree_release(struct tree_watch *watch)
 {
     free(watch->members);
-    free(watch->stranger);
+    free(watch->strangers);
 }

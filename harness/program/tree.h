@@ -11,6 +11,12 @@
 
 struct member;
 
+/* A process that the witness was not preloaded into. */
+struct stranger {
+    char name[32];
+    int64_t cpu_ns;
+};
+
 /* Starts zeroed. */
 struct tree_watch {
     struct member *members;
@@ -22,13 +28,15 @@ struct tree_watch {
     /* A process that becomes another user can send no more records. */
     bool changed_user;
 
-    /* Of processes that the witness was not preloaded into. */
-    int64_t stranger_cpu_ns;
-    char *stranger;
+    struct stranger *strangers;
+    size_t stranger_count;
 };
 
 /* The memory of all that descend from `keeper`, with each page counted once. */
 int64_t tree_read(struct tree_watch *watch, pid_t keeper);
+
+/* The CPU time of all strangers, under the name of the busiest; 0 if none. */
+struct stranger tree_sum_strangers(const struct tree_watch *watch);
 
 void tree_release(struct tree_watch *watch);
 

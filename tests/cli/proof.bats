@@ -58,6 +58,15 @@ has_warning() {
     contains "$stderr" "true was started with LD_PRELOAD replaced or cleared"
 }
 
+@test "a process whose loader is slow still counts as served" {
+    compile slow.so '#include <time.h>
+        unsigned la_version(unsigned version) { while (clock() < CLOCKS_PER_SEC / 5) continue; return version; }' -shared -fPIC
+    compile longer "${APP/CLOCKS_PER_SEC \/ 10/CLOCKS_PER_SEC * 3 / 10}" -fno-builtin
+    exits 0 exec --alloc=mimalloc --forks=1 --output=r.json -- sh -c 'LD_AUDIT=./slow.so ./longer; true'
+    [[ $(<served) == libmimalloc* ]]
+    has_warning '[]'
+}
+
 @test "a program that hardly calls malloc gets a warning, and a busy one none" {
     compile idle '#include <time.h>
         int main(void) { while (clock() < CLOCKS_PER_SEC / 10) continue; }'
