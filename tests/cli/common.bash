@@ -118,12 +118,13 @@ build_in() {
     env -u MAKEFLAGS -u MAKELEVEL -u DRIVER_SANITIZE make -s -j"$(nproc)" -C "$ROOT" BUILD="$folder" "$@" >/dev/null
 }
 
+# The median, since now and then bdwgc grows its heap further on modern.
 check_collections() {
-    "$1" --alloc=bdwgc --preset=boehm,0xbench,modern --forks=1 --output=r.json
+    "$1" --alloc=bdwgc --preset=boehm,0xbench,modern --forks=3 --output=r.json
     if [[ $(jq -r '.cases[0].allocator.version' r.json) != 8.2.2 ]]; then
         skip "the counts are those of bdwgc 8.2.2"
     fi
-    holds r.json '[[.cases[].summary.collections.mean], [31, 21, 51]] |
+    holds r.json '[[.cases[].summary.collections.median], [31, 21, 51]] |
         transpose | all(.[0] / .[1] - 1 | fabs <= 0.1)'
 }
 
