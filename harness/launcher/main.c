@@ -47,6 +47,17 @@ static int run_job(struct job *job, pid_t launcher)
     return 0;
 }
 
+/* A kernel with no memory left may kill the guard right after the program. The
+ * driver can name that cause only if it sees the signal. */
+static void end_by_signal(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
@@ -73,5 +84,7 @@ int main(int argc, char **argv)
     while (waitpid(guard, &status, WUNTRACED) == guard && WIFSTOPPED(status))
         kill(guard, SIGCONT);
     reaper_end_all();
+    if (WIFSIGNALED(status))
+        end_by_signal(WTERMSIG(status));
     return status != 0;
 }

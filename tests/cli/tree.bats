@@ -50,3 +50,14 @@ daemons_are_gone() {
         perl -e 'exit if -e "warm"; open F, ">warm"; $a = "x"; $a x= 60e6; select undef, undef, undef, 0.1'
     holds r.json '.cases[0].forks[0].peak_rss_bytes < 20e6'
 }
+
+# A kernel with no memory left may kill these right after the program.
+@test "a killed keeper, guard or launcher is reported as a kill" {
+    for generations in 1 2 3; do
+        exits 3 exec --alloc=system --forks=1 --output=r.json -- sh -c '
+            ancestor=$$
+            for _ in $(seq "$0"); do read -r _ _ _ ancestor _ <"/proc/$ancestor/stat"; done
+            grep -qx launcher "/proc/$ancestor/comm" && kill -KILL "$ancestor" && sleep 5' "$generations"
+        holds r.json '.cases[0].message | startswith("killed by signal 9")'
+    done
+}
