@@ -84,6 +84,13 @@ static void look_for_witness(struct tree_watch *watch, struct member *member,
     }
 }
 
+/* One that has not run since the last look has mapped nothing new. */
+static bool may_have_loaded(const struct stranger *stranger, int64_t spent_ns)
+{
+    return spent_ns > stranger->cpu_ns &&
+           stranger->cpu_ns < SURELY_LOADED_CPU_NS;
+}
+
 static void check_member(struct tree_watch *watch, struct member *member)
 {
     ino_t program = read_program(member->pid);
@@ -101,10 +108,10 @@ static void check_member(struct tree_watch *watch, struct member *member)
     int64_t spent_ns = cpu_ns - member->start_cpu_ns;
     bool is_due =
         member->standing == UNCHECKED && spent_ns >= USUALLY_LOADED_CPU_NS;
-    bool may_be_loading =
+    bool is_due_again =
         member->standing == STRANGER &&
-        watch->strangers[member->stranger_index].cpu_ns < SURELY_LOADED_CPU_NS;
-    if (is_due || may_be_loading)
+        may_have_loaded(&watch->strangers[member->stranger_index], spent_ns);
+    if (is_due || is_due_again)
         look_for_witness(watch, member, cpu_ns);
     if (member->standing == STRANGER)
         watch->strangers[member->stranger_index].cpu_ns = spent_ns;
