@@ -176,9 +176,10 @@ static size_t count_leaders(const struct tuner *tuner,
     return answer.verdict == ANSWER_UNDECIDED ? answer.ranking.tied_count : 1;
 }
 
-/* The share of --max-time that a round takes, going by each one's last fork. */
-static double round_share(const struct tuner *tuner,
-                          const struct lineup *lineup)
+/* The last share of --max-time at which a round may start, and still leave the
+ * time for confirming the winner. It goes by each one's last fork. */
+static double last_start_share(const struct tuner *tuner,
+                               const struct lineup *lineup)
 {
     int64_t round_ns = 0;
     for (size_t i = 0; i < lineup->count; i++) {
@@ -187,21 +188,20 @@ static double round_share(const struct tuner *tuner,
         if (bench->fork_count > 0)
             round_ns += bench->forks[bench->fork_count - 1].elapsed_ns;
     }
-    return (double)round_ns / (double)tuner->max_time_ns;
+    return RACE_SHARE - (double)round_ns / (double)tuner->max_time_ns;
 }
 
 /* A choice must be made in time, so each stage drops the slower half even if
- * they are not shown to be slower. Stages share the time left equally. No
- * round starts that would run into the time for confirming the winner. */
+ * they are not shown to be slower. Stages share the time left equally. */
 static struct podium race(struct tuner *tuner, struct lineup *lineup)
 {
     struct candidate *last_dropped = NULL;
     int64_t before_round = tuner->next_round;
     if (lineup->count > 1)
-        tuner_has_time_or_warn(tuner, RACE_SHARE - round_share(tuner, lineup));
+        tuner_has_time_or_warn(tuner, last_start_share(tuner, lineup));
 
     while (lineup->count > 1 &&
-           tuner_has_time(tuner, RACE_SHARE - round_share(tuner, lineup))) {
+           tuner_has_time(tuner, last_start_share(tuner, lineup))) {
         double spent = (double)session_elapsed_ns(tuner->session) /
                        (double)tuner->max_time_ns;
         double until =
@@ -213,7 +213,7 @@ static struct podium race(struct tuner *tuner, struct lineup *lineup)
         while (++rounds < MOST_STAGE_ROUNDS &&
                count_leaders(tuner, lineup) > half &&
                tuner_has_time(tuner, until) &&
-               tuner_has_time(tuner, RACE_SHARE - round_share(tuner, lineup)));
+               tuner_has_time(tuner, last_start_share(tuner, lineup)));
 
         sort_fitting(tuner, lineup, before_round);
         if (lineup->count > half) {
