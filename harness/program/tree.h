@@ -7,7 +7,6 @@
 
 #include "harness/base/family.h"
 #include "harness/base/memory.h"
-#include "harness/base/text.h"
 
 struct member;
 
