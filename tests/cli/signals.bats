@@ -20,8 +20,10 @@ catch_turns() {
         pgrep -P "$driver" -r T
 }
 
+# At the usual confidence, the race can be over before a turn is caught.
 start_turns() {
-    start --alloc=system,system:as=again --live=4M --interleave=5ms --max-time=20s --output=r.json
+    start --alloc=system,system:as=again --live=4M --interleave=5ms --confidence=99.9 \
+        --max-time=20s --output=r.json
     wait_until catch_turns
 }
 
