@@ -15,6 +15,7 @@ static THREAD_OWN struct {
     intptr_t
         allowance_bytes; /* 0 until it has a farewell, and again after that. */
     bool has_farewell;
+    bool is_asking_size;
 } thread;
 
 static pthread_key_t farewell_key;
@@ -50,14 +51,26 @@ static ALWAYS_INLINE void count(intptr_t bytes)
         share_count();
 }
 
+/* An allocator may allocate to answer, as tcmalloc does the first time. Such
+ * blocks are its own, and count for nothing. */
+static ALWAYS_INLINE size_t usable_size(void *block)
+{
+    if (UNLIKELY(thread.is_asking_size))
+        return 0;
+    thread.is_asking_size = true;
+    size_t bytes = next.usable_size(block);
+    thread.is_asking_size = false;
+    return bytes;
+}
+
 static ALWAYS_INLINE void hook_after_allocation(struct hooked_block made)
 {
     if (!made.block) {
         if (made.bytes > 0)
-            count((intptr_t)next.usable_size(made.old_block));
+            count((intptr_t)usable_size(made.old_block));
         return;
     }
-    size_t usable_bytes = next.usable_size(made.block);
+    size_t usable_bytes = usable_size(made.block);
     count((intptr_t)usable_bytes);
     size_t cell = sampler_cell(made.caller, made.bytes);
     if (sampler_is_due(cell))
@@ -66,7 +79,7 @@ static ALWAYS_INLINE void hook_after_allocation(struct hooked_block made)
 
 static ALWAYS_INLINE void hook_before_free(void *block)
 {
-    count(-(intptr_t)next.usable_size(block));
+    count(-(intptr_t)usable_size(block));
     if (UNLIKELY(*sampler_bucket(block)))
         sampler_forget(block);
 }

@@ -3,6 +3,12 @@
 load ../cli/common
 load ../cli/leaks
 
+@test "a leak is found on every installed malloc, tcmalloc included" {
+    exits 1 soak --duration=1500ms --output=r.json -- "$GROWER" leak
+    holds r.json 'any(.cases[].allocator.library; contains("tcmalloc"))'
+    blames remember_session 200000
+}
+
 @test "a C++ cache that is keyed by identity is blamed, and not the library under it" {
     c++ -x c++ -O2 -g -o cache - <<'END'
 #include <chrono>
