@@ -15,9 +15,6 @@
 /* Descriptors that a measured process is given. */
 enum { RECORD_FD = 3, RECORD_LIFELINE_FD, RECORD_TRACE_FD };
 
-/* Holds a path to the pipe, for the processes of a user's command. */
-#define RECORD_PIPE_VARIABLE "GCBENCH_PIPE"
-
 /* A program that calls malloc this often is surely using it. */
 #define CENSUS_ENOUGH_CALLS 32768
 

@@ -12,6 +12,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/base/record.h"
+#include "harness/launcher/mail.h"
 #include "harness/launcher/reaper.h"
 
 #define PATIENCE_NS (5 * SECOND_NS)
@@ -37,6 +38,7 @@ static void take_signals(struct guard *guard)
         guard->is_told_to_end |= info.ssi_signo == SIGUSR1;
         if (info.ssi_signo == SIGTERM) { /* The launcher has been killed. */
             reaper_end_all();
+            mail_forward();
             _exit(1);
         }
     }
@@ -134,6 +136,7 @@ void guard_fail(struct guard *guard, const char *status, const char *cause,
                 const struct capture *output)
 {
     const char *tail = capture_tail(output);
+    mail_forward();
     record_add("fail\tstatus=%s\tmessage=%s; %s%s", status, cause,
                *tail ? "its output ends" : "it printed nothing", tail);
     record_flush();

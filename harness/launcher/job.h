@@ -18,9 +18,8 @@ struct job {
     char **words; /* All of them, for job_next. */
     char **command;
 
-    pid_t group;        /* That the driver stops, continues and kills. */
-    char pipe_path[64]; /* To the records, since programs close descriptors that
-                           they do not know. */
+    pid_t group; /* That the driver stops, continues and kills. */
+    const char *mailbox_path;
 };
 
 void job_parse(struct job *job, char **argv);

@@ -12,6 +12,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/base/family.h"
+#include "harness/base/mailbox.h"
 #include "harness/base/record.h"
 #include "harness/base/sysfile.h"
 #include "harness/launcher/reaper.h"
@@ -22,7 +23,7 @@ static _Noreturn void become_program(const struct job *job, int output_fd)
     size_t at = 0;
     for (char *assignment; (assignment = job_next(job, "env", &at));)
         putenv(assignment);
-    setenv(RECORD_PIPE_VARIABLE, job->pipe_path, 1);
+    setenv(MAILBOX_VARIABLE, job->mailbox_path, 1);
     if (output_fd >= 0) {
         dup2(output_fd, STDOUT_FILENO);
         dup2(output_fd, STDERR_FILENO);

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "harness/base/record.h"
+#include "harness/launcher/mail.h"
 #include "harness/launcher/reaper.h"
 #include "harness/launcher/runs.h"
 #include "harness/launcher/server.h"
@@ -26,11 +27,12 @@ static int run_job(struct job *job, pid_t launcher)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != launcher)
         return 1;
-    snprintf(job->pipe_path, sizeof job->pipe_path, "/proc/%d/fd/%d",
-             (int)getpid(), RECORD_FD);
     /* With a reader of its own, no record fails and ends it before it has
      * cleaned up. */
-    open(job->pipe_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char pipe_path[32];
+    snprintf(pipe_path, sizeof pipe_path, "/proc/self/fd/%d", RECORD_FD);
+    open(pipe_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    job->mailbox_path = mail_open();
     record_add("hello\tpid=%d", (int)getpid());
 
     struct guard guard;
@@ -41,6 +43,7 @@ static int run_job(struct job *job, pid_t launcher)
     else
         status = runs_measure(&guard);
     reaper_end_all();
+    mail_forward();
     record_add("hello\tcommand_status=%d", status);
     record_add("done");
     record_flush();

@@ -19,11 +19,7 @@ enum {
     NEW_ARRAY,
     FUNCTION_COUNT
 };
-enum {
-    MOST_REFERENCES = 1024,
-    FIRST_REPORTED_CALLS = 32,
-    FIRST_REPORTED_BYTES = 1 << 18
-};
+enum { MOST_REFERENCES = 1024 };
 
 static const char *const names[FUNCTION_COUNT] = {
     "malloc",         "calloc",     "realloc",
@@ -38,39 +34,28 @@ static struct reference {
 static size_t reference_count;
 static unsigned long long files_loaded;
 
-static atomic_size_t calls, bytes, reported_calls, reported_bytes;
+static bool has_enough(void)
+{
+    return testimony_mailbox->malloc_calls >= CENSUS_ENOUGH_CALLS;
+}
 
-static void point(const struct reference *reference, any_function target)
+/* For good, since the program may forbid mprotect before the count is over. */
+static bool make_writable(const struct reference *reference)
 {
     uintptr_t page_bytes = (uintptr_t)sysconf(_SC_PAGESIZE);
     void *page = (void *)((uintptr_t)reference->slot & ~(page_bytes - 1));
-    if (reference->is_read_only &&
-        mprotect(page, page_bytes, PROT_READ | PROT_WRITE) != 0)
-        return;
-    *reference->slot = target;
-    if (reference->is_read_only)
-        mprotect(page, page_bytes, PROT_READ);
+    return !reference->is_read_only ||
+           mprotect(page, page_bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
-/* At each doubling, since a process may end without a word. */
 static void count(size_t asked_bytes)
 {
-    size_t added_bytes = LESSER(asked_bytes, (size_t)GIB);
-    size_t all_calls = atomic_fetch_add(&calls, 1) + 1;
-    size_t all_bytes = atomic_fetch_add(&bytes, added_bytes) + added_bytes;
-    if (all_calls > CENSUS_ENOUGH_CALLS)
-        return;
-    bool is_enough = all_calls == CENSUS_ENOUGH_CALLS;
-    if (is_enough ||
-        all_calls >= GREATER(2 * reported_calls, FIRST_REPORTED_CALLS) ||
-        all_bytes >= GREATER(2 * reported_bytes, FIRST_REPORTED_BYTES))
-        testimony_give("census\tcalls=%td\tbytes=%td",
-                       (ptrdiff_t)(all_calls -
-                                   atomic_exchange(&reported_calls, all_calls)),
-                       (ptrdiff_t)(all_bytes - atomic_exchange(&reported_bytes,
-                                                               all_bytes)));
-    for (size_t i = 0; is_enough && i < reference_count; i++)
-        point(&references[i], real[references[i].function]);
+    struct mailbox *mailbox = testimony_mailbox;
+    mailbox->malloc_calls++;
+    if (mailbox->malloc_bytes < SIZE_MAX / 2)
+        mailbox->malloc_bytes += LESSER(asked_bytes, (size_t)GIB);
+    for (size_t i = 0; has_enough() && i < reference_count; i++)
+        *references[i].slot = real[references[i].function];
 }
 
 static void *count_malloc(size_t size)
@@ -132,10 +117,11 @@ static void find_references(const struct image *image, int tag,
         for (int i = 0; i < FUNCTION_COUNT; i++) {
             if (!real[i] || *name != *names[i] || strcmp(name, names[i]) != 0)
                 continue;
-            if (tag == DT_JMPREL ||
-                (is_read_only && *(any_function *)slot == real[i]))
-                references[reference_count++] =
-                    (struct reference){(any_function *)slot, i, is_read_only};
+            struct reference found = {(any_function *)slot, i, is_read_only};
+            if ((tag == DT_JMPREL ||
+                 (is_read_only && *found.slot == real[i])) &&
+                make_writable(&found))
+                references[reference_count++] = found;
         }
     }
 }
@@ -160,11 +146,18 @@ void census_start(bool with_operator_new)
         (any_function)count_malloc,  (any_function)count_calloc,
         (any_function)count_realloc, (any_function)count_posix_memalign,
         (any_function)count_new,     (any_function)count_new_array};
+    if (has_enough())
+        return;
     for (int i = 0; i < (with_operator_new ? FUNCTION_COUNT : NEW); i++)
         real[i] = preload_next(names[i]);
     dl_iterate_phdr(survey_file, NULL);
     for (size_t i = 0; i < reference_count; i++)
-        point(&references[i], counters[references[i].function]);
+        *references[i].slot = counters[references[i].function];
+}
+
+void census_give_up(void)
+{
+    testimony_mailbox->malloc_calls = CENSUS_ENOUGH_CALLS;
 }
 
 static int has_loaded_more(struct dl_phdr_info *info, size_t info_bytes,
@@ -178,7 +171,6 @@ static int has_loaded_more(struct dl_phdr_info *info, size_t info_bytes,
 /* The calls of a file that was loaded later were not counted. */
 __attribute__((destructor)) static void admit_gaps(void)
 {
-    if (files_loaded > 0 && calls < CENSUS_ENOUGH_CALLS &&
-        dl_iterate_phdr(has_loaded_more, NULL) > 0)
-        testimony_give("census\tcalls=%d\tbytes=0", CENSUS_ENOUGH_CALLS);
+    if (files_loaded > 0 && dl_iterate_phdr(has_loaded_more, NULL) > 0)
+        census_give_up();
 }

@@ -12,4 +12,8 @@
 
 void census_start(bool with_operator_new);
 
+/* Some calls cannot be counted, so the program gets the benefit of the doubt.
+ */
+void census_give_up(void);
+
 #endif

@@ -1,8 +1,11 @@
 #include "harness/preload/heirs.h"
 
 #include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "harness/preload/census.h"
 #include "harness/preload/preload.h"
 #include "harness/preload/testimony.h"
 
@@ -14,7 +17,8 @@ typedef int spawn_function(pid_t *pid, const char *path,
                            char *const argv[], char *const env[]);
 
 static const char *witness_path;
-static any_function next_execve, next_execvpe, next_spawn, next_spawnp;
+static any_function next_execve, next_execvpe, next_spawn, next_spawnp,
+    next_system, next_popen;
 
 /* Before they are needed if it can, since a child of vfork must not call the
  * loader. */
@@ -24,6 +28,8 @@ static void find_next(void)
         return;
     next_execve = preload_next("execve");
     next_execvpe = preload_next("execvpe");
+    next_system = preload_next("system");
+    next_popen = preload_next("popen");
     next_spawn = preload_next("posix_spawn");
     next_spawnp = preload_next("posix_spawnp");
 }
@@ -39,17 +45,21 @@ static void check_heir(const char *path, char *const env[])
     find_next();
     if (!witness_path || !path)
         return;
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (!testimony_is_in_reach()) {
+        census_give_up();
+        testimony_give("hello\tother_user=%.200s", name);
+    }
     for (; env && *env; env++)
         if (strncmp(*env, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 &&
             strstr(*env, witness_path))
             return;
-    const char *slash = strrchr(path, '/');
     testimony_give("doubt\tcode=unserved\tmessage=%.200s was started with "
                    "LD_PRELOAD replaced or cleared, so it ran on one and the "
                    "same malloc in every case; "
                    "only the rest of the program was compared. Let it inherit "
                    "that variable",
-                   slash ? slash + 1 : path);
+                   name);
 }
 
 exec_function watch_execve REPLACES("execve");
@@ -102,3 +112,51 @@ int watch_spawnp(pid_t *pid, const char *path,
     return ((spawn_function *)next_spawnp)(pid, path, actions, attributes, argv,
                                            env);
 }
+
+/* The C library's own versions of the rest would go past those above. */
+int watch_system(const char *line) REPLACES("system");
+FILE *watch_popen(const char *line, const char *mode) REPLACES("popen");
+int watch_execl(const char *path, char *first, ...) REPLACES("execl");
+int watch_execlp(const char *path, char *first, ...) REPLACES("execlp");
+int watch_execle(const char *path, char *first, ...) REPLACES("execle");
+
+int watch_system(const char *line)
+{
+    check_heir(line ? "sh" : NULL, environ);
+    return ((int (*)(const char *))next_system)(line);
+}
+
+FILE *watch_popen(const char *line, const char *mode)
+{
+    check_heir("sh", environ);
+    return ((FILE * (*)(const char *, const char *)) next_popen)(line, mode);
+}
+
+static int exec_listed(exec_function *exec, const char *path, char *first,
+                       va_list rest, bool ends_with_env)
+{
+    va_list counted;
+    va_copy(counted, rest);
+    size_t count = 1;
+    for (const char *word = first; word; word = va_arg(counted, char *))
+        count++;
+    va_end(counted);
+    char **argv = __builtin_alloca(count * sizeof *argv);
+    for (size_t i = 0; i < count; i++)
+        argv[i] = i == 0 ? first : va_arg(rest, char *);
+    return exec(path, argv, ends_with_env ? va_arg(rest, char **) : environ);
+}
+
+#define WATCH_LISTED(name, exec, ends_with_env)                                \
+    int name(const char *path, char *first, ...)                               \
+    {                                                                          \
+        va_list rest;                                                          \
+        va_start(rest, first);                                                 \
+        int failure = exec_listed(exec, path, first, rest, ends_with_env);     \
+        va_end(rest);                                                          \
+        return failure;                                                        \
+    }
+
+WATCH_LISTED(watch_execl, watch_execve, false)
+WATCH_LISTED(watch_execlp, watch_execvpe, false)
+WATCH_LISTED(watch_execle, watch_execve, true)

@@ -1,6 +1,6 @@
 /*
  * Tells when a process starts a program that the allocator will not be
- * preloaded into.
+ * preloaded into, or that cannot reach gcbench because it is another user's.
  */
 #ifndef GCBENCH_PRELOAD_HEIRS_H
 #define GCBENCH_PRELOAD_HEIRS_H

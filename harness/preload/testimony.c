@@ -6,35 +6,63 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include "harness/base/record.h"
+struct mailbox *testimony_mailbox;
 
-static char pipe_path[64];
+/* A copy, since the program may clear its environment. */
+static char mailbox_path[64];
+static uid_t first_user;
 
 bool testimony_open(void)
 {
-    const char *path = getenv(RECORD_PIPE_VARIABLE);
-    snprintf(pipe_path, sizeof pipe_path, "%s", path ? path : "");
-    return path != NULL;
+    const char *path = getenv(MAILBOX_VARIABLE);
+    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    void *mapped = mmap(NULL, sizeof *testimony_mailbox, PROT_READ | PROT_WRITE,
+                        MAP_SHARED, fd, 0);
+    close(fd);
+    snprintf(mailbox_path, sizeof mailbox_path, "%s", path);
+    first_user = geteuid();
+    testimony_mailbox = mapped == MAP_FAILED ? NULL : mapped;
+    return testimony_mailbox != NULL;
+}
+
+bool testimony_is_in_reach(void)
+{
+    int saved_errno = errno;
+    /* Privileges that it has kept so far would end with the exec. */
+    bool is_in_reach =
+        geteuid() == first_user && access(mailbox_path, W_OK) == 0;
+    errno = saved_errno;
+    return is_in_reach;
 }
 
 void testimony_give(const char *format, ...)
 {
-    int saved_errno = errno;
+    struct mailbox *mailbox = testimony_mailbox;
     char line[1024];
     va_list args;
     va_start(args, format);
     vsnprintf(line, sizeof line, format, args);
     va_end(args);
-    size_t length = strcspn(line, "\n");
-    line[length] = '\n';
+    uint32_t bytes = (uint32_t)strcspn(line, "\n");
+    line[bytes++] = '\n';
 
-    /* For reading too, so that the program meets no SIGPIPE. */
-    int fd = open(pipe_path, O_RDWR | O_CLOEXEC);
-    while (fd >= 0 && write(fd, line, length + 1) < 0 && errno == EINTR)
-        continue;
-    if (fd >= 0)
-        close(fd);
-    errno = saved_errno;
+    /* Warnings must leave room for a failure. */
+    uint32_t room_bytes =
+        MAILBOX_TEXT_BYTES /
+        (strncmp(line, "doubt", strlen("doubt")) == 0 ? 2U : 1U);
+    uint32_t at = mailbox->used_bytes;
+    do {
+        if (at + bytes > room_bytes || memmem(mailbox->text, at, line, bytes))
+            return;
+    } while (
+        !atomic_compare_exchange_weak(&mailbox->used_bytes, &at, at + bytes));
+    mailbox->text[at + bytes - 1] = '\n';
+    memcpy(mailbox->text + at + 1, line + 1, bytes - 1);
+    atomic_thread_fence(memory_order_release);
+    mailbox->text[at] = *line;
 }

@@ -1,17 +1,23 @@
 /*
- * Sends records from inside a user's program. It may be called from any thread,
- * from inside malloc, and from a child of vfork.
+ * Sends records from inside a user's program, through its mailbox. It may be
+ * called from any thread, from inside malloc, and from a child of vfork.
  */
 #ifndef GCBENCH_PRELOAD_TESTIMONY_H
 #define GCBENCH_PRELOAD_TESTIMONY_H
 
-#include "harness/base/common.h"
+#include "harness/base/mailbox.h"
 
-/* Notes where the pipe is, before the program can clear its environment. False
- * if there is none. */
+/* NULL until it is open. */
+extern struct mailbox *testimony_mailbox;
+
+/* False if there is no mailbox, or this user may not open it. */
 bool testimony_open(void);
 
-/* One record. errno is kept. */
+/* Whether a program that this process started now could open it. */
+bool testimony_is_in_reach(void);
+
+/* One record, unless the same has been given before. It makes no system call.
+ */
 PRINTF_LIKE(1) void testimony_give(const char *format, ...);
 
 #endif

@@ -27,6 +27,7 @@ void intake_free(struct intake *intake)
     free(intake->backend);
     free(intake->family);
     free(intake->libc);
+    free(intake->other_user);
     free(intake->measured_pauses);
     free(intake);
 }

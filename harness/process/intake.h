@@ -36,6 +36,7 @@ struct intake {
     int64_t malloc_calls, malloc_bytes; /* At least; counted only in round 0. */
     char *backend, *family;
     char *libc; /* To preload, since the program is linked to another malloc. */
+    char *other_user; /* A program that was started as another user. */
     bool sampled, verifying, refused, done;
     bool suspended; /* So its times include a stop, and it is run again. */
     bool damaged;   /* A record was wrong, so the process may as well stop. */

@@ -229,9 +229,6 @@ static void settle(const struct measurement *measurement, struct launch *launch,
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
-    if (state->tree.changed_user)
-        intake->malloc_calls =
-            CENSUS_ENOUGH_CALLS; /* They could not be counted. */
     judge_strangers(intake, &state->tree);
     if (measurement->benchmark->soak_ns)
         leak_watch_finish(&state->leaks, intake);
@@ -269,6 +266,11 @@ static void judge(const struct measurement *measurement, struct intake *intake)
     if (!intake->witnessed)
         intake_fail(intake, STATUS_INVALID,
                     "no process of the command proved which library served it");
+    if (intake->other_user && measurement->settings->ring_fd)
+        intake_fail(intake, STATUS_INVALID,
+                    "%s was started as another user, and so could not be "
+                    "recorded; run gcbench itself as that user",
+                    intake->other_user);
     if (intake->fork.status == STATUS_OK &&
         invocation_takes_census(measurement))
         judge_census(intake);

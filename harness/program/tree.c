@@ -159,12 +159,6 @@ static void read_thoroughly(struct tree_watch *watch, struct family family,
         clock_now_ns() +
         rest * (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 
-    for (size_t i = 0; i < family.count; i++) {
-        int64_t user =
-            sysfile_field(proc_path(family.pids[i], "status").text, "Uid:");
-        watch->changed_user |= user != UNKNOWN && user != (int64_t)getuid();
-    }
-
     /* One that left meanwhile has passed its share on to those read after it.
      */
     if (family_read_rss(family).sum_bytes < rss_sum_bytes - rss_sum_bytes / 50)

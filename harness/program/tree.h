@@ -24,9 +24,6 @@ struct tree_watch {
     int64_t lazy_free_bytes, next_thorough_ns;
     bool has_lazy_free;
 
-    /* A process that becomes another user can send no more records. */
-    bool changed_user;
-
     struct stranger *strangers;
     size_t stranger_count;
 };

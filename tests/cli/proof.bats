@@ -120,3 +120,24 @@ has_warning() {
     exits 0 exec --alloc=system --forks=1 --output=r.json -- ./dropper
     has_warning '[]'
 }
+
+@test "a program that forbids itself all system calls but a few is still measured" {
+    for flags in -Wl,-z,now -Wl,-z,lazy; do
+        cc -o confined "$ROOT/tests/programs/confined.c" -I"$ROOT" -D_GNU_SOURCE -fno-builtin "$flags"
+        exits 0 exec --alloc=system:arena_max=1,mimalloc --forks=1 -- ./confined 100
+        contains "$stderr" "confined tunes malloc itself"
+    done
+}
+
+@test "a cleared environment is noticed however the next program is started" {
+    local call
+    for call in 'execl("/bin/true", "true", (char *)0)' 'execlp("true", "true", (char *)0)' \
+        'execle("/bin/true", "true", (char *)0, (char *[]){0})' 'system("true")' 'pclose(popen("true", "r"))'; do
+        compile starter "#include <stdio.h>
+            #include <stdlib.h>
+            #include <unistd.h>
+            int main(void) { clearenv(); return $call; }"
+        exits 0 exec --alloc=mimalloc --forks=1 -- ./starter
+        contains "$stderr" "was started with LD_PRELOAD replaced or cleared"
+    done
+}

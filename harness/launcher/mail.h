@@ -1,0 +1,15 @@
+/* The launcher's end of the mailbox: it passes on what the program left there.
+ */
+#ifndef GCBENCH_LAUNCHER_MAIL_H
+#define GCBENCH_LAUNCHER_MAIL_H
+
+#include "harness/base/mailbox.h"
+
+/* Returns the path by which the program can open it. */
+const char *mail_open(void);
+
+/* Sends all of it to the driver. Call it once, before the fork's last record.
+ */
+void mail_forward(void);
+
+#endif
