@@ -17,8 +17,8 @@ static struct trend trend_for(series *bytes_at, double knob, size_t count)
         bytes[i] =
             bytes_at(seconds[i], knob) + 0.0005 * LEVEL * gaussian(&random);
     }
-    return trend_of(seconds, bytes, count, (struct trend_floor){1e6, 0.02},
-                    0.999);
+    return trend_of(seconds, bytes, count,
+                    (struct trend_floor){1e5, 0.02, 0.02}, 0.999);
 }
 
 static double leak(double seconds, double bytes_per_second)
@@ -87,8 +87,8 @@ TEST(warmup_is_never_growth)
 TEST(a_sawtooth_is_never_growth)
 {
     for (int tenths = 7; tenths < 400; tenths++)
-        assert_int_not_equal(trend_for(sawtooth, tenths / 10.0, READINGS).kind,
-                             TREND_GROWING);
+        if (trend_for(sawtooth, tenths / 10.0, READINGS).kind == TREND_GROWING)
+            fail_msg("a period of %d tenths is called growth", tenths);
     assert_int_equal(trend_for(sawtooth, 7.3, READINGS).kind, TREND_FLAT);
 }
 
