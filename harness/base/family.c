@@ -22,6 +22,23 @@ struct proc_path proc_path(pid_t pid, const char *name)
     return path;
 }
 
+struct proc_path proc_living_path(pid_t pid, const char *name)
+{
+    if (sysfile_number(proc_path(pid, "statm").text) != 0)
+        return proc_path(pid, name);
+    pid_t living = pid;
+    DIR *threads = opendir(proc_path(pid, "task").text);
+    for (const struct dirent *entry;
+         threads && living == pid && (entry = readdir(threads));) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (thread > 0)
+            living = thread;
+    }
+    if (threads)
+        closedir(threads);
+    return proc_path(living, name);
+}
+
 static int64_t stat_field(pid_t pid, int field)
 {
     char text[1024];
@@ -117,7 +134,7 @@ struct family family_below(pid_t root)
 static int64_t rss_of(pid_t pid)
 {
     int64_t bytes =
-        sysfile_resident_bytes(proc_path(pid, "status").text, "VmRSS:");
+        sysfile_resident_bytes(proc_living_path(pid, "status").text, "VmRSS:");
     return GREATER(bytes, 0);
 }
 
@@ -136,7 +153,7 @@ static int64_t memory_files_bytes(pid_t pid)
 {
     static const char start[] = "/memfd:";
     int64_t bytes = 0;
-    DIR *fds = opendir(proc_path(pid, "fd").text);
+    DIR *fds = opendir(proc_living_path(pid, "fd").text);
     for (const struct dirent *fd; fds && (fd = readdir(fds));) {
         char target[sizeof start] = "";
         struct stat file;
@@ -154,7 +171,7 @@ static int64_t memory_files_bytes(pid_t pid)
 int64_t family_rss_once_bytes(pid_t pid)
 {
     char status[8192];
-    sysfile_read(proc_path(pid, "status").text, status, sizeof status);
+    sysfile_read(proc_living_path(pid, "status").text, status, sizeof status);
     int64_t bytes = sysfile_field_in(status, "VmRSS:");
     int64_t shared_bytes = sysfile_field_in(status, "RssShmem:");
     int64_t file_bytes = shared_bytes > 0 ? memory_files_bytes(pid) : 0;
@@ -179,7 +196,7 @@ struct family_memory family_read_memory(struct family family)
     int64_t most_file_bytes = 0;
     for (size_t i = 0; i < family.count; i++) {
         char rollup[2048];
-        if (!sysfile_read(proc_path(family.pids[i], "smaps_rollup").text,
+        if (!sysfile_read(proc_living_path(family.pids[i], "smaps_rollup").text,
                           rollup, sizeof rollup)) {
             memory.bytes += rss_of(family.pids[i]);
             continue;
@@ -193,8 +210,8 @@ struct family_memory family_read_memory(struct family family)
         }
         memory.bytes += field_or_zero(rollup, "Pss_Anon:") +
                         field_or_zero(rollup, "Pss_Shmem:");
-        int64_t file_bytes =
-            sysfile_field(proc_path(family.pids[i], "status").text, "RssFile:");
+        int64_t file_bytes = sysfile_field(
+            proc_living_path(family.pids[i], "status").text, "RssFile:");
         most_file_bytes = GREATER(most_file_bytes, file_bytes);
     }
     memory.bytes += most_file_bytes;

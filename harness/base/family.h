@@ -44,6 +44,10 @@ struct proc_path {
 
 struct proc_path proc_path(pid_t pid, const char *name);
 
+/* The same for a file about its memory. Once a process's first thread has left,
+ * only the others' files tell of that. */
+struct proc_path proc_living_path(pid_t pid, const char *name);
+
 /* One process's RSS, with a memory file that it maps several times counted
  * once. */
 int64_t family_rss_once_bytes(pid_t pid);

@@ -159,7 +159,7 @@ static void forget_peaks(const struct server *server)
     struct family family = family_below(server->keeper.pid);
     for (size_t i = 0; i < family.count; i++) {
         FILE *control =
-            fopen(proc_path(family.pids[i], "clear_refs").text, "we");
+            fopen(proc_living_path(family.pids[i], "clear_refs").text, "we");
         if (control) {
             fputs("5", control);
             fclose(control);
@@ -174,7 +174,7 @@ static void send_peak(const struct server *server)
     int64_t peak_bytes = family_read_memory(family).bytes;
     for (size_t i = 0; i < family.count; i++) {
         int64_t own_bytes = sysfile_resident_bytes(
-            proc_path(family.pids[i], "status").text, "VmHWM:");
+            proc_living_path(family.pids[i], "status").text, "VmHWM:");
         peak_bytes = GREATER(peak_bytes, own_bytes);
     }
     free(family.pids);

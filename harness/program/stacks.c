@@ -23,7 +23,7 @@ struct mappings {
 static struct mappings read_code_mappings(pid_t pid)
 {
     struct mappings mappings = {0};
-    FILE *maps = fopen(proc_path(pid, "maps").text, "re");
+    FILE *maps = fopen(proc_living_path(pid, "maps").text, "re");
     char *line = NULL;
     size_t capacity = 0;
     while (maps && getline(&line, &capacity, maps) > 0) {

@@ -32,7 +32,7 @@ enum mapped { NO_FILE, OTHER_FILES, WITNESS };
 
 static enum mapped read_mapped(pid_t pid)
 {
-    FILE *maps = fopen(proc_path(pid, "maps").text, "re");
+    FILE *maps = fopen(proc_living_path(pid, "maps").text, "re");
     if (!maps)
         return NO_FILE;
     char *line = NULL;
@@ -51,7 +51,7 @@ static enum mapped read_mapped(pid_t pid)
 
 static ino_t read_program(pid_t pid)
 {
-    return stamp_of(proc_path(pid, "exe").text).inode;
+    return stamp_of(proc_living_path(pid, "exe").text).inode;
 }
 
 static void add_stranger(struct tree_watch *watch, struct member *member)

@@ -61,3 +61,14 @@ daemons_are_gone() {
         holds r.json '.cases[0].message | startswith("killed by signal 9")'
     done
 }
+
+@test "memory is still read once a program's first thread has left" {
+    compile leaver '#include <pthread.h>
+        #include <stdlib.h>
+        #include <string.h>
+        #include <unistd.h>
+        void *work(void *unused) { usleep(20000); memset(malloc(40 << 20), 1, 40 << 20); symlink("up", "up"); pause(); }
+        int main(void) { pthread_t thread; pthread_create(&thread, 0, work, 0); pthread_exit(0); }' -fno-builtin -pthread
+    exits 0 exec --alloc=system --forks=1 --ready='test -L up' --load=true --output=r.json -- ./leaver
+    holds r.json '.cases[0].forks[0] | all(.peak_rss_bytes, .kept_rss_bytes; . / 1048576 | . > 40 and . < 45)'
+}
