@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "harness/base/family.h"
+#include "harness/inspect/sites.h"
 #include "harness/process/suspend.h"
-#include "harness/program/sites.h"
 
 /* Readings are dense at first, so that a program that ends early has enough. So
  * are snapshots, of which the latest 16 reach back past a third of the run. */

@@ -5,8 +5,8 @@
 #ifndef GCBENCH_PROGRAM_LEAK_WATCH_H
 #define GCBENCH_PROGRAM_LEAK_WATCH_H
 
+#include "harness/inspect/stacks.h"
 #include "harness/process/intake.h"
-#include "harness/program/stacks.h"
 
 struct leak_watch {
     int fd; /* Of the shared file; -1 if that could not be made. */

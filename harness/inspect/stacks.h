@@ -2,8 +2,8 @@
  * The stacks of a program's sampled blocks, and what each held at a few moments
  * of a soak. Its memory is bounded, however long that lasts.
  */
-#ifndef GCBENCH_PROGRAM_STACKS_H
-#define GCBENCH_PROGRAM_STACKS_H
+#ifndef GCBENCH_INSPECT_STACKS_H
+#define GCBENCH_INSPECT_STACKS_H
 
 #include "harness/base/text.h"
 #include "harness/base/tracking.h"

@@ -1,4 +1,4 @@
-#include "harness/program/sites.h"
+#include "harness/inspect/sites.h"
 
 #include <math.h>
 #include <spawn.h>

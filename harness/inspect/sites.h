@@ -1,8 +1,8 @@
 /* Finds the functions whose live bytes grew over a soak. */
-#ifndef GCBENCH_PROGRAM_SITES_H
-#define GCBENCH_PROGRAM_SITES_H
+#ifndef GCBENCH_INSPECT_SITES_H
+#define GCBENCH_INSPECT_SITES_H
 
-#include "harness/program/stacks.h"
+#include "harness/inspect/stacks.h"
 
 /* Sets the fork's `sites` and `rounding`. */
 void sites_find(struct fork *fork, const struct stacks *stacks);

@@ -1,4 +1,4 @@
-#include "harness/program/stacks.h"
+#include "harness/inspect/stacks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
