@@ -27,10 +27,12 @@ struct replay_state {
     atomic_bool damaged;
 };
 
-/* A malloc may answer NULL to a request for nothing. */
+/* A malloc may answer NULL to a request for nothing. One that is too large for
+ * this machine must fail. */
 static inline size_t size_of(const struct trace *trace, uint32_t block)
 {
-    return GREATER(trace_block_bytes(trace)[block], 1);
+    uint64_t bytes = GREATER(trace_block_bytes(trace)[block], 1);
+    return (size_t)LESSER(bytes, SIZE_MAX / 2);
 }
 
 static inline uint8_t *take(struct player *player, struct replay_state *state,

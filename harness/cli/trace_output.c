@@ -25,6 +25,7 @@ bool trace_output_open(struct trace_output *output,
     if (stat(name, &info) == 0 && !S_ISREG(info.st_mode)) {
         output->fd = open(name, O_WRONLY | O_CLOEXEC);
     } else {
+        output->replaces = stat(name, &info) == 0 && info.st_size > 0;
         output->path = whole_file_follow_links(name);
         if (whole_file_begin(&output->file, output->path)) {
             output->fd = fileno(output->file.out);

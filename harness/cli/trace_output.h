@@ -11,6 +11,7 @@ struct trace_output {
     char *path; /* NULL for a pipe or a device. */
     struct whole_file file;
     int fd;
+    bool replaces; /* A file with something in it is there already. */
 };
 
 /* On a board, that is standard output, which the host reads. The caller frees

@@ -16,7 +16,7 @@
 /* After this long, a ticket's holder must have been killed. */
 #define STALL_NS (2 * SECOND_NS)
 
-enum { PROCESS_SHIFT = 48, THREADS_BEFORE_SWEEP = MAX_THREADS / 4 };
+enum { THREADS_BEFORE_SWEEP = MAX_THREADS / 4 };
 
 struct recorded_thread {
     uint32_t id, process;
@@ -118,7 +118,8 @@ static void note_overtaking(struct recording *recording, uint64_t address)
 static uint64_t address_in_trace(const struct ring_event *event,
                                  uint64_t address)
 {
-    return address ? address ^ (uint64_t)event->process << PROCESS_SHIFT : 0;
+    return address ? address ^ (uint64_t)event->process << TRACE_PROCESS_SHIFT
+                   : 0;
 }
 
 static void take_event(struct recording *recording,

@@ -12,9 +12,20 @@ struct live_curve {
     size_t count;
     uint64_t events;
     unsigned halvings;
+    int64_t live_bytes;
+    struct live_process {
+        int64_t live_bytes;
+        uint64_t events; /* Of the trace, up to its own last. */
+    } * processes;       /* By their numbers. */
 };
 
-void live_curve_add(struct live_curve *curve, uint64_t live_bytes);
+/* One event, which changes what is live at `address`. */
+void live_curve_add(struct live_curve *curve, uint64_t address,
+                    int64_t change_bytes);
+
+/* After the last event. What a process left at its end then counts no further,
+ * since the kernel took that back. Returns the live bytes that remain. */
+int64_t live_curve_end(struct live_curve *curve);
 
 enum live_course live_curve_course(const struct live_curve *curve);
 

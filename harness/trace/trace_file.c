@@ -41,7 +41,8 @@ struct builder {
     struct compiled_trace *trace;
     struct number_map blocks_by_address, threads_by_id; /* Threads from 1. */
     struct script *scripts;
-    uint32_t *steps, *block_bytes;
+    uint32_t *steps;
+    uint64_t *block_bytes;
     struct origin *origins;
     size_t script_count, step_count, size_count, origin_count, running;
     uint64_t live_bytes, line;
@@ -140,7 +141,7 @@ static bool make_block(struct builder *builder, uint32_t thread,
     }
     struct trace *header = &builder->trace->header;
     *known = event->block = (uint32_t)++header->block_count;
-    *APPEND(builder->block_bytes, builder->size_count) = (uint32_t)line->bytes;
+    *APPEND(builder->block_bytes, builder->size_count) = line->bytes;
     *APPEND(builder->origins, builder->origin_count) =
         (struct origin){thread, (uint32_t)builder->scripts[thread].count};
     while (UINT64_C(1) << event->alignment_bits < line->alignment)
@@ -175,6 +176,7 @@ static bool add_line(struct builder *builder, const struct trace_line *line,
                         : made || line->bytes == 0 ? line->old_address
                                                    : 0;
     struct trace_event event = {0};
+    uint64_t live_before_bytes = builder->live_bytes;
     if ((given_up && !give_up(builder, thread, given_up, &event, err)) ||
         (made && !make_block(builder, thread, line, &event, err)))
         return false;
@@ -182,7 +184,8 @@ static bool add_line(struct builder *builder, const struct trace_line *line,
         (uint8_t)(!made                                           ? TRACE_FREE
                   : line->op == TRACE_REALLOC && !event.old_block ? TRACE_MALLOC
                                                                   : line->op);
-    live_curve_add(&builder->curve, builder->live_bytes);
+    live_curve_add(&builder->curve, made ? made : given_up,
+                   (int64_t)(builder->live_bytes - live_before_bytes));
     if (event.block || event.old_block)
         *APPEND(builder->scripts[thread].events,
                 builder->scripts[thread].count) = event;
@@ -243,10 +246,11 @@ static bool write_compiled(struct builder *builder, struct error *err)
     }
     trace->header.thread_count = builder->script_count;
     trace->header.final_live_bytes = builder->live_bytes;
-    trace->header.bytes =
-        sizeof trace->header + builder->script_count * sizeof *threads +
-        (builder->step_count + builder->size_count) * sizeof(uint32_t) +
-        events * sizeof(struct trace_event);
+    trace->header.bytes = sizeof trace->header +
+                          builder->script_count * sizeof *threads +
+                          builder->step_count * sizeof *builder->steps +
+                          builder->size_count * sizeof *builder->block_bytes +
+                          events * sizeof(struct trace_event);
 
     trace->fd = memfd_create("trace", MFD_CLOEXEC);
     FILE *out = trace->fd < 0 ? NULL : fdopen(dup(trace->fd), "w");
@@ -254,8 +258,8 @@ static bool write_compiled(struct builder *builder, struct error *err)
         fwrite(&trace->header, sizeof trace->header, 1, out);
         fwrite(threads, sizeof *threads, builder->script_count, out);
         fwrite(builder->steps, sizeof(uint32_t), builder->step_count, out);
-        fwrite(builder->block_bytes, sizeof(uint32_t), builder->size_count,
-               out);
+        fwrite(builder->block_bytes, sizeof *builder->block_bytes,
+               builder->size_count, out);
         for (size_t i = 0; i < builder->script_count; i++)
             if (builder->scripts[i].count > 0)
                 fwrite(builder->scripts[i].events, sizeof(struct trace_event),
@@ -278,7 +282,7 @@ bool trace_compile(struct compiled_trace *trace, FILE *file, struct error *err)
     (void)APPEND(builder.origins, builder.origin_count);
     bool ok = read_lines(&builder, file, err) && write_compiled(&builder, err);
     trace->record.threads = (int64_t)builder.script_count;
-    trace->record.left_bytes = (int64_t)builder.live_bytes;
+    trace->record.left_bytes = live_curve_end(&builder.curve);
     trace->record.live_data = live_curve_course(&builder.curve);
     trace->record.read_ns = clock_now_ns() - start_ns;
     for (size_t i = 0; i < builder.script_count; i++)

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define MOST_BLOCK_BYTES (UINT64_C(1) << 47)
+
 static bool take_number(const char **at, int base, const char *what,
                         uint64_t *value, struct error *err)
 {
@@ -38,11 +40,11 @@ static bool take_fields(struct trace_line *line, const char *at,
         return false;
     /* A call that failed may have asked for anything. */
     bool too_large = __builtin_mul_overflow(line->bytes, count, &line->bytes) ||
-                     line->bytes > INT32_MAX || line->alignment > GIB;
+                     line->bytes > MOST_BLOCK_BYTES ||
+                     line->alignment > MOST_BLOCK_BYTES;
     return !too_large || !line->address ||
-           error_set(
-               err,
-               "a block or an alignment is above the limit of 2 GiB or 1 GiB");
+           error_set(err, "a block or an alignment is above the limit of 128 "
+                          "TiB, which no process can map");
 }
 
 bool trace_line_parse(struct trace_line *line, const char *text,

@@ -5,6 +5,10 @@
 #include "harness/base/error.h"
 #include "harness/workload/trace.h"
 
+/* record keeps the number of a block's process in its address, from this bit
+ * up. */
+enum { TRACE_PROCESS_SHIFT = 48 };
+
 struct trace_line {
     bool thread_done; /* If so, only `thread` is set. */
     enum trace_op op;

@@ -45,9 +45,9 @@ static inline const uint32_t *trace_steps(const struct trace *trace)
 }
 
 /* Indexed by a block's number. */
-static inline const uint32_t *trace_block_bytes(const struct trace *trace)
+static inline const uint64_t *trace_block_bytes(const struct trace *trace)
 {
-    return trace_steps(trace) + 2 * trace->thread_count;
+    return (const void *)(trace_steps(trace) + 2 * trace->thread_count);
 }
 
 static inline const struct trace_event *trace_events(const struct trace *trace)

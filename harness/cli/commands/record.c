@@ -67,7 +67,12 @@ static int conclude(struct trace_output *destination,
                     struct error *err)
 {
     const struct trace_writer *writer = &recording->writer;
-    bool has_trace = writer->written_bytes > 0 && writer->allocations > 0;
+    bool has_failed = intake->fork.status != STATUS_OK &&
+                      intake->fork.status != STATUS_INTERRUPTED;
+    bool keeps_old = destination->replaces && (has_failed || writer->failure);
+    bool has_trace = writer->written_bytes > 0 && writer->allocations > 0 &&
+                     !keeps_old && intake->fork.status != STATUS_INVALID;
+    const char *of_old = keeps_old ? "; the file that was there is kept" : "";
     if (!trace_output_close(destination, has_trace)) {
         error_errno(err, "cannot write %s", destination->name);
         return EXIT_FAILED;
@@ -76,18 +81,17 @@ static int conclude(struct trace_output *destination,
         error_set(err, "cannot write %s: %s. The program was stopped%s",
                   destination->name, strerror(writer->failure),
                   has_trace ? ", and the trace up to there can be replayed"
-                            : "");
+                            : of_old);
         return EXIT_FAILED;
     }
     if (has_trace)
         print_summary(recording, intake);
     if (has_trace && !is_on_board)
         trace_output_suggest_replay(destination);
-    if (intake->fork.status != STATUS_OK &&
-        intake->fork.status != STATUS_INTERRUPTED)
-        error_set(err, "the program failed: %s: %s",
+    if (has_failed)
+        error_set(err, "the program failed: %s: %s%s",
                   status_names[intake->fork.status],
-                  text_blank_controls(intake->fork.message));
+                  text_blank_controls(intake->fork.message), of_old);
     else if (!has_trace)
         error_set(err, "the program made no call to malloc, so there is no "
                        "trace; it may bundle its own allocator");
