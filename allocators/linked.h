@@ -35,6 +35,23 @@ static inline void linked_send_libgc_settings(linked_sender *send)
              helpers() + 1, is_incremental(), divisor());
 }
 
+/* A malloc with ways in of its own. The helper entries-NAME.so covers them, and
+ * is preloaded only beside that malloc, since programs look for such functions
+ * to learn which one they have. */
+struct linked_entries {
+    const char *name, *marker;
+};
+
+static const struct linked_entries linked_entries[] = {
+    {"jemalloc", "sdallocx"}, {"mimalloc", "mi_free"}, {"tcmalloc", "tc_free"}};
+
+/* True of the names of all their entries that a program calls. */
+static inline bool linked_may_be_entry(const char *name)
+{
+    return strstr(name, "allocx") || strncmp(name, "mi_", 3) == 0 ||
+           strncmp(name, "tc_", 3) == 0;
+}
+
 /* NULL if `backend` names none. */
 static inline const struct linked_collector *
 linked_collector_of(const char *backend)

@@ -69,33 +69,45 @@ $(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
 
 # A bundle builds these against an older C library than the rest. musl-gcc leaves
-# out the table by which a stack is unwound, unless it is asked for.
+# out the table by which a stack is unwound, unless it is asked for. Without -O2,
+# the witness's dlopen would not end in a jump.
 PRELOAD_CC ?= $(CC)
 LINK_PRELOADED = @mkdir -p $(@D) && echo "LINK $@" && $(PRELOAD_CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
-    -fPIC -shared -fvisibility=hidden -fno-builtin -fno-lto -static-libgcc -pthread $(LDFLAGS) \
+    -O2 -fPIC -shared -fvisibility=hidden -fno-builtin -fno-lto -static-libgcc -pthread $(LDFLAGS) \
     $(filter %.c,$^) $(call find_object,$(PRELOAD_CC)) -Wl,--eh-frame-hdr,--no-as-needed -ldl -o $@
 PRELOAD_HEADERS := $(wildcard allocators/*.h harness/base/*.h harness/preload/*.h) $(FLAGS_STAMP)
 find_object = $(shell echo 'DLFO_STRUCT_HAS_EH_DBASE' | $(1) -D_GNU_SOURCE -include dlfcn.h -E -P - | tail -n 1 | \
     grep -q DLFO && echo harness/preload/find_object.c)
 
+preloaded = $(addprefix harness/preload/,$(1)) $(PRELOAD_HEADERS)
+TRACKER_SOURCES := tracker.c operators.c map_hooks.c page_table.c sampler.c unwinding.c
+
 $(HELPERS)/witness.so $(HELPERS)/witness-musl.so: \
-    $(addprefix harness/preload/,witness.c testimony.c census.c heirs.c image.c) $(PRELOAD_HEADERS)
+    $(call preloaded,witness.c testimony.c census.c deep_binding.c heirs.c image.c own_entries.c)
 	$(LINK_PRELOADED)
 
-$(HELPERS)/tracker.so $(HELPERS)/tracker-musl.so: $(addprefix harness/preload/,tracker.c sampler.c) $(PRELOAD_HEADERS)
-	$(LINK_PRELOADED) -fno-plt -fno-optimize-sibling-calls
+$(HELPERS)/tracker.so $(HELPERS)/tracker-musl.so: $(call preloaded,$(TRACKER_SOURCES))
+	$(LINK_PRELOADED) -fno-plt
 
-$(HELPERS)/recorder.so $(HELPERS)/recorder-musl.so: harness/preload/recorder.c $(PRELOAD_HEADERS)
+$(HELPERS)/recorder.so $(HELPERS)/recorder-musl.so: $(call preloaded,recorder.c operators.c)
 	$(LINK_PRELOADED)
 
-$(HELPERS)/tracker-%.so: allocators/%/tracker.c harness/preload/sampler.c $(PRELOAD_HEADERS)
-	$(LINK_PRELOADED) $($*_CFLAGS)
+$(HELPERS)/tracker-%.so: allocators/%/tracker.c $(call preloaded,$(TRACKER_SOURCES))
+	$(LINK_PRELOADED) -fno-plt $($*_CFLAGS)
+
+$(HELPERS)/entries-%-musl.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED) -Wl,-Bsymbolic-functions
+
+$(HELPERS)/entries-%.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED) -Wl,-Bsymbolic-functions
 
 TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
-PROGRAMS += $(addprefix $(HELPERS)/,launcher witness.so recorder.so tracker.so $(TRACKERS))
+PRELOADS := witness recorder tracker \
+    $(patsubst allocators/malloc/entries/%.c,entries-%,$(wildcard allocators/malloc/entries/*.c))
+PROGRAMS += $(addprefix $(HELPERS)/,launcher $(PRELOADS:=.so) $(TRACKERS))
 
 ifneq ($(MUSL_CC),)
-MUSL_PRELOADS := $(addprefix $(HELPERS)/,witness-musl.so tracker-musl.so recorder-musl.so)
+MUSL_PRELOADS := $(PRELOADS:%=$(HELPERS)/%-musl.so)
 $(MUSL_PRELOADS): private override PRELOAD_CC := $(MUSL_CC)
 $(MUSL_PRELOADS): private override CPPFLAGS :=
 PROGRAMS += $(MUSL_PRELOADS)

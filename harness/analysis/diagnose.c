@@ -2,45 +2,42 @@
 
 #include <math.h>
 
+#include "harness/analysis/growth.h"
 #include "harness/base/text.h"
-#include "harness/stats/trend.h"
 
-/* A program is read at any moment, and so at times with a request in flight. A
- * leak shows in the least of a few readings too, and that does not. */
-static void keep_lower_edge(double *bytes, size_t count)
+struct evidence {
+    const struct fork *fork;
+    const struct trend *trends; /* By enum growth_series. */
+    bool is_program, reached_limit;
+};
+
+static bool grows(const struct evidence *evidence, enum growth_series series)
 {
-    for (size_t i = 0; i + 2 < count; i++)
-        bytes[i] = fmin(bytes[i], fmin(bytes[i + 1], bytes[i + 2]));
-    for (size_t i = GREATER(count, 3) - 2; i < count; i++)
-        bytes[i] = fmin(bytes[i], bytes[i - 1]);
+    return evidence->trends[series].kind == TREND_GROWING;
 }
 
-static struct trend trend_of_vitals(const struct fork *fork, bool of_live,
-                                    double confidence)
+static bool is_flat(const struct evidence *evidence, enum growth_series series)
 {
-    double *seconds = memory_new(fork->vitals_count, sizeof *seconds),
-           *bytes = memory_new(fork->vitals_count, sizeof *bytes);
-    double *passes = memory_new(fork->vitals_count, sizeof *passes);
-    size_t count = 0;
-    for (const struct vitals *at = fork->vitals;
-         at < fork->vitals + fork->vitals_count; at++) {
-        seconds[count] = (double)at->at_ns / (double)SECOND_NS;
-        passes[count] =
-            at->passes == UNKNOWN ? seconds[count] : (double)at->passes;
-        bytes[count] = (double)(of_live ? at->live_bytes : at->rss_bytes);
-        count += bytes[count] >= 0;
-    }
-    if (of_live && count > 0 && fork->vitals->passes == UNKNOWN)
-        keep_lower_edge(bytes, count);
-    struct trend_floor floor = of_live ? TREND_LIVE_FLOOR : TREND_RSS_FLOOR;
-    struct trend trend = trend_of(seconds, bytes, count, floor, confidence);
-    /* Judged against work done: a collector slows as its heap fills, and by the
-     * clock the leak would seem to be levelling off. */
-    trend.kind = trend_of(passes, bytes, count, floor, confidence).kind;
-    free(passes);
-    free(seconds);
-    free(bytes);
-    return trend;
+    return evidence->trends[series].kind == TREND_FLAT;
+}
+
+static double rise_bytes(const struct evidence *evidence,
+                         enum growth_series series)
+{
+    return evidence->trends[series].rise_bytes;
+}
+
+/* Takes over `message`. */
+static void conclude(struct diagnosis *diagnosis,
+                     enum diagnosis_verdict verdict, enum growing_part part,
+                     struct slope slope, char *message)
+{
+    diagnosis->verdict = verdict;
+    diagnosis->part = part;
+    diagnosis->growth_bytes_per_second = slope.value;
+    diagnosis->low = slope.value - slope.error;
+    diagnosis->high = slope.value + slope.error;
+    diagnosis->message = message;
 }
 
 static const struct holder *fastest_growing(const struct fork *fork)
@@ -53,81 +50,240 @@ static const struct holder *fastest_growing(const struct fork *fork)
     return most;
 }
 
-static const char *why_unsure(struct trend live, struct trend rss,
-                              bool reached_limit, bool is_program)
+/* Names the first site of that kind as the holder, and returns it; or NULL. */
+static const struct site *blame_site(struct diagnosis *diagnosis,
+                                     enum site_kind kind, char **message,
+                                     const char *verb)
 {
-    if (reached_limit && is_program)
-        return "the limit was reached before a trend was clear; raise it";
-    if (is_program &&
-        (live.kind == TREND_TOO_SHORT || rss.kind == TREND_TOO_SHORT))
-        return "the run was too short to see a trend; raise --duration, or "
-               "give the program more to do";
-    if (reached_limit)
-        return "the limit was reached before a trend was clear; raise it, or "
-               "lower --live";
-    if (live.kind == TREND_TOO_SHORT || rss.kind == TREND_TOO_SHORT)
-        return "too few passes to see a trend; raise --duration, or lower "
-               "--live";
-    if (live.kind == TREND_CREEPING || rss.kind == TREND_CREEPING)
+    for (size_t i = 0; i < diagnosis->site_count; i++) {
+        const struct site *site = &diagnosis->sites[i];
+        if (site->kind != kind)
+            continue;
+        diagnosis->holder = text_copy(site->function);
+        text_append(message, ", ", "%s by %s%s%s", verb, site->function,
+                    site->location ? " at " : "",
+                    site->location ? text_file_name(site->location) : "");
+        return site;
+    }
+    return NULL;
+}
+
+static void blame_live_data(struct diagnosis *diagnosis,
+                            const struct fork *fork, struct slope slope)
+{
+    char *message = text_copy("live data keeps growing");
+    const struct site *site =
+        blame_site(diagnosis, SITE_BLOCKS, &message, "allocated");
+    if (fork->holder_count > 0) {
+        diagnosis->holder = text_copy(fastest_growing(fork)->name);
+        text_append(&message, ", ", "held by the %s", diagnosis->holder);
+    }
+    text_append(
+        &message, "; ", "%s",
+        !diagnosis->holder
+            ? "no allocator can fix that. No one function stood out in the "
+              "samples, so raise --duration to find where"
+        : !site || site->lost == MAYBE_UNKNOWN ? "no allocator can fix that"
+        : site->lost == MAYBE_YES
+            ? "nothing points to those blocks, so they are lost. No allocator "
+              "can fix that"
+            : "the program still points to those blocks, so this is a leak or "
+              "a cache that is not yet full. No allocator can fix that");
+    /* In the bytes that were asked for, as a workload's are. */
+    double rounding = fork->rounding > 1 ? fork->rounding : 1;
+    conclude(diagnosis, DIAGNOSIS_PROGRAM_LEAK, GROWING_LIVE,
+             (struct slope){slope.value / rounding, slope.error / rounding},
+             message);
+}
+
+static void blame_maps(struct diagnosis *diagnosis,
+                       const struct evidence *evidence, bool of_stacks)
+{
+    char *message = text_copy(
+        of_stacks ? "the stacks of its threads keep growing"
+                  : "memory that the program maps itself keeps growing");
+    blame_site(diagnosis, of_stacks ? SITE_STACKS : SITE_MAPS, &message,
+               of_stacks ? "started" : "mapped");
+    text_append(&message, "; ", "%s. No allocator can fix that",
+                of_stacks ? "look for threads that never end, or are neither "
+                            "joined nor detached"
+                          : "this is a leak or a cache that is not yet full, "
+                            "and a runtime's own objects live there");
+    conclude(diagnosis, DIAGNOSIS_PROGRAM_LEAK,
+             of_stacks ? GROWING_STACKS : GROWING_OWN_MAPS,
+             evidence->trends[of_stacks ? SERIES_OF_STACKS : SERIES_OF_OWN_MAPS]
+                 .bytes_per_second,
+             message);
+}
+
+/* Pages that processes stop sharing, and blocks that are first touched late,
+ * add to RSS only up to a bound. So more must be held as well. */
+static enum growth_series find_leaking_series(const struct evidence *evidence)
+{
+    enum growth_series worst = GROWTH_SERIES;
+    if (grows(evidence, SERIES_OF_BLOCKS) &&
+        rise_bytes(evidence, SERIES_OF_HELD) >
+            rise_bytes(evidence, SERIES_OF_BLOCKS) / 3)
+        worst = SERIES_OF_BLOCKS;
+    if (grows(evidence, SERIES_OF_HELD) &&
+        (worst == GROWTH_SERIES ||
+         evidence->trends[SERIES_OF_HELD].bytes_per_second.error <
+             evidence->trends[worst].bytes_per_second.error))
+        worst = SERIES_OF_HELD;
+    const enum growth_series maps[] = {SERIES_OF_OWN_MAPS, SERIES_OF_STACKS};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        if (grows(evidence, maps[i]) &&
+            rise_bytes(evidence, SERIES_OF_MAPPED) >
+                rise_bytes(evidence, maps[i]) / 2 &&
+            (worst == GROWTH_SERIES ||
+             rise_bytes(evidence, maps[i]) > rise_bytes(evidence, worst)))
+            worst = maps[i];
+    return worst;
+}
+
+/* Lost blocks are a leak whatever else the heap does. */
+static bool blame_program(struct diagnosis *diagnosis,
+                          const struct evidence *evidence)
+{
+    const struct fork *fork = evidence->fork;
+    enum growth_series series = find_leaking_series(evidence);
+    if (series == SERIES_OF_OWN_MAPS || series == SERIES_OF_STACKS) {
+        blame_maps(diagnosis, evidence, series == SERIES_OF_STACKS);
+    } else if (series != GROWTH_SERIES) {
+        blame_live_data(diagnosis, fork,
+                        evidence->trends[series].bytes_per_second);
+    } else if (fork->site_count > 0 && fork->sites->lost == MAYBE_YES) {
+        blame_live_data(diagnosis, fork, (struct slope){NAN, NAN});
+        diagnosis->growth_bytes_per_second =
+            fork->sites->growth_bytes_per_second;
+    }
+    return diagnosis->message != NULL;
+}
+
+static bool blame_allocator(struct diagnosis *diagnosis,
+                            const struct evidence *evidence)
+{
+    if (!grows(evidence, SERIES_OF_RSS) || evidence->fork->blind_spot)
+        return false;
+    /* A workload maps nothing itself, and counts its own live data exactly. */
+    if (!evidence->is_program && is_flat(evidence, SERIES_OF_HELD))
+        conclude(diagnosis, DIAGNOSIS_ALLOCATOR_GROWTH, GROWING_RSS,
+                 evidence->trends[SERIES_OF_RSS].bytes_per_second,
+                 text_copy("resident memory keeps growing while live data does "
+                           "not; try other settings, or another allocator"));
+    double rss_bytes = rise_bytes(evidence, SERIES_OF_RSS),
+           slack_bytes = rise_bytes(evidence, SERIES_OF_SLACK);
+    if (grows(evidence, SERIES_OF_SLACK) && slack_bytes > rss_bytes / 2 &&
+        (is_flat(evidence, SERIES_OF_HELD) ||
+         rise_bytes(evidence, SERIES_OF_HELD) < slack_bytes / 20)) {
+        bool is_in_holes =
+            rise_bytes(evidence, SERIES_OF_HOLES) > slack_bytes / 2;
+        conclude(
+            diagnosis, DIAGNOSIS_ALLOCATOR_GROWTH,
+            is_in_holes ? GROWING_HOLES : GROWING_IDLE,
+            evidence->trends[SERIES_OF_SLACK].bytes_per_second,
+            text_copy(is_in_holes
+                          ? "the holes between live blocks keep growing while "
+                            "live data does not; keep long-lived blocks apart "
+                            "from others, or try another allocator"
+                          : "the allocator keeps ever more pages that hold no "
+                            "block; try other settings, or another allocator"));
+    }
+    return diagnosis->message != NULL;
+}
+
+static const char *why_unsure(const struct evidence *evidence)
+{
+    enum trend_kind live = evidence->trends[SERIES_OF_HELD].kind,
+                    rss = evidence->trends[SERIES_OF_RSS].kind;
+    if (evidence->fork->blind_spot)
+        return evidence->fork->blind_spot;
+    if (grows(evidence, SERIES_OF_UNSEEN))
+        return "memory grows where no block or map of the program's was seen: "
+               "in the allocator's tables, or through "
+               "direct system calls. If it grows on every allocator, it is the "
+               "program's";
+    if (evidence->reached_limit)
+        return evidence->is_program
+                   ? "the limit was reached before a trend was clear; raise it"
+                   : "the limit was reached before a trend was clear; raise "
+                     "it, or lower --live";
+    if (live == TREND_TOO_SHORT || rss == TREND_TOO_SHORT)
+        return evidence->is_program
+                   ? "the run was too short to see a trend; raise --duration, "
+                     "or give the program more to do"
+                   : "too few passes to see a trend; raise --duration, or "
+                     "lower --live";
+    if (grows(evidence, SERIES_OF_BLOCKS) || grows(evidence, SERIES_OF_DATA) ||
+        grows(evidence, SERIES_OF_OWN_MAPS))
+        return "the program is still filling memory that it already had, or "
+               "that its processes shared; raise --duration until that ends";
+    if (live == TREND_CREEPING || rss == TREND_CREEPING)
         return "memory is creeping up, as yet by too little to call it growth; "
                "raise --duration";
     return "memory was still settling when the run ended; raise --duration";
 }
 
-static void blame_sites(struct diagnosis *diagnosis, const struct fork *fork)
+static void decide(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
-    diagnosis->verdict = DIAGNOSIS_PROGRAM_LEAK;
-    for (const struct site *site = fork->sites;
-         site < fork->sites + fork->site_count; site++)
-        *APPEND(diagnosis->sites, diagnosis->site_count) =
-            (struct site){text_copy(site->function), text_copy(site->location),
-                          text_copy(site->callers),
-                          site->growth_bytes_per_second, site->live_bytes};
-    if (fork->site_count == 0) {
-        diagnosis->message =
-            text_copy("live data keeps growing, and no allocator can fix that; "
-                      "no one function stood out in the samples, so raise "
-                      "--duration to find where");
+    const struct fork *fork = evidence->fork;
+    if (fork->miscounted != MAYBE_YES && (blame_program(diagnosis, evidence) ||
+                                          blame_allocator(diagnosis, evidence)))
         return;
-    }
-    const char *location = fork->sites->location;
-    diagnosis->holder = text_copy(fork->sites->function);
-    diagnosis->message = text_format("live data keeps growing, allocated by "
-                                     "%s%s%s; no allocator can fix that",
-                                     diagnosis->holder, location ? " at " : "",
-                                     location ? text_file_name(location) : "");
+    bool is_stable = is_flat(evidence, SERIES_OF_HELD) &&
+                     is_flat(evidence, SERIES_OF_RSS) &&
+                     !evidence->reached_limit && !fork->blind_spot;
+    conclude(
+        diagnosis, is_stable ? DIAGNOSIS_STABLE : DIAGNOSIS_INCONCLUSIVE,
+        GROWING_RSS, evidence->trends[SERIES_OF_RSS].bytes_per_second,
+        text_copy(is_stable
+                      ? "neither live data nor resident memory kept growing"
+                      : why_unsure(evidence)));
 }
 
-static void decide(struct diagnosis *diagnosis, const struct bench_case *bench,
-                   struct trend live, struct trend rss, bool reached_limit)
+/* NULL unless much of RSS is the allocator's. */
+static char *remark_on_bloat(const struct memory_parts *parts)
 {
-    const struct fork *fork = bench->forks;
-    bool is_program = text_equal(bench->workload, PROGRAM_WORKLOAD_NAME);
-    if (live.kind == TREND_GROWING && fork->holder_count > 0) {
-        diagnosis->verdict = DIAGNOSIS_PROGRAM_LEAK;
-        diagnosis->holder = text_copy(fastest_growing(fork)->name);
-        diagnosis->message = text_format("live data keeps growing, held by the "
-                                         "%s; no allocator can fix that",
-                                         diagnosis->holder);
-    } else if (live.kind == TREND_GROWING) {
-        blame_sites(diagnosis, fork);
-    } else if (live.kind == TREND_FLAT && rss.kind == TREND_GROWING) {
-        diagnosis->verdict = DIAGNOSIS_ALLOCATOR_GROWTH;
-        diagnosis->message =
-            text_format("resident memory keeps growing while live data does "
-                        "not; try other settings, or another allocator%s",
-                        is_program ? ". If it grows on all, look for memory "
-                                     "that the program maps by itself"
-                                   : "");
-    } else if (live.kind == TREND_FLAT && rss.kind == TREND_FLAT &&
-               !reached_limit) {
-        diagnosis->verdict = DIAGNOSIS_STABLE;
-        diagnosis->message =
-            text_copy("neither live data nor resident memory kept growing");
-    } else {
-        diagnosis->verdict = DIAGNOSIS_INCONCLUSIVE;
-        diagnosis->message =
-            text_copy(why_unsure(live, rss, reached_limit, is_program));
+    int64_t idle_bytes = GREATER(parts->idle_bytes - parts->lazy_free_bytes, 0);
+    int64_t added_bytes =
+        parts->rounding_bytes + parts->holes_bytes + idle_bytes;
+    if (added_bytes < GREATER(parts->live_bytes, (int64_t)(8 * MIB)) ||
+        added_bytes < parts->rss_bytes / 3)
+        return NULL;
+    int64_t most_bytes =
+        GREATER(GREATER(parts->rounding_bytes, parts->holes_bytes), idle_bytes);
+    return text_format(
+        "RSS is %.1f times live data: %s of it is %s",
+        (double)parts->rss_bytes / (double)GREATER(parts->live_bytes, 1),
+        units_bytes((double)most_bytes).text,
+        most_bytes == idle_bytes
+            ? "idle pages, which a setting or malloc_trim may give back"
+        : most_bytes == parts->holes_bytes
+            ? "holes, in pages that a few live blocks pin"
+            : "rounding of the sizes that the program asks for");
+}
+
+static struct memory_parts *copy_parts(const struct memory_parts *parts)
+{
+    struct memory_parts *copy = parts ? shape_new(&parts_shape) : NULL;
+    if (copy)
+        *copy = *parts;
+    return copy;
+}
+
+static void copy_findings(struct diagnosis *diagnosis, const struct fork *fork)
+{
+    for (size_t i = 0; i < fork->site_count; i++) {
+        struct site *site = APPEND(diagnosis->sites, diagnosis->site_count);
+        *site = fork->sites[i];
+        site->function = text_copy(site->function);
+        site->location = text_copy(site->location);
+        site->callers = text_copy(site->callers);
+    }
+    diagnosis->more_sites = fork->more_sites;
+    if (fork->miscounted != MAYBE_YES) {
+        diagnosis->start = copy_parts(growth_parts_at_start(fork));
+        diagnosis->end = copy_parts(growth_parts_at_end(fork));
     }
 }
 
@@ -141,6 +297,8 @@ static bool judge_trace(struct diagnosis *diagnosis,
                    diagnosis->verdict != DIAGNOSIS_STABLE))
         return false;
     free(diagnosis->message);
+    conclude(diagnosis, diagnosis->verdict, GROWING_LIVE,
+             (struct slope){NAN, NAN}, NULL);
     struct brief left = units_bytes((double)trace->left_bytes);
     if (leaks) {
         diagnosis->verdict = DIAGNOSIS_PROGRAM_LEAK;
@@ -165,28 +323,23 @@ void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
     if (bench->fork_count == 0 || (case_failed(bench) && !reached_limit))
         return;
     const struct fork *fork = bench->forks;
-    struct trend live = trend_of_vitals(fork, true, confidence),
-                 rss = trend_of_vitals(fork, false, confidence);
+    struct growth_trends trends = growth_trends_of(fork, confidence);
     struct diagnosis *diagnosis = bench->diagnosis =
         shape_new(&diagnosis_shape);
-    decide(diagnosis, bench, live, rss, reached_limit);
-    if (bench->trace && judge_trace(diagnosis, bench->trace)) {
-        diagnosis->limit_bytes = limit_bytes;
-        return;
-    }
-
-    struct slope slope =
-        (diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK ? live : rss)
-            .bytes_per_second;
-    /* In the bytes that were asked for, as a workload's are. */
-    double rounding =
-        diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK && fork->rounding > 1
-            ? fork->rounding
-            : 1;
-    diagnosis->growth_bytes_per_second = slope.value / rounding;
-    diagnosis->low = (slope.value - slope.error) / rounding;
-    diagnosis->high = (slope.value + slope.error) / rounding;
     diagnosis->limit_bytes = limit_bytes;
+    copy_findings(diagnosis, fork);
+    decide(diagnosis, &(struct evidence){
+                          fork, trends.of,
+                          text_equal(bench->workload, PROGRAM_WORKLOAD_NAME),
+                          reached_limit});
+    if (bench->trace && judge_trace(diagnosis, bench->trace))
+        return;
+
+    diagnosis->rss_growth_bytes_per_second =
+        trends.of[SERIES_OF_RSS].bytes_per_second.value;
+    if (diagnosis->end && diagnosis->verdict != DIAGNOSIS_ALLOCATOR_GROWTH &&
+        !fork->blind_spot)
+        diagnosis->remark = remark_on_bloat(diagnosis->end);
     if (reached_limit) {
         diagnosis->until_limit_ns = 0;
     } else if (diagnosis_is_alarm(diagnosis)) {
@@ -195,7 +348,8 @@ void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
             (double)(limit_bytes -
                      fork->vitals[fork->vitals_count - 1].rss_bytes);
         double seconds =
-            fmax(room_bytes, 0) / fmax(rss.bytes_per_second.value, slope.value);
+            fmax(room_bytes, 0) / fmax(diagnosis->rss_growth_bytes_per_second,
+                                       diagnosis->growth_bytes_per_second);
         diagnosis->until_limit_ns = (int64_t)fmin(seconds * (double)SECOND_NS,
                                                   (double)MAX_EXACT_INTEGER);
     }

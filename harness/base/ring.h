@@ -9,6 +9,9 @@
 
 #include "harness/base/common.h"
 
+/* Holds a path to it. */
+#define RING_VARIABLE "GCBENCH_RING"
+
 enum { RING_EVENTS = 1 << 17 };
 
 enum ring_call {

@@ -4,7 +4,7 @@
 
 #include "harness/inspect/stacks.h"
 
-/* Sets the fork's `sites` and `rounding`. */
+/* Sets the fork's `sites`, `more_sites` and `rounding`. */
 void sites_find(struct fork *fork, const struct stacks *stacks);
 
 #endif

@@ -1,80 +1,76 @@
 #include "harness/inspect/stacks.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "harness/base/clock.h"
 #include "harness/base/family.h"
-#include "harness/base/memory.h"
+#include "harness/stats/trend.h"
 
-enum { MOST_SNAPSHOTS = 16, MOST_STACKS = 1 << 16 };
+enum { MOST_SNAPSHOTS = 20, MOST_STACKS = 1 << 16 };
 
-struct mapping {
-    uintptr_t start, end;
-    uint64_t file_offset;
-    char *path;
-};
-
-struct mappings {
-    struct mapping *items;
-    size_t count;
-};
-
-static struct mappings read_code_mappings(pid_t pid)
+/* The loader's name may be relative, or for the program itself empty. A file
+ * that has been unloaded may have another at its address. */
+static char *path_of(const struct subject *subject,
+                     struct tracking_module *module)
 {
-    struct mappings mappings = {0};
-    FILE *maps = fopen(proc_living_path(pid, "maps").text, "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    while (maps && getline(&line, &capacity, maps) > 0) {
-        /* START-END rwxp OFFSET DEVICE INODE PATH */
-        char *at = line, *path = strchr(line, '/');
-        struct mapping mapping = {.start = (uintptr_t)strtoull(at, &at, 16)};
-        mapping.end = (uintptr_t)strtoull(at + 1, &at, 16);
-        if (!path || at[3] != 'x')
-            continue;
-        mapping.file_offset = strtoull(at + strlen(" rwxp"), NULL, 16);
-        mapping.path = text_copy(text_trim(text_blank_controls(path)));
-        *APPEND(mappings.items, mappings.count) = mapping;
-    }
-    free(line);
-    if (maps)
-        fclose(maps);
-    return mappings;
+    module->name[sizeof module->name - 1] = '\0';
+    const struct region *region = regions_find(&subject->regions, module->code);
+    if (region && !*module->name)
+        return text_copy(region->name);
+    char *whole = text_format(
+        "%s/%s",
+        proc_living_path(subject->pid, *module->name == '/' ? "root" : "cwd")
+            .text,
+        module->name);
+    char *path = realpath(whole, NULL);
+    free(whole);
+    if (!path && region &&
+        text_starts_with(text_file_name(region->name),
+                         text_file_name(module->name)))
+        return text_copy(region->name);
+    return text_blank_controls(path ? path : text_copy(module->name));
 }
 
-static int compare_with_mapping(const void *address, const void *item)
+static struct words read_paths(const struct subject *subject)
 {
-    const struct mapping *mapping = item;
-    uintptr_t at = *(const uintptr_t *)address;
-    return at < mapping->start ? -1 : at >= mapping->end;
+    struct words paths = {0};
+    size_t count = subject->head.module_count;
+    struct tracking_module *modules = memory_new(count, sizeof *modules);
+    if (!SUBJECT_READ_TABLES(subject, modules, modules,
+                             count * sizeof *modules))
+        count = 0;
+    for (size_t i = 0; i < count; i++) {
+        char *path = path_of(subject, &modules[i]);
+        words_add(&paths, "%s", path);
+        free(path);
+    }
+    free(modules);
+    return paths;
 }
 
 /* These allocate only for their callers. */
 static bool is_runtime(const char *path)
 {
-    static const char *const starts[] = {"libc.so",    "libc-",    "libstdc++",
-                                         "libc++",     "libgc.so", "ld-",
-                                         "tracker.so", "tracker-"};
+    static const char *const starts[] = {"libc.so",  "libc-",     "libstdc++",
+                                         "libc++",   "libgc.so",  "ld-",
+                                         "entries-", "libpthread"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts_with(text_file_name(path), starts[i]))
             return true;
     return false;
 }
 
-static char *describe(const struct tracking_sample *sample,
-                      const struct mappings *mappings)
+static char *describe(const struct tracking_stack *stack,
+                      const struct words *paths)
 {
     char *text = NULL, *innermost = NULL;
-    for (size_t i = 0; i < TRACKING_FRAMES && mappings->count > 0; i++) {
-        const struct mapping *in =
-            bsearch(&sample->frames[i], mappings->items, mappings->count,
-                    sizeof *in, compare_with_mapping);
-        if (in)
-            text_append(text || !is_runtime(in->path) ? &text : &innermost,
-                        "\t", "%" PRIx64 " %s",
-                        sample->frames[i] - in->start + in->file_offset,
-                        in->path);
+    for (size_t i = 0; i < TRACKING_FRAMES && stack->modules[i] > 0 &&
+                       stack->modules[i] <= paths->count;
+         i++) {
+        const char *path = paths->items[stack->modules[i] - 1];
+        text_append(text || !is_runtime(path) ? &text : &innermost, "\t",
+                    "%" PRIx32 " %s", stack->addresses[i], path);
     }
     if (!text)
         return innermost ? innermost : text_copy("");
@@ -119,7 +115,9 @@ void stacks_begin_snapshot(struct stacks *stacks, int64_t at_ns)
     if (!stacks->snapshots)
         stacks->snapshots =
             memory_new(MOST_SNAPSHOTS, sizeof *stacks->snapshots);
-    stacks->snapshots[stacks->snapshot_count++] = (struct snapshot){at_ns};
+    stacks->snapshots[stacks->snapshot_count++] = (struct snapshot){
+        at_ns,
+        clock_now_ns() - (int64_t)((1 - TREND_WARMUP_SHARE) * (double)at_ns)};
 }
 
 static uint32_t index_of(struct stacks *stacks, char *text)
@@ -136,38 +134,87 @@ static uint32_t index_of(struct stacks *stacks, char *text)
     return (uint32_t)index;
 }
 
-static int compare_frames(const void *left, const void *right)
+struct stacked_sample {
+    struct tracking_stack stack;
+    const struct subject_sample *sample;
+};
+
+static int compare_stacks(const void *left, const void *right)
 {
-    const struct tracking_sample *a = left, *b = right;
-    return memcmp(a->frames, b->frames, sizeof a->frames);
+    return memcmp(left, right, sizeof(struct tracking_stack));
 }
 
-void stacks_add_process(struct stacks *stacks, pid_t pid,
-                        struct tracking_sample *samples, size_t count)
+/* What a process inherited is its parent's to account for. A collector's block
+ * may be garbage until it has outlasted a collection. */
+static bool counts(const struct subject *subject,
+                   const struct tracking_sample *taken)
+{
+    return taken->born_ns >= subject->head.forked_ns &&
+           (taken->kind != SAMPLE_COLLECTED ||
+            taken->born_ns < subject->head.collected_ns);
+}
+
+/* Sorted by their stacks. The caller frees them. */
+static struct stacked_sample *read_stacks(const struct subject *subject,
+                                          size_t *count)
+{
+    size_t places =
+        (size_t)TRACKING_SETS * LESSER(subject->head.ways_used, TRACKING_WAYS);
+    struct tracking_stack *all = memory_new(places, sizeof *all);
+    struct stacked_sample *stacked =
+        memory_new(subject->sample_count, sizeof *stacked);
+    bool is_read =
+        SUBJECT_READ_TABLES(subject, stacks, all, places * sizeof *all);
+    *count = 0;
+    for (size_t i = 0; is_read && i < subject->sample_count; i++) {
+        const struct subject_sample *sample = &subject->samples[i];
+        if (counts(subject, &sample->taken))
+            stacked[(*count)++] = (struct stacked_sample){
+                all[sample->way * TRACKING_SETS + sample->set], sample};
+    }
+    free(all);
+    qsort(stacked, *count, sizeof *stacked, compare_stacks);
+    return stacked;
+}
+
+/* A map or a stack is mostly address space, so only what is resident counts. */
+static void add_sample(struct snapshot *snapshot,
+                       const struct subject_sample *sample)
+{
+    const struct tracking_sample *taken = &sample->taken;
+    struct stack_load *load = &snapshot->loads[snapshot->load_count - 1];
+    load->kind = taken->kind == SAMPLE_MAP     ? SITE_MAPS
+                 : taken->kind == SAMPLE_STACK ? SITE_STACKS
+                                               : SITE_BLOCKS;
+    float own_bytes = load->kind == SITE_BLOCKS ? (float)taken->bytes
+                                                : (float)sample->resident_bytes;
+    float bytes = taken->blocks * own_bytes;
+    load->bytes += bytes;
+    load->variance += bytes * (bytes - own_bytes);
+    load->usable_bytes +=
+        bytes * (float)taken->usable_bytes / (float)taken->bytes;
+    if (taken->born_ns >= snapshot->warmed_up_ns) {
+        load->sought_bytes += sample->lost != MAYBE_UNKNOWN ? bytes : 0;
+        load->lost_bytes += sample->lost == MAYBE_YES ? bytes : 0;
+    }
+    snapshot->total_bytes += bytes;
+}
+
+void stacks_add_process(struct stacks *stacks, const struct subject *subject)
 {
     struct snapshot *snapshot = &stacks->snapshots[stacks->snapshot_count - 1];
-    struct mappings mappings = read_code_mappings(pid);
-    qsort(samples, count, sizeof *samples, compare_frames);
-    const struct tracking_sample *last = NULL;
-    for (const struct tracking_sample *sample = samples;
-         sample < samples + count; sample++) {
-        if (!sample->block || !(sample->blocks >= 1))
-            continue;
-        if (!last || compare_frames(last, sample) != 0)
+    size_t count;
+    struct stacked_sample *stacked = read_stacks(subject, &count);
+    struct words paths = read_paths(subject);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || compare_stacks(&stacked[i - 1], &stacked[i]) != 0)
             *APPEND(snapshot->loads, snapshot->load_count) =
                 (struct stack_load){
-                    index_of(stacks, describe(sample, &mappings))};
-        last = sample;
-        struct stack_load *load = &snapshot->loads[snapshot->load_count - 1];
-        float bytes = sample->blocks * (float)sample->bytes;
-        load->bytes += bytes;
-        load->usable_bytes += bytes * sample->rounding;
-        load->variance += bytes * (bytes - (float)sample->bytes);
-        snapshot->total_bytes += bytes;
+                    index_of(stacks, describe(&stacked[i].stack, &paths))};
+        add_sample(snapshot, stacked[i].sample);
     }
-    for (size_t i = 0; i < mappings.count; i++)
-        free(mappings.items[i].path);
-    free(mappings.items);
+    words_free(&paths);
+    free(stacked);
 }
 
 void stacks_release(struct stacks *stacks)

@@ -6,16 +6,24 @@
 #define GCBENCH_INSPECT_STACKS_H
 
 #include "harness/base/text.h"
-#include "harness/base/tracking.h"
+#include "harness/inspect/subject.h"
 #include "harness/model/fork.h"
 
+/* Estimates, from the samples that have one stack. */
 struct stack_load {
-    uint32_t stack;                      /* An index into `texts`. */
-    float bytes, usable_bytes, variance; /* Estimates, and that of the first. */
+    uint32_t stack; /* An index into `texts`. */
+    enum site_kind kind;
+    float bytes, variance;
+    float usable_bytes;
+
+    /* Of blocks from after the snapshot's warm-up: those that were looked for,
+     * and those to which nothing points. */
+    float sought_bytes, lost_bytes;
 };
 
 struct snapshot {
     int64_t at_ns;
+    int64_t warmed_up_ns; /* By the clock that dates samples. */
     struct stack_load *loads;
     size_t load_count;
     double total_bytes;
@@ -24,7 +32,7 @@ struct snapshot {
 /* Starts zeroed. */
 struct stacks {
     struct words
-        texts; /* "OFFSET PATH", with tabs between frames, innermost first. */
+        texts; /* "ADDRESS PATH", with tabs between frames, innermost first. */
     json_t *indices; /* By text. */
     struct snapshot *snapshots;
     size_t snapshot_count;
@@ -33,9 +41,8 @@ struct stacks {
 /* Begins a snapshot, and forgets the oldest if there are too many. */
 void stacks_begin_snapshot(struct stacks *stacks, int64_t at_ns);
 
-/* Adds the samples of one living process to it, and sorts them. */
-void stacks_add_process(struct stacks *stacks, pid_t pid,
-                        struct tracking_sample *samples, size_t count);
+/* Adds the samples of one process to it, but for those that it inherited. */
+void stacks_add_process(struct stacks *stacks, const struct subject *subject);
 
 void stacks_release(struct stacks *stacks);
 

@@ -37,21 +37,35 @@ const struct shape unmatched_shape =
 const char *const diagnosis_names[] = {
     "stable", "program-leak", "allocator-growth", "inconclusive", NULL};
 
+static const char *const growing_part_names[] = {
+    "", "rss", "live", "holes", "idle", "own-maps", "stacks", NULL};
+
 #define ITEM struct diagnosis
 const struct shape diagnosis_shape = SHAPE(
     "diagnosis",
     CHOICE(REQUIRED, verdict, diagnosis_names, "whether memory grows, and why"),
     SCALAR(TEXT, REQUIRED, message, "the same in words, with a remedy"),
     SCALAR(TEXT, OPTIONAL, holder, "of a leak: the structure that grew most"),
-    SCALAR(REAL, ALWAYS, growth_bytes_per_second,
-           "of live data for a leak, and otherwise of RSS"),
+    SCALAR(TEXT, OPTIONAL, remark,
+           "on a steady RSS that is far above live data"),
+    CHOICE(OPTIONAL, part, growing_part_names,
+           "on which the verdict rests; if absent, live for a leak and "
+           "otherwise rss"),
+    SCALAR(REAL, ALWAYS, growth_bytes_per_second, "of that part"),
     SCALAR(REAL, ALWAYS, low, "of the growth's interval"),
     SCALAR(REAL, ALWAYS, high, "of the growth's interval"),
+    SCALAR(REAL, OPTIONAL, rss_growth_bytes_per_second,
+           "of RSS, without what the kernel can drop"),
+    NESTED(POINTER, OPTIONAL, start, parts_shape,
+           "a program's memory when its warm-up ended"),
+    NESTED(POINTER, OPTIONAL, end, parts_shape, "and at the end"),
     SCALAR(INT, ALWAYS, limit_bytes, "--memory-limit, or what was available"),
     SCALAR(INT, ALWAYS, until_limit_ns,
            "at that pace; 0 if a limit was reached"),
     LIST(OPTIONAL, sites, site_count, site_shape,
-         "of a program's leak, the worst first"));
+         "a program's functions whose memory grows: those that lose it, and "
+         "then the worst, first"),
+    SCALAR(INT, OPTIONAL, more_sites, "left off the end of that list"));
 #undef ITEM
 
 #define ITEM struct tuning

@@ -38,13 +38,27 @@ enum diagnosis_verdict {
 };
 extern const char *const diagnosis_names[];
 
+enum growing_part {
+    GROWING_UNSAID,
+    GROWING_RSS,
+    GROWING_LIVE,
+    GROWING_HOLES,
+    GROWING_IDLE,
+    GROWING_OWN_MAPS,
+    GROWING_STACKS
+};
+
 struct diagnosis {
     enum diagnosis_verdict verdict;
     char *message, *holder;
-    double growth_bytes_per_second, low, high;
+    char *remark;
+    enum growing_part part;
+    double growth_bytes_per_second, low, high, rss_growth_bytes_per_second;
+    struct memory_parts *start, *end;
     int64_t limit_bytes, until_limit_ns;
     struct site *sites;
     size_t site_count;
+    int64_t more_sites;
 };
 
 static inline bool diagnosis_is_alarm(const struct diagnosis *diagnosis)

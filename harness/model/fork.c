@@ -88,10 +88,15 @@ const struct shape vitals_shape =
           SCALAR(INT, ALWAYS, rss_bytes, "resident between two passes"),
           SCALAR(INT, ALWAYS, live_bytes,
                  "by the workload's own count; for a program, as the allocator "
-                 "sizes its blocks"),
+                 "sizes its blocks, resident or not, added over its processes"),
           SCALAR(INT, OPTIONAL, heap_bytes, "by the allocator's own count"),
           SCALAR(INT, OPTIONAL, reachable_bytes,
-                 "by the collector, after a collection"));
+                 "by the collector, after a collection"),
+          SCALAR(INT, OPTIONAL, mapped_bytes,
+                 "resident in a program's own maps and stacks, added over its "
+                 "processes"),
+          NESTED(POINTER, OPTIONAL, parts, parts_shape,
+                 "of a program's RSS, where they could be measured"));
 #undef ITEM
 
 #define ITEM struct holder
@@ -100,6 +105,8 @@ const struct shape holder_shape = SHAPE(
     SCALAR(INT, ALWAYS, first_bytes, "kept alive by it after the first pass"),
     SCALAR(INT, REQUIRED, live_bytes, "and at the last reading"));
 #undef ITEM
+
+static const char *const site_kind_names[] = {"blocks", "maps", "stacks", NULL};
 
 #define ITEM struct site
 const struct shape site_shape = SHAPE(
@@ -110,7 +117,10 @@ const struct shape site_shape = SHAPE(
     SCALAR(TEXT, OPTIONAL, callers, "on its largest stack, innermost first"),
     SCALAR(REAL, ALWAYS, growth_bytes_per_second,
            "as requested, estimated from samples"),
-    SCALAR(INT, ALWAYS, live_bytes, "the same, near the end"));
+    SCALAR(INT, ALWAYS, live_bytes, "the same, near the end"),
+    SCALAR(MAYBE, ALWAYS, lost,
+           "true if nothing points to most of its growth; null if unknown"),
+    CHOICE(OPTIONAL, kind, site_kind_names, "what it makes"));
 #undef ITEM
 
 #define ITEM struct fork
@@ -157,6 +167,11 @@ const struct shape fork_shape = SHAPE(
          "soak: what holds the live data"),
     LIST(OPTIONAL, sites, site_count, site_shape,
          "soak of a program: functions whose live bytes grew, the worst first"),
+    SCALAR(INT, OPTIONAL, more_sites, "left off the end of that list"),
+    SCALAR(TEXT, OPTIONAL, blind_spot,
+           "soak of a program: what could not be seen, and the remedy"),
+    SCALAR(MAYBE, OPTIONAL, miscounted,
+           "true if its count of live bytes proved wrong"),
     SCALAR(REAL, OPTIONAL, rounding,
            "the allocator's size of their blocks, over the size requested"));
 #undef ITEM

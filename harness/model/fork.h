@@ -5,7 +5,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/units.h"
-#include "harness/model/shape.h"
+#include "harness/model/parts.h"
 
 enum status {
     STATUS_OK,
@@ -56,6 +56,8 @@ struct moment {
 
 struct vitals {
     int64_t at_ns, passes, rss_bytes, live_bytes, heap_bytes, reachable_bytes;
+    int64_t mapped_bytes;
+    struct memory_parts *parts;
 };
 
 struct holder {
@@ -63,10 +65,14 @@ struct holder {
     int64_t first_bytes, live_bytes;
 };
 
+enum site_kind { SITE_BLOCKS, SITE_MAPS, SITE_STACKS, SITE_KINDS };
+
 struct site {
     char *function, *location, *callers;
     double growth_bytes_per_second;
     int64_t live_bytes;
+    enum maybe lost;
+    enum site_kind kind;
 };
 
 struct fork {
@@ -95,7 +101,10 @@ struct fork {
     size_t holder_count;
     struct site *sites;
     size_t site_count;
+    int64_t more_sites;
     double rounding;
+    char *blind_spot;
+    enum maybe miscounted;
 };
 
 extern const struct shape bucket_shape, phase_shape, iteration_shape,

@@ -96,6 +96,10 @@ static json_t *field_to_json(const struct field *field, const void *item)
         return shape_json_real(MEMBER(double));
     case FIELD_BOOL:
         return json_boolean(MEMBER(bool));
+    case FIELD_MAYBE:
+        return MEMBER(enum maybe) == MAYBE_UNKNOWN
+                   ? json_null()
+                   : json_boolean(MEMBER(enum maybe) == MAYBE_YES);
     case FIELD_TEXT:
         return shape_json_text(MEMBER(char *));
     case FIELD_ENUM: {
@@ -177,7 +181,11 @@ static bool field_from_json(const struct field *field, void *item, json_t *json,
         MEMBER(double) = json_number_value(json);
         return json_is_number(json) || error_set(err, ": expected a number");
     case FIELD_BOOL:
-        MEMBER(bool) = json_is_true(json);
+    case FIELD_MAYBE:
+        if (field->type == FIELD_BOOL)
+            MEMBER(bool) = json_is_true(json);
+        else
+            MEMBER(enum maybe) = json_is_true(json) ? MAYBE_YES : MAYBE_NO;
         return json_is_boolean(json) ||
                error_set(err, ": expected true or false");
     case FIELD_TEXT:

@@ -7,10 +7,14 @@
 
 #include "harness/base/error.h"
 
+/* In JSON: null, false and true. */
+enum maybe { MAYBE_UNKNOWN, MAYBE_NO, MAYBE_YES };
+
 enum field_type {
     FIELD_INT,     /* int64_t, not negative; UNKNOWN is null. */
     FIELD_REAL,    /* double; NaN and infinity are null. */
     FIELD_BOOL,    /* bool */
+    FIELD_MAYBE,   /* enum maybe */
     FIELD_TEXT,    /* char *, owned */
     FIELD_ENUM,    /* An index into `names`; "" is never written. */
     FIELD_OBJECT,  /* json_t *, owned, of free form */

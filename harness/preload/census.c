@@ -2,8 +2,6 @@
 
 #include <link.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "harness/base/record.h"
 #include "harness/preload/image.h"
@@ -26,10 +24,9 @@ static const char *const names[FUNCTION_COUNT] = {
     "posix_memalign", OPERATOR_NEW, OPERATOR_NEW_ARRAY};
 static any_function real[FUNCTION_COUNT];
 
-static struct reference {
+static struct counted_reference {
     any_function *slot;
     int function;
-    bool is_read_only;
 } references[MOST_REFERENCES];
 static size_t reference_count;
 static unsigned long long files_loaded;
@@ -37,15 +34,6 @@ static unsigned long long files_loaded;
 static bool has_enough(void)
 {
     return testimony_mailbox->malloc_calls >= CENSUS_ENOUGH_CALLS;
-}
-
-/* For good, since the program may forbid mprotect before the count is over. */
-static bool make_writable(const struct reference *reference)
-{
-    uintptr_t page_bytes = (uintptr_t)sysconf(_SC_PAGESIZE);
-    void *page = (void *)((uintptr_t)reference->slot & ~(page_bytes - 1));
-    return !reference->is_read_only ||
-           mprotect(page, page_bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
 static void count(size_t asked_bytes)
@@ -95,49 +83,30 @@ static void *count_new_array(size_t size)
     return ((void *(*)(size_t))real[NEW_ARRAY])(size);
 }
 
-/* Only calls that go through the table of jumps, or through a slot that is read
- * only by now. Any other slot is a variable that the program may change. */
-static void find_references(const struct image *image, int tag,
-                            uintptr_t table_bytes, bool has_addends)
+static void claim(const struct reference *reference, void *unused)
 {
-    const ElfW(Sym) *symbols = (const void *)image_address(image, DT_SYMTAB);
-    const char *strings = (const char *)image_address(image, DT_STRTAB);
-    size_t entry_bytes = has_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
-    for (uintptr_t at = 0;
-         at < table_bytes && reference_count < MOST_REFERENCES;
-         at += entry_bytes) {
-        const ElfW(Rel) *entry = (const void *)(image_address(image, tag) + at);
-        if (SYMBOL_INDEX(entry->r_info) == 0)
-            continue;
-        uintptr_t slot = image->base + entry->r_offset;
-        bool is_read_only =
-            slot >= image->read_only_start && slot < image->read_only_end;
-        const char *name =
-            strings + symbols[SYMBOL_INDEX(entry->r_info)].st_name;
-        for (int i = 0; i < FUNCTION_COUNT; i++) {
-            if (!real[i] || *name != *names[i] || strcmp(name, names[i]) != 0)
-                continue;
-            struct reference found = {(any_function *)slot, i, is_read_only};
-            if ((tag == DT_JMPREL ||
-                 (is_read_only && *found.slot == real[i])) &&
-                make_writable(&found))
-                references[reference_count++] = found;
-        }
-    }
+    (void)unused;
+    for (int i = 0; i < FUNCTION_COUNT && reference_count < MOST_REFERENCES;
+         i++)
+        if (real[i] && *reference->name == *names[i] &&
+            strcmp(reference->name, names[i]) == 0 &&
+            image_claim_reference(reference, real[i]))
+            references[reference_count++] =
+                (struct counted_reference){reference->slot, i};
 }
 
-static int survey_file(struct dl_phdr_info *info, size_t info_bytes,
-                       void *unused)
+static int read_loads(struct dl_phdr_info *info, size_t info_bytes, void *loads)
 {
     (void)info_bytes;
-    (void)unused;
-    files_loaded = info->dlpi_adds;
-    struct image image = image_of(info);
-    find_references(&image, DT_JMPREL, image.dynamic[DT_PLTRELSZ],
-                    image.dynamic[DT_PLTREL] == DT_RELA);
-    find_references(&image, DT_RELA, image.dynamic[DT_RELASZ], true);
-    find_references(&image, DT_REL, image.dynamic[DT_RELSZ], false);
-    return 0;
+    *(unsigned long long *)loads = info->dlpi_adds;
+    return 1;
+}
+
+static unsigned long long count_loads(void)
+{
+    unsigned long long loads = 0;
+    dl_iterate_phdr(read_loads, &loads);
+    return loads;
 }
 
 void census_start(bool with_operator_new)
@@ -150,7 +119,8 @@ void census_start(bool with_operator_new)
         return;
     for (int i = 0; i < (with_operator_new ? FUNCTION_COUNT : NEW); i++)
         real[i] = preload_next(names[i]);
-    dl_iterate_phdr(survey_file, NULL);
+    files_loaded = count_loads();
+    image_visit_references(claim, NULL);
     for (size_t i = 0; i < reference_count; i++)
         *references[i].slot = counters[references[i].function];
 }
@@ -160,17 +130,9 @@ void census_give_up(void)
     testimony_mailbox->malloc_calls = CENSUS_ENOUGH_CALLS;
 }
 
-static int has_loaded_more(struct dl_phdr_info *info, size_t info_bytes,
-                           void *unused)
-{
-    (void)info_bytes;
-    (void)unused;
-    return info->dlpi_adds > files_loaded ? 1 : -1;
-}
-
 /* The calls of a file that was loaded later were not counted. */
 __attribute__((destructor)) static void admit_gaps(void)
 {
-    if (files_loaded > 0 && dl_iterate_phdr(has_loaded_more, NULL) > 0)
+    if (files_loaded > 0 && count_loads() > files_loaded)
         census_give_up();
 }

@@ -1,18 +1,9 @@
 /* gcc's unwinder calls a function that glibc has had only since 2.35. This is
  * linked in for any other C library. */
-#include <link.h>
+#include "harness/preload/find_object.h"
 
-#include "harness/base/common.h"
-
-/* The start of glibc's struct dl_find_object, which is all that libgcc reads.
- */
-struct found_object {
-    unsigned long long flags;
-    void *map_start, *map_end, *link_map, *eh_frame;
-};
-
-int find_object(void *address,
-                struct found_object *found) __asm__("_dl_find_object");
+static _Thread_local
+    __attribute__((tls_model("initial-exec"))) struct link_map last_found;
 
 static int look_in_file(struct dl_phdr_info *info, size_t info_bytes,
                         void *context)
@@ -30,6 +21,8 @@ static int look_in_file(struct dl_phdr_info *info, size_t info_bytes,
         if (segment->p_type == PT_GNU_EH_FRAME)
             found->eh_frame = (void *)start;
     }
+    last_found = (struct link_map){info->dlpi_addr, (char *)info->dlpi_name};
+    found->link_map = &last_found;
     return holds_address;
 }
 

@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "harness/preload/preload.h"
+#include "harness/preload/allocating.h"
+#include "harness/preload/entry.h"
+#include "harness/preload/find_object.h"
 
 enum hook_call { HOOK_MALLOC, HOOK_CALLOC, HOOK_ALIGNED, HOOK_REALLOC };
 
@@ -19,11 +21,15 @@ struct hooked_block {
     size_t bytes, alignment;
     void *old_block; /* Of a realloc. It lives on if that failed. */
     void *caller;
+    size_t note; /* What hook_before_realloc returned. */
 };
+
+/* Before the first of the others. It must not allocate. */
+static void hook_start(void);
 
 static ALWAYS_INLINE void hook_after_allocation(struct hooked_block made);
 static ALWAYS_INLINE void hook_before_free(void *block);
-static ALWAYS_INLINE void hook_before_realloc(void *block);
+static ALWAYS_INLINE size_t hook_before_realloc(void *block);
 
 static struct {
     void *(*malloc)(size_t bytes);
@@ -32,8 +38,11 @@ static struct {
     int (*posix_memalign)(void **block, size_t alignment, size_t bytes);
     size_t (*usable_size)(void *block);
     void (*free)(void *block);
-    bool is_binding, serves_new;
+    const char *files[2];
+    bool is_binding;
 } next;
+
+THREAD_OWN bool hooks_are_in_allocator;
 
 /* The loader of an older glibc allocates while it looks a name up. */
 static _Alignas(max_align_t) char early_heap[4096];
@@ -55,66 +64,74 @@ static ALWAYS_INLINE bool is_early(const void *block)
     return (uintptr_t)block - (uintptr_t)early_heap < sizeof early_heap;
 }
 
-/* False while the loader is busy with that. */
-static NOINLINE bool bind_next(void)
+NOINLINE bool hooks_bind(void)
 {
     if (next.is_binding)
-        return false;
+        return next.malloc != NULL;
     next.is_binding = true;
+    int saved_errno = errno;
     next.calloc = (void *(*)(size_t, size_t))preload_next("calloc");
     next.realloc = (void *(*)(void *, size_t))preload_next("realloc");
     next.posix_memalign =
         (int (*)(void **, size_t, size_t))preload_next("posix_memalign");
     next.usable_size = (size_t(*)(void *))preload_next("malloc_usable_size");
     next.free = (void (*)(void *))preload_next("free");
-    const char *own_file = proof_file_of((any_function)allocate_early);
-    next.serves_new =
-        proof_same_file(proof_file_of(proof_lookup(OPERATOR_NEW)), own_file);
+    next.files[0] = find_object_name(dlsym(RTLD_NEXT, "malloc"));
+    next.files[1] = find_object_name(dlsym(RTLD_NEXT, "malloc_usable_size"));
+    hook_start();
     next.malloc = (void *(*)(size_t))preload_next("malloc");
+    errno = saved_errno;
     return true;
+}
+
+bool hooks_is_allocators(const void *code)
+{
+    const char *file = find_object_name(code);
+    return file && (file == next.files[0] || file == next.files[1]);
 }
 
 static ALWAYS_INLINE bool is_bound(void)
 {
-    return !UNLIKELY(!next.malloc) || bind_next();
+    return !UNLIKELY(!next.malloc) || hooks_bind();
 }
 
-#define CALLER __builtin_return_address(0)
+/* False for a call that the allocator makes itself, which is not noted. */
+static ALWAYS_INLINE bool enter(void)
+{
+    if (UNLIKELY(hooks_are_in_allocator))
+        return false;
+    hooks_are_in_allocator = true;
+    return true;
+}
+
+static ALWAYS_INLINE void *leave(struct hooked_block made)
+{
+    if (made.block || made.call == HOOK_REALLOC)
+        hook_after_allocation(made);
+    hooks_are_in_allocator = false;
+    return made.block;
+}
 
 static ALWAYS_INLINE void *allocate(size_t bytes, void *caller)
 {
     if (!is_bound())
         return allocate_early(bytes);
-    void *block = next.malloc(bytes);
-    if (block)
-        hook_after_allocation(
-            (struct hooked_block){HOOK_MALLOC, block, bytes, .caller = caller});
-    return block;
+    if (!enter())
+        return next.malloc(bytes);
+    return leave((struct hooked_block){HOOK_MALLOC, next.malloc(bytes), bytes,
+                                       .caller = caller});
 }
 
-static NOINLINE int allocate_aligned(void **block, size_t alignment,
-                                     size_t bytes, void *caller)
+void *hooks_allocate(size_t bytes, size_t alignment, void *caller)
 {
-    int failure =
-        is_bound() ? next.posix_memalign(block, alignment, bytes) : ENOMEM;
-    if (!failure && *block)
-        hook_after_allocation((struct hooked_block){
-            HOOK_ALIGNED, *block, bytes, alignment, .caller = caller});
-    return failure;
-}
-
-/* For the calls that take any alignment, and return the block. */
-static void *allocate_aligned_loosely(size_t alignment, size_t bytes,
-                                      void *caller)
-{
-    size_t power_of_two = sizeof(void *);
-    while (power_of_two < alignment && power_of_two <= SIZE_MAX / 2)
-        power_of_two *= 2;
+    if (alignment == 0 || !is_bound())
+        return allocate(bytes, caller);
     void *block = NULL;
-    int failure = allocate_aligned(&block, power_of_two, bytes, caller);
-    if (failure)
-        errno = failure;
-    return block;
+    bool is_noted = enter();
+    next.posix_memalign(&block, GREATER(alignment, sizeof(void *)), bytes);
+    return is_noted ? leave((struct hooked_block){HOOK_ALIGNED, block, bytes,
+                                                  alignment, .caller = caller})
+                    : block;
 }
 
 static ALWAYS_INLINE void *resize(void *old_block, size_t bytes, void *caller)
@@ -128,25 +145,101 @@ static ALWAYS_INLINE void *resize(void *old_block, size_t bytes, void *caller)
         return block ? memcpy(block, old_block, LESSER(bytes, most_bytes))
                      : NULL;
     }
-    hook_before_realloc(old_block);
-    void *block = next.realloc(old_block, bytes);
-    hook_after_allocation((struct hooked_block){HOOK_REALLOC, block, bytes, 0,
-                                                old_block, caller});
-    return block;
+    if (!enter())
+        return next.realloc(old_block, bytes);
+    size_t note = hook_before_realloc(old_block);
+    return leave((struct hooked_block){HOOK_REALLOC,
+                                       next.realloc(old_block, bytes), bytes, 0,
+                                       old_block, caller, note});
 }
 
 static ALWAYS_INLINE void release(void *block)
 {
     if (!block || UNLIKELY(is_early(block)) || !is_bound())
         return;
+    if (!enter()) {
+        next.free(block);
+        return;
+    }
     hook_before_free(block);
     next.free(block);
+    hooks_are_in_allocator = false;
 }
 
-/* Declares a replacement, and opens its definition. */
-#define HOOK(type, name, symbol, ...)                                          \
-    type hooked_##name(__VA_ARGS__) REPLACES(symbol);                          \
-    type hooked_##name(__VA_ARGS__)
+void hooks_release(void *block)
+{
+    release(block);
+}
+
+void hooks_note_release(void *block)
+{
+    if (enter()) {
+        hook_before_free(block);
+        hooks_are_in_allocator = false;
+    }
+}
+
+static uintptr_t call_next(const struct entry *entry, const uintptr_t *with)
+{
+    return ((entry_function *)entry->next)(with[0], with[1], with[2], with[3],
+                                           with[4], with[5]);
+}
+
+/* Completes `made` from what the entry returned. */
+static void read_result(struct hooked_block *made, enum entry_kind kind,
+                        uintptr_t result, const uintptr_t *with)
+{
+    made->block = (void *)result;
+    if (kind == ENTRY_FREES) {
+        made->block = NULL;
+    } else if (kind == ENTRY_ALLOCATES_INTO) {
+        made->block = (int)result == 0 ? *(void **)with[0] : NULL;
+    } else if (kind == ENTRY_COPIES_TEXT && result) {
+        made->bytes = strlen(made->block) + 1;
+    } else if (kind == ENTRY_RESIZES_IN_PLACE) {
+        made->block = made->old_block;
+        made->bytes = result;
+    } else if (kind == ENTRY_RESIZES_OR_FREES && !result) {
+        made->bytes = 0;
+    }
+}
+
+uintptr_t hooks_call_entry(struct entry *entry, const uintptr_t *arguments,
+                           void *caller)
+{
+    if (!entry->next || !is_bound())
+        return 0;
+    if (UNLIKELY(!entry->is_known)) {
+        entry->is_allocators = hooks_is_allocators(
+            (union symbol){.function = entry->next}.address);
+        entry->is_known = true;
+    }
+    if (!entry->is_allocators || !enter())
+        return call_next(entry, arguments);
+
+    struct hooked_block made = {
+        .call = entry->alignment              ? HOOK_ALIGNED
+                : entry->kind == ENTRY_ZEROES ? HOOK_CALLOC
+                                              : HOOK_MALLOC,
+        .bytes = entry->bytes ? arguments[entry->bytes - 1] : 0,
+        .alignment = entry->alignment ? arguments[entry->alignment - 1] : 0,
+        .old_block = entry->block ? (void *)arguments[entry->block - 1] : NULL,
+        .caller = caller};
+    if (entry->count &&
+        __builtin_mul_overflow(made.bytes, arguments[entry->count - 1],
+                               &made.bytes))
+        made.bytes = SIZE_MAX;
+    if (made.old_block && entry->kind == ENTRY_FREES) {
+        hook_before_free(made.old_block);
+    } else if (made.old_block) {
+        made.call = HOOK_REALLOC;
+        made.note = hook_before_realloc(made.old_block);
+    }
+    uintptr_t result = call_next(entry, arguments);
+    read_result(&made, entry->kind, result, arguments);
+    leave(made);
+    return result;
+}
 
 HOOK(void *, malloc, "malloc", size_t bytes)
 {
@@ -157,11 +250,10 @@ HOOK(void *, calloc, "calloc", size_t count, size_t bytes)
 {
     if (!is_bound())
         return allocate_early(count * bytes);
-    void *block = next.calloc(count, bytes);
-    if (block)
-        hook_after_allocation((struct hooked_block){
-            HOOK_CALLOC, block, count * bytes, .caller = CALLER});
-    return block;
+    if (!enter())
+        return next.calloc(count, bytes);
+    return leave((struct hooked_block){HOOK_CALLOC, next.calloc(count, bytes),
+                                       count * bytes, .caller = CALLER});
 }
 
 HOOK(void *, realloc, "realloc", void *block, size_t bytes)
@@ -178,27 +270,18 @@ HOOK(void *, reallocarray, "reallocarray", void *block, size_t count,
     return NULL;
 }
 
-HOOK(int, posix_memalign, "posix_memalign", void **block, size_t alignment,
-     size_t bytes)
-{
-    return allocate_aligned(block, alignment, bytes, CALLER);
-}
-
-HOOK(void *, memalign, "memalign", size_t alignment, size_t bytes)
-{
-    return allocate_aligned_loosely(alignment, bytes, CALLER);
-}
-
-HOOK(void *, aligned_alloc, "aligned_alloc", size_t alignment, size_t bytes)
-{
-    return allocate_aligned_loosely(alignment, bytes, CALLER);
-}
-
-HOOK(void *, valloc, "valloc", size_t bytes)
-{
-    return allocate_aligned_loosely((size_t)sysconf(_SC_PAGESIZE), bytes,
-                                    CALLER);
-}
+ENTRY(posix_memalign, ENTRY_ALLOCATES_INTO, .alignment = 2, .bytes = 3)
+ENTRY(memalign, ENTRY_ALLOCATES, .alignment = 1, .bytes = 2)
+ENTRY(aligned_alloc, ENTRY_ALLOCATES, .alignment = 1, .bytes = 2)
+ENTRY(valloc, ENTRY_ALLOCATES, .bytes = 1)
+ENTRY(pvalloc, ENTRY_ALLOCATES, .bytes = 1)
+ENTRY(__libc_malloc, ENTRY_ALLOCATES, .bytes = 1)
+ENTRY(__libc_calloc, ENTRY_ZEROES, .count = 1, .bytes = 2)
+ENTRY(__libc_realloc, ENTRY_RESIZES, .block = 1, .bytes = 2)
+ENTRY(__libc_memalign, ENTRY_ALLOCATES, .alignment = 1, .bytes = 2)
+ENTRY(__libc_valloc, ENTRY_ALLOCATES, .bytes = 1)
+ENTRY(__libc_pvalloc, ENTRY_ALLOCATES, .bytes = 1)
+ENTRY(__libc_free, ENTRY_FREES, .block = 1)
 
 /* Some allocators define these too, and would then allocate unseen. */
 HOOK(char *, strndup, "strndup", const char *text, size_t most_bytes)
@@ -228,55 +311,12 @@ HOOK(void, free_sized, "free_sized", void *block, size_t bytes)
     release(block);
 }
 
-/*
- * C++. Every form has at most three arguments, each a size or a pointer. The
- * next definition gets the call if the program has its own operator new, on
- * which the other forms depend; or if memory has run out, since only it can
- * throw.
- */
-typedef void *any_new(size_t bytes, size_t second, size_t third);
-typedef void any_delete(void *block, size_t second, size_t third);
-
-#define HOOK_NEW(name, symbol, allocation)                                     \
-    HOOK(void *, name, symbol, size_t bytes, size_t second, size_t third)      \
-    {                                                                          \
-        static any_new *fallback;                                              \
-        void *block = is_bound() && next.serves_new ? (allocation) : NULL;     \
-        if (!block && !fallback)                                               \
-            fallback = (any_new *)preload_next(symbol);                        \
-        if (!block && !fallback)                                               \
-            abort();                                                           \
-        return block ? block : fallback(bytes, second, third);                 \
-    }
-
-#define HOOK_DELETE(name, symbol)                                              \
-    HOOK(void, name, symbol, void *block, size_t second, size_t third)         \
-    {                                                                          \
-        static any_delete *fallback;                                           \
-        if (is_bound() && !next.serves_new && !fallback)                       \
-            fallback = (any_delete *)preload_next(symbol);                     \
-        if (fallback)                                                          \
-            fallback(block, second, third);                                    \
-        else                                                                   \
-            release(block);                                                    \
-    }
-
-#define NOTHROW "RKSt9nothrow_t"
-#define ALIGNED "St11align_val_t"
-
-#define HOOK_FORMS(name, new_symbol, delete_symbol)                            \
-    HOOK_NEW(name##_new, new_symbol, allocate(bytes, CALLER))                  \
-    HOOK_NEW(name##_new_nothrow, new_symbol NOTHROW, allocate(bytes, CALLER))  \
-    HOOK_NEW(name##_new_aligned, new_symbol ALIGNED,                           \
-             allocate_aligned_loosely(second, bytes, CALLER))                  \
-    HOOK_NEW(name##_new_both, new_symbol ALIGNED NOTHROW,                      \
-             allocate_aligned_loosely(second, bytes, CALLER))                  \
-    HOOK_DELETE(name##_delete, delete_symbol)                                  \
-    HOOK_DELETE(name##_delete_sized, delete_symbol MANGLED_SIZE)               \
-    HOOK_DELETE(name##_delete_aligned, delete_symbol ALIGNED)                  \
-    HOOK_DELETE(name##_delete_both, delete_symbol MANGLED_SIZE ALIGNED)
-
-HOOK_FORMS(object, OPERATOR_NEW, "_ZdlPv")
-HOOK_FORMS(array, OPERATOR_NEW_ARRAY, "_ZdaPv")
+HOOK(void, free_aligned_sized, "free_aligned_sized", void *block,
+     size_t alignment, size_t bytes)
+{
+    (void)alignment;
+    (void)bytes;
+    release(block);
+}
 
 #endif

@@ -2,25 +2,26 @@
 #ifndef GCBENCH_PRELOAD_IMAGE_H
 #define GCBENCH_PRELOAD_IMAGE_H
 
-#include <link.h>
+#include "allocators/proof.h"
 
-#include "harness/base/common.h"
-
-#if UINTPTR_MAX > UINT32_MAX
-#define SYMBOL_INDEX ELF64_R_SYM
-#else
-#define SYMBOL_INDEX ELF32_R_SYM
-#endif
-
-struct image {
-    uintptr_t base, read_only_start, read_only_end;
-    uintptr_t dynamic[DT_JMPREL + 1];
+/* Where a loaded file keeps the address of a function that it calls. */
+struct reference {
+    const char *name;
+    any_function *slot;
+    bool is_jump; /* Its value may not be bound yet. */
+    bool
+        is_read_only; /* If it is neither, it is a variable of the program's. */
 };
 
-struct image image_of(const struct dl_phdr_info *info);
+/* Over all the files that are loaded now. */
+typedef void reference_visitor(const struct reference *reference,
+                               void *context);
+void image_visit_references(reference_visitor *visit, void *context);
 
-/* Of the table that a dynamic tag names. */
-uintptr_t image_address(const struct image *image, int tag);
+/* Whether the program cannot have changed it, and it leads to `function`. If
+ * so, it is left writable. */
+bool image_claim_reference(const struct reference *reference,
+                           any_function function);
 
 /* A program that is no PIE has a stub for each function of a library whose
  * address it takes, and that stands for the function everywhere. */

@@ -8,6 +8,15 @@
 /* Defines a function that takes the place of the C library's `symbol`. */
 #define REPLACES(symbol) __asm__(symbol) __attribute__((visibility("default")))
 
+#define THREAD_OWN _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define CALLER __builtin_return_address(0)
+
+/* Declares a replacement, and opens its definition. */
+#define HOOK(type, name, symbol, ...)                                          \
+    type hooked_##name(__VA_ARGS__) REPLACES(symbol);                          \
+    type hooked_##name(__VA_ARGS__)
+
 /* The definition after this library's; NULL if there is none. */
 static inline any_function preload_next(const char *symbol)
 {

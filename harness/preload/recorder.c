@@ -9,13 +9,12 @@
 #include <sys/syscall.h>
 
 #include "harness/base/ring.h"
-#include "harness/base/tracking.h"
 #include "harness/preload/hooks.h"
 
 static struct ring *ring;
 static uint32_t process;
 static pthread_key_t farewell_key;
-static _Thread_local __attribute__((tls_model("initial-exec"))) uint32_t thread;
+static THREAD_OWN uint32_t thread;
 
 static NOINLINE void send(enum ring_call call, const void *block, size_t bytes,
                           uintptr_t detail)
@@ -46,6 +45,11 @@ static NOINLINE void send(enum ring_call call, const void *block, size_t bytes,
     atomic_store_explicit(&event->ticket, ticket + 1, memory_order_release);
 }
 
+static void hook_start(void)
+{
+    /* The ring is opened later, once the environment can be read. */
+}
+
 static ALWAYS_INLINE void hook_after_allocation(struct hooked_block made)
 {
     static const enum ring_call calls[] = {[HOOK_MALLOC] = RING_MALLOC,
@@ -62,15 +66,16 @@ static ALWAYS_INLINE void hook_before_free(void *block)
     send(RING_FREE, block, 0, 0);
 }
 
-static ALWAYS_INLINE void hook_before_realloc(void *block)
+static ALWAYS_INLINE size_t hook_before_realloc(void *block)
 {
     send(RING_BEFORE_REALLOC, block, 0, 0);
+    return 0;
 }
 
 /* It waits for the last round, since other keys' destructors may free. */
 static void bid_farewell(void *value)
 {
-    static _Thread_local __attribute__((tls_model("initial-exec"))) int rounds;
+    static THREAD_OWN int rounds;
     if (++rounds < PTHREAD_DESTRUCTOR_ITERATIONS)
         pthread_setspecific(farewell_key, value);
     else
@@ -87,7 +92,7 @@ static void become_new_process(void)
 
 __attribute__((constructor)) static void start(void)
 {
-    const char *path = getenv(SHARED_FILE_VARIABLE);
+    const char *path = getenv(RING_VARIABLE);
     int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (fd < 0)
         return;

@@ -1,27 +1,24 @@
 #include "harness/preload/sampler.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include <unwind.h>
 
 #include "harness/base/clock.h"
 #include "harness/base/random.h"
+#include "harness/preload/unwinding.h"
 
 /* Sampling is slowed until it takes under a fiftieth of the time. */
-enum { COST_DIVISOR = 50, MOST_HALVINGS = 14, NOT_DRAWN = 0 };
+enum {
+    COST_DIVISOR = 50,
+    MOST_HALVINGS = 14,
+    NOT_DRAWN = 0,
+    CALLS_BETWEEN_REFRESHES = 63
+};
 #define PACING_NS (20 * MS_NS)
-#define LEAST_INTERVAL_NS MS_NS
+#define LEAST_INTERVAL_NS (250 * US_NS)
 #define REFRESH_NS (250 * MS_NS)
 
 THREAD_OWN uint16_t sampler_countdowns[SAMPLER_CELLS];
-uint16_t sampler_buckets[SAMPLER_BUCKETS];
-struct tracking_slot *sampler_slot;
+THREAD_OWN uint8_t sampler_until_refresh;
 
 static THREAD_OWN struct {
     /* 1 plus the halvings with which each countdown was drawn. */
@@ -31,102 +28,13 @@ static THREAD_OWN struct {
     bool is_busy;
 } thread;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-/* Guarded by the lock. An allocation is sampled with a chance of 2^-halvings.
- */
-static struct {
+/* An allocation is sampled with a chance of 2^-halvings. Threads may overwrite
+ * each other here, which changes how often they sample, but no estimate. */
+static volatile struct {
     uint8_t halvings[SAMPLER_CELLS];
     int64_t last_ns[SAMPLER_CELLS];
     int64_t interval_ns, paced_ns, spent_ns;
-    float least_weight_bytes;         /* That a sample stands for. */
-    uint16_t links[TRACKING_SAMPLES]; /* The next of its bucket, or of the spare
-                                         ones. */
-    uint16_t first_spare;
-    atomic_bool is_rebuilding;
-} pool;
-
-static char shared_path[64];
-
-static bool take_over(_Atomic pid_t *owner, bool may_be_dead)
-{
-    pid_t was = *owner;
-    bool is_vacant = may_be_dead
-                         ? was == 0 || (kill(was, 0) != 0 && errno == ESRCH)
-                         : was == getpid();
-    return is_vacant && atomic_compare_exchange_strong(owner, &was, getpid());
-}
-
-/* Its own from before an exec, or else any whose owner is gone. */
-static struct tracking_slot *claim_slot(int fd)
-{
-    struct tracking_board *board =
-        mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (board == MAP_FAILED)
-        return NULL;
-    size_t at = 0;
-    while (
-        at < 2 * TRACKING_SLOTS &&
-        !take_over(&board->owners[at % TRACKING_SLOTS], at >= TRACKING_SLOTS))
-        at++;
-    munmap(board, sizeof *board);
-    if (at == 2 * TRACKING_SLOTS)
-        return NULL;
-    off_t offset = tracking_slot_offset(at % TRACKING_SLOTS);
-    fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset,
-              sizeof *sampler_slot);
-    void *slot = mmap(NULL, sizeof *sampler_slot, PROT_READ | PROT_WRITE,
-                      MAP_SHARED, fd, offset);
-    return slot == MAP_FAILED ? NULL : slot;
-}
-
-static void join(void)
-{
-    int saved_errno = errno;
-    int fd = open(shared_path, O_RDWR | O_CLOEXEC);
-    sampler_slot = fd >= 0 ? claim_slot(fd) : NULL;
-    if (fd >= 0)
-        close(fd);
-    errno = saved_errno;
-}
-
-static void before_fork(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void in_parent(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-/* What it inherited stays its parent's to account for. The old slot stays
- * mapped, but private, since a collector may yet clear a sample in it. */
-static void in_child(void)
-{
-    struct tracking_slot *parents = sampler_slot;
-    if (parents) {
-        if (parents->used > 0)
-            memset(sampler_buckets, 0, sizeof sampler_buckets);
-        (void)mmap(parents, sizeof *parents, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-    }
-    pool.first_spare = 0;
-    pool.least_weight_bytes = 0;
-    join();
-    pthread_mutex_unlock(&lock);
-}
-
-void sampler_start(void)
-{
-    const char *path = getenv(SHARED_FILE_VARIABLE);
-    if (!path || strlen(path) >= sizeof shared_path)
-        return;
-    memcpy(shared_path, path, strlen(path) + 1);
-    pool.interval_ns = LEAST_INTERVAL_NS;
-    pthread_atfork(before_fork, in_parent, in_child);
-    join();
-}
+} pacing;
 
 static float draw_share(void)
 {
@@ -140,118 +48,134 @@ static uint16_t draw_countdown(unsigned halvings)
                                   (UINT64_C(2) << halvings) - 1);
 }
 
-static void rebuild_links(void)
+static size_t set_of(uintptr_t address)
 {
-    /* A bucket that looks empty for a moment would lose a free, so none is
-     * cleared until the new ones are ready. */
-    static uint16_t fresh[SAMPLER_BUCKETS];
-    memset(fresh, 0, sizeof fresh);
-    pool.is_rebuilding = true;
-    pool.first_spare = 0;
-    for (uint32_t i = sampler_slot->used; i-- > 0;) {
-        void *block = sampler_slot->samples[i].block;
-        uint16_t *head = block ? &fresh[sampler_bucket(block) - sampler_buckets]
-                               : &pool.first_spare;
-        pool.links[i] = *head;
-        *head = (uint16_t)(i + 1);
-    }
-    memcpy(sampler_buckets, fresh, sizeof fresh);
-    pool.is_rebuilding = false;
+    return (size_t)(random_scramble(address) % TRACKING_SETS);
 }
 
-/* A light sample is dropped, or comes to stand for those that were. So the
- * expected total stays the same. */
-static bool survives(float *blocks, size_t bytes)
+/* Replaces a sample's address, unless another thread has just done so. */
+static bool replace(size_t set, size_t way, uintptr_t address, uintptr_t by)
 {
-    float weight_bytes = *blocks * (float)bytes;
-    if (weight_bytes >= pool.least_weight_bytes)
-        return true;
-    *blocks *= pool.least_weight_bytes / weight_bytes;
-    return draw_share() * pool.least_weight_bytes < weight_bytes;
+    bool is_in_filter =
+        address && TABLES->samples[way][set].kind != SAMPLE_COLLECTED;
+    if (address == TRACKING_BUSY ||
+        !atomic_compare_exchange_strong(&TABLES->sampled[set][way], &address,
+                                        by))
+        return false;
+    if (is_in_filter)
+        --*sampler_filter(address);
+    return true;
 }
 
-static void thin(void)
+void sampler_forget(uintptr_t address)
 {
-    for (size_t kept = TRACKING_SAMPLES; kept > TRACKING_SAMPLES / 4 * 3;) {
-        pool.least_weight_bytes = GREATER(1.5F * pool.least_weight_bytes, 16);
-        kept = 0;
-        for (struct tracking_sample *at = sampler_slot->samples;
-             at < sampler_slot->samples + TRACKING_SAMPLES; at++) {
-            float blocks = at->blocks;
-            if (at->block && !survives(&blocks, at->bytes))
-                at->block = NULL;
-            at->blocks = blocks;
-            kept += at->block != NULL;
+    size_t set = set_of(address);
+    for (size_t way = 0; way < TRACKING_WAYS; way++)
+        if (atomic_load_explicit(&TABLES->sampled[set][way],
+                                 memory_order_relaxed) == address)
+            replace(set, way, address, 0);
+}
+
+static float weight_bytes(const struct tracking_sample *sample)
+{
+    return sample->blocks * (float)sample->bytes;
+}
+
+/* One of the two comes to stand for both, with a chance that leaves each one's
+ * expected weight as it was. Returns the other. */
+static struct tracking_sample *merge(struct tracking_sample *a,
+                                     struct tracking_sample *b)
+{
+    float both_bytes = weight_bytes(a) + weight_bytes(b);
+    struct tracking_sample *kept =
+        draw_share() * both_bytes < weight_bytes(a) ? a : b;
+    kept->blocks = both_bytes / (float)kept->bytes;
+    return kept == a ? b : a;
+}
+
+/* Takes a free way. In a full set, the two lightest samples merge, of which
+ * the new one may be either. Returns TRACKING_WAYS if it gets no way. */
+static size_t claim_way(size_t set, struct tracking_sample *fresh)
+{
+    for (size_t way = 0; way < TRACKING_WAYS; way++)
+        if (!TABLES->sampled[set][way] && replace(set, way, 0, TRACKING_BUSY))
+            return way;
+    struct tracking_sample *lightest = fresh, *second = NULL;
+    for (size_t way = 0; way < TRACKING_WAYS; way++) {
+        struct tracking_sample *at = &TABLES->samples[way][set];
+        if (weight_bytes(at) < weight_bytes(lightest)) {
+            second = lightest;
+            lightest = at;
+        } else if (!second || weight_bytes(at) < weight_bytes(second)) {
+            second = at;
         }
     }
-    rebuild_links();
+    const struct tracking_sample *dropped = merge(lightest, second);
+    for (size_t way = 0; way < TRACKING_WAYS; way++)
+        if (dropped == &TABLES->samples[way][set] &&
+            replace(set, way, TABLES->sampled[set][way], TRACKING_BUSY))
+            return way;
+    return TRACKING_WAYS;
 }
 
-static struct tracking_sample *insert(const struct tracking_sample *sample)
+static _Atomic uintptr_t *insert(uintptr_t address,
+                                 struct tracking_sample sample)
 {
-    if (!pool.first_spare && sampler_slot->used == TRACKING_SAMPLES)
-        thin();
-    uint32_t index =
-        pool.first_spare ? pool.first_spare - 1U : sampler_slot->used++;
-    if (pool.first_spare)
-        pool.first_spare = pool.links[index];
-    sampler_slot->samples[index] = *sample;
-    pool.links[index] = *sampler_bucket(sample->block);
-    *sampler_bucket(sample->block) = (uint16_t)(index + 1);
-    return &sampler_slot->samples[index];
+    sampler_forget(address); /* Its release may have gone unseen. */
+    size_t set = set_of(address), way = claim_way(set, &sample);
+    if (way == TRACKING_WAYS)
+        return NULL;
+    if (way >= TABLES->head.ways_used)
+        TABLES->head.ways_used = (uint32_t)way + 1;
+    TABLES->samples[way][set] = sample;
+    unwinding_take(&TABLES->stacks[way][set]);
+    if (sample.kind != SAMPLE_COLLECTED)
+        ++*sampler_filter(address);
+    TABLES->sampled[set][way] = address;
+    return &TABLES->sampled[set][way];
 }
 
-static void pace(size_t cell, int64_t start_ns, int64_t end_ns)
+/* Returns the cell's halvings from now on. */
+static unsigned pace(size_t cell, int64_t start_ns, int64_t end_ns)
 {
-    int64_t since_ns = start_ns - pool.last_ns[cell];
-    pool.last_ns[cell] = start_ns;
-    if (since_ns < pool.interval_ns && pool.halvings[cell] < MOST_HALVINGS)
-        pool.halvings[cell]++;
-    for (; since_ns > 4 * pool.interval_ns && pool.halvings[cell] > 0;
-         since_ns /= 4)
-        pool.halvings[cell]--;
+    int64_t interval_ns = pacing.interval_ns,
+            since_ns = start_ns - pacing.last_ns[cell];
+    interval_ns = GREATER(interval_ns, LEAST_INTERVAL_NS);
+    unsigned halvings = pacing.halvings[cell];
+    if (since_ns < interval_ns && halvings < MOST_HALVINGS)
+        halvings++;
+    for (; since_ns > 4 * interval_ns && halvings > 0; since_ns /= 4)
+        halvings--;
+    pacing.last_ns[cell] = start_ns;
+    pacing.halvings[cell] = (uint8_t)halvings;
 
     /* A thread may have lost its CPU meanwhile. */
-    pool.spent_ns += LESSER(end_ns - start_ns, 100 * US_NS);
-    int64_t window_ns = end_ns - pool.paced_ns;
-    if (window_ns < PACING_NS && pool.spent_ns * COST_DIVISOR < 2 * PACING_NS)
-        return;
-    if (pool.spent_ns * COST_DIVISOR > window_ns)
-        pool.interval_ns = LESSER(2 * pool.interval_ns, SECOND_NS);
-    else if (2 * pool.spent_ns * COST_DIVISOR < window_ns)
-        pool.interval_ns = GREATER(pool.interval_ns / 4 * 3, LEAST_INTERVAL_NS);
-    pool.paced_ns = end_ns;
-    pool.spent_ns = 0;
+    int64_t spent_ns = pacing.spent_ns +=
+        LESSER(end_ns - start_ns, 100 * US_NS);
+    int64_t window_ns = end_ns - pacing.paced_ns;
+    if (window_ns < PACING_NS && spent_ns * COST_DIVISOR < 2 * PACING_NS)
+        return halvings;
+    if (spent_ns * COST_DIVISOR > window_ns)
+        pacing.interval_ns = LESSER(2 * interval_ns, SECOND_NS);
+    else if (2 * spent_ns * COST_DIVISOR < window_ns)
+        pacing.interval_ns = interval_ns / 4 * 3;
+    pacing.paced_ns = end_ns;
+    pacing.spent_ns = 0;
+    return halvings;
 }
 
-struct unwinding {
-    uintptr_t *frames;
-    int count;
-};
-
-static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context,
-                                     void *untyped)
-{
-    /* Those of sampler_take and of the hook are left out. */
-    struct unwinding *unwinding = untyped;
-    if (unwinding->count >= 0)
-        unwinding->frames[unwinding->count] = (uintptr_t)_Unwind_GetIP(context);
-    return ++unwinding->count < TRACKING_FRAMES ? _URC_NO_REASON
-                                                : _URC_END_OF_STACK;
-}
-
-NOINLINE struct tracking_sample *sampler_take(size_t cell, void *block,
-                                              size_t bytes, size_t usable_bytes)
+_Atomic uintptr_t *sampler_take(size_t cell, uintptr_t address,
+                                struct tracking_sample sample)
 {
     sampler_countdowns[cell] = 0;
-    if (!sampler_slot || thread.is_busy || bytes == 0)
+    if (thread.is_busy || sample.bytes == 0)
         return NULL;
     if (!thread.random.state)
         thread.random.state =
             random_scramble((uintptr_t)&thread ^ (uint64_t)clock_now_ns());
     bool was_drawn = thread.drawn_with[cell] != NOT_DRAWN;
     unsigned halvings =
-        was_drawn ? thread.drawn_with[cell] - 1U : pool.halvings[cell];
+        was_drawn ? thread.drawn_with[cell] - 1U : pacing.halvings[cell];
     if (!was_drawn && halvings > 0) {
         /* Start as if partway through a countdown, so that this is no likelier
          * to be taken than any other. */
@@ -266,19 +190,10 @@ NOINLINE struct tracking_sample *sampler_take(size_t cell, void *block,
 
     thread.is_busy = true;
     int saved_errno = errno;
-    int64_t start_ns = clock_now_ns();
-    struct tracking_sample sample = {block, bytes, (float)(1U << halvings),
-                                     (float)usable_bytes / (float)bytes};
-    bool is_kept = survives(&sample.blocks, bytes);
-    if (is_kept)
-        _Unwind_Backtrace(add_frame, &(struct unwinding){sample.frames, -2});
-
-    pthread_mutex_lock(&lock);
-    struct tracking_sample *taken = is_kept ? insert(&sample) : NULL;
-    pace(cell, start_ns, clock_now_ns());
-    halvings = pool.halvings[cell];
-    pthread_mutex_unlock(&lock);
-
+    sample.born_ns = clock_now_ns();
+    sample.blocks = (float)(1U << halvings);
+    _Atomic uintptr_t *taken = insert(address, sample);
+    halvings = pace(cell, sample.born_ns, clock_now_ns());
     sampler_countdowns[cell] = draw_countdown(halvings);
     thread.drawn_with[cell] = (uint8_t)(halvings + 1);
     errno = saved_errno;
@@ -288,56 +203,23 @@ NOINLINE struct tracking_sample *sampler_take(size_t cell, void *block,
 
 void sampler_refresh(void)
 {
+    sampler_until_refresh = CALLS_BETWEEN_REFRESHES;
     int64_t now_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE);
     if (!thread.refreshed_ns)
         thread.refreshed_ns = now_ns;
-    if (now_ns - thread.refreshed_ns < REFRESH_NS || thread.is_busy ||
-        pthread_mutex_trylock(&lock) != 0)
+    if (now_ns - thread.refreshed_ns < REFRESH_NS || thread.is_busy)
         return;
     thread.refreshed_ns = now_ns;
-    int64_t overdue_ns = GREATER(REFRESH_NS, 4 * pool.interval_ns);
+    int64_t overdue_ns = GREATER(REFRESH_NS, 4 * pacing.interval_ns);
     for (size_t cell = 0; cell < SAMPLER_CELLS; cell++) {
-        if (pool.halvings[cell] > 0 && now_ns - pool.last_ns[cell] > overdue_ns)
-            pool.halvings[cell] = (uint8_t)GREATER(pool.halvings[cell] - 2, 0);
-        if (thread.drawn_with[cell] > pool.halvings[cell] + 1) {
+        int halvings = pacing.halvings[cell];
+        if (halvings > 0 && now_ns - pacing.last_ns[cell] > overdue_ns) {
+            halvings = GREATER(halvings - 2, 0);
+            pacing.halvings[cell] = (uint8_t)halvings;
+        }
+        if (thread.drawn_with[cell] > halvings + 1) {
             thread.drawn_with[cell] = NOT_DRAWN;
             sampler_countdowns[cell] = 0;
         }
     }
-    pthread_mutex_unlock(&lock);
-}
-
-void sampler_forget(void *block)
-{
-    /* Most blocks only share a bucket with one sample, and that needs no lock.
-     */
-    uint16_t *head = sampler_bucket(block), first = *head;
-    if (!sampler_slot || thread.is_busy)
-        return;
-    bool is_anothers = first &&
-                       sampler_slot->samples[first - 1].block != block &&
-                       !pool.links[first - 1];
-    if (is_anothers && !pool.is_rebuilding && *head == first)
-        return;
-    thread.is_busy = true;
-    pthread_mutex_lock(&lock);
-    while (*head && sampler_slot->samples[*head - 1].block != block)
-        head = &pool.links[*head - 1];
-    uint16_t found = *head;
-    if (found) {
-        *head = pool.links[found - 1];
-        sampler_slot->samples[found - 1].block = NULL;
-        pool.links[found - 1] = pool.first_spare;
-        pool.first_spare = found;
-    }
-    pthread_mutex_unlock(&lock);
-    thread.is_busy = false;
-}
-
-void sampler_tidy(void)
-{
-    pthread_mutex_lock(&lock);
-    if (sampler_slot)
-        rebuild_links();
-    pthread_mutex_unlock(&lock);
 }

@@ -1,5 +1,6 @@
 /*
- * Keeps a bounded sample of a program's live blocks, with their stacks.
+ * Keeps a bounded sample of a program's live blocks, with their stacks. It
+ * takes no lock, so neither a fork nor a signal can find one held.
  *
  * Allocations fall into cells by their caller, the depth of the stack and their
  * size. Each cell is sampled about as often as any other, so that a slow leak
@@ -8,26 +9,30 @@
 #ifndef GCBENCH_PRELOAD_SAMPLER_H
 #define GCBENCH_PRELOAD_SAMPLER_H
 
-#include "harness/base/tracking.h"
+#include "harness/preload/preload.h"
+#include "harness/preload/tables.h"
 
-enum {
-    SAMPLER_CELL_BITS = 10,
-    SAMPLER_CELLS = 1 << SAMPLER_CELL_BITS,
-    SAMPLER_BUCKETS = 1 << 17
-};
+enum { SAMPLER_CELL_BITS = 10, SAMPLER_CELLS = 1 << SAMPLER_CELL_BITS };
 
-#define THREAD_OWN _Thread_local __attribute__((tls_model("initial-exec")))
+#pragma GCC visibility push(hidden)
 
-/* Allocations to pass over in each cell. */
+/* Allocations to pass over in each cell; and in all, before a refresh. */
 extern THREAD_OWN uint16_t sampler_countdowns[SAMPLER_CELLS];
+extern THREAD_OWN uint8_t sampler_until_refresh;
 
-/* By address: 1 plus the index of a sample, or 0. */
-extern uint16_t sampler_buckets[SAMPLER_BUCKETS];
+/* For an allocation that is due; `sample` gives its sizes and kind. If it is
+ * taken, returns where its address is kept. Clearing that ends the sample. */
+_Atomic uintptr_t *sampler_take(size_t cell, uintptr_t address,
+                                struct tracking_sample sample);
 
-/* This process's, once it has one. A child of fork gets a new one. */
-extern struct tracking_slot *sampler_slot;
+/* A cell that was busy once may count down for a long time. This starts it
+ * afresh. */
+void sampler_refresh(void);
 
-void sampler_start(void);
+/* Ends the sample at an address, if there is one. */
+void sampler_forget(uintptr_t address);
+
+#pragma GCC visibility pop
 
 static ALWAYS_INLINE size_t sampler_cell(const void *caller, size_t bytes)
 {
@@ -42,27 +47,16 @@ static ALWAYS_INLINE size_t sampler_cell(const void *caller, size_t bytes)
 
 static ALWAYS_INLINE bool sampler_is_due(size_t cell)
 {
+    if (UNLIKELY(sampler_until_refresh-- == 0))
+        sampler_refresh();
     return UNLIKELY(sampler_countdowns[cell]-- == 0);
 }
 
-/* For an allocation that is due. Returns its sample, if it became one. */
-struct tracking_sample *sampler_take(size_t cell, void *block, size_t bytes,
-                                     size_t usable_bytes);
-
-/* A cell that was busy once may count down for a long time. Calling this now
- * and then starts it afresh. */
-void sampler_refresh(void);
-
-static ALWAYS_INLINE uint16_t *sampler_bucket(const void *block)
+/* If it counts 0, that address has no sample, unless a collector's. */
+static ALWAYS_INLINE _Atomic uint8_t *sampler_filter(uintptr_t address)
 {
-    uintptr_t address = (uintptr_t)block;
-    return &sampler_buckets[(address >> 4 ^ address >> 21) % SAMPLER_BUCKETS];
+    return &TABLES->filter[(address >> 4 ^ address >> 21) %
+                           TRACKING_FILTER_PLACES];
 }
-
-/* For a block whose bucket is not empty. */
-void sampler_forget(void *block);
-
-/* Makes room again where a collector has cleared samples' blocks. */
-void sampler_tidy(void);
 
 #endif

@@ -1,96 +1,90 @@
 /*
- * Preloaded into a user's program for a soak. It counts live bytes by the
- * allocator's own size of each block, which a free can ask for as well.
+ * Preloaded into a user's program, to keep the tables by which the driver tells
+ * where its memory is. It sizes each block as the allocator does, since a free
+ * can ask for that as well.
  */
 #include <pthread.h>
 
+#include "harness/base/clock.h"
 #include "harness/preload/hooks.h"
+#include "harness/preload/map_hooks.h"
+#include "harness/preload/page_table.h"
 #include "harness/preload/sampler.h"
 
-/* A thread adds to the shared count once it is this far from it. */
-enum { MOST_UNSHARED_BYTES = 4096 };
+struct tracking_anchor tracking_anchor = {TRACKING_SIGNATURE};
 
-static THREAD_OWN struct {
-    intptr_t unshared_bytes;
-    intptr_t
-        allowance_bytes; /* 0 until it has a farewell, and again after that. */
-    bool has_farewell;
-    bool is_asking_size;
-} thread;
-
-static pthread_key_t farewell_key;
-
-static NOINLINE void share_count(void)
+static void hook_start(void)
 {
-    if (!sampler_slot)
-        return;
-    atomic_fetch_add_explicit(&sampler_slot->live_bytes, thread.unshared_bytes,
-                              memory_order_relaxed);
-    thread.unshared_bytes = 0;
-    if (!thread.has_farewell) {
-        thread.has_farewell = true;
-        thread.allowance_bytes = MOST_UNSHARED_BYTES;
-        pthread_setspecific(farewell_key, &thread);
+    map_hooks_bind();
+    const char *flag = dlsym(RTLD_DEFAULT, "__libc_single_threaded");
+    if (flag)
+        page_table_is_single_threaded = flag;
+    else
+        dlerror();
+    TABLES = tables_map(sizeof *TABLES);
+}
+
+static ALWAYS_INLINE void forget_sample(uintptr_t address)
+{
+    if (UNLIKELY(atomic_load_explicit(sampler_filter(address),
+                                      memory_order_relaxed)))
+        sampler_forget(address);
+}
+
+/* A block that stays in place changes only at its end, so that growing a large
+ * one by small steps stays cheap. */
+static void count_resizing(struct hooked_block made, size_t usable_bytes)
+{
+    uintptr_t old = (uintptr_t)made.old_block;
+    if (made.block == made.old_block && usable_bytes >= made.note) {
+        page_table_add(old + made.note, usable_bytes - made.note);
+    } else if (made.block == made.old_block) {
+        page_table_remove(old + usable_bytes, made.note - usable_bytes);
+    } else if (made.block || made.bytes == 0) {
+        page_table_add((uintptr_t)made.block, usable_bytes);
+        page_table_remove(old, made.note);
     }
-    sampler_refresh();
-}
-
-/* Otherwise each thread that ends would leave a little error, like a leak. */
-static void bid_farewell(void *unused)
-{
-    (void)unused;
-    thread.allowance_bytes = 0;
-    share_count();
-}
-
-static ALWAYS_INLINE void count(intptr_t bytes)
-{
-    thread.unshared_bytes += bytes;
-    if (UNLIKELY((uintptr_t)(thread.unshared_bytes + thread.allowance_bytes) >
-                 (uintptr_t)(2 * thread.allowance_bytes)))
-        share_count();
-}
-
-/* An allocator may allocate to answer, as tcmalloc does the first time. Such
- * blocks are its own, and count for nothing. */
-static ALWAYS_INLINE size_t usable_size(void *block)
-{
-    if (UNLIKELY(thread.is_asking_size))
-        return 0;
-    thread.is_asking_size = true;
-    size_t bytes = next.usable_size(block);
-    thread.is_asking_size = false;
-    return bytes;
 }
 
 static ALWAYS_INLINE void hook_after_allocation(struct hooked_block made)
 {
-    if (!made.block) {
-        if (made.bytes > 0)
-            count((intptr_t)usable_size(made.old_block));
+    if (UNLIKELY(!TABLES))
         return;
-    }
-    size_t usable_bytes = usable_size(made.block);
-    count((intptr_t)usable_bytes);
+    size_t usable_bytes = made.block ? next.usable_size(made.block) : 0;
+    if (made.call == HOOK_REALLOC)
+        count_resizing(made, usable_bytes);
+    else
+        page_table_add((uintptr_t)made.block, usable_bytes);
     size_t cell = sampler_cell(made.caller, made.bytes);
-    if (sampler_is_due(cell))
-        sampler_take(cell, made.block, made.bytes, usable_bytes);
+    if (made.block && sampler_is_due(cell))
+        sampler_take(cell, (uintptr_t)made.block,
+                     (struct tracking_sample){.bytes = made.bytes,
+                                              .usable_bytes = usable_bytes});
 }
 
 static ALWAYS_INLINE void hook_before_free(void *block)
 {
-    count(-(intptr_t)usable_size(block));
-    if (UNLIKELY(*sampler_bucket(block)))
-        sampler_forget(block);
+    if (UNLIKELY(!TABLES))
+        return;
+    page_table_remove((uintptr_t)block, next.usable_size(block));
+    forget_sample((uintptr_t)block);
 }
 
-static ALWAYS_INLINE void hook_before_realloc(void *block)
+static ALWAYS_INLINE size_t hook_before_realloc(void *block)
 {
-    hook_before_free(block);
+    if (UNLIKELY(!TABLES))
+        return 0;
+    forget_sample((uintptr_t)block);
+    return next.usable_size(block);
+}
+
+static void note_fork(void)
+{
+    TABLES->head.forked_ns = clock_now_ns();
 }
 
 __attribute__((constructor)) static void start(void)
 {
-    pthread_key_create(&farewell_key, bid_farewell);
-    sampler_start();
+    if (hooks_bind() && TABLES)
+        pthread_atfork(NULL, NULL, note_fork);
 }

@@ -16,6 +16,7 @@
 #include "harness/preload/census.h"
 #include "harness/preload/heirs.h"
 #include "harness/preload/image.h"
+#include "harness/preload/own_entries.h"
 #include "harness/preload/preload.h"
 #include "harness/preload/testimony.h"
 
@@ -49,6 +50,14 @@ static const char *optional_file_serving(const char *name)
     return file;
 }
 
+/* Past the helpers that stand in for an allocator's own functions. */
+static const char *optional_file_after(const char *name)
+{
+    const char *file = file_at(dlsym(RTLD_NEXT, name));
+    dlerror();
+    return file;
+}
+
 /* Returns whether operator new, if there is one, leads to the allocator. */
 static bool check_operator_new(const char *library, const char *runtime)
 {
@@ -70,18 +79,13 @@ static void check_direct_calls(const char *library)
 {
     if (!image_program_needs("mallocx"))
         return;
-    const char *file = optional_file_serving("mallocx");
+    const char *file = optional_file_after("mallocx");
     if (file && !proof_same_file(file, library))
         testimony_give(
             "doubt\tcode=mixed-mallocs\tmessage=%s calls mallocx in %s, so on "
             "any other malloc it mixes two allocators, and may crash; to "
             "compare them, build it with the system's",
             program_invocation_short_name, file);
-    else if (getenv("GCBENCH_HOOKS"))
-        testimony_give("doubt\tcode=unseen-calls\tmessage=%s calls mallocx, "
-                       "and what it allocates that way is not seen; to see it "
-                       "all, build it with the system's malloc",
-                       program_invocation_short_name);
 }
 
 /* Another malloc in a shared library gives way to the C library, if that is
@@ -137,6 +141,10 @@ static void check_malloc(const char *expected, bool probing)
         return;
     }
     testimony_give("witness");
+    if (probing && !is_any_linked)
+        own_entries_announce(library);
+    if (is_any_linked && getenv("GCBENCH_HOOKS"))
+        own_entries_attach(library, getenv("GCBENCH_HOOKS"));
     check_direct_calls(library);
     bool has_plain_new = check_operator_new(library, runtime);
     if (getenv("GCBENCH_CENSUS"))

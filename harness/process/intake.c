@@ -26,6 +26,7 @@ void intake_free(struct intake *intake)
     words_free(&intake->doubts);
     free(intake->backend);
     free(intake->family);
+    free(intake->entries);
     free(intake->libc);
     free(intake->other_user);
     free(intake->measured_pauses);

@@ -34,7 +34,7 @@ struct intake {
     } part;              /* Of a program's fork. */
     struct words doubts; /* "CODE=MESSAGE": warnings for the result. */
     int64_t malloc_calls, malloc_bytes; /* At least; counted only in round 0. */
-    char *backend, *family;
+    char *backend, *family, *entries;
     char *libc; /* To preload, since the program is linked to another malloc. */
     char *other_user; /* A program that was started as another user. */
     bool sampled, verifying, refused, done;

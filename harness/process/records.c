@@ -72,6 +72,8 @@ static bool take_facts(struct intake *intake, char *fields, struct error *err)
             text_replace(&intake->libc, value);
         else if (strcmp(name, "other_user") == 0)
             text_replace(&intake->other_user, value);
+        else if (strcmp(name, "entries") == 0)
+            text_replace(&intake->entries, value);
         else if (strcmp(name, "family") == 0)
             text_replace(&intake->family, value);
         else if (!shape_set(&allocator_shape, &intake->allocator, name, value,

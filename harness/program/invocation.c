@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "allocators/catalog.h"
-#include "harness/base/tracking.h"
+#include "harness/base/ring.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 
@@ -34,9 +34,15 @@ static void add_variables(struct words *argv, const struct allocator *allocator,
     if (hooks.library) {
         append_helper(&preloads, hooks.library, settings);
         words_add(argv, "env=GCBENCH_HOOKS=%s", preloads);
-        words_add(argv, "env=" SHARED_FILE_VARIABLE "=/proc/%d/fd/%d",
-                  (int)getpid(), hooks.shared_fd);
+        if (allocator->entries)
+            append_helper(
+                &preloads,
+                brief_format("entries-%s.so", allocator->entries).text,
+                settings);
     }
+    if (hooks.ring_fd)
+        words_add(argv, "env=" RING_VARIABLE "=/proc/%d/fd/%d", (int)getpid(),
+                  hooks.ring_fd);
     append_helper(&preloads, "witness.so", settings);
     if (allocator->preload) {
         library = install_loadable(allocator->record.library

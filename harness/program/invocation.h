@@ -8,11 +8,10 @@
 void invocation_probe(struct launch *launch, const struct allocator *allocator,
                       const struct run_settings *settings);
 
-/* A helper library that sees every allocation, and the file that it shares with
- * the driver. */
+/* A helper library that sees every allocation. */
 struct hooks {
     const char *library; /* NULL for none. */
-    int shared_fd;
+    int ring_fd;         /* The recorder's; otherwise 0. */
 };
 
 void invocation_measure(struct launch *launch,

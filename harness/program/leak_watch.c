@@ -1,118 +1,134 @@
 #include "harness/program/leak_watch.h"
 
 #include <signal.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "harness/base/family.h"
 #include "harness/inspect/sites.h"
 #include "harness/process/suspend.h"
+#include "harness/stats/trend.h"
 
 /* Readings are dense at first, so that a program that ends early has enough. So
- * are snapshots, of which the latest 16 reach back past a third of the run. */
+ * are snapshots, of which those that are kept reach back past a third of the
+ * run. */
 enum { EVEN_READINGS = 200, EARLY_READINGS = 24, SNAPSHOT_GAP_DIVISOR = 10 };
 #define LEAST_SNAPSHOT_GAP_NS (50 * MS_NS)
 
-void leak_watch_init(struct leak_watch *watch, int64_t duration_ns)
+/* A reading can hold the program up, so the watch then rests this many times as
+ * long, if that leaves it enough readings. */
+enum { READING_REST = 10, FEWEST_READINGS = 48 };
+
+/* A scan for pointers takes about a nanosecond a byte. Besides the one at the
+ * end, there are a few for a program that ends by itself. */
+enum { SCAN_REST_NS_PER_BYTE = 20 };
+
+/* A process has no tracker just after it starts, and a count can be wrong for
+ * an instant. */
+#define LASTING_BLINDNESS_NS (150 * MS_NS)
+
+static void note_blindness(struct leak_watch *watch, struct fork *fork,
+                           const struct reading *reading, int64_t elapsed_ns)
 {
-    *watch =
-        (struct leak_watch){memfd_create("tracking", MFD_CLOEXEC), duration_ns};
-    if (watch->fd >= 0 &&
-        ftruncate(watch->fd, tracking_slot_offset(TRACKING_SLOTS)) != 0) {
-        close(watch->fd);
-        watch->fd = -1;
+    if (reading->blindness != watch->last.blindness ||
+        reading->blind_to != watch->last.blind_to)
+        watch->blind_since_ns = elapsed_ns;
+    bool has_passed =
+        (double)watch->blind_until_ns < TREND_WARMUP_SHARE * (double)elapsed_ns;
+    if (reading->blindness != BLIND_TO_NOTHING &&
+        elapsed_ns - watch->blind_since_ns >= LASTING_BLINDNESS_NS) {
+        watch->blind_until_ns = elapsed_ns;
+        if (fork->miscounted != MAYBE_YES) {
+            free(fork->blind_spot);
+            fork->blind_spot = reading_explain(reading);
+        }
+        if (reading->blindness == BLIND_MISCOUNT)
+            fork->miscounted = MAYBE_YES;
+    } else if (has_passed && fork->miscounted != MAYBE_YES) {
+        text_replace(&fork->blind_spot, NULL);
     }
 }
 
-static void read_samples(struct leak_watch *watch, pid_t pid, off_t slot)
+static void add_vitals(struct fork *fork, const struct reading *reading,
+                       int64_t elapsed_ns, int64_t rss_bytes)
 {
-    uint32_t used = 0;
-    if (pread(watch->fd, &used, sizeof used,
-              slot + (off_t)offsetof(struct tracking_slot, used)) !=
-        sizeof used)
-        return;
-    size_t count = LESSER(used, TRACKING_SAMPLES);
-    struct tracking_sample *samples = memory_new(count, sizeof *samples);
-    if (pread(watch->fd, samples, count * sizeof *samples,
-              slot + (off_t)offsetof(struct tracking_slot, samples)) > 0)
-        stacks_add_process(&watch->stacks, pid, samples, count);
-    free(samples);
-}
-
-/* Over the living processes that have a tracker; UNKNOWN if there is none. */
-static int64_t read_live_bytes(struct leak_watch *watch, pid_t keeper,
-                               bool with_samples)
-{
-    pid_t owners[TRACKING_SLOTS];
-    if (pread(watch->fd, owners, sizeof owners, 0) != sizeof owners)
-        return UNKNOWN;
-    struct family family = family_below(keeper);
-    int64_t total_bytes = UNKNOWN;
-    for (size_t i = 0; i < TRACKING_SLOTS; i++) {
-        intptr_t bytes;
-        if (!owners[i] || !family_has(family, owners[i]) ||
-            pread(watch->fd, &bytes, sizeof bytes, tracking_slot_offset(i)) !=
-                sizeof bytes)
-            continue;
-        /* A zombie holds nothing. A child may have freed more than it made. */
-        if (family_read_rss((struct family){&owners[i], 1}).sum_bytes == 0)
-            continue;
-        total_bytes = GREATER(total_bytes, 0) + GREATER(bytes, 0);
-        if (with_samples)
-            read_samples(watch, owners[i], tracking_slot_offset(i));
+    struct vitals *vitals =
+        APPEND_SHAPED(vitals_shape, fork->vitals, fork->vitals_count);
+    vitals->at_ns = elapsed_ns;
+    vitals->rss_bytes =
+        reading->has_parts ? reading->parts.rss_bytes : rss_bytes;
+    vitals->live_bytes = reading->held_bytes;
+    vitals->mapped_bytes = reading->mapped_bytes;
+    if (reading->has_parts) {
+        vitals->parts = shape_new(&parts_shape);
+        *vitals->parts = reading->parts;
     }
-    free(family.pids);
-    return total_bytes;
 }
 
-void leak_watch_tick(struct leak_watch *watch, struct intake *intake,
-                     int64_t rss_bytes)
+static void take_reading(struct leak_watch *watch, struct fork *fork,
+                         struct family family, int64_t elapsed_ns,
+                         int64_t rss_bytes)
 {
-    if (intake->part != INTAKE_MEASURING || watch->is_over)
-        return;
-    if (!watch->start_ns)
-        watch->start_ns = suspend_clock_ns();
-    int64_t elapsed_ns = suspend_clock_ns() - watch->start_ns;
-    watch->is_over = elapsed_ns >= watch->duration_ns;
-    if (elapsed_ns < watch->next_reading_ns && !watch->is_over)
-        return;
-    watch->next_reading_ns =
-        elapsed_ns +
-        LESSER(watch->duration_ns / EVEN_READINGS, elapsed_ns / EARLY_READINGS);
-
-    bool with_samples = watch->is_over || elapsed_ns >= watch->next_snapshot_ns;
-    if (with_samples) {
+    bool with_stacks = watch->is_over || elapsed_ns >= watch->next_snapshot_ns;
+    bool scans =
+        watch->is_over ||
+        (with_stacks &&
+         elapsed_ns - watch->last_scan_ns >
+             GREATER(elapsed_ns / 3, SCAN_REST_NS_PER_BYTE * rss_bytes));
+    if (with_stacks) {
         stacks_begin_snapshot(&watch->stacks, elapsed_ns);
         watch->next_snapshot_ns =
             elapsed_ns +
             GREATER(elapsed_ns / SNAPSHOT_GAP_DIVISOR, LEAST_SNAPSHOT_GAP_NS);
     }
-    int64_t live_bytes = read_live_bytes(watch, intake->tree, with_samples);
-    if (live_bytes != UNKNOWN && rss_bytes > 0) {
-        struct vitals *vitals = APPEND_SHAPED(vitals_shape, intake->fork.vitals,
-                                              intake->fork.vitals_count);
-        vitals->at_ns = elapsed_ns;
-        vitals->rss_bytes = rss_bytes;
-        vitals->live_bytes = live_bytes;
-    }
+    if (scans)
+        watch->last_scan_ns = elapsed_ns;
+    struct reading reading =
+        reading_take(family, with_stacks ? &watch->stacks : NULL, scans);
+    note_blindness(watch, fork, &reading, elapsed_ns);
+    watch->last = reading;
+    watch->most_tracker_bytes =
+        GREATER(watch->most_tracker_bytes, reading.tracker_bytes);
+    if (reading.held_bytes != UNKNOWN || reading.blindness != BLIND_TO_NOTHING)
+        add_vitals(fork, &reading, elapsed_ns,
+                   GREATER(rss_bytes - reading.tracker_bytes, 0));
+
+    int64_t cost_ns =
+        scans ? 0 : suspend_clock_ns() - watch->start_ns - elapsed_ns;
+    int64_t gap_ns = LESSER(watch->duration_ns / EVEN_READINGS,
+                            elapsed_ns / EARLY_READINGS),
+            rest_ns = LESSER(READING_REST * cost_ns,
+                             watch->duration_ns / FEWEST_READINGS);
+    watch->next_reading_ns = elapsed_ns + GREATER(gap_ns, rest_ns);
+}
+
+int64_t leak_watch_tick(struct leak_watch *watch, struct intake *intake,
+                        struct family family, int64_t rss_bytes)
+{
+    if (intake->part != INTAKE_MEASURING || watch->is_over)
+        return rss_bytes;
+    if (!watch->start_ns)
+        watch->start_ns = suspend_clock_ns();
+    int64_t elapsed_ns = suspend_clock_ns() - watch->start_ns;
+    watch->is_over = elapsed_ns >= watch->duration_ns;
+    if (rss_bytes > 0 &&
+        (elapsed_ns >= watch->next_reading_ns || watch->is_over))
+        take_reading(watch, &intake->fork, family, elapsed_ns, rss_bytes);
     if (watch->is_over) {
         intake->part = INTAKE_MEASURED;
         kill(intake->pid, SIGUSR1);
     }
+    return GREATER(rss_bytes - watch->last.tracker_bytes, 0);
 }
 
 void leak_watch_finish(struct leak_watch *watch, struct intake *intake)
 {
     struct fork *fork = &intake->fork;
+    if (fork->peak_rss_bytes > watch->most_tracker_bytes)
+        fork->peak_rss_bytes -= watch->most_tracker_bytes;
     for (size_t i = 0; i < fork->vitals_count; i++)
         fork->peak_live_bytes =
             GREATER(fork->peak_live_bytes, fork->vitals[i].live_bytes);
-    if (watch->fd < 0)
-        intake_fail(intake, STATUS_CRASHED,
-                    "cannot make the file that the tracker shares; raise "
-                    "ulimit -f or -n");
-    else
-        close(watch->fd);
+    const char *unseen = words_value(&intake->doubts, "unseen-calls");
+    if (unseen)
+        text_replace(&fork->blind_spot, unseen);
     if (!watch->is_over && intake->done && fork->vitals_count > 0)
         intake_doubt(
             intake, "ended-early",
@@ -120,6 +136,7 @@ void leak_watch_finish(struct leak_watch *watch, struct intake *intake)
             "time alone",
             units_time((double)fork->vitals[fork->vitals_count - 1].at_ns)
                 .text);
-    sites_find(fork, &watch->stacks);
+    if (fork->miscounted != MAYBE_YES)
+        sites_find(fork, &watch->stacks);
     stacks_release(&watch->stacks);
 }

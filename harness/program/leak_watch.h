@@ -1,25 +1,28 @@
-/*
- * The driver's side of a program's soak: it reads what the trackers share, and
- * ends the run.
- */
+/* The driver's side of a program's soak: it takes the readings, and ends the
+ * run. */
 #ifndef GCBENCH_PROGRAM_LEAK_WATCH_H
 #define GCBENCH_PROGRAM_LEAK_WATCH_H
 
-#include "harness/inspect/stacks.h"
+#include "harness/inspect/reading.h"
 #include "harness/process/intake.h"
 
+/* Starts zeroed, but for its duration. */
 struct leak_watch {
-    int fd; /* Of the shared file; -1 if that could not be made. */
-    int64_t duration_ns, start_ns, next_reading_ns, next_snapshot_ns;
+    int64_t duration_ns, start_ns;
+    int64_t next_reading_ns, next_snapshot_ns, last_scan_ns;
     bool is_over;
     struct stacks stacks;
+
+    struct reading last;
+    int64_t most_tracker_bytes;
+    int64_t blind_since_ns; /* In the same way as at the last reading. */
+    int64_t blind_until_ns; /* The last time that the fork's blind spot held. */
 };
 
-void leak_watch_init(struct leak_watch *watch, int64_t duration_ns);
-
-/* Adds to the fork's vitals when a reading is due. */
-void leak_watch_tick(struct leak_watch *watch, struct intake *intake,
-                     int64_t rss_bytes);
+/* Adds to the fork's vitals when a reading is due. `rss_bytes` is the kernel's
+ * figure for `family`; it is returned without the tracker's own memory. */
+int64_t leak_watch_tick(struct leak_watch *watch, struct intake *intake,
+                        struct family family, int64_t rss_bytes);
 
 /* Adds the fork's sites, and releases the watch. */
 void leak_watch_finish(struct leak_watch *watch, struct intake *intake);

@@ -79,6 +79,7 @@ static bool try_in_program(struct allocator *allocator,
         probe_run(&probe, &launch, settings, err) && judge_probe(&probe, err);
     if (probe.intake->libc)
         text_replace(&allocator->libc_preload, probe.intake->libc);
+    text_replace(&allocator->entries, probe.intake->entries);
     /* A program brings its own collector, which may not be the worker's. */
     if (ok && allocator->spec.known->backend->program)
         probe_learn(allocator, probe.intake);
@@ -168,9 +169,8 @@ static void launch_fork(struct launch *launch,
     if (measurement->settings->ring_fd)
         hooks = (struct hooks){"recorder.so", measurement->settings->ring_fd};
     if (measurement->benchmark->soak_ns) {
-        leak_watch_init(&state->leaks,
-                        (int64_t)measurement->benchmark->soak_ns);
-        hooks = (struct hooks){tracker.text, state->leaks.fd};
+        state->leaks.duration_ns = (int64_t)measurement->benchmark->soak_ns;
+        hooks = (struct hooks){tracker.text};
     }
     invocation_measure(launch, measurement, hooks);
     launch->state = state;
@@ -186,7 +186,8 @@ static int64_t watch(const struct measurement *measurement,
         return 0;
     int64_t rss_bytes = tree_read(&state->tree, intake->tree);
     if (measurement->benchmark->soak_ns)
-        leak_watch_tick(&state->leaks, intake, rss_bytes);
+        return leak_watch_tick(&state->leaks, intake, state->tree.settled,
+                               rss_bytes);
     return rss_bytes;
 }
 
@@ -223,6 +224,8 @@ static void settle(const struct measurement *measurement, struct launch *launch,
 {
     struct program_fork *state = launch->state;
     struct fork *fork = &intake->fork;
+    if (measurement->benchmark->soak_ns)
+        leak_watch_finish(&state->leaks, intake);
     /* The kernel knows the peak of the largest process, but not of their sum.
      */
     fork->peak_rss_bytes =
@@ -230,8 +233,6 @@ static void settle(const struct measurement *measurement, struct launch *launch,
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
     judge_strangers(intake, &state->tree);
-    if (measurement->benchmark->soak_ns)
-        leak_watch_finish(&state->leaks, intake);
     tree_release(&state->tree);
     free(state);
 }
@@ -266,6 +267,9 @@ static void judge(const struct measurement *measurement, struct intake *intake)
     if (!intake->witnessed)
         intake_fail(intake, STATUS_INVALID,
                     "no process of the command proved which library served it");
+    const char *unseen = words_value(&intake->doubts, "unseen-calls");
+    if (unseen && measurement->settings->ring_fd)
+        intake_fail(intake, STATUS_INVALID, "%s", unseen);
     if (intake->other_user && measurement->settings->ring_fd)
         intake_fail(intake, STATUS_INVALID,
                     "%s was started as another user, and so could not be "

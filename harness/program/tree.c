@@ -170,14 +170,14 @@ static void read_thoroughly(struct tree_watch *watch, struct family family,
 
 int64_t tree_read(struct tree_watch *watch, pid_t keeper)
 {
-    struct family family = update_members(watch, keeper);
+    free(watch->settled.pids);
+    struct family family = watch->settled = update_members(watch, keeper);
     struct family_rss rss = family_read_rss(family);
     bool sharing_matters =
         rss.sum_bytes - rss.largest_bytes > rss.sum_bytes / 50;
     if (rss.sum_bytes > 0 && clock_now_ns() >= watch->next_thorough_ns)
         read_thoroughly(watch, family, rss.sum_bytes,
                         sharing_matters ? SHARING_REST : LAZY_FREE_REST);
-    free(family.pids);
     if (!sharing_matters)
         return rss.largest_bytes;
     return GREATER(LESSER(watch->shared_bytes, rss.sum_bytes),
@@ -201,4 +201,5 @@ void tree_release(struct tree_watch *watch)
 {
     free(watch->members);
     free(watch->strangers);
+    free(watch->settled.pids);
 }

@@ -20,7 +20,8 @@ struct stranger {
 struct tree_watch {
     struct member *members;
     size_t member_count;
-    int64_t shared_bytes; /* At the last thorough reading. */
+    struct family settled; /* Those that were there at the last two readings. */
+    int64_t shared_bytes;  /* At the last thorough reading. */
     int64_t lazy_free_bytes, next_thorough_ns;
     bool has_lazy_free;
 

@@ -15,6 +15,7 @@ void allocator_free(struct allocator *allocator)
     free(allocator->preload);
     free(allocator->prefix);
     free(allocator->family);
+    free(allocator->entries);
     free(allocator->libc_preload);
     words_free(&allocator->env);
     words_free(&allocator->doubts);

@@ -36,8 +36,10 @@ struct allocator {
                            out. */
     char *companions;   /* A bundle's libraries that it needs, and the board
                            lacks. */
-    bool is_in_program; /* Linked statically into the user's. */
-    struct words env;   /* Its settings, as variables. */
+    char *entries; /* Names its own ways in, as allocators/linked.h does; or
+                      NULL. */
+    bool is_in_program;        /* Linked statically into the user's. */
+    struct words env;          /* Its settings, as variables. */
     struct relied_file *files; /* As they were when it was tried. */
     size_t file_count;
     struct words doubts; /* Warnings for any run that it takes part in. */

@@ -223,7 +223,10 @@ static struct trend judge(const struct series *series, struct trend_floor floor)
         struct slope *slope = &trend.bytes_per_second;
         double least_jump_bytes =
             fmax(series->least_rise_bytes, floor.jump_share * level_bytes);
-        slope->error = fmax(slope->error, least_jump_bytes / span_seconds);
+        /* The interval takes in any rate that is too small to be a sign. */
+        slope->error =
+            fmax(fmax(slope->error, series->least_rise_bytes / span_seconds),
+                 fmin(slope->value, least_jump_bytes / span_seconds));
         if (slope->value > slope->error ||
             ends_higher(series, &troughs, least_jump_bytes))
             trend.kind = TREND_UNSETTLED;

@@ -31,18 +31,6 @@ static Dwfl_Module *open_module(const char *path)
     return handle;
 }
 
-static Dwarf_Addr address_of(Dwfl_Module *module, uint64_t file_offset)
-{
-    GElf_Addr bias;
-    Elf *elf = module ? dwfl_module_getelf(module, &bias) : NULL;
-    GElf_Phdr segment;
-    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD &&
-            file_offset - segment.p_offset < segment.p_filesz)
-            return file_offset - segment.p_offset + segment.p_vaddr;
-    return file_offset;
-}
-
 static const char *name_of(Dwarf_Die *function)
 {
     Dwarf_Attribute attribute;
@@ -90,11 +78,12 @@ static void add_inlined(struct frames *frames, Dwfl_Module *module,
     free(scopes);
 }
 
-void frames_add(struct frames *frames, const char *path, uint64_t file_offset)
+void frames_add(struct frames *frames, const char *path,
+                uint64_t return_address)
 {
     Dwfl_Module *module = open_module(path);
     /* One back lies within the call, and so on its line. */
-    Dwarf_Addr address = address_of(module, file_offset) - 1;
+    Dwarf_Addr address = return_address - 1;
     struct frame frame = {.address =
                               text_format("%s+0x%" PRIx64, text_file_name(path),
                                           (uint64_t)address)};

@@ -19,7 +19,8 @@ struct frames {
 
 /* Adds the function at a return address, after any that were inlined into it
  * there. */
-void frames_add(struct frames *frames, const char *path, uint64_t file_offset);
+void frames_add(struct frames *frames, const char *path,
+                uint64_t return_address);
 
 void frames_release(struct frames *frames);
 

@@ -2,7 +2,7 @@
  * Names the function that is to blame for each stack. It is a program of its
  * own, so that the driver needs no libdw.
  *
- *     in:  FILE_OFFSET PATH <tab> FILE_OFFSET PATH ...    innermost first
+ *     in:  ADDRESS PATH <tab> ADDRESS PATH ...    innermost first
  *     out: FUNCTION <tab> FILE:LINE <tab> CALLERS
  */
 #include <dlfcn.h>
@@ -100,8 +100,8 @@ int main(void)
         struct frames frames = {0};
         line[strcspn(line, "\n")] = '\0';
         for (char *rest = line, *path; rest && *rest;) {
-            uint64_t offset = strtoull(strsep(&rest, "\t"), &path, 16);
-            frames_add(&frames, path + (*path == ' '), offset);
+            uint64_t address = strtoull(strsep(&rest, "\t"), &path, 16);
+            frames_add(&frames, path + (*path == ' '), address);
         }
         answer(&frames);
         frames_release(&frames);

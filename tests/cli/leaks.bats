@@ -39,3 +39,38 @@ load leaks
     holds r.json '.cases[0].diagnosis.sites[0].function == "push"'
     exits 0 soak --alloc=bdwgc --duration=1s -- ./lists
 }
+
+@test "lost blocks come before held ones, even a lost list beside a larger cache" {
+    PRELUDE='void **cache; void keep(void) { void **entry = calloc(1, 9000); *entry = cache; cache = entry; }
+        void lose_list(void) { void **head = calloc(1, 500); *head = calloc(1, 500); last = head; }' \
+        ticking both 'keep(); lose_list()'
+    soak jemalloc ./both
+    holds r.json '[.cases[0].diagnosis.sites[] | .function, .lost] == ["lose_list", true, "keep", false]'
+    contains "$output" "so they are lost"
+}
+
+@test "a list of functions that is cut says how many more there are" {
+    PRELUDE=$(for i in {1..12}; do echo "void lose$i(void) { last = calloc(1, 1000); }"; done) \
+        ticking many "$(printf 'lose%d(); ' {1..12})"
+    soak system ./many
+    holds r.json '.cases[0].diagnosis | (.sites | length) == 10 and .more_sites == 2'
+    contains "$output" "And 9 more"
+}
+
+@test "a table that doubles by realloc, after a peak at the start, is a leak" {
+    START='free(memset(malloc(60 << 20), 1, 60 << 20)); char *table = 0; long room = 0' \
+        ticking doubler 'if (tick == room) table = realloc(table, (room = 2 * room + 1) * 8000); memset(table + tick * 8000, 1, 8000)'
+    SOAK_DURATION=1500ms soak system ./doubler
+    says program-leak live
+}
+
+@test "a daemon's leak is seen after it frees what it inherited, and after it drops root" {
+    START='void *early = calloc(1, 1 << 24); if (!getuid()) setuid(65534); daemon(1, 1); free(early)' ticking daemon 'lose()'
+    soak system ./daemon
+    holds r.json '.cases[0].diagnosis | .verdict == "program-leak" and .holder == "lose"'
+}
+
+@test "a program that forbids itself system calls is soaked too" {
+    soak system "$BUILD/programs/confined" 100000
+    holds r.json '.cases[0].diagnosis | .verdict == "program-leak" and .holder == "lose_reply"'
+}

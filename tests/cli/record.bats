@@ -27,7 +27,7 @@ replays() {
     for command in ./tied "sh -c ./tied;true"; do
         # shellcheck disable=SC2086 # It is several words.
         exits 0 record --output=t.trace -- $command
-        contains "$stderr" "tied calls mallocx, and what it allocates that way is not seen"
+        [[ $(grep -c 'malloc .* 2097152$' t.trace) -eq 1000 ]]
         [[ $(grep -c 'malloc .* 777$' t.trace) -eq 1000 ]]
         replays t.trace
     done
@@ -58,6 +58,7 @@ replays() {
     run timeout --foreground --preserve-status -s INT 0.4 "$GCBENCH" record --output=t.trace -- "$BUILD/programs/grower" thread
     [[ $status -eq 130 ]]
     replays t.trace
+    rm t.trace
     exits 3 record --output=t.trace -- perl -e 'my @a = map { "x" x 100 } 1 .. 5000; kill 9, $$'
     contains "$stderr" "the program failed"
     replays t.trace
@@ -72,4 +73,58 @@ replays() {
     refuses "cannot write" record --output=absent/t.trace -- touch ran
     refuses "needs a command" record --output=t.trace
     [[ ! -e ran ]]
+}
+
+@test "a run that fails in any way leaves the old trace as it was" {
+    exits 0 record --output=t.trace -- perl -e 1
+    cp t.trace before
+    for ending in 'exit 1' 'kill 11, $$' 'sleep 5'; do
+        exits 3 record --output=t.trace --timeout=300ms -- perl -e "$ending"
+        contains "$stderr" "the file that was there is kept"
+        cmp t.trace before
+    done
+    run -3 bash -c 'ulimit -f 8000; "$@"' - "$GCBENCH" record --output=t.trace -- "$BUILD/programs/relay"
+    cmp t.trace before
+}
+
+@test "a process of another user is recorded after a fork, and is a failure after an exec" {
+    [[ $(id -u) -eq 0 ]] || skip "only root can become another user"
+    compile dropper '#include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            if (setuid(65534)) return 1;
+            if (argc > 1) return execl("/bin/true", "true", (char *)0);
+            if (fork()) return wait(0) < 0;
+            for (int i = 0; i < 1000; i++) free(malloc(777));
+        }' -fno-builtin
+    exits 3 record --output=t.trace -- ./dropper exec
+    contains "$stderr" "true was started as another user"
+    [[ ! -e t.trace ]]
+    exits 0 record --output=t.trace -- ./dropper
+    [[ $(grep -c 'malloc .* 777$' t.trace) -eq 1000 ]]
+}
+
+@test "a block of over 4 GiB is recorded, and its trace is read" {
+    compile huge '#include <stdlib.h>
+        int main(void) { void *block = malloc((size_t)5 << 30); free(block); return !block; }' -fno-builtin
+    ./huge || skip "this machine cannot map 5 GiB"
+    exits 0 record --output=t.trace -- ./huge
+    run "$GCBENCH" --trace=t.trace --alloc=system --forks=1 --memory-limit=64M --output=r.json
+    holds r.json '.cases[0] | .status == "over-limit" and .predicted_live_bytes >= 5 * 1073741824'
+}
+
+@test "what short-lived children leave is no leak, and what their parent keeps is" {
+    compile parent '#include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) { for (int i = 0; i < 200; i++) {
+            if (!fork()) { for (int j = 0; j < 20; j++) malloc(500); return 0; }
+            void *reply = malloc(2000);
+            if (wait(0) > 0 && argc == 1) free(reply);
+        } }' -w -fno-builtin
+    exits 0 record --output=t.trace -- ./parent
+    exits 0 soak --trace=t.trace --alloc=system --duration=200ms
+    exits 0 record --output=t.trace -- ./parent leaks
+    exits 1 soak --trace=t.trace --alloc=system --duration=200ms
 }

@@ -47,3 +47,19 @@ END
         --load='redis-benchmark -s redis.sock -t lpush -n 2000 -d 500 -q' -- redis-server --port 0 --unixsocket redis.sock --save ''
     holds r.json '.cases[0] | .forks[0].iterations[0].passes > 3 and (.diagnosis.sites | length) > 0'
 }
+
+@test "the parts of RSS are true on every malloc: with threads, after a fork, untouched, and in huge pages" {
+    local allocator shape variants=(threads fork untouched huge)
+    for allocator in system jemalloc mimalloc tcmalloc scudo; do
+        for shape in dense sparse dropped mapped; do
+            for variant in "" "${variants[@]}"; do
+                # Each variant meets each shape on some allocator; GCBENCH_TEST_ALL tries them all.
+                if [[ -n ${GCBENCH_TEST_ALL:-} || $variant == "${variants[0]}" ]]; then
+                    parts_are_true "$allocator" "$shape" 256 "$variant"
+                fi
+            done
+            variants=("${variants[@]:1}" "${variants[0]}")
+        done
+        variants=("${variants[@]:1}" "${variants[0]}")
+    done
+}

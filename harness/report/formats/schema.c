@@ -17,11 +17,11 @@ static json_t *field_schema(json_t *definitions, const struct field *field)
         [FIELD_INT] = "integer",  [FIELD_REAL] = "number",
         [FIELD_BOOL] = "boolean", [FIELD_TEXT] = "string",
         [FIELD_ENUM] = "string",  [FIELD_OBJECT] = "object",
-        [FIELD_LIST] = "array"};
+        [FIELD_LIST] = "array",   [FIELD_MAYBE] = "boolean"};
     if (field->type == FIELD_STRUCT || field->type == FIELD_POINTER)
         return reference(definitions, field->shape);
     bool scalar = field->type == FIELD_INT || field->type == FIELD_REAL ||
-                  field->type == FIELD_TEXT;
+                  field->type == FIELD_TEXT || field->type == FIELD_MAYBE;
     json_t *schema =
         typed(types[field->type], scalar && field->presence == FIELD_ALWAYS);
     if (field->type == FIELD_INT)

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "harness/report/views/parts.h"
 #include "harness/report/views/views.h"
 
 static struct brief show_bytes(int64_t bytes)
@@ -8,19 +9,37 @@ static struct brief show_bytes(int64_t bytes)
                             : units_bytes((double)bytes);
 }
 
+static const char *part_title(const struct diagnosis *diagnosis)
+{
+    static const char *const titles[] = {
+        [GROWING_RSS] = "RSS",           [GROWING_LIVE] = "live",
+        [GROWING_HOLES] = "holes",       [GROWING_IDLE] = "idle",
+        [GROWING_OWN_MAPS] = "own maps", [GROWING_STACKS] = "stacks"};
+    bool is_leak = diagnosis->verdict == DIAGNOSIS_PROGRAM_LEAK;
+    return titles[diagnosis->part != GROWING_UNSAID ? diagnosis->part
+                  : is_leak                         ? GROWING_LIVE
+                                                    : GROWING_RSS];
+}
+
 static void add_diagnosis(struct table *table, const struct bench_case *bench)
 {
     const struct diagnosis *diagnosis = bench->diagnosis;
     table_text(table, diagnosis ? diagnosis_names[diagnosis->verdict]
                                 : status_names[bench->status]);
-    if (diagnosis && isfinite(diagnosis->growth_bytes_per_second))
-        table_cell(table, "%s ± %s",
-                   units_bytes(round(diagnosis->growth_bytes_per_second)).text,
-                   units_bytes(round(diagnosis->high -
-                                     diagnosis->growth_bytes_per_second))
-                       .text);
+    double rate = diagnosis ? round(diagnosis->growth_bytes_per_second) : NAN;
+    table_text(table, diagnosis && isfinite(rate) ? part_title(diagnosis) : "");
+    if (diagnosis && isfinite(diagnosis->high))
+        table_cell(table, "%s ± %s", units_bytes(rate).text,
+                   units_bytes(round(diagnosis->high - rate)).text);
     else
-        table_text(table, "");
+        table_text(table, isfinite(rate) ? units_bytes(rate).text : "");
+    bool rss_is_faster = diagnosis && diagnosis_is_alarm(diagnosis) &&
+                         diagnosis->rss_growth_bytes_per_second > 1.1 * rate;
+    table_text(
+        table,
+        rss_is_faster
+            ? units_bytes(round(diagnosis->rss_growth_bytes_per_second)).text
+            : "");
     int64_t until_ns = diagnosis ? diagnosis->until_limit_ns : UNKNOWN;
     table_text(table, until_ns == UNKNOWN ? ""
                       : until_ns == 0     ? "reached"
@@ -62,28 +81,68 @@ static void add_holders(struct table *table, const struct report *report,
     }
 }
 
-static void add_sites(struct document *document, const struct report *report)
+static void add_site(struct document *document, const struct site *site)
+{
+    const char *fate = site->kind == SITE_MAPS     ? ", mapped"
+                       : site->kind == SITE_STACKS ? ", stacks"
+                       : site->lost == MAYBE_YES   ? ", lost"
+                       : site->lost == MAYBE_NO    ? ", held"
+                                                   : "";
+    document_add(document, BLOCK_TEXT, "%s/s, to %s%s: %s%s%s%s%s",
+                 units_bytes(round(site->growth_bytes_per_second)).text,
+                 show_bytes(site->live_bytes).text, fate, site->function,
+                 site->location ? " at " : "",
+                 site->location ? site->location : "",
+                 site->callers ? ", called by " : "",
+                 site->callers ? site->callers : "");
+}
+
+static void add_sites(struct document *document, const struct report *report,
+                      const struct bench_case *bench)
 {
     enum { MOST_SHOWN = 3 };
-    for (size_t i = 0; i < report->result->case_count; i++) {
-        const struct bench_case *bench = &report->result->cases[i];
-        size_t count = bench->diagnosis ? bench->diagnosis->site_count : 0;
-        if (count > 0)
-            document_add(document, BLOCK_HEADING,
-                         "Functions whose live bytes grow, on %s",
-                         bench->allocator.label);
-        for (size_t j = 0;
-             j < count && (j < MOST_SHOWN || report->style.details); j++) {
-            const struct site *site = &bench->diagnosis->sites[j];
-            document_add(document, BLOCK_TEXT, "%s/s, to %s: %s%s%s%s%s",
-                         units_bytes(round(site->growth_bytes_per_second)).text,
-                         show_bytes(site->live_bytes).text, site->function,
-                         site->location ? " at " : "",
-                         site->location ? site->location : "",
-                         site->callers ? ", called by " : "",
-                         site->callers ? site->callers : "");
-        }
+    const struct diagnosis *diagnosis = bench->diagnosis;
+    if (!diagnosis || diagnosis->site_count == 0)
+        return;
+    document_add(document, BLOCK_HEADING, "Functions whose memory grows, on %s",
+                 bench->allocator.label);
+    size_t shown = report->style.details
+                       ? diagnosis->site_count
+                       : LESSER(diagnosis->site_count, MOST_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        add_site(document, &diagnosis->sites[i]);
+    int64_t more = (int64_t)(diagnosis->site_count - shown) +
+                   GREATER(diagnosis->more_sites, 0);
+    if (more > 0)
+        document_add(document, BLOCK_TEXT, "And %s more%s.",
+                     units_count(more).text,
+                     shown < diagnosis->site_count ? "; see --details" : "");
+}
+
+static void add_parts(struct table *table, const struct report *report,
+                      const struct case_view *view)
+{
+    const struct memory_parts *both[] = {view->data->diagnosis->start,
+                                         view->data->diagnosis->end};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        if (!both[i])
+            continue;
+        view_case_cells(table, report, view);
+        table_text(table, i == 0 ? "start" : "end");
+        view_parts_cells(table, both[i]);
     }
+}
+
+static void add_others(struct document *document,
+                       const struct bench_case *bench)
+{
+    char *others = bench->diagnosis && bench->diagnosis->end
+                       ? view_parts_of_other(bench->diagnosis->end)
+                       : NULL;
+    if (others)
+        document_add(document, BLOCK_TEXT, "Other, at the end, on %s: %s.",
+                     bench->allocator.label, others);
+    free(others);
 }
 
 static void add_findings(struct document *document, const struct report *report)
@@ -97,15 +156,26 @@ static void add_findings(struct document *document, const struct report *report)
         document_add(document, BLOCK_FINDING, "%s%s%s: %s: %s.", title,
                      *title ? " on " : "", view->data->allocator.label,
                      diagnosis_names[diagnosis->verdict], diagnosis->message);
+        if (diagnosis->remark)
+            document_add(document, BLOCK_TEXT, "On %s, %s.",
+                         view->data->allocator.label, diagnosis->remark);
+        if (diagnosis_is_alarm(diagnosis) && view->data->fork_count > 0 &&
+            view->data->forks->blind_spot)
+            document_add(document, BLOCK_TEXT, "There may be more: %s.",
+                         view->data->forks->blind_spot);
         free(title);
     }
 }
 
 void view_soak(struct document *document, const struct report *report)
 {
-    struct table verdicts = {0}, sizes = {0}, holders = {0};
+    struct table verdicts = {0}, sizes = {0}, parts = {0}, holders = {0};
     view_case_keys(&verdicts);
-    table_columns(&verdicts, "Diagnosis,Growth each second,Until limit");
+    table_columns(&verdicts,
+                  "Diagnosis,Part,Growth each second,Of RSS,Until limit");
+    view_case_keys(&parts);
+    table_key(&parts, "At");
+    view_parts_columns(&parts);
     view_case_keys(&sizes);
     table_columns(&sizes, "At,RSS,Heap,Live,Reachable");
     view_case_keys(&holders);
@@ -117,6 +187,10 @@ void view_soak(struct document *document, const struct report *report)
         add_diagnosis(&verdicts, view->data);
         if (view->data->fork_count == 0 || view->data->forks->vitals_count == 0)
             continue;
+        if (view->data->diagnosis && view->data->diagnosis->end) {
+            add_parts(&parts, report, view);
+            continue;
+        }
         view_case_cells(&sizes, report, view);
         add_sizes(&sizes, view->data->forks);
         add_holders(&holders, report, view);
@@ -125,13 +199,17 @@ void view_soak(struct document *document, const struct report *report)
                  report->analysis->benchmark_count == 1
                      ? report->analysis->benchmarks->name
                      : "several benchmarks");
-    document_add(document, BLOCK_TEXT,
-                 "Growth is of live data for a leak, and otherwise of RSS, at "
-                 "%s confidence.",
-                 view_percent(report->result->confidence).text);
+    document_add(
+        document, BLOCK_TEXT,
+        "Growth is from the end of the run's first third, at %s confidence.",
+        view_percent(report->result->confidence).text);
     document_add_table(document, NULL, &verdicts);
     add_findings(document, report);
     document_add_table(document, "Memory at the last full reading", &sizes);
     document_add_table(document, "What holds the live data", &holders);
-    add_sites(document, report);
+    document_add_table(document, "Where the memory is", &parts);
+    for (size_t i = 0; i < report->result->case_count; i++)
+        add_others(document, &report->result->cases[i]);
+    for (size_t i = 0; i < report->result->case_count; i++)
+        add_sites(document, report, &report->result->cases[i]);
 }

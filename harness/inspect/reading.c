@@ -1,0 +1,156 @@
+#include "harness/inspect/reading.h"
+
+#include <math.h>
+
+#include "harness/base/sysfile.h"
+#include "harness/inspect/pointers.h"
+#include "harness/inspect/tally.h"
+
+/* The loader and the C library make a few blocks behind the tracker's back. */
+enum { MOST_UNSEEN_FREES = 256 };
+
+static void note_blindness(struct reading *reading, enum blindness blindness,
+                           pid_t pid)
+{
+    if (blindness > reading->blindness) {
+        reading->blindness = blindness;
+        reading->blind_to = pid;
+    }
+}
+
+/* Only the samples know the sizes that were requested. */
+static double rounding_share(const struct subject *subject)
+{
+    double rounding_bytes = 0, all_bytes = 0;
+    for (size_t i = 0; i < subject->sample_count; i++) {
+        const struct subject_sample *sample = &subject->samples[i];
+        double blocks =
+            sample->taken.kind == SAMPLE_BLOCK ? sample->taken.blocks : 0;
+        rounding_bytes += blocks * sample->resident_rounding_bytes;
+        all_bytes +=
+            blocks * (sample->resident_bytes + sample->resident_rounding_bytes);
+    }
+    return all_bytes > 0 ? rounding_bytes / all_bytes : 0;
+}
+
+static void add_parts(struct memory_parts *parts, const struct tally *tally,
+                      const struct subject *subject)
+{
+    const double *bytes = tally->bytes;
+    double rounding_bytes = rounding_share(subject) * bytes[TALLY_BLOCKS];
+    double reachable_bytes =
+        fmin((double)subject->head.reachable_bytes, bytes[TALLY_COLLECTOR]);
+    parts->live_bytes +=
+        llround(bytes[TALLY_BLOCKS] - rounding_bytes + reachable_bytes);
+    parts->rounding_bytes += llround(rounding_bytes);
+    parts->holes_bytes += llround(bytes[TALLY_HOLES]);
+    parts->idle_bytes +=
+        llround(bytes[TALLY_IDLE] + bytes[TALLY_COLLECTOR] - reachable_bytes);
+    /* Files are shared with strangers too, so the most that any one process
+     * maps stands for them all. */
+    parts->files_bytes = GREATER(parts->files_bytes, tally->files_bytes);
+    parts->data_bytes += llround(bytes[TALLY_DATA]);
+    parts->stacks_bytes += llround(bytes[TALLY_STACKS]);
+    parts->own_maps_bytes += llround(bytes[TALLY_OWN_MAPS]);
+    parts->tables_bytes += llround(bytes[TALLY_TABLES]);
+    parts->unseen_bytes += llround(bytes[TALLY_UNSEEN]);
+    parts->lazy_free_bytes += tally->lazy_free_bytes;
+    parts->huge_bytes += tally->huge_bytes;
+    parts->swap_bytes += tally->swap_bytes;
+    int64_t address_bytes =
+        sysfile_field(proc_living_path(subject->pid, "status").text, "VmPeak:");
+    parts->peak_address_bytes =
+        GREATER(parts->peak_address_bytes, address_bytes);
+}
+
+/* False if it has ended meanwhile, and so only some of it was read. */
+static bool add_subject(struct reading *reading, struct subject *subject)
+{
+    struct tally tally = tally_of(subject);
+    const struct tracking_head *head = &subject->head;
+    if (!subject_read(subject, subject->tables, &(char){0}, 1))
+        return false;
+    if (tally.has_overfull_page || head->unseen_frees > MOST_UNSEEN_FREES ||
+        head->has_lost_count)
+        note_blindness(reading, BLIND_MISCOUNT, subject->pid);
+    if (tally.bytes[TALLY_COLLECTOR] > (double)(4 * MIB) && !head->counted_ns)
+        note_blindness(reading, BLIND_TO_COLLECTOR, subject->pid);
+    if (!tally.has_residence)
+        note_blindness(reading, BLIND_TO_RESIDENCE, subject->pid);
+    add_parts(&reading->parts, &tally, subject);
+    reading->held_bytes = GREATER(reading->held_bytes, 0) + tally.held_bytes +
+                          (int64_t)head->reachable_bytes;
+    reading->mapped_bytes += tally.mapped_bytes;
+    reading->tracker_bytes += llround(tally.bytes[TALLY_TRACKER]);
+    return true;
+}
+
+static void add_up(struct reading *reading)
+{
+    struct memory_parts *parts = &reading->parts;
+    parts->other_bytes = parts->files_bytes + parts->data_bytes +
+                         parts->stacks_bytes + parts->own_maps_bytes +
+                         parts->tables_bytes + parts->unseen_bytes;
+    parts->rss_bytes = parts->live_bytes + parts->rounding_bytes +
+                       parts->holes_bytes + parts->idle_bytes +
+                       parts->other_bytes;
+    if (reading->blindness >= BLIND_TO_COLLECTOR)
+        reading->held_bytes = UNKNOWN;
+    reading->has_parts = reading->held_bytes != UNKNOWN &&
+                         reading->blindness < BLIND_TO_RESIDENCE;
+    if (!reading->has_parts)
+        reading->mapped_bytes = UNKNOWN;
+}
+
+struct reading reading_take(struct family family, struct stacks *stacks,
+                            bool looks_for_lost)
+{
+    struct reading reading = {.held_bytes = UNKNOWN};
+    struct subject *subject = memory_new(1, sizeof *subject);
+    for (pid_t *pid = family.pids; pid < family.pids + family.count; pid++) {
+        enum sight sight = subject_open(subject, *pid);
+        if (sight == SIGHT_CLEAR && add_subject(&reading, subject) && stacks) {
+            if (looks_for_lost)
+                pointers_find_lost(subject);
+            stacks_add_process(stacks, subject);
+        } else if (sight == SIGHT_NO_TRACKER || sight == SIGHT_WITHHELD) {
+            note_blindness(&reading,
+                           sight == SIGHT_WITHHELD ? BLIND_TO_PROCESS
+                                                   : BLIND_NO_TRACKER,
+                           *pid);
+            reading.parts.unseen_bytes +=
+                family_read_memory((struct family){pid, 1}).bytes;
+        }
+        subject_close(subject);
+    }
+    free(subject);
+    add_up(&reading);
+    return reading;
+}
+
+char *reading_explain(const struct reading *reading)
+{
+    static const char *const explanations[] = {
+        [BLIND_NO_TRACKER] = "%s could not be watched, since it is static, "
+                             "setuid, or was started without gcbench's "
+                             "LD_PRELOAD or with no right to read those "
+                             "libraries; soak the rest without it",
+        [BLIND_TO_PROCESS] = "the kernel does not let gcbench read the memory "
+                             "of %s, as for another user's process or one that "
+                             "is not dumpable; run gcbench as root, and in a "
+                             "container with CAP_SYS_PTRACE",
+        [BLIND_TO_RESIDENCE] =
+            "the kernel does not say which pages of %s are resident, so its "
+            "RSS cannot be split into parts; "
+            "that needs /proc/PID/pagemap",
+        [BLIND_TO_COLLECTOR] = "the collector in %s has not said what is "
+                               "reachable; it may be turned off",
+        [BLIND_MISCOUNT] = "the count of live blocks in %s does not add up, so "
+                           "it allocates or frees by calls that gcbench "
+                           "does not see; build it to use malloc and free"};
+    char name[32];
+    bool is_named = sysfile_read(proc_path(reading->blind_to, "comm").text,
+                                 name, sizeof name);
+    return text_format(explanations[reading->blindness],
+                       is_named ? text_blank_controls(name) : "a process");
+}

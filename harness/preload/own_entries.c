@@ -1,0 +1,66 @@
+#include "harness/preload/own_entries.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "allocators/linked.h"
+#include "harness/preload/image.h"
+#include "harness/preload/preload.h"
+#include "harness/preload/testimony.h"
+
+static const char *helper_name(const char *library)
+{
+    const char *name = NULL;
+    for (size_t i = 0; i < COUNT_OF(linked_entries); i++)
+        if (proof_same_file(
+                proof_file_of(preload_next(linked_entries[i].marker)), library))
+            name = linked_entries[i].name;
+    dlerror();
+    return name;
+}
+
+void own_entries_announce(const char *library)
+{
+    const char *name = helper_name(library);
+    if (name)
+        testimony_give("hello\tentries=%s", name);
+}
+
+struct redirection {
+    const char *library, *path;
+    void *helper;
+};
+
+static void redirect(const struct reference *reference, void *untyped)
+{
+    const struct redirection *to = untyped;
+    /* A lookup that fails would allocate, so most names are not tried. The
+     * allocator's own calls stay as they are. */
+    Dl_info holder;
+    if (!linked_may_be_entry(reference->name) ||
+        !dladdr(reference->slot, &holder) ||
+        proof_same_file(holder.dli_fname, to->library))
+        return;
+    any_function hook =
+        (union symbol){.address = dlsym(to->helper, reference->name)}.function;
+    if (proof_same_file(proof_file_of(hook), to->path) &&
+        image_claim_reference(reference, proof_lookup(reference->name)))
+        *reference->slot = hook;
+}
+
+void own_entries_attach(const char *library, const char *hooks)
+{
+    const char *name = helper_name(library);
+    char folder[PATH_MAX], path[PATH_MAX + 64];
+    if (!name || !realpath(hooks, folder))
+        return;
+    char *file = strrchr(folder, '/');
+    *file++ = '\0';
+    snprintf(path, sizeof path, "%s/entries-%s%s.so", folder, name,
+             strstr(file, "-musl") ? "-musl" : "");
+    struct redirection to = {library, path, dlopen(path, RTLD_NOW)};
+    if (to.helper)
+        image_visit_references(redirect, &to);
+    dlerror();
+}

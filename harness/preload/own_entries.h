@@ -1,0 +1,15 @@
+/* Gets the hooks to see the calls that are an allocator's own, such as mallocx.
+ */
+#ifndef GCBENCH_PRELOAD_OWN_ENTRIES_H
+#define GCBENCH_PRELOAD_OWN_ENTRIES_H
+
+#include "harness/base/common.h"
+
+/* Tells the driver which helper to preload beside `library`, if any. */
+void own_entries_announce(const char *library);
+
+/* For a malloc that only this process is linked to: opens that helper, which
+ * lies beside `hooks`, and points the loaded files' references at it. */
+void own_entries_attach(const char *library, const char *hooks);
+
+#endif
