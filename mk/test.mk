@@ -10,7 +10,7 @@ LINK_WITH_DRIVER = $(COMPILE) $(DRIVER_CFLAGS) $(DRIVER_SANITIZE) $(LDFLAGS) \
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 MOCKS := $(patsubst tests/%.c,$(BUILD)/%.so,$(wildcard tests/mocks/*.c))
 HELPER_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
-BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,plain-malloc plain-gc judge savings)
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,plain-malloc plain-gc judge reading savings)
 -include $(UNIT_TESTS:=.d) $(MOCKS:.so=.d) $(BENCH_PROGRAMS:=.d)
 
 $(BUILD)/unit/%: tests/unit/%.c $(LIBRARY_OBJECTS)

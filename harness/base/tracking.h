@@ -105,6 +105,9 @@ struct tracking_tables {
     struct tracking_stack stacks[TRACKING_WAYS][TRACKING_SETS];
     struct tracking_module modules[TRACKING_MOST_MODULES];
 
+    /* By place: the program has mapped memory there that no leaf notes. */
+    bool has_stray_maps[TRACKING_LEAF_PLACES];
+
     /* For the tracker alone. The filter counts samples by their addresses. */
     _Atomic uint8_t filter[TRACKING_FILTER_PLACES];
     struct tracking_leaf *_Atomic leaves[TRACKING_LEAF_PLACES];

@@ -48,12 +48,18 @@ static bool read_leaf(const struct page_walk *walk)
 
 static void read_counts(struct page_walk *walk)
 {
-    bool has_leaf = read_leaf(walk);
+    bool has_leaf = read_leaf(walk), has_stray_maps = false;
+    subject_read(walk->subject,
+                 walk->subject->tables +
+                     offsetof(struct tracking_tables, has_stray_maps) +
+                     tracking_leaf_place(walk->start),
+                 &has_stray_maps, sizeof has_stray_maps);
+    uint8_t otherwise = has_stray_maps ? OWNER_PROGRAM : OWNER_UNKNOWN;
     size_t first = tracking_page_in_leaf(walk->start);
     for (size_t i = 0; i < walk->count; i++) {
         uint16_t bytes = has_leaf ? scratch.block_bytes[i] : 0;
         uint8_t owner =
-            !has_leaf ? OWNER_UNKNOWN
+            !has_leaf ? OWNER_UNSET
             : scratch.owners[i]
                 ? scratch.owners[i]
                 : scratch.chunk_owners[(first + i) / TRACKING_CHUNK_PAGES];
@@ -61,7 +67,7 @@ static void read_counts(struct page_walk *walk)
             (struct page){.block_bytes = LESSER(bytes, TRACKING_PAGE_BYTES),
                           .owner = bytes > 0 ? OWNER_HEAP
                                    : owner   ? owner
-                                             : OWNER_UNKNOWN,
+                                             : otherwise,
                           .is_overfull = bytes > TRACKING_PAGE_BYTES};
     }
 }

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-/* Some runtimes reserve terabytes, which would take more leaves than there are.
- */
-#define MOST_OWNED_BYTES (128 * GIB)
+/* Some runtimes reserve terabytes, or map each piece at a random address. That
+ * must not use up the leaves, which the blocks need. */
+enum { MOST_LEAVES_FOR_MAPS = 128 };
 
 const char *page_table_is_single_threaded = "";
 
@@ -73,15 +73,11 @@ void page_table_remove_anywhere(uintptr_t start, size_t bytes)
 
 /* A whole chunk is noted once, and only what differs is written, so that a
  * large reservation makes little of the table resident. */
-void page_table_set_owner(uintptr_t start, size_t bytes, enum page_owner owner)
+static void set_owner_in_leaf(struct tracking_leaf *leaf, uintptr_t start,
+                              size_t bytes, enum page_owner owner)
 {
-    if (bytes / MIB > MOST_OWNED_BYTES / MIB)
-        return;
     for (size_t piece; bytes > 0; start += piece, bytes -= piece) {
-        struct tracking_leaf *leaf = leaf_of(start);
         piece = first_piece_bytes(start, bytes, TRACKING_CHUNK_BYTES);
-        if (!leaf)
-            return;
         size_t first = tracking_page_in_leaf(start),
                last = tracking_page_in_leaf(start + piece - 1);
         uint8_t each = (uint8_t)owner;
@@ -92,5 +88,21 @@ void page_table_set_owner(uintptr_t start, size_t bytes, enum page_owner owner)
         for (size_t page = first; page <= last; page++)
             if (leaf->owners[page] != each)
                 leaf->owners[page] = each;
+    }
+}
+
+void page_table_set_owner(uintptr_t start, size_t bytes, enum page_owner owner)
+{
+    for (size_t piece; bytes > 0; start += piece, bytes -= piece) {
+        size_t place = tracking_leaf_place(start);
+        bool may_add = owner != OWNER_UNKNOWN &&
+                       TABLES->head.leaf_count < MOST_LEAVES_FOR_MAPS;
+        struct tracking_leaf *leaf =
+            may_add ? leaf_of(start) : TABLES->leaves[place];
+        piece = first_piece_bytes(start, bytes, TRACKING_LEAF_BYTES);
+        if (leaf)
+            set_owner_in_leaf(leaf, start, piece, owner);
+        else if (owner == OWNER_PROGRAM || owner == OWNER_STACK)
+            TABLES->has_stray_maps[place] = true;
     }
 }

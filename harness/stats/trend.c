@@ -124,6 +124,25 @@ static bool rises_steadily(const struct windows *windows)
                LEAST_KEPT_PACE * pace(windows, 0, middle);
 }
 
+/* The same with each step cut down to a few usual ones, so that a jump does not
+ * hide a steady rise beside it. */
+static struct windows without_jumps(struct windows windows, double confidence)
+{
+    enum { MOST_USUAL_STEPS = 2 };
+    double steps[MOST_WINDOWS];
+    for (size_t i = 1; i < windows.count; i++)
+        steps[i] = windows.bytes[i] - windows.bytes[i - 1];
+    double most_bytes =
+        MOST_USUAL_STEPS * median_of(steps + 1, windows.count - 1);
+    for (size_t i = 1; i < windows.count; i++)
+        windows.bytes[i] = windows.bytes[i - 1] + fmin(steps[i], most_bytes);
+    windows.slope =
+        slope_fit(windows.seconds, windows.bytes, windows.count, confidence);
+    windows.least_rise_bytes *=
+        8; /* A third chance for noise must be a small one. */
+    return windows;
+}
+
 /* Whether it often falls by much of what it has gained. */
 static bool is_sawtooth(const struct series *series, double total_bytes)
 {
@@ -204,12 +223,13 @@ static struct trend judge(const struct series *series, struct trend_floor floor)
     struct windows troughs = cut(series, MOST_WINDOWS, true),
                    medians = cut(series, MOST_WINDOWS, false),
                    wide = cut(series, WIDE_WINDOWS, true);
-    const struct windows *steady =
-        rises_steadily(&troughs)   ? &troughs
-        : rises_steadily(&medians) ? &medians
-        : is_sawtooth(series, rise_bytes(&wide)) && rises_steadily(&wide)
-            ? &wide
-            : NULL;
+    struct windows smooth = without_jumps(troughs, series->confidence);
+    const struct windows *views[] = {&troughs, &medians, &smooth, &wide},
+                         *steady = NULL;
+    size_t view_count =
+        COUNT_OF(views) - !is_sawtooth(series, rise_bytes(&wide));
+    for (size_t i = 0; !steady && i < view_count; i++)
+        steady = rises_steadily(views[i]) ? views[i] : NULL;
     struct trend trend = {TREND_FLAT, steady ? steady->slope : medians.slope,
                           rise_bytes(steady ? steady : &troughs)};
     double level_bytes = medians.bytes[0];

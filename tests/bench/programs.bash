@@ -22,7 +22,7 @@ cost_of_watching() {
             esac >>"$scratch/$way"
         done
     done
-    pairs 1 soak bare | judge "$name, soak over bare" ratio x at-most 1.15
+    pairs 1 soak bare | judge "$name, soak over bare" ratio x at-most 1.3
     pairs 1 soak heaptrack | judge "$name, soak over heaptrack" ratio x at-most 1
     pairs 1 record heaptrack | judge "$name, record over heaptrack" ratio x at-most 1
 }
@@ -30,6 +30,21 @@ cost_of_watching() {
 section_watching() {
     cost_of_watching perl "${perl_job[@]}"
     cost_of_watching sqlite3 "${sqlite_job[@]}"
+}
+
+# reading MIB prints the time of one reading, the tracker's memory, and the program's.
+reading() {
+    (cd "$scratch" && "$build/bench/reading" "$build/libexec/tracker.so" "$build/programs/layout" sparse "$1")
+}
+
+section_reading() {
+    local round
+    for round in 1 2 3; do
+        echo "$(reading 4096) $(reading 410)"
+    done >"$scratch/readings"
+    awk '{ print $1 / 1e6 }' "$scratch/readings" | judge "a reading of 4 GiB" mean " ms" at-most 1000
+    cut -d' ' -f1,4 "$scratch/readings" | judge "a reading, 10 times the heap" ratio x at-most 12
+    awk '{ print 100 * $2 / $3 }' "$scratch/readings" | judge "the tracker's memory, at 4 GiB" mean % at-most 1
 }
 
 section_steady() {

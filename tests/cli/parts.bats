@@ -86,3 +86,10 @@ load leaks
     says inconclusive
     contains "$output" "does not say which pages of grower are resident"
 }
+
+@test "a runtime that maps its memory at random addresses is still counted" {
+    START='srandom(1); for (int i = 0; i < 3000; i++) munmap(mmap((void *)(random() % 60000 << 30), 4096, 3, 34, -1, 0), 4096)' \
+        ticking scatterer 'memset(mmap((void *)(random() % 60000 << 30), 8192, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 8192)'
+    soak system ./scatterer
+    says program-leak own-maps
+}

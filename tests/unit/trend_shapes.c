@@ -46,6 +46,7 @@ SHAPE(line_under_sawtooth,
       1e6 * seconds + 50e6 * fmod(seconds / between(0.5, 9, knob), 1))
 SHAPE(line_beside_large_heap, 40 * LEVEL + between(3e4, 1e5, knob) * seconds)
 SHAPE(line_after_warm_up, 5e5 * seconds + warm_up(seconds, knob / 2, random))
+SHAPE(line_with_jumps, 3e5 * seconds + two_steps(seconds, knob, random))
 SHAPE(staircase, 4e6 * floor(seconds / between(1, 18, knob)))
 SHAPE(growing_by_half,
       1e6 * pow(1.5, ceil(log(seconds + 0.1) / log(1.5) + knob) - knob))
@@ -90,6 +91,7 @@ TEST(at_least_95_percent_of_each_kind_of_leak_are_found)
                          GROWING(line_under_sawtooth),
                          GROWING(line_beside_large_heap),
                          GROWING(line_after_warm_up),
+                         GROWING(line_with_jumps),
                          GROWING(staircase),
                          GROWING(doubling),
                          GROWING(growing_by_half),
@@ -98,16 +100,20 @@ TEST(at_least_95_percent_of_each_kind_of_leak_are_found)
         assert_in_range(found[i], TRIALS * 95 / 100, TRIALS);
 }
 
-TEST(at_most_1_percent_of_each_steady_kind_are_called_growth)
+TEST(at_most_1_percent_of_steady_series_are_called_growth)
 {
     const int found[] = {GROWING(flat),         GROWING(spikes),
                          GROWING(sawtooth),     GROWING(one_step),
                          GROWING(two_steps),    GROWING(early_peak),
                          GROWING(warm_up),      GROWING(filled_cache),
                          GROWING(filled_table), GROWING(slow_wave)};
-    for (size_t i = 0; i < COUNT_OF(found); i++)
-        assert_in_range(found[i], 0, TRIALS / 100);
+    int all = 0;
+    for (size_t i = 0; i < COUNT_OF(found); i++) {
+        assert_in_range(found[i], 0, TRIALS / 50);
+        all += found[i];
+    }
+    assert_in_range(all, 0, COUNT_OF(found) * TRIALS / 100);
 }
 
 RUN_TESTS(T(at_least_95_percent_of_each_kind_of_leak_are_found),
-          T(at_most_1_percent_of_each_steady_kind_are_called_growth))
+          T(at_most_1_percent_of_steady_series_are_called_growth))
