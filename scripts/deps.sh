@@ -6,7 +6,7 @@ set -eu
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
 test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
-    guile-3.0 sqlite3 perl time groff-base g++ redis-server"
+    guile-3.0 sqlite3 perl time groff-base g++ redis-server zsh tcsh fish"
 wide="clang valgrind libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
     fonts-dejavu-core heaptrack default-jdk-headless dexdump"
@@ -17,10 +17,10 @@ required=""
 optional=""
 for group in "$@"; do
     case $group in
-    build) required="$required $build" optional="$optional libtcmalloc-minimal4 libdw-dev" ;;
+    build) required="$required $build" optional="$optional libtcmalloc-minimal4 libdw-dev musl-tools libclang-rt-dev" ;;
     test) required="$required $test libdw-dev" ;;
-    # Ubuntu's Chromium is only a snap, and 22.04 has clang's runtime in clang.
-    wide) required="$required $wide" optional="$optional chromium libclang-rt-dev" ;;
+    # Ubuntu's Chromium is only a snap.
+    wide) required="$required $wide" optional="$optional chromium" ;;
     board) required="$required $board" ;;
     lint) required="$required $lint" ;;
     *) required="$required $group" ;;

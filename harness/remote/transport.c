@@ -1,5 +1,6 @@
 #include "harness/remote/transport.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -144,6 +145,21 @@ static int converse(struct conversation *talk, const struct words *argv,
     return wait_status;
 }
 
+/* sshd hands a command to the login shell, which may be zsh, csh or fish. So
+ * all that one of those could misread is spelt in octal, for sh to decode. */
+static char *for_any_shell(const char *script)
+{
+    char *spelt = memory_new(4 * strlen(script) + 1, 1), *end = spelt;
+    for (const unsigned char *at = (const unsigned char *)script; *at; at++) {
+        bool is_plain =
+            *at < 0x80 && (isalnum(*at) || strchr(" /._=:,@+-", *at));
+        end += sprintf(end, is_plain ? "%c" : "\\%03o", *at);
+    }
+    char *command = text_format("sh -c 'eval \"$(printf \"%s\")\"'", spelt);
+    free(spelt);
+    return command;
+}
+
 static int run_script(const struct transport *transport, const char *script,
                       struct conversation *talk, int input_fd, int steering_fd)
 {
@@ -151,7 +167,11 @@ static int run_script(const struct transport *transport, const char *script,
     words_add_all(&argv, &transport->command);
     if (transport->is_adb)
         words_add(&argv, "shell");
-    words_add(&argv, "%s; echo \"@exit $?\"", script);
+    char *whole = text_format("%s; echo \"@exit $?\"", script);
+    char *command = transport->is_adb ? text_copy(whole) : for_any_shell(whole);
+    words_add(&argv, "%s", command);
+    free(whole);
+    free(command);
     talk->status = TRANSPORT_LOST;
     converse(talk, &argv, input_fd, steering_fd);
     words_free(&argv);

@@ -43,3 +43,17 @@ setup_file() {
     holds r.json '.boards[1].ratio == 1'
     contains "$output" "1 benchmark on system,"
 }
+
+@test "a board's login shell may be zsh, csh or fish, and every argument arrives as it was" {
+    mkdir bin home gcbench-0
+    printf '#!/bin/sh\nfor word; do printf "<%%s>\\n" "$word"; done >"$HOME/seen"\n' >gcbench-0/gcbench
+    printf '#!/bin/sh\nfor last; do :; done\nHOME="%s/home" exec "$LOGIN_SHELL" -c "$last"\n' "$PWD" >bin/ssh
+    chmod +x bin/ssh gcbench-0/gcbench
+    tar -czf bundle.tar.gz gcbench-0
+    local word=$'it\'s !1 "$x" \\\\ %s *\nnext' shell
+    for shell in zsh tcsh fish dash; do
+        rm -rf home/seen home/.cache
+        LOGIN_SHELL=$shell PATH=$PWD/bin:$PATH run "$GCBENCH" exec --target=ssh:board --bundle=bundle.tar.gz -- echo "$word" </dev/null
+        [[ $(<home/seen) == *"<$word>" ]]
+    done
+}
