@@ -37,6 +37,10 @@ static void add_flags(struct words *flags,
     uint64_t kib = GREATER(bytes / KIB, 1);
     words_add(flags, "-Xms%" PRIu64 "k", kib);
     words_add(flags, "-Xmx%" PRIu64 "k", kib);
+    /* After each collection ART aims at its live data plus this, up to -Xmx.
+     * The default is a few megabytes, whatever -Xms was. */
+    words_add(flags, "-XX:HeapMinFree=%" PRIu64 "k", kib);
+    words_add(flags, "-XX:HeapMaxFree=%" PRIu64 "k", kib);
     runtime_add_options(flags, request->settings);
 }
 
@@ -76,7 +80,9 @@ static const struct backend backend = {
     .moves = true,
     .only_by_name = true,
     .remark = "ART cannot prove that its compiler removed no "
-              "allocation. " RUNTIME_REMARK,
+              "allocation. Its heap size leaves out as much again, which "
+              "concurrent copying reserves to copy into, so compare it "
+              "with other collectors by peak RSS. " RUNTIME_REMARK,
     .tuning = &tuning,
     .runtime = &runtime,
 };

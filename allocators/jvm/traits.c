@@ -77,7 +77,7 @@ static void add_flags(struct words *flags,
                       const struct runtime_request *request)
 {
     enum collector collector = collector_of(request->settings);
-    if (collector == EPSILON)
+    if (collector == EPSILON || collector == Z) /* As ZGC is before JDK 15. */
         words_add(flags, "-XX:+UnlockExperimentalVMOptions");
     words_add(flags, "-XX:+Use%sGC", flag_names[collector]);
     add_heap(flags, request);

@@ -20,6 +20,8 @@ setup_file() {
     mkdir bin
     ln -s "$ROOT/tests/mocks/adb.sh" bin/adb
     ln -s "$ROOT/tests/mocks/art/dalvikvm" bin/
+    printf '#!/bin/sh\necho 12\n' >bin/getprop
+    chmod +x bin/getprop
     export PATH=$PWD/bin:$PATH BOOTCLASSPATH=core.jar ART_LOG=$PWD/log
     device=(--target=adb --bundle="$BUNDLE" --target-dir="$PWD/device" --preset=0xbench --forks=1)
     exits 0 "${device[@]}" --alloc=art:heap=32M:option='-Xgc\:CMS',bdwgc --mode=ss --output=r.json
@@ -28,6 +30,9 @@ setup_file() {
         .collections == $logged and .gc_ns == 183000 * $logged and .stall_ns == 1000000 * ($logged / 3 | floor)))' \
         --argjson logged "$(wc -l <log)"
     holds r.json '[.cases[].forks[0].checksum] | unique | length == 1'
+    holds r.json '.cases[0].allocator.version == "Android 12"'
+    exits 0 "${device[@]}" --alloc=art:heap=24M,96M --mode=ss --output=r.json
+    holds r.json '[.cases[].summary.collections.mean] | .[0] > 2 * .[1]'
     exits 3 "${device[@]}" --alloc=art:heap=3M --output=r.json
     holds r.json '.cases[0].status == "oom"'
     refuses "Unrecognized option -Xnonsense" "${device[@]}" --alloc=art:option=-Xnonsense

@@ -1,5 +1,8 @@
 package gcbench;
 
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 import java.lang.reflect.Method;
 
 /** ART's figures. The driver reads the pauses, and the collector's name, from its log. */
@@ -22,7 +25,22 @@ final class ArtStatistics extends Statistics {
 
     @Override
     void describe() {
-        Records.send("fact\tversion=" + System.getProperty("java.vm.version"));
+        // java.vm.version is 2.1.0 on every ART.
+        String release = androidRelease();
+        if (release != null && !release.isEmpty()) {
+            Records.send("fact\tversion=Android " + release);
+        }
+    }
+
+    private static String androidRelease() {
+        try {
+            Process getprop = new ProcessBuilder("getprop", "ro.build.version.release").start();
+            try (BufferedReader output = new BufferedReader(new InputStreamReader(getprop.getInputStream(), "UTF-8"))) {
+                return output.readLine();
+            }
+        } catch (IOException notAndroid) {
+            return null;
+        }
     }
 
     @Override
