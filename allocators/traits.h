@@ -121,7 +121,9 @@ struct backend {
 enum variable_kind {
     VARIABLE_TEXT,
     VARIABLE_NUMBER, /* Digits only. */
-    VARIABLE_SIZE    /* Digits, and at most one of K, M and G. */
+    VARIABLE_SIZE,   /* Digits, and at most one of K, M and G. */
+    VARIABLE_FLAG,   /* On if it is set at all, whatever its value. */
+    VARIABLE_SWITCH /* On if its first letter is T or Y, or it starts with 1. */
 };
 
 struct variable {

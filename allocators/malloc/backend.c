@@ -53,11 +53,44 @@ const char *heap_init(const struct heap_options *options)
     return serving_file;
 }
 
+static void check_aligned(void *block, size_t bytes, size_t alignment)
+{
+    if ((uintptr_t)block % alignment != 0)
+        record_fail("refused",
+                    "it breaks malloc's contract: a block of %zu bytes is not "
+                    "aligned to %zu, so "
+                    "correct programs can crash on it",
+                    bytes, alignment);
+}
+
+/* Smaller blocks may be aligned less, since nothing larger fits in them. */
+static void check_alignment(void)
+{
+    static const size_t sizes[] = {16, 24, 40, 56, 100, 1000, 5000, 300000};
+    enum { EACH = 4, WIDE_ALIGNMENT = 256 };
+    const size_t alignment = _Alignof(max_align_t);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        void *blocks[EACH] = {NULL};
+        for (size_t j = 0; j + 1 < EACH; j++)
+            check_aligned(blocks[j] = malloc_calls.alloc(sizes[i]), sizes[i],
+                          alignment);
+        if (malloc_calls.aligned &&
+            malloc_calls.aligned(&blocks[EACH - 1], WIDE_ALIGNMENT, sizes[i]) ==
+                0)
+            check_aligned(blocks[EACH - 1], sizes[i], WIDE_ALIGNMENT);
+        for (size_t j = 0; j < EACH; j++)
+            if (blocks[j])
+                malloc_calls.release(blocks[j]);
+    }
+}
+
 void heap_describe(const struct heap_options *options)
 {
     /* Some libraries read their settings only at the first allocation. */
     if (*options->settings)
         malloc_calls.release(malloc_calls.alloc(1));
+    if (!options->family) /* Only a probe is not told. */
+        check_alignment();
     const struct malloc_family *family =
         malloc_family_of(serving_file, family_name);
     if (family)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "harness/base/record.h"
@@ -142,10 +143,32 @@ static void bionic_prepare(void)
         record_add("setting\tzero-init=0");
 }
 
+/* An older glibc ignores a threshold above 32 MiB, or 512 KiB on 32 bits. */
+static bool ignores_threshold(size_t threshold_bytes)
+{
+    struct counts {
+        int unused[3], mapped_blocks, more_unused[6];
+    } (*count)(void) = (struct counts(*)(void))proof_lookup("mallinfo");
+    const size_t old_limit_bytes = sizeof(long) > 4 ? 32 * MIB : 512 * KIB;
+    if (!count || threshold_bytes <= old_limit_bytes + 64 * KIB)
+        return false;
+    int before = count().mapped_blocks;
+    void *block = malloc(old_limit_bytes + 32 * KIB);
+    bool is_mapped = count().mapped_blocks > before;
+    free(block);
+    return is_mapped;
+}
+
 static void glibc_describe(char **settings)
 {
-    (void)settings;
+    static const char key[] = "mmap_threshold=";
     record_add("fact\tversion=%s", ((const char *(*)(void))marker)());
+    for (; *settings; settings++)
+        if (strncmp(*settings, key, strlen(key)) == 0 &&
+            ignores_threshold(strtoul(*settings + strlen(key), NULL, 10)))
+            record_fail("refused",
+                        "this glibc ignores so large an mmap_threshold; to map "
+                        "nothing singly, use mmap_max=0");
 }
 
 static void glibc_purge(void)

@@ -21,6 +21,8 @@ static const struct backend backend = {
     .serves_programs = true,
 };
 
+#define MOST_BYTES (sizeof(size_t) > 4 ? 1024 * GIB : 2 * GIB)
+
 /* glibc silently ignores a name or a value that it does not like. */
 static const struct param glibc_settings[] = {
     COUNT_SETTING("arena_max", 1, 65536, "the most arenas"),
@@ -29,7 +31,7 @@ static const struct param glibc_settings[] = {
     COUNT_SETTING("hugetlb", 0, 2,
                   "1: transparent huge pages; 2: reserved ones"),
     COUNT_SETTING("mmap_max", 0, INT32_MAX, "the most blocks mapped singly"),
-    SIZE_SETTING("mmap_threshold", 0, 4 * MIB * sizeof(long),
+    SIZE_SETTING("mmap_threshold", 0, MOST_BYTES,
                  "map blocks of this size singly"),
     SIZE_SETTING("mxfast", 0, 20 * sizeof(size_t),
                  "the largest block in a fast bin"),
@@ -40,9 +42,9 @@ static const struct param glibc_settings[] = {
                  "the largest block cached by a thread"),
     COUNT_SETTING("tcache_unsorted_limit", 0, INT32_MAX,
                   "unsorted blocks examined to fill the cache"),
-    SIZE_SETTING("top_pad", 0, 2 * GIB,
+    SIZE_SETTING("top_pad", 0, MOST_BYTES,
                  "extra memory taken when the heap grows"),
-    SIZE_SETTING("trim_threshold", 0, 2 * GIB,
+    SIZE_SETTING("trim_threshold", 0, MOST_BYTES,
                  "free memory at the top before it is returned"),
     {0},
 };
@@ -71,16 +73,16 @@ static const struct variable tcmalloc_variables[] = {
     {"TCMALLOC_OVERRIDE_PAGESIZE", VARIABLE_NUMBER},
     {"TCMALLOC_SAMPLE_PARAMETER", VARIABLE_NUMBER},
     {"TCMALLOC_TRANSFER_NUM_OBJ", VARIABLE_NUMBER},
-    {"TCMALLOC_AGGRESSIVE_DECOMMIT", VARIABLE_TEXT},
-    {"TCMALLOC_DISABLE_MEMORY_RELEASE", VARIABLE_TEXT},
-    {"TCMALLOC_MEMFS_ABORT_ON_FAIL", VARIABLE_TEXT},
-    {"TCMALLOC_MEMFS_DISABLE_FALLBACK", VARIABLE_TEXT},
-    {"TCMALLOC_MEMFS_IGNORE_MMAP_FAIL", VARIABLE_TEXT},
+    {"TCMALLOC_AGGRESSIVE_DECOMMIT", VARIABLE_SWITCH},
+    {"TCMALLOC_DISABLE_MEMORY_RELEASE", VARIABLE_SWITCH},
+    {"TCMALLOC_MEMFS_ABORT_ON_FAIL", VARIABLE_SWITCH},
+    {"TCMALLOC_MEMFS_DISABLE_FALLBACK", VARIABLE_SWITCH},
+    {"TCMALLOC_MEMFS_IGNORE_MMAP_FAIL", VARIABLE_SWITCH},
     {"TCMALLOC_MEMFS_MALLOC_PATH", VARIABLE_TEXT},
-    {"TCMALLOC_MEMFS_MAP_PRIVATE", VARIABLE_TEXT},
+    {"TCMALLOC_MEMFS_MAP_PRIVATE", VARIABLE_SWITCH},
     {"TCMALLOC_RELEASE_RATE", VARIABLE_TEXT},
-    {"TCMALLOC_SKIP_MMAP", VARIABLE_TEXT},
-    {"TCMALLOC_SKIP_SBRK", VARIABLE_TEXT},
+    {"TCMALLOC_SKIP_MMAP", VARIABLE_SWITCH},
+    {"TCMALLOC_SKIP_SBRK", VARIABLE_SWITCH},
     {"TCMALLOC_STACKTRACE_METHOD", VARIABLE_TEXT},
     {0},
 };

@@ -278,20 +278,11 @@ static void judge(const struct measurement *measurement, struct intake *intake)
     if (intake->fork.status == STATUS_OK &&
         invocation_takes_census(measurement))
         judge_census(intake);
-    if (intake->allocator.effective) {
-        struct words changes = {0};
-        acceptance_list_changes(&changes, &measurement->allocator->spec,
-                                intake->allocator.effective);
-        for (size_t i = 0; i < changes.count; i++)
-            intake_doubt(intake,
-                         brief_format("setting-%.*s",
-                                      (int)strcspn(changes.items[i], "="),
-                                      changes.items[i])
-                             .text,
-                         "%s: %s", measurement->allocator->record.label,
-                         changes.items[i]);
-        words_free(&changes);
-    }
+    struct error changed;
+    if (!acceptance_check_effective(&measurement->allocator->spec,
+                                    intake->allocator.effective, &changed))
+        intake_fail(intake, STATUS_INVALID,
+                    "the program overrides a setting: %s", changed.text);
 }
 
 const struct runner program_runner = {

@@ -116,8 +116,8 @@ static bool differs(const char *asked, const char *used)
            strcasecmp(asked, used) != 0;
 }
 
-void acceptance_list_changes(struct words *changes, const struct spec *spec,
-                             json_t *effective)
+bool acceptance_check_effective(const struct spec *spec, json_t *effective,
+                                struct error *err)
 {
     const char *key;
     json_t *value;
@@ -125,11 +125,12 @@ void acceptance_list_changes(struct words *changes, const struct spec *spec,
         const char *asked = spec_setting(spec, key),
                    *used = json_string_value(value);
         if (asked && used && differs(asked, used))
-            words_add(changes,
-                      "%s=%s was asked for, but the library uses %s, and that "
-                      "is what was measured",
-                      key, asked, used);
+            return error_set(err,
+                             "%s=%s was asked for, but the library uses %s "
+                             "here; ask for that, or leave it out",
+                             key, asked, used);
     }
+    return true;
 }
 
 bool acceptance_check(struct allocator *allocator,
@@ -158,8 +159,8 @@ bool acceptance_check(struct allocator *allocator,
               (!listing || check_listing(allocator, &probe, err));
     if (ok && probe.intake->done) {
         probe_learn(allocator, probe.intake);
-        acceptance_list_changes(&allocator->doubts, &allocator->spec,
-                                allocator->record.effective);
+        ok = acceptance_check_effective(&allocator->spec,
+                                        allocator->record.effective, err);
     }
     intake_free(probe.intake);
     return ok;

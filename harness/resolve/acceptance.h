@@ -13,9 +13,8 @@
 bool acceptance_check(struct allocator *allocator,
                       const struct run_settings *settings, struct error *err);
 
-/* Adds a sentence, which starts with "KEY=", for each setting that was read
- * back with another value. */
-void acceptance_list_changes(struct words *changes, const struct spec *spec,
-                             json_t *effective);
+/* Refuses a setting that the library reads back with another value. */
+bool acceptance_check_effective(const struct spec *spec, json_t *effective,
+                                struct error *err);
 
 #endif

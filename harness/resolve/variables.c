@@ -30,6 +30,19 @@ static bool check_value(const struct variable *variable, const char *value,
         return error_set(
             err, "the library would ignore %s=%s; write a size as in 20M",
             variable->name, value);
+    uint64_t is_meant_on = 0;
+    struct error unused;
+    bool is_switch = units_parse_switch(value, &is_meant_on, &unused);
+    if (variable->kind == VARIABLE_FLAG &&
+        (!*value || (is_switch && !is_meant_on)))
+        return error_set(err,
+                         "the library takes %s as on whatever its value; to "
+                         "have it off, leave it out",
+                         variable->name);
+    if (variable->kind == VARIABLE_SWITCH &&
+        (!is_switch || (strchr("tTyY1", *value) != NULL) != is_meant_on))
+        return error_set(err, "the library would misread %s=%s; write 1 or 0",
+                         variable->name, value);
     return true;
 }
 
@@ -119,12 +132,23 @@ bool variables_check(struct allocator *allocator, struct error *err)
             return false;
         /* An unknown library may be built from any of them, or pass calls on.
          */
-        if (reader && reader != owner && owner != &allocator_by_path)
-            words_add(&allocator->doubts,
-                      "%.*s is %s's, and %s does not read it; leave it out, or "
-                      "name %s",
-                      (int)strcspn(assignment, "="), assignment, reader->name,
-                      owner->name, reader->name);
+        if (!reader || reader == owner || owner == &allocator_by_path)
+            continue;
+        /* A collector works beside a malloc, and glibc has more than malloc's
+         * tunables. */
+        bool is_displaced =
+            reader->backend->serves_malloc && owner->backend->serves_malloc &&
+            !(reader->is_libc &&
+              text_starts_with(assignment, reader->settings.variable));
+        error_set(
+            err,
+            "%.*s is %s's, and %s does not read it; leave it out, or name %s",
+            (int)strcspn(assignment, "="), assignment, reader->name,
+            owner->name, reader->name);
+        if (is_displaced)
+            return false;
+        words_add(&allocator->doubts, "%s", err->text);
+        *err->text = '\0';
     }
     return true;
 }

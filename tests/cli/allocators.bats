@@ -134,11 +134,27 @@ load common
     refuses "rejects a setting" --alloc="$(jq -r '.cases[1].allocator.library' r.json)"':env=MALLOC_CONF=nope\:1'
 }
 
-@test "a setting for another allocator, or one that the library changes, gets a warning" {
-    exits 0 "${TINY[@]}" --forks=1 --alloc='mimalloc:env=MALLOC_CONF=narenas\:1'
-    contains "$stderr" "MALLOC_CONF is jemalloc's, and mimalloc does not read it"
-    exits 0 "${TINY[@]}" --forks=1 --alloc='jemalloc:tcache_max=1G'
-    contains "$stderr" "tcache_max=1073741824 was asked for, but the library uses 8388608"
+@test "a setting for another malloc, or one that the library changes or misreads, is refused" {
+    refuses "MALLOC_CONF is jemalloc's, and mimalloc does not read it" --alloc='mimalloc:env=MALLOC_CONF=narenas\:1'
+    refuses "tcache_max=1073741824 was asked for, but the library uses 8388608" --alloc='jemalloc:tcache_max=1G'
+    refuses "to have it off, leave it out" --alloc=bdwgc:env=GC_ENABLE_INCREMENTAL=false
+    refuses "give a plain number" --alloc=bdwgc:env=GC_FORCE_UNMAP_ON_GCOLLECT=off
+    if ldconfig -p | grep -q libtcmalloc_minimal; then
+        refuses "write 1 or 0" --alloc=tcmalloc:env=TCMALLOC_SKIP_SBRK=ON
+        exits 0 --alloc=tcmalloc:env=TCMALLOC_SKIP_SBRK=true --dry-run
+    fi
+    exits 0 --alloc=bdwgc:env=GC_DONT_GC=1,system:trim_threshold=3G --dry-run
+}
+
+@test "a malloc whose blocks are not aligned as C requires is refused" {
+    for fault in 'bytes > 4000 ? 8 : 16' 'bytes == 24 ? 8 : 16'; do
+        compile crooked.so "#include <string.h>
+            void *__libc_malloc(size_t);
+            void *malloc(size_t bytes) { return (char *)__libc_malloc(bytes + 16) + ($fault); }
+            void free(void *block) {}" -shared -fPIC
+        refuses "breaks malloc's contract" --alloc=./crooked.so
+    done
+    refuses "breaks malloc's contract" exec --alloc=./crooked.so -- true
 }
 
 @test "settings that the library documents are accepted" {
