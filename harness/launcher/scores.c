@@ -66,14 +66,28 @@ static bool cuts_a_number(const char *text, const char *start, const char *end)
     return cuts_front || is_digit(*end) || has_exponent;
 }
 
-/* Tools that print 950us in one run print 1.2ms in the next. */
-static bool has_loose_unit(const char *after)
+/* As in 1,5 or 1:02 or 1m2s. */
+static bool goes_on(const char *after)
 {
-    static const char *const units[] = {"ns", "us", "ms", "k", "K", "M", "G"};
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (strncmp(after, units[i], strlen(units[i])) == 0)
-            return true;
-    return *after == ',' && strspn(after + 1, DIGITS) == 3 && after[4] != '.';
+    size_t letters = strspn(after, "dhms");
+    return is_digit(after[letters ? letters : *after && strchr(",:'", *after)]);
+}
+
+/* The word after a number, without a plural. Tools that print 950 us in one run
+ * print 1.2 ms in the next. */
+static void read_unit(char *unit, size_t capacity, const char *after)
+{
+    after += strspn(after, " \t");
+    size_t length = 0;
+    while (length + 1 < capacity &&
+           (isalpha((unsigned char)after[length]) || (after[length] & 0x80) ||
+            (after[length] && strchr("/%", after[length]))))
+        length++;
+    while (length > 0 && (after[length] & 0xc0) == 0x80)
+        length--; /* Not in the middle of a character. */
+    length -= length > 3 && after[length - 1] == 's' &&
+              isalpha((unsigned char)after[length - 2]);
+    snprintf(unit, capacity, "%.*s", (int)length, after);
 }
 
 static void take_match(struct score_reader *reader, const char *text,
@@ -88,9 +102,10 @@ static void take_match(struct score_reader *reader, const char *text,
     else if (cuts_a_number(text, start, end))
         fault = "which is only part of a number; put the text before it in the "
                 "pattern, in place of .*";
-    else if (match[1].rm_eo == match[0].rm_eo && has_loose_unit(end))
-        fault = "but not the unit or digits that follow it, which may vary; "
-                "put them in the pattern";
+    else if (match[1].rm_eo == match[0].rm_eo && goes_on(end))
+        fault = "but more of the same figure may follow it; put what follows "
+                "in the pattern";
+    read_unit(reader->unit, sizeof reader->unit, end);
     reader->value = fault ? NAN : value;
     if (fault)
         snprintf(reader->fault, sizeof reader->fault, "it matched '%.*s', %s",
@@ -135,8 +150,8 @@ const char *scores_conclude(struct scores *scores, bool measured)
     }
     for (size_t i = 0; i < scores->count; i++) {
         if (measured)
-            record_add("score\t%s=%.17g", scores->readers[i].name,
-                       scores->readers[i].value);
+            record_add("score\t%s=%.17g\tunit=%s", scores->readers[i].name,
+                       scores->readers[i].value, scores->readers[i].unit);
         scores->readers[i].value = NAN;
         *scores->readers[i].fault = '\0';
     }

@@ -9,7 +9,8 @@
 struct score_reader {
     const char *name, *pattern;
     regex_t regex;
-    double value; /* Of the last match; NaN if there was none, or a bad one. */
+    double value;  /* Of the last match; NaN if there was none, or a bad one. */
+    char unit[24]; /* What follows that. */
     char fault[200]; /* What was wrong with a bad one. */
 };
 

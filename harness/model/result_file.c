@@ -207,12 +207,15 @@ static void share_scores(struct result *whole, struct result *part,
     size_t same = 0;
     while (same < LESSER(whole->score_count, part->score_count) &&
            text_equal(whole->scores[same].name, part->scores[same].name) &&
-           whole->scores[same].better == part->scores[same].better)
+           whole->scores[same].better == part->scores[same].better &&
+           (!whole->scores[same].unit || !part->scores[same].unit ||
+            text_equal(whole->scores[same].unit, part->scores[same].unit)))
         same++;
     if (same < GREATER(whole->score_count, part->score_count))
-        result_warn(whole, "scores",
-                    "the files do not have the same --score options, so not "
-                    "all are shown");
+        result_warn(
+            whole, "scores",
+            "the files do not have the same --score options and units, so not "
+            "all are shown");
     while (whole->score_count > same)
         shape_release(&score_shape, &whole->scores[--whole->score_count]);
 }

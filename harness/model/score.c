@@ -10,7 +10,8 @@ const char *const score_direction_names[] = {"lower", "higher", NULL};
 const struct shape score_shape = SHAPE(
     "score", SCALAR(TEXT, REQUIRED, name, "its key in each fork's scores"),
     CHOICE(REQUIRED, better, score_direction_names, "which way is better"),
-    SCALAR(TEXT, OPTIONAL, pattern, "a POSIX extended regular expression"));
+    SCALAR(TEXT, OPTIONAL, pattern, "a POSIX extended regular expression"),
+    SCALAR(TEXT, OPTIONAL, unit, "the word that followed it in every fork"));
 #undef ITEM
 
 static double value_of(const struct metric *metric, const struct fork *fork)

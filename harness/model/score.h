@@ -12,6 +12,7 @@ extern const char *const score_direction_names[];
 struct score {
     char *name, *pattern;
     enum score_direction better;
+    char *unit;
 
     /* Not saved. The figure itself, and one that is lower when it is better. */
     struct metric value, cost;

@@ -24,6 +24,7 @@ void intake_free(struct intake *intake)
     shape_release(&allocator_shape, &intake->allocator);
     shape_release(&declaration_shape, &intake->declaration);
     words_free(&intake->doubts);
+    words_free(&intake->score_units);
     free(intake->backend);
     free(intake->family);
     free(intake->entries);

@@ -301,6 +301,9 @@ static bool take_score(struct intake *intake, char *fields, struct error *err)
     const char *name, *text;
     if (!next_field(&fields, &name, &text))
         return error_set(err, "expected a name and a value");
+    const char *key, *unit;
+    if (next_field(&fields, &key, &unit))
+        words_add(&intake->score_units, "%s=%s", name, unit);
     const struct iteration *first = fork_first_measured(fork);
     double earlier =
         first ? (double)(fork->iterations + fork->iteration_count - first) : 0;
@@ -310,7 +313,8 @@ static bool take_score(struct intake *intake, char *fields, struct error *err)
         earlier * json_number_value(json_object_get(fork->scores, name)) +
         strtod(text, NULL);
     json_object_set_new(fork->scores, name, json_real(sum / (earlier + 1)));
-    return has_room(json_object_size(fork->scores), MAX_NAMED, err);
+    return has_room(json_object_size(fork->scores), MAX_NAMED, err) &&
+           has_room(intake->score_units.count, INTAKE_MAX_ITERATIONS, err);
 }
 
 static bool take_census(struct intake *intake, char *fields, struct error *err)

@@ -141,3 +141,16 @@ void report_dump_json(FILE *out, json_t *json, size_t flags)
     fputc('\n', out);
     json_decref(json);
 }
+
+struct brief report_export_name(const struct metric *metric, const char *name,
+                                json_t *taken)
+{
+    struct brief free_name = brief_format("%s", name);
+    for (int tries = 0; metric->topic == TOPIC_OWN && tries <= MAX_SCORES &&
+                        json_object_get(taken, free_name.text);
+         tries++)
+        free_name = brief_format("score-%s", free_name.text);
+    if (!json_object_get(taken, free_name.text))
+        json_object_set_new(taken, free_name.text, json_true());
+    return free_name;
+}

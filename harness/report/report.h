@@ -83,4 +83,9 @@ json_int_t report_count_use(json_t *uses, const char *name);
 /* Writes `json` and a newline, and releases it. */
 void report_dump_json(FILE *out, json_t *json, size_t flags);
 
+/* The name under which an export gives a metric. A score whose name is one of
+ * that format's own, or was given to something before it, gets a prefix. */
+struct brief report_export_name(const struct metric *metric, const char *name,
+                                json_t *taken);
+
 #endif

@@ -179,6 +179,25 @@ static void on_pause(void *context, const struct pause *pause)
         observer->on_pause(observer->context, running->bench, pause);
 }
 
+static void check_score_units(struct result *result, struct intake *intake)
+{
+    for (size_t i = 0; i < intake->score_units.count; i++) {
+        struct words one = {&intake->score_units.items[i], 1};
+        for (struct score *score = result->scores;
+             score < result->scores + result->score_count; score++) {
+            const char *unit = words_value(&one, score->name);
+            if (unit && !score->unit)
+                score->unit = text_copy(unit);
+            if (unit && !text_equal(unit, score->unit))
+                intake_fail(intake, STATUS_INVALID,
+                            "its %s is followed by '%s', where an earlier one "
+                            "was by '%s', so they cannot be compared; "
+                            "have the program print one unit",
+                            score->name, unit, score->unit);
+        }
+    }
+}
+
 /* Each fork checks its own data; this catches what would slip past that. */
 static void check_work(struct session *session, const struct bench_case *bench,
                        struct intake *intake)
@@ -188,6 +207,7 @@ static void check_work(struct session *session, const struct bench_case *bench,
     if (allocator_is_foreign(own->allocator))
         referee_check(referee_ruling(&session->referee, own->benchmark),
                       own->benchmark, intake);
+    check_score_units(session->result, intake);
     const struct fork *first = case_first_fork(bench);
     if (first && !text_equal(first->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,

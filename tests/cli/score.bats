@@ -61,8 +61,30 @@ END
     done <<'END'
 nothing here|took ([0-9]+)|no score n: nothing matched took ([0-9]+); its output ends: nothing here
 took 123.45 s|.*([0-9.]+) s|only part of a number
-took 950us|took ([0-9.]+)|not the unit
+took 1m2s|took ([0-9.]+)|more of the same figure
+took 1:02|took ([0-9.]+)|more of the same figure
+took 1,9 s|took ([0-9.]+)|more of the same figure
 took 1,5 s|took ([0-9,]+) s|no number
 took 0 s|took ([0-9]+) s|it is 0
 END
+}
+
+@test "a score's unit must not differ between forks, whether or not the pattern takes it in" {
+    local job=(sh -c 'case $LD_PRELOAD in *mimalloc*) echo "$0";; *) echo "$1";; esac')
+    for pattern in 'rate ([0-9.]+)' 'rate ([0-9.]+)[^.0-9]*$'; do
+        for pair in '990 KB/s|1.1 MB/s' '999µs|1.2ms' '998|1.2k'; do
+            exits 3 exec --alloc=system,mimalloc --forks=1 --score="n:higher:$pattern" -- "${job[@]}" "rate ${pair%|*}" "rate ${pair#*|}"
+            contains "$output" "so they cannot be compared"
+        done
+    done
+    exits 0 exec --alloc=system,mimalloc --forks=1 --score='n:lower:took ([0-9]+)' -- "${job[@]}" 'took 1 second, 5' 'took 2 seconds (7)'
+}
+
+@test "a score may be named like an export's own field" {
+    for name in latency real_time status wall-ns; do
+        exits 0 exec --alloc=system --forks=1 --score="$name:lower:x ([0-9]+)" --output=r.json --output=r.csv -- echo x 7
+        [[ -z $(head -1 r.csv | tr , '\n' | sort | uniq -d) ]]
+        "$GCBENCH" report r.json --format=bencher | jq -e '.[] | .latency.value > 7 and .["wall-ns"].value > 7 and any(.[]; .value == 7)'
+        "$GCBENCH" report r.json --format=gbench | jq -e '.benchmarks[0] | .real_time > 7 and any(.[]; . == 7)'
+    done
 }

@@ -1,7 +1,6 @@
 /* Bencher Metric Format: `latency` is the time that is ranked, in ns, and
  * every other metric is a measure of its own. */
 #include <math.h>
-#include <string.h>
 
 #include "harness/base/text.h"
 #include "harness/report/report.h"
@@ -18,11 +17,15 @@ static void add_measure(json_t *measures, const char *name,
         json_object_set_new(measure, "upper_value",
                             json_real(summary.mean + summary.error));
     }
-    char *slug = text_copy(name);
-    for (char *at = slug; (at = strchr(at, '_'));)
-        *at = '-';
-    json_object_set_new(measures, slug, measure);
-    free(slug);
+    json_object_set_new(measures, name, measure);
+}
+
+static struct brief slug_of(const struct metric *metric, json_t *taken)
+{
+    struct brief slug = brief_format("%s", metric->name);
+    for (char *at = slug.text; *at; at++)
+        *at = *at == '_' ? '-' : *at;
+    return report_export_name(metric, slug.text, taken);
 }
 
 static void write_bencher(FILE *out, const struct report *report)
@@ -33,13 +36,15 @@ static void write_bencher(FILE *out, const struct report *report)
         const struct case_view *view = &report->analysis->cases[i];
         if (view->score.n == 0)
             continue;
-        json_t *measures = json_object();
+        json_t *measures = json_object(),
+               *taken = json_pack("{sb}", "latency", true);
         add_measure(measures, "latency",
                     report_summary(report, view, report->analysis->time));
         for (const struct metric *metric = NULL;
              (metric = result_next_metric(report->result, metric));)
-            add_measure(measures, metric->name,
+            add_measure(measures, slug_of(metric, taken).text,
                         report_summary(report, view, metric));
+        json_decref(taken);
         json_object_set_new(all, names.items[i], measures);
     }
     words_free(&names);

@@ -25,11 +25,29 @@ static void write_text(FILE *out, const char *text)
     fputc(',', out);
 }
 
-static void write_titles(FILE *out, const struct metric *metric)
+static void write_titles(FILE *out, const struct result *result)
 {
-    fputc(',', out);
-    write_text(out, metric->name);
-    write_cell(out, brief_format("%s_error", metric->name).text);
+    static const char *const fixed[] = {
+        "workload", "benchmark", "allocator",    "version",
+        "file",     "message",   "status",       "threads",
+        "forks",    "mode",      "unit",         "score",
+        "error",    "relative",  "relative_low", "relative_high"};
+    json_t *taken = json_pack("{sb}", "stage", true);
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        json_object_set_new(taken, fixed[i], json_true());
+        write_text(out, fixed[i]);
+    }
+    for (const struct metric *metric = NULL;
+         (metric = result_next_metric(result, metric));) {
+        struct brief name = report_export_name(metric, metric->name, taken);
+        write_text(out, name.text);
+        write_text(out,
+                   report_export_name(
+                       metric, brief_format("%s_error", name.text).text, taken)
+                       .text);
+    }
+    fputs("stage\n", out);
+    json_decref(taken);
 }
 
 static void write_number(FILE *out, double value)
@@ -70,15 +88,7 @@ static void write_row(FILE *out, const struct report *report,
 
 static void write_csv(FILE *out, const struct report *report)
 {
-    fputs("workload,benchmark,allocator,version,file,message,status,threads,"
-          "forks,mode,unit,"
-          "score,error,relative,relative_low,relative_high",
-          out);
-    for (const struct metric *metric = NULL;
-         (metric = result_next_metric(report->result, metric));)
-        write_titles(out, metric);
-    fputs(",stage\n", out);
-
+    write_titles(out, report->result);
     struct score_unit unit =
         report_score_unit(report, report_export_unit(report));
     for (size_t i = 0; i < report->result->case_count; i++)

@@ -27,11 +27,15 @@ static json_t *row_json(const struct report *report,
         "real_time", shape_json_real(time), "cpu_time",
         shape_json_real(time * cpu_share), "time_unit",
         time_unit_names[unit - TIME_UNIT_NS]);
+    json_t *taken = json_copy(row);
+    json_object_set_new(taken, "error_occurred", json_true());
+    json_object_set_new(taken, "aggregate_name", json_true());
     for (const struct metric *metric = NULL;
          (metric = result_next_metric(report->result, metric));)
         json_object_set_new(
-            row, metric->name,
+            row, report_export_name(metric, metric->name, taken).text,
             json_real(metric_value(metric, fork))); /* Not if NaN. */
+    json_decref(taken);
     return row;
 }
 
