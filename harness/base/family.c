@@ -170,15 +170,13 @@ static int64_t memory_files_bytes(pid_t pid)
 /* Proportional shares would tell too, but reading them holds the process up. */
 int64_t family_rss_once_bytes(pid_t pid)
 {
-    char status[8192];
-    sysfile_read(proc_living_path(pid, "status").text, status, sizeof status);
-    int64_t bytes = sysfile_field_in(status, "VmRSS:");
-    int64_t shared_bytes = sysfile_field_in(status, "RssShmem:");
+    int64_t bytes = rss_of(pid);
+    int64_t shared_bytes =
+        sysfile_field(proc_living_path(pid, "status").text, "RssShmem:");
     int64_t file_bytes = shared_bytes > 0 ? memory_files_bytes(pid) : 0;
     if (file_bytes > 0 && file_bytes < shared_bytes)
         bytes -= shared_bytes - file_bytes;
-    int64_t huge_bytes = sysfile_field_in(status, "HugetlbPages:");
-    return GREATER(bytes, 0) + GREATER(huge_bytes, 0);
+    return GREATER(bytes, 0);
 }
 
 static int64_t field_or_zero(const char *text, const char *key)

@@ -49,11 +49,37 @@ int64_t sysfile_field_in(const char *text, const char *key)
     return UNKNOWN;
 }
 
+/* A status file lists its user's groups first, and so can be of any length. */
+static void read_fields(const char *path, const char *const *keys,
+                        int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = UNKNOWN;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char piece[4096], line[128];
+    size_t length = 0;
+    for (ssize_t got; fd >= 0 && (got = read(fd, piece, sizeof piece)) > 0;) {
+        for (const char *at = piece; at < piece + got; at++) {
+            if (*at != '\n' && length + 1 < sizeof line)
+                line[length++] = *at;
+            line[length] = '\0';
+            for (size_t i = 0;
+                 i < count && (*at == '\n' || at + 1 == piece + got); i++)
+                if (*line == *keys[i] &&
+                    strncmp(line, keys[i], strlen(keys[i])) == 0)
+                    values[i] = leading_number(line + strlen(keys[i]));
+            length = *at == '\n' ? 0 : length;
+        }
+    }
+    if (fd >= 0)
+        close(fd);
+}
+
 int64_t sysfile_field(const char *path, const char *key)
 {
-    char text[8192];
-    sysfile_read(path, text, sizeof text);
-    return sysfile_field_in(text, key);
+    int64_t value;
+    read_fields(path, &key, &value, 1);
+    return value;
 }
 
 struct schedstat sysfile_schedstat(const char *path)
@@ -72,9 +98,7 @@ struct schedstat sysfile_schedstat(const char *path)
 
 int64_t sysfile_resident_bytes(const char *status_path, const char *key)
 {
-    char text[8192];
-    sysfile_read(status_path, text, sizeof text);
-    int64_t bytes = sysfile_field_in(text, key);
-    int64_t huge_bytes = sysfile_field_in(text, "HugetlbPages:");
-    return bytes == UNKNOWN ? UNKNOWN : bytes + GREATER(huge_bytes, 0);
+    int64_t bytes[2];
+    read_fields(status_path, (const char *[]){key, "HugetlbPages:"}, bytes, 2);
+    return bytes[0] == UNKNOWN ? UNKNOWN : bytes[0] + GREATER(bytes[1], 0);
 }

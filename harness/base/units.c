@@ -1,5 +1,6 @@
 #include "harness/base/units.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -74,6 +75,38 @@ static bool parse_scaled(const char *text, const struct unit *units,
         return true;
     }
     return error_set(err, "'%s' is not %s", text, expected);
+}
+
+bool units_check_list(const char *lead, const char *list, struct error *err)
+{
+    size_t first_digits = strspn(list, DIGITS);
+    const char *second = list + first_digits + 1;
+    if (first_digits == 0 || first_digits > 3 || second[-1] != ',' ||
+        !isdigit((unsigned char)*second))
+        return true;
+    const char *at = second - 1;
+    while (*at == ',' && strspn(at + 1, DIGITS) == 3)
+        at += strlen(",000");
+    bool is_last = at[strspn(at, DIGITS ",")] != '.' &&
+                   (*at != ',' || !isdigit((unsigned char)at[1]));
+    bool groups = at > second && is_last &&
+                  strtol(second, NULL, 10) != 2 * strtol(list, NULL, 10);
+    bool is_decimal = isalpha((unsigned char)second[strspn(second, DIGITS)]);
+    if (!groups && !is_decimal)
+        return true;
+    int length = (int)strcspn(second, groups ? ":" : ":,");
+    if (groups)
+        length = (int)(at - second) + (int)strcspn(at, ":,");
+    struct brief rest = brief_format("%.*s", length, second);
+    for (char *comma; (comma = strchr(rest.text, ','));)
+        memmove(comma, comma + 1, strlen(comma));
+    return error_set(err,
+                     "%s%.*s,%.*s may be one number or a sweep; for one, write "
+                     "%s%.*s%s%s, and for a sweep put a space "
+                     "after the comma: '%s%.*s, %.*s'",
+                     lead, (int)first_digits, list, length, second, lead,
+                     (int)first_digits, list, groups ? "" : ".", rest.text,
+                     lead, (int)first_digits, list, length, second);
 }
 
 bool units_parse_count(const char *text, uint64_t *count, struct error *err)

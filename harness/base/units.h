@@ -25,6 +25,10 @@ bool units_parse_real(const char *text, const char *suffix, double *value,
 bool units_parse_choice(const char *text, const char *const *names,
                         uint64_t *index, struct error *err);
 
+/* Refuses a list such as 16,384 or 1,5M, which may be meant as one number.
+ * `lead` is what was typed before it. */
+bool units_check_list(const char *lead, const char *list, struct error *err);
+
 /* A short string returned by value, to be used within one expression. */
 struct brief {
     char text[96];

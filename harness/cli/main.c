@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <strings.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "harness/base/suggest.h"
 #include "harness/cli/board_link.h"
@@ -73,6 +74,17 @@ static bool check_stack_limit(struct error *err)
         (int)(stack.rlim_cur / KIB), LEAST_STACK_KIB);
 }
 
+/* Otherwise every reading of a fork would be of some other process. */
+static bool check_proc(struct error *err)
+{
+    char own[16] = "";
+    return readlink("/proc/self", own, sizeof own - 1) < 0 ||
+           strtol(own, NULL, 10) == getpid() ||
+           error_set(err, "/proc belongs to another PID namespace, so no "
+                          "process can be watched; mount a new one, as "
+                          "unshare --mount-proc does");
+}
+
 static int dispatch(const struct command *command, struct options *options,
                     struct error *err)
 {
@@ -80,6 +92,10 @@ static int dispatch(const struct command *command, struct options *options,
     install_map_files(&options->board_files);
     if (options->board_link)
         board_link_open();
+    bool watches =
+        options->option_set & (TAKES_FORKS | TAKES_PROGRAM) && !options->target;
+    if (!options->help && !options->version && watches && !check_proc(err))
+        return EXIT_USAGE;
     if (!options->help && !options->version)
         return options->target ? remote_run(options, err)
                                : command->run(options, err);

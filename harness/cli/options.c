@@ -156,6 +156,12 @@ static bool take_flag(struct options *options,
                   value ? value : "");
     if (row && row->type == OPTION_FILE)
         words_add(&options->input_files, "%s", value);
+    if ((!row || row->type == OPTION_AXIS) &&
+        !units_check_list(brief_format("--%s=", name).text, value, err))
+        return false;
+    if (row && row->value && text_starts_with(row->value, "SPEC") &&
+        !spec_list_check(value, err))
+        return error_prefix(err, "--%s: ", name);
     if (row)
         return store(options, row, value, err) ||
                error_prefix(err, "--%s: ", name);

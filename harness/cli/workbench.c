@@ -192,9 +192,6 @@ bool workbench_start(struct workbench *bench, double default_confidence,
         isnan(options->confidence) ? default_confidence : options->confidence;
 
     options_record(options, &bench->result);
-    for (size_t i = 0; i < bench->plan.doubts.count; i++)
-        result_warn_once(&bench->result, "sweep", "%s",
-                         bench->plan.doubts.items[i]);
     bench->progress.enabled |= options->board_link;
     return true;
 }

@@ -258,45 +258,6 @@ static bool add_benchmarks(struct plan *plan, const struct workload *workload,
     return ok;
 }
 
-/* Whether the values could be the groups of digits of one number. */
-static bool looks_like_one_number(const struct words *values)
-{
-    for (size_t i = 0; i < values->count; i++) {
-        size_t digits = strspn(values->items[i], "0123456789");
-        if (values->items[i][digits] || digits == 0 || digits > 3 ||
-            (i > 0 && digits < 3))
-            return false;
-    }
-    return values->count == 2 || values->count == 3;
-}
-
-static bool check_separators(struct plan *plan,
-                             const struct plan_request *request,
-                             struct error *err)
-{
-    for (const struct axis *axis = request->axes;
-         axis < request->axes + request->axis_count; axis++) {
-        if (!looks_like_one_number(&axis->values))
-            continue;
-        char *const *groups = axis->values.items;
-        const char *third = groups[2] ? groups[2] : "";
-        struct brief advice =
-            brief_format("for one value, write --%s=%s%s%s", axis->name,
-                         groups[0], groups[1], third);
-        if (*groups[1] == '0' || *third == '0')
-            return error_set(
-                err, "--%s: a comma separates the values of a sweep; %s",
-                axis->name, advice.text);
-        bool doubles =
-            strtol(groups[1], NULL, 10) == 2 * strtol(groups[0], NULL, 10);
-        if (!doubles)
-            words_add(&plan->doubts,
-                      "--%s was taken as a sweep of %zu values; %s", axis->name,
-                      axis->values.count, advice.text);
-    }
-    return true;
-}
-
 bool plan_build(struct plan *plan, const struct plan_request *request,
                 struct error *err)
 {
@@ -306,8 +267,7 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
     struct selection selection = {0};
     bool ok = select_workloads(&selection, &request->workloads, err) &&
               check_axes(&selection, request, err) &&
-              check_trace(&selection, request, err) &&
-              check_separators(plan, request, err);
+              check_trace(&selection, request, err);
     double benchmarks = 0;
     for (size_t i = 0; i < selection.count; i++)
         benchmarks += count_benchmarks(selection.items[i], request);
@@ -324,6 +284,5 @@ void plan_release(struct plan *plan)
         release_benchmark(&plan->benchmarks[i]);
     }
     free(plan->benchmarks);
-    words_free(&plan->doubts);
     *plan = (struct plan){0};
 }

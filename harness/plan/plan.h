@@ -10,7 +10,6 @@ enum { PLAN_MAX_CASES = 10000 };
 struct plan {
     struct benchmark *benchmarks;
     size_t benchmark_count;
-    struct words doubts; /* Where the request could be read another way. */
 };
 
 /* The caller releases `plan` even after a failure. */

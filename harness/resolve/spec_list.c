@@ -1,6 +1,8 @@
 #include "harness/resolve/spec_list.h"
 
+#include <ctype.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "harness/base/suggest.h"
 #include "harness/resolve/spec.h"
@@ -87,4 +89,45 @@ void spec_list_expand(struct words *specs, const char *list, size_t most)
     }
     close_sweep(specs, &sweep);
     words_free(&items);
+}
+
+static bool is_key(const char *part)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)part[length]) ||
+           (part[length] && strchr("_- ", part[length])))
+        length++;
+    return length > 0 && part[length] == '=';
+}
+
+bool spec_list_check(const char *list, struct error *err)
+{
+    struct brief variable = {""};
+    for (const char *at = list, *end; *at; at = end + (*end != '\0')) {
+        for (end = at; *end && !strchr(":,", *end); end++)
+            end += *end == '\\' && end[1];
+        struct brief part = brief_format("%.*s", (int)(end - at), at);
+        char *text = text_trim(part.text), *value = strchr(text, '=');
+        bool is_path = end - at >= (ptrdiff_t)sizeof part.text ||
+                       strstr(text, ".so") || access(text, F_OK) == 0;
+        bool is_name =
+            is_path || (!spec_name_is_path(text) && names_allocator(text));
+        if (*variable.text && !(at[-1] == ':' ? is_key(text) : is_name))
+            return error_set(err,
+                             "the value of env=%s seems to hold a '%c'; write "
+                             "that as '\\%c'",
+                             variable.text, at[-1], at[-1]);
+        *variable.text = '\0';
+        if (!value)
+            continue;
+        *value++ = '\0';
+        if (strcasecmp(text_trim(text), "env") == 0)
+            variable = brief_format(
+                "%.*s", strchr(value, '=') ? (int)strcspn(value, "=") : 0,
+                value);
+        else if (!units_check_list(brief_format("%s=", text).text,
+                                   strchr(at, '=') + 1, err))
+            return false;
+    }
+    return true;
 }

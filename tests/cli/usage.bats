@@ -88,8 +88,13 @@ load common
 
 @test "a number with a thousands separator is not silently a sweep" {
     refuses "write --slots=1000" --workload=churn --slots=1,000
-    exits 0 --alloc=pool --workload=churn --slots=16,384 --cycles=1 --forks=1
-    contains "$stderr" "a sweep of 2 values; for one value, write --slots=16384"
+    refuses "write --slots=1048576, and for a sweep put a space after the comma" --workload=churn --slots=1,048,576
+    refuses "'--slots=16, 384'" --workload=churn --slots=16,384
+    refuses "write --live=1.5M" --live=1,5M
+    refuses "write --live=1500K" --live=1,500K
+    refuses "write tcache_count=4096" --alloc=system:tcache_count=4,096
+    exits 0 --alloc='system:tcache_count=4, 096' --workload=churn --slots='16, 384' --threads=1,2 --dry-run
+    contains "$output" "8 cases"
     exits 0 --alloc=pool --workload=churn --slots=128,256 --cycles=1 --forks=1
     [[ $stderr != *sweep* ]]
 }
@@ -116,4 +121,13 @@ load common
     iconv -t UTF-16 "$ROOT/tests/data/trace.txt" >wide.txt
     refuses "save it as UTF-8" --trace=wide.txt
     refuses "save it as UTF-8" report wide.txt
+}
+
+@test "memory is read for a user in very many groups, and a foreign /proc is refused" {
+    [[ $(id -u) -eq 0 ]] || skip "only root can choose its groups"
+    setpriv --groups="$(seq -s, 1000000 1001500)" "$GCBENCH" --alloc=system --preset=0xbench --forks=1 --output=r.json
+    holds r.json '.cases[0].forks[0].peak_rss_bytes | . > 3e6 and . < 9e6'
+    unshare -pf true || skip "no PID namespace can be made here"
+    run -2 unshare -pf "$GCBENCH" soak --alloc=system -- true
+    contains "$output" "--mount-proc"
 }
