@@ -7,7 +7,7 @@ HELPERS := $(BUILD)/libexec
 # Of a backend's folder, the driver gets these files, and its workers the rest but tracker.c.
 TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c log.c))
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
-    $(addprefix harness/,worker/% launcher/% preload/% symbols/%), \
+    $(addprefix harness/,worker/% launcher/% preload/% witness/% symbols/%), \
     $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c harness/*/*/*/*.c)) $(TRAIT_SOURCES)
 
 DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
@@ -82,8 +82,7 @@ find_object = $(shell echo 'DLFO_STRUCT_HAS_EH_DBASE' | $(1) -D_GNU_SOURCE -incl
 preloaded = $(addprefix harness/preload/,$(1)) $(PRELOAD_HEADERS)
 TRACKER_SOURCES := tracker.c operators.c map_hooks.c page_table.c sampler.c unwinding.c
 
-$(HELPERS)/witness.so $(HELPERS)/witness-musl.so: \
-    $(call preloaded,witness.c testimony.c census.c deep_binding.c heirs.c image.c own_entries.c)
+$(HELPERS)/witness.so $(HELPERS)/witness-musl.so: $(wildcard harness/witness/*.[ch]) $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED)
 
 $(HELPERS)/tracker.so $(HELPERS)/tracker-musl.so: $(call preloaded,$(TRACKER_SOURCES))

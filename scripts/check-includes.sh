@@ -33,6 +33,7 @@ check_directions() {
     allow harness/launcher
     allow harness/symbols
     allow harness/preload 'allocators/(linked|proof)\.h'
+    allow harness/witness 'allocators/(linked|proof)\.h|harness/preload/preload\.h'
     allow harness/stats 'harness/model/findings\.h'
     allow harness/report "harness/(model|stats|analysis)/|$traits"
     # Each of these may include those before it.

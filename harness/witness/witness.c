@@ -13,12 +13,12 @@
 #include <unistd.h>
 
 #include "allocators/linked.h"
-#include "harness/preload/census.h"
-#include "harness/preload/heirs.h"
-#include "harness/preload/image.h"
-#include "harness/preload/own_entries.h"
 #include "harness/preload/preload.h"
-#include "harness/preload/testimony.h"
+#include "harness/witness/census.h"
+#include "harness/witness/heirs.h"
+#include "harness/witness/image.h"
+#include "harness/witness/own_entries.h"
+#include "harness/witness/testimony.h"
 
 static const struct linked_collector *serving_collector;
 static pid_t first_pid;

@@ -1,7 +1,7 @@
 /* Gets the hooks to see the calls that are an allocator's own, such as mallocx.
  */
-#ifndef GCBENCH_PRELOAD_OWN_ENTRIES_H
-#define GCBENCH_PRELOAD_OWN_ENTRIES_H
+#ifndef GCBENCH_WITNESS_OWN_ENTRIES_H
+#define GCBENCH_WITNESS_OWN_ENTRIES_H
 
 #include "harness/base/common.h"
 

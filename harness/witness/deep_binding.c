@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "harness/preload/preload.h"
-#include "harness/preload/testimony.h"
+#include "harness/witness/testimony.h"
 
 #ifdef RTLD_DEEPBIND
 

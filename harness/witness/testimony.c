@@ -1,4 +1,4 @@
-#include "harness/preload/testimony.h"
+#include "harness/witness/testimony.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
  * Sends records from inside a user's program, through its mailbox. It may be
  * called from any thread, from inside malloc, and from a child of vfork.
  */
-#ifndef GCBENCH_PRELOAD_TESTIMONY_H
-#define GCBENCH_PRELOAD_TESTIMONY_H
+#ifndef GCBENCH_WITNESS_TESTIMONY_H
+#define GCBENCH_WITNESS_TESTIMONY_H
 
 #include "harness/base/mailbox.h"
 

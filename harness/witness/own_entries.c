@@ -1,13 +1,13 @@
-#include "harness/preload/own_entries.h"
+#include "harness/witness/own_entries.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "allocators/linked.h"
-#include "harness/preload/image.h"
 #include "harness/preload/preload.h"
-#include "harness/preload/testimony.h"
+#include "harness/witness/image.h"
+#include "harness/witness/testimony.h"
 
 static const char *helper_name(const char *library)
 {

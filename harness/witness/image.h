@@ -1,6 +1,6 @@
 /* What the loader knows of one loaded file. */
-#ifndef GCBENCH_PRELOAD_IMAGE_H
-#define GCBENCH_PRELOAD_IMAGE_H
+#ifndef GCBENCH_WITNESS_IMAGE_H
+#define GCBENCH_WITNESS_IMAGE_H
 
 #include "allocators/proof.h"
 

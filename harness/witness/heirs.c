@@ -1,13 +1,13 @@
-#include "harness/preload/heirs.h"
+#include "harness/witness/heirs.h"
 
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "harness/preload/census.h"
 #include "harness/preload/preload.h"
-#include "harness/preload/testimony.h"
+#include "harness/witness/census.h"
+#include "harness/witness/testimony.h"
 
 typedef int exec_function(const char *path, char *const argv[],
                           char *const env[]);

@@ -1,4 +1,4 @@
-#include "harness/preload/image.h"
+#include "harness/witness/image.h"
 
 #include <link.h>
 #include <sys/mman.h>

@@ -2,8 +2,8 @@
  * Tells when a process starts a program that the allocator will not be
  * preloaded into, or that cannot reach gcbench because it is another user's.
  */
-#ifndef GCBENCH_PRELOAD_HEIRS_H
-#define GCBENCH_PRELOAD_HEIRS_H
+#ifndef GCBENCH_WITNESS_HEIRS_H
+#define GCBENCH_WITNESS_HEIRS_H
 
 #include "harness/base/common.h"
 

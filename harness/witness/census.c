@@ -1,12 +1,12 @@
-#include "harness/preload/census.h"
+#include "harness/witness/census.h"
 
 #include <link.h>
 #include <stdatomic.h>
 
 #include "harness/base/record.h"
-#include "harness/preload/image.h"
 #include "harness/preload/preload.h"
-#include "harness/preload/testimony.h"
+#include "harness/witness/image.h"
+#include "harness/witness/testimony.h"
 
 enum {
     MALLOC,

@@ -5,8 +5,8 @@
  * own references to malloc at counters, and points them back after
  * CENSUS_ENOUGH_CALLS.
  */
-#ifndef GCBENCH_PRELOAD_CENSUS_H
-#define GCBENCH_PRELOAD_CENSUS_H
+#ifndef GCBENCH_WITNESS_CENSUS_H
+#define GCBENCH_WITNESS_CENSUS_H
 
 #include "harness/base/common.h"
 
