@@ -80,7 +80,7 @@ find_object = $(shell echo 'DLFO_STRUCT_HAS_EH_DBASE' | $(1) -D_GNU_SOURCE -incl
     grep -q DLFO && echo harness/preload/find_object.c)
 
 preloaded = $(addprefix harness/preload/,$(1)) $(PRELOAD_HEADERS)
-TRACKER_SOURCES := tracker.c operators.c map_hooks.c page_table.c sampler.c unwinding.c
+TRACKER_SOURCES := tracker.c operators.c map_hooks.c page_table.c sampler.c tables.c unwinding.c
 
 $(HELPERS)/witness.so $(HELPERS)/witness-musl.so: $(wildcard harness/witness/*.[ch]) $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED)

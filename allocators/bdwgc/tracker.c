@@ -14,8 +14,6 @@
 enum { REST_FACTOR = 25 };
 #define LEAST_REST_NS (40 * MS_NS)
 
-const char map_hooks_collector[] = "libgc.so";
-
 static struct {
     void *(*malloc)(size_t bytes);
     void *(*malloc_atomic)(size_t bytes);
@@ -60,6 +58,7 @@ static void GC_CALLBACK on_event(GC_EventType event)
 
 static NOINLINE void bind_libgc(void)
 {
+    map_hooks_collector = "libgc.so";
     /* A plug-in may have brought it, out of the loader's global sight. */
     void *library = preload_next("GC_malloc")
                         ? RTLD_NEXT

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 
 #include "harness/preload/allocating.h"
 #include "harness/preload/find_object.h"
@@ -18,6 +19,8 @@ static struct {
                     ...);
     void *(*sbrk)(intptr_t bytes);
 } next;
+
+const char *map_hooks_collector;
 
 void map_hooks_bind(void)
 {

@@ -10,7 +10,6 @@
 void map_hooks_bind(void);
 
 /* Part of the name of a collector's library, in a tracker for one. */
-extern const char map_hooks_collector[]
-    __attribute__((weak, visibility("hidden")));
+extern const char *map_hooks_collector;
 
 #endif

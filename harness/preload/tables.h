@@ -2,10 +2,6 @@
 #ifndef GCBENCH_PRELOAD_TABLES_H
 #define GCBENCH_PRELOAD_TABLES_H
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "harness/base/tracking.h"
 
 #pragma GCC visibility push(hidden)
@@ -17,16 +13,6 @@ extern struct tracking_anchor tracking_anchor;
 
 /* Zeroed memory, past every library that replaces mmap; NULL if there is none.
  * No collector looks for pointers in it, as it would in static data. */
-static inline void *tables_map(size_t bytes)
-{
-#ifdef SYS_mmap2
-    const long call = SYS_mmap2;
-#else
-    const long call = SYS_mmap;
-#endif
-    long address = syscall(call, NULL, bytes, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
-    return address == -1 ? NULL : (void *)address;
-}
+void *tables_map(size_t bytes);
 
 #endif

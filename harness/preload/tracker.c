@@ -11,8 +11,6 @@
 #include "harness/preload/page_table.h"
 #include "harness/preload/sampler.h"
 
-struct tracking_anchor tracking_anchor = {TRACKING_SIGNATURE};
-
 static void hook_start(void)
 {
     map_hooks_bind();
