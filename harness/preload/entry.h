@@ -22,6 +22,7 @@ enum entry_kind {
 struct entry {
     enum entry_kind kind;
     uint8_t block, count, bytes, alignment; /* Which argument, from 1; or 0. */
+    const char *symbol;
     any_function next;
     bool is_known,
         is_allocators; /* Whether `next` belongs to the malloc in use. */
@@ -52,13 +53,39 @@ static inline any_function entry_next(const char *symbol)
                : NULL;
 }
 
-/* Replaces `symbol`. The rest initialises a struct entry. */
-#define ENTRY(symbol, ...)                                                     \
-    HOOK(uintptr_t, symbol, #symbol, ENTRY_PARAMETERS)                         \
+/* Looks up all that this library replaces. An allocator calls its own entries,
+ * also for the blocks of dlerror, whose message a lookup at that moment would
+ * free. */
+static inline void entries_bind(void)
+{
+    extern struct entry *const first[] __asm__("__start_entries")
+        __attribute__((visibility("hidden"))),
+            *const end[] __asm__("__stop_entries")
+                __attribute__((visibility("hidden")));
+    for (struct entry *const *at = first; at < end; at++)
+        (*at)->next = preload_next((*at)->symbol);
+    dlerror();
+}
+
+/* For the hooks to call at the first allocation; a library of entries defines
+ * it by EXPORT_ENTRIES. */
+void entries_bind_exported(void) REPLACES("gcbench_bind_entries")
+    __attribute__((weak));
+#define EXPORT_ENTRIES                                                         \
+    void entries_bind_exported(void)                                           \
     {                                                                          \
-        static struct entry entry = {__VA_ARGS__};                             \
+        entries_bind();                                                        \
+    }
+
+/* Replaces `name`. The rest initialises a struct entry. */
+#define ENTRY(name, ...)                                                       \
+    HOOK(uintptr_t, name, #name, ENTRY_PARAMETERS)                             \
+    {                                                                          \
+        static struct entry entry = {__VA_ARGS__, .symbol = #name};            \
+        static struct entry *listed                                            \
+            __attribute__((section("entries"), used)) = &entry;                \
         if (UNLIKELY(!entry.next))                                             \
-            entry.next = entry_next(#symbol);                                  \
+            entry.next = entry_next(#name);                                    \
         return hooks_call_entry(&entry, (const uintptr_t[]){ENTRY_ARGUMENTS},  \
                                 CALLER);                                       \
     }

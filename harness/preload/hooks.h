@@ -78,6 +78,9 @@ NOINLINE bool hooks_bind(void)
     next.free = (void (*)(void *))preload_next("free");
     next.files[0] = find_object_name(dlsym(RTLD_NEXT, "malloc"));
     next.files[1] = find_object_name(dlsym(RTLD_NEXT, "malloc_usable_size"));
+    entries_bind();
+    if (entries_bind_exported)
+        entries_bind_exported();
     hook_start();
     next.malloc = (void *(*)(size_t))preload_next("malloc");
     errno = saved_errno;

@@ -126,3 +126,19 @@ records_pairs() {
     holds r.json '.cases[0].diagnosis | .verdict == "program-leak" and [.sites[].function] == ["lose"]'
     [[ -L heard ]]
 }
+
+@test "a program may ask for the loader's error, on an allocator that calls its own entries" {
+    compile asker '#include <dlfcn.h>
+        #include <stdlib.h>
+        #include <string.h>
+        int main(void) {
+            for (int i = 0; i < 100; i++) {
+                char name[2000] = "";
+                if (dlsym(0, memset(name, 120, 19 * i + 1)) || !strstr(dlerror(), name)) return 1;
+                for (int j = 0; j < 300; j++) memset(malloc(24), 1, 24);
+            }
+        }' -fno-builtin
+    for ((try = 0; try < 10; try++)); do
+        exits 4 soak --alloc=mimalloc,tcmalloc -- ./asker
+    done
+}

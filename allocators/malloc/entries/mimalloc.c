@@ -82,3 +82,5 @@ HOOK(void, mi_heap_destroy, "mi_heap_destroy", void *heap)
         "mi_heap_visit_blocks"))(heap, true, note_release, NULL);
     ((void (*)(void *))entry_next("mi_heap_destroy"))(heap);
 }
+
+EXPORT_ENTRIES

@@ -35,3 +35,5 @@ ENTRY(tc_deletearray_nothrow, ENTRY_FREES, .block = 1)
 ENTRY(tc_deletearray_aligned, ENTRY_FREES, .block = 1)
 ENTRY(tc_deletearray_sized_aligned, ENTRY_FREES, .block = 1)
 ENTRY(tc_deletearray_aligned_nothrow, ENTRY_FREES, .block = 1)
+
+EXPORT_ENTRIES
