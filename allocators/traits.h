@@ -83,8 +83,7 @@ struct heap_tuning {
     /* Those that exclude each other, up to a NULL. */
     const char *alternatives[8];
 
-    /* Optional: trade time for shorter pauses, in general and for a limit. */
-    const char *short_pauses;
+    /* Optional: those that aim at a limit on pauses. */
     void (*list_pause_targets)(struct words *keys, int64_t max_pause_ns);
 
     /* Other rules for a heap that grows, up to a NULL. */

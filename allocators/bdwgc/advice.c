@@ -10,22 +10,15 @@ struct key {
     bool in_ms; /* Its variable takes whole milliseconds. */
 };
 
-#define CAP_CAUTION                                                            \
-    "a program that needs more than this heap runs out of memory."
-
 static const struct key keys[] = {
-    {"heap",
-     NULL,
-     {"GC_INITIAL_HEAP_SIZE", "GC_MAXIMUM_HEAP_SIZE"},
-     .caution = CAP_CAUTION},
+    {"heap", NULL, {"GC_INITIAL_HEAP_SIZE", "GC_MAXIMUM_HEAP_SIZE"}},
     {"initial-heap", NULL, {"GC_INITIAL_HEAP_SIZE"}},
-    {"max-heap", NULL, {"GC_MAXIMUM_HEAP_SIZE"}, .caution = CAP_CAUTION},
+    {"max-heap", NULL, {"GC_MAXIMUM_HEAP_SIZE"}},
     {"free-space-divisor", NULL, {"GC_FREE_SPACE_DIVISOR"}},
     {"markers",
      NULL,
      {"GC_MARKERS"},
-     "GC_start_mark_threads(); /* if it starts no thread itself */",
-     "more markers save time only where there are idle CPUs for them."},
+     "GC_start_mark_threads(); /* if it starts no thread itself */"},
     {"incremental",
      "0",
      {"GC_ENABLE_INCREMENTAL"},

@@ -2,10 +2,11 @@
 
 enum { MOST_USEFUL_MARKERS = 8 };
 
+/* Neither interior-pointers=0 nor incremental=1 is tried unasked, since each
+ * can break a correct program. */
 static void list_switches(struct words *switches, int cpus)
 {
     words_add(switches, ":batch=1");
-    words_add(switches, ":interior-pointers=0");
     if (cpus > 1)
         words_add(switches, ":markers=%d", LESSER(cpus, MOST_USEFUL_MARKERS));
 }
@@ -16,7 +17,7 @@ static void list_pause_targets(struct words *keys, int64_t max_pause_ns)
     static const int divisors[] = {2, 8};
     for (size_t i = 0; i < COUNT_OF(divisors); i++) {
         int64_t target_ms = GREATER(max_pause_ns / divisors[i] / MS_NS, 1);
-        words_add(keys, ":incremental=1:pause-target=%s",
+        words_add(keys, ":pause-target=%s",
                   units_exact_time((uint64_t)(target_ms * MS_NS)).text);
     }
 }
@@ -24,7 +25,6 @@ static void list_pause_targets(struct words *keys, int64_t max_pause_ns)
 const struct heap_tuning bdwgc_tuning = {
     .initial_heap_key = "initial-heap",
     .list_switches = list_switches,
-    .short_pauses = ":incremental=1",
     .list_pause_targets = list_pause_targets,
     .growth_rules = {":free-space-divisor=1", ":free-space-divisor=8"},
 };

@@ -134,8 +134,9 @@ static struct candidate *leanest(const struct tuner *tuner)
         const struct bench_case *bench = tuner_case(tuner, candidate);
         if (candidate->eligible && bench->status == STATUS_OK &&
             tuner_keeps_pauses(tuner, candidate, bench) &&
-            (!best || tuner_peak_bytes(bench) <
-                          tuner_peak_bytes(tuner_case(tuner, best))))
+            (!best ||
+             tuner_needed_bytes(tuner, candidate, bench) <
+                 tuner_needed_bytes(tuner, best, tuner_case(tuner, best))))
             best = candidate;
     }
     return best;
@@ -146,15 +147,19 @@ static void name_smallest_budget(struct tuner *tuner)
     enum { LEAST_FORKS = 3 };
     struct candidate *best;
     /* One fork may have been lucky, and then another candidate is leanest. */
-    while ((best = leanest(tuner)) &&
-           tuner_case(tuner, best)->fork_count < LEAST_FORKS &&
-           tuner_has_time(tuner, 1))
-        tuner_run_round(tuner, &best, 1);
+    while ((best = leanest(tuner)) && tuner_has_time(tuner, 1)) {
+        if (tuner_case(tuner, best)->fork_count < LEAST_FORKS)
+            tuner_run_round(tuner, &best, 1);
+        else if (tuner_has_heap_to_spare(tuner, best))
+            break;
+        else
+            best->eligible = false;
+    }
     if (!best)
         return;
-    double bytes =
-        SMALLEST_BUDGET_MARGIN *
-        ((double)tuner_peak_bytes(tuner_case(tuner, best)) + PEAK_SPREAD_BYTES);
+    double bytes = SMALLEST_BUDGET_MARGIN *
+                   (tuner_needed_bytes(tuner, best, tuner_case(tuner, best)) +
+                    PEAK_SPREAD_BYTES);
     double step = bytes > 8 * MIB ? MIB : 64 * KIB;
     struct tuning *tuning = tuner->session->result->tuning;
     tuning->smallest_budget_bytes = (int64_t)(ceil(bytes / step) * step);

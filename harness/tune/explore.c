@@ -103,11 +103,9 @@ static double fit_heap(struct tuner *tuner, const struct allocator *base,
 }
 
 static void try_shorter_pauses(struct tuner *tuner,
-                               const struct allocator *base, double heap_bytes)
+                               const struct allocator *base)
 {
     const struct heap_tuning *tuning = tuning_of(base);
-    if (tuning->short_pauses && tuner_has_time(tuner, EXPLORE_SHARE))
-        try_heap(tuner, base, heap_bytes, tuning->short_pauses);
     if (!tuning->list_pause_targets || tuner->max_pause_ns == UNKNOWN)
         return;
     struct words targets = {0};
@@ -153,7 +151,7 @@ static void explore_collector(struct tuner *tuner,
             try_heap(tuner, base, smaller_bytes,
                      combination(&switches, 1).text);
     }
-    try_shorter_pauses(tuner, base, 0.95 * heap_bytes);
+    try_shorter_pauses(tuner, base);
     for (const char *const *rule = tuning_of(base)->growth_rules;
          *rule && tuner_has_time(tuner, PROMISING_SHARE); rule++)
         tuner_try(tuner, base, *rule);
@@ -189,6 +187,10 @@ static void find_smallest_heap(struct tuner *tuner,
     }
     if (smallest && tuning->smallest_heap_bytes == UNKNOWN)
         tuning->smallest_heap_bytes = (int64_t)passing_bytes;
+    /* The least that could be recommended. */
+    if (smallest)
+        try_heap(tuner, plain->base, 1.1 * passing_bytes / TIGHTER_HEAP_SHARE,
+                 "");
 }
 
 static struct candidate *fastest_untuned_malloc(const struct tuner *tuner)

@@ -1,11 +1,17 @@
 #include "harness/tune/tuner.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "harness/analysis/figures.h"
 #include "harness/process/interrupt.h"
 
 #define USABLE_SHARE 0.99
+
+/* A collector that sizes its own heap takes one more step in some forks. */
+#define HEAP_GROWTH_STEP 1.35
+
+enum { LONG_FORK_FACTOR = 5, LONG_FORKS = 3 };
 
 bool tuner_has_time(const struct tuner *tuner, double share)
 {
@@ -53,6 +59,53 @@ int64_t tuner_peak_bytes(const struct bench_case *bench)
     return peak_bytes;
 }
 
+/* 0 unless the SPEC fixes it. */
+static double fixed_heap_bytes(const struct tuner *tuner,
+                               const struct allocator *allocator)
+{
+    struct words settings = {0};
+    spec_settings_for(&settings, &allocator->spec,
+                      tuner->benchmark->live_bytes);
+    const char *heap = words_value(&settings, HEAP_KEY);
+    double bytes = heap ? strtod(heap, NULL) : 0;
+    words_free(&settings);
+    return bytes;
+}
+
+double tuner_needed_bytes(const struct tuner *tuner,
+                          const struct candidate *candidate,
+                          const struct bench_case *bench)
+{
+    const struct allocator *allocator = candidate->allocator;
+    double peak_bytes = (double)tuner_peak_bytes(bench);
+    if (allocator->spec.known->backend->collects &&
+        tuner->benchmark->live_bytes && fixed_heap_bytes(tuner, allocator) == 0)
+        return HEAP_GROWTH_STEP * peak_bytes;
+    struct summary peaks =
+        summary_of_case(bench, metric_named("peak_rss_bytes"), 0.95);
+    return fmax(peak_bytes, peaks.mean + 3 * peaks.sd);
+}
+
+/* Whether a heap that was nearly as large has run out. */
+static bool is_near_exhaustion(const struct tuner *tuner,
+                               const struct candidate *candidate)
+{
+    const struct session *session = tuner->session;
+    double tighter_bytes =
+        TIGHTER_HEAP_SHARE * fixed_heap_bytes(tuner, candidate->allocator);
+    for (size_t i = 0; tighter_bytes > 0 && i < session->result->case_count;
+         i++) {
+        const struct allocator *other = session->cases[i].allocator;
+        if (session->result->cases[i].status == STATUS_OOM &&
+            other->spec.known == candidate->allocator->spec.known &&
+            json_object_size(other->spec.given) <=
+                json_object_size(candidate->allocator->spec.given) &&
+            fixed_heap_bytes(tuner, other) >= tighter_bytes)
+            return true;
+    }
+    return false;
+}
+
 double tuner_usable_bytes(const struct tuner *tuner)
 {
     return USABLE_SHARE * (double)tuner->budget_bytes;
@@ -86,7 +139,9 @@ bool tuner_fits(const struct tuner *tuner, const struct candidate *candidate)
 {
     const struct bench_case *bench = tuner_case(tuner, candidate);
     return bench->status == STATUS_OK &&
-           (double)tuner_peak_bytes(bench) <= tuner_usable_bytes(tuner) &&
+           tuner_needed_bytes(tuner, candidate, bench) <=
+               tuner_usable_bytes(tuner) &&
+           !is_near_exhaustion(tuner, candidate) &&
            tuner_keeps_pauses(tuner, candidate, bench) &&
            is_steady(tuner, candidate);
 }
@@ -179,38 +234,74 @@ void tuner_run_round(struct tuner *tuner, struct candidate *const *candidates,
     free(indices);
 }
 
-bool tuner_stays_within_limits(struct tuner *tuner,
-                               const struct candidate *candidate)
+/* Returns their case, or NULL if one did not complete. */
+static const struct bench_case *
+run_long_forks(struct tuner *tuner, const struct allocator *allocator)
 {
-    enum { LONG_FORK_FACTOR = 5 };
-    /* A program starts afresh in each iteration. */
-    if (!tuner->benchmark->live_bytes)
-        return true;
     struct session *session = tuner->session;
     tuner->long_benchmark = *tuner->benchmark;
     tuner->long_benchmark.iterations *= LONG_FORK_FACTOR;
-    size_t index =
-        session_add_case(session, &tuner->long_benchmark, candidate->allocator);
-    struct bench_case *bench = &session->result->cases[index];
-    bench->stage = STAGE_STEADY;
+    size_t index = session_add_case(session, &tuner->long_benchmark, allocator);
+    session->result->cases[index].stage = STAGE_STEADY;
 
     int64_t timeout_ns = session->settings->timeout_ns;
     session->settings->timeout_ns *= LONG_FORK_FACTOR;
     bool finished = session_run_fork(session, index, 0);
+    for (int64_t round = 1;
+         finished && round < LONG_FORKS && tuner_has_time(tuner, 0.9); round++)
+        finished = session_run_fork(session, index, round);
     session->settings->timeout_ns = timeout_ns;
-    if (!finished)
+    return finished ? &session->result->cases[index] : NULL;
+}
+
+bool tuner_has_heap_to_spare(struct tuner *tuner,
+                             const struct candidate *candidate)
+{
+    double heap_bytes = fixed_heap_bytes(tuner, candidate->allocator);
+    if (heap_bytes == 0 || !tuner->benchmark->live_bytes)
+        return true;
+    if (is_near_exhaustion(tuner, candidate))
+        return false;
+    struct words keys = {0};
+    spec_split(&keys, candidate->allocator->spec.unlabelled, ':');
+    char *spec = NULL;
+    for (size_t i = 0; i < keys.count; i++)
+        if (strncasecmp(keys.items[i], HEAP_KEY "=", strlen(HEAP_KEY "=")) != 0)
+            text_append(&spec, ":", "%s", keys.items[i]);
+    text_append(&spec, ":", HEAP_KEY "=%.0fK",
+                TIGHTER_HEAP_SHARE * heap_bytes / KIB);
+    const struct allocator *tighter =
+        open_owned(tuner, spec, tuner->session->settings->mode);
+    free(spec);
+    words_free(&keys);
+    return !tighter || run_long_forks(tuner, tighter);
+}
+
+bool tuner_stays_within_limits(struct tuner *tuner,
+                               const struct candidate *candidate)
+{
+    /* A program starts afresh in each iteration. */
+    if (!tuner->benchmark->live_bytes)
+        return true;
+    const struct bench_case *bench =
+        run_long_forks(tuner, candidate->allocator);
+    if (!bench)
         return false;
     /* A workload that leaks on purpose outgrows any budget. */
     int64_t more_live_bytes =
         bench->forks->peak_live_bytes -
         tuner_case(tuner, candidate)->forks->peak_live_bytes;
-    if (more_live_bytes > (int64_t)tuner->benchmark->live_bytes / 10)
-        result_warn(session->result, "growing",
+    bool keeps_growing =
+        more_live_bytes > (int64_t)tuner->benchmark->live_bytes / 10;
+    if (keeps_growing)
+        result_warn(tuner->session->result, "growing",
                     "this workload's live data keeps growing, so the "
                     "recommendation holds only for a run as short as these");
-    else if (tuner_peak_bytes(bench) > tuner->budget_bytes)
+    else if (tuner_needed_bytes(tuner, candidate, bench) >
+             (double)tuner->budget_bytes)
         return false;
-    return tuner_keeps_pauses(tuner, candidate, bench);
+    return tuner_keeps_pauses(tuner, candidate, bench) &&
+           (keeps_growing || tuner_has_heap_to_spare(tuner, candidate));
 }
 
 void tuner_release(struct tuner *tuner)

@@ -6,6 +6,10 @@
 #include "harness/run/interleave.h"
 #include "harness/run/session.h"
 
+/* A fixed heap is recommended only if this share of it is enough too. Near its
+ * least size, a conservative collector runs out in one fork of many. */
+#define TIGHTER_HEAP_SHARE 0.8
+
 struct candidate {
     const struct allocator *allocator;
     const struct allocator *base; /* What it is a variation of. */
@@ -49,6 +53,10 @@ struct candidate *tuner_try(struct tuner *tuner, const struct allocator *base,
 bool tuner_stays_within_limits(struct tuner *tuner,
                                const struct candidate *candidate);
 
+/* Whether it has no fixed heap, or completes such forks in a tighter one. */
+bool tuner_has_heap_to_spare(struct tuner *tuner,
+                             const struct candidate *candidate);
+
 /* A case that is no candidate of its own. */
 size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,
                       enum stage stage);
@@ -67,6 +75,11 @@ double tuner_median_cost(const struct tuner *tuner,
 
 /* The most that any fork of the case used. */
 int64_t tuner_peak_bytes(const struct bench_case *bench);
+
+/* That, with a margin for the forks that were not run. */
+double tuner_needed_bytes(const struct tuner *tuner,
+                          const struct candidate *candidate,
+                          const struct bench_case *bench);
 
 /* A little under the budget, since the next fork may use a few pages more. */
 double tuner_usable_bytes(const struct tuner *tuner);

@@ -140,7 +140,7 @@ section_tune() {
             --format=json 2>/dev/null | jq -r .recommendation.spec
     done >"$scratch/choices"
     for heap in 24 30 36 40 42 44; do
-        for switches in {,:batch=1}{,:interior-pointers=0}{,:markers=2}; do
+        for switches in {,:batch=1}{,:markers=2}; do
             specs+=("bdwgc:heap=${heap}M$switches")
         done
     done
@@ -151,4 +151,15 @@ section_tune() {
             {(.allocator.label): .summary.wall_ns.median}] | add as $times |
         $choices | split("\n")[:-1][] | ($times[.] // infinite) <= 1.1 * ([$times[]] | min)' "$result" |
         tally "tune within 10% of the best" at-least $((trials * 9 / 10))
+}
+
+section_advice() {
+    local budget spec work=(--live=2M)
+    for budget in 7M 8M 12M 24M 64M; do
+        spec=$("$gcbench" tune --alloc=bdwgc "${work[@]}" --memory-limit=$budget --max-time=10s --format=json 2>/dev/null |
+            jq -r .recommendation.spec) || true
+        echo "in $budget: $spec" >&2
+        "$gcbench" --alloc="$spec" "${work[@]}" --memory-limit=$budget --iterations=5 --forks=60 >/dev/null 2>&1 &&
+            echo true || echo false
+    done | tally "advice that holds for 60 long forks" at-least 5
 }

@@ -61,3 +61,9 @@ load common
     run bash -c "$(jq -r '[.recommendation.steps[] | select(.kind == "env").text] | join(" ")' r.json) guile -c '(display 42)'"
     [[ $status -eq 0 && $output == 42 ]]
 }
+
+@test "a setting that can break a correct program is not tried unasked, and advice has no note" {
+    exits 0 tune --alloc=bdwgc --live=1M --memory-limit=16M --max-pause=1s --max-time=2s --output=r.json
+    holds r.json '[.cases[].allocator.label | select(test("interior|incremental"))] == []'
+    holds r.json '[.recommendation.steps[]? | select(.kind == "note")] == []'
+}
