@@ -2,10 +2,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/base/clock.h"
@@ -131,22 +133,23 @@ struct family family_below(pid_t root)
     return family;
 }
 
-static int64_t rss_of(pid_t pid)
+struct process_status family_read_status(pid_t pid)
 {
-    int64_t bytes =
-        sysfile_resident_bytes(proc_living_path(pid, "status").text, "VmRSS:");
-    return GREATER(bytes, 0);
-}
-
-struct family_rss family_read_rss(struct family family)
-{
-    struct family_rss rss = {0};
-    for (size_t i = 0; i < family.count; i++) {
-        int64_t bytes = rss_of(family.pids[i]);
-        rss.sum_bytes += bytes;
-        rss.largest_bytes = GREATER(rss.largest_bytes, bytes);
-    }
-    return rss;
+    enum { RSS, ANONYMOUS, HUGE, PARENT, KEYS };
+    static const char *const keys[KEYS] = {
+        "VmRSS:", "RssAnon:", "HugetlbPages:", "PPid:"};
+    int64_t values[KEYS];
+    sysfile_fields(proc_path(pid, "status").text, keys, values, KEYS);
+    if (values[RSS] == UNKNOWN)
+        sysfile_fields(proc_living_path(pid, "status").text, keys, values,
+                       KEYS);
+    int64_t huge_bytes = GREATER(values[HUGE], 0),
+            rss_bytes = GREATER(values[RSS], 0);
+    return (struct process_status){
+        rss_bytes + huge_bytes,
+        (values[ANONYMOUS] == UNKNOWN ? rss_bytes : values[ANONYMOUS]) +
+            huge_bytes,
+        (pid_t)values[PARENT]};
 }
 
 static int64_t memory_files_bytes(pid_t pid)
@@ -170,7 +173,7 @@ static int64_t memory_files_bytes(pid_t pid)
 /* Proportional shares would tell too, but reading them holds the process up. */
 int64_t family_rss_once_bytes(pid_t pid)
 {
-    int64_t bytes = rss_of(pid);
+    int64_t bytes = family_read_status(pid).rss_bytes;
     int64_t shared_bytes =
         sysfile_field(proc_living_path(pid, "status").text, "RssShmem:");
     int64_t file_bytes = shared_bytes > 0 ? memory_files_bytes(pid) : 0;
@@ -191,16 +194,20 @@ static int64_t field_or_zero(const char *text, const char *key)
 struct family_memory family_read_memory(struct family family)
 {
     struct family_memory memory = {0};
-    int64_t most_file_bytes = 0;
     for (size_t i = 0; i < family.count; i++) {
         char rollup[2048];
         if (!sysfile_read(proc_living_path(family.pids[i], "smaps_rollup").text,
                           rollup, sizeof rollup)) {
-            memory.bytes += rss_of(family.pids[i]);
+            struct process_status status = family_read_status(family.pids[i]);
+            memory.bytes += status.rss_bytes;
+            memory.anonymous_bytes += status.anonymous_bytes;
             continue;
         }
         memory.lazy_free_bytes += field_or_zero(rollup, "LazyFree:");
-        memory.bytes += field_or_zero(rollup, "Private_Hugetlb:");
+        int64_t huge_bytes = field_or_zero(rollup, "Private_Hugetlb:");
+        memory.bytes += huge_bytes;
+        memory.anonymous_bytes +=
+            huge_bytes + field_or_zero(rollup, "Anonymous:");
         if (sysfile_field_in(rollup, "Pss_Anon:") ==
             UNKNOWN) { /* Before Linux 5.3. */
             memory.bytes += field_or_zero(rollup, "Pss:");
@@ -210,9 +217,9 @@ struct family_memory family_read_memory(struct family family)
                         field_or_zero(rollup, "Pss_Shmem:");
         int64_t file_bytes = sysfile_field(
             proc_living_path(family.pids[i], "status").text, "RssFile:");
-        most_file_bytes = GREATER(most_file_bytes, file_bytes);
+        memory.file_bytes = GREATER(memory.file_bytes, file_bytes);
     }
-    memory.bytes += most_file_bytes;
+    memory.bytes += memory.file_bytes;
     return memory;
 }
 
@@ -231,4 +238,38 @@ int64_t family_reaped_cpu_ns(pid_t pid)
     int64_t ticks =
         stat_field(pid, STAT_REAPED_USER) + stat_field(pid, STAT_REAPED_SYSTEM);
     return ticks * (SECOND_NS / sysconf(_SC_CLK_TCK));
+}
+
+int64_t family_cpu_ns_below(pid_t root)
+{
+    struct family family = family_below(root);
+    int64_t used_ns = 0;
+    for (size_t i = 0; i < family.count; i++) {
+        int64_t own_ns = family_process_cpu_ns(family.pids[i]);
+        used_ns += GREATER(own_ns, 0) + family_reaped_cpu_ns(family.pids[i]);
+    }
+    free(family.pids);
+    return used_ns;
+}
+
+void family_signal_below(pid_t root, int number)
+{
+    struct family family = family_below(root);
+    for (size_t i = 0; i < family.count; i++)
+        kill(family.pids[i], number);
+    free(family.pids);
+}
+
+void family_end_own(void)
+{
+    /* One that has become another user's cannot be killed. */
+    int64_t give_up_ns = clock_now_ns() + 5 * SECOND_NS;
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0 &&
+                       clock_now_ns() < give_up_ns;) {
+        if (reaped > 0)
+            continue;
+        /* Again and again, since they may fork meanwhile. */
+        family_signal_below(getpid(), SIGKILL);
+        usleep(500);
+    }
 }

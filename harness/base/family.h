@@ -16,17 +16,26 @@ struct family family_below(pid_t root);
 
 bool family_has(struct family family, pid_t pid);
 
-/* Cheap, but a page that several share counts once for each. */
-struct family_rss {
-    int64_t sum_bytes, largest_bytes;
+void family_signal_below(pid_t root, int number);
+
+/* Kills the descendants of this process, which is a subreaper, and waits until
+ * none is left. */
+void family_end_own(void);
+
+/* Cheap, but a page that several share counts in full for each. The sizes of a
+ * process that is gone are 0. */
+struct process_status {
+    int64_t rss_bytes, anonymous_bytes;
+    pid_t parent;
 };
 
-struct family_rss family_read_rss(struct family family);
+struct process_status family_read_status(pid_t pid);
 
 /* Each page counts once. The kernel walks every page table for this, and holds
  * up the process's mmap meanwhile. */
 struct family_memory {
-    int64_t bytes, lazy_free_bytes;
+    int64_t bytes, lazy_free_bytes, file_bytes;
+    int64_t anonymous_bytes; /* As in their statuses at that moment, summed. */
 };
 
 struct family_memory family_read_memory(struct family family);
@@ -36,6 +45,9 @@ int64_t family_process_cpu_ns(pid_t pid);
 
 /* Of the children that one process has waited for, in the kernel's ticks. */
 int64_t family_reaped_cpu_ns(pid_t pid);
+
+/* Both of those, over all that descend from `root`. */
+int64_t family_cpu_ns_below(pid_t root);
 
 /* "/proc/PID/NAME" */
 struct proc_path {

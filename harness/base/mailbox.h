@@ -16,7 +16,15 @@
 enum { MAILBOX_TEXT_BYTES = 30000 };
 
 struct mailbox {
-    _Atomic size_t malloc_calls, malloc_bytes; /* Of the census. */
+    _Atomic size_t malloc_calls, malloc_bytes;       /* Of the census. */
+    _Atomic uint32_t served_starts, unserved_starts; /* Of programs. */
+
+    /* Many processes can reach a peak and end between two of the driver's
+     * readings. So while this is set, one that is about to end waits for the
+     * next. */
+    _Atomic uint32_t holds_exits, has_held_exit;
+    _Atomic uint32_t readings_begun, readings_done; /* The second is a futex. */
+
     _Atomic uint32_t used_bytes;
 
     /* Lines, each of which gets its first byte last. */

@@ -21,6 +21,9 @@ enum { RECORD_FD = 3, RECORD_LIFELINE_FD, RECORD_TRACE_FD };
 /* Writes up to this size reach a pipe whole, whoever else is writing. */
 #define RECORD_MAX_BYTES 4096
 
+/* How long --conclude may take once its fork has been cut short. */
+#define RECORD_CLEANUP_NS MINUTE_NS
+
 void record_open(int fd);
 
 /* Buffers one record. Only one thread at a time may add or flush. */

@@ -50,8 +50,8 @@ int64_t sysfile_field_in(const char *text, const char *key)
 }
 
 /* A status file lists its user's groups first, and so can be of any length. */
-static void read_fields(const char *path, const char *const *keys,
-                        int64_t *values, size_t count)
+void sysfile_fields(const char *path, const char *const *keys, int64_t *values,
+                    size_t count)
 {
     for (size_t i = 0; i < count; i++)
         values[i] = UNKNOWN;
@@ -78,7 +78,7 @@ static void read_fields(const char *path, const char *const *keys,
 int64_t sysfile_field(const char *path, const char *key)
 {
     int64_t value;
-    read_fields(path, &key, &value, 1);
+    sysfile_fields(path, &key, &value, 1);
     return value;
 }
 
@@ -99,6 +99,7 @@ struct schedstat sysfile_schedstat(const char *path)
 int64_t sysfile_resident_bytes(const char *status_path, const char *key)
 {
     int64_t bytes[2];
-    read_fields(status_path, (const char *[]){key, "HugetlbPages:"}, bytes, 2);
+    sysfile_fields(status_path, (const char *[]){key, "HugetlbPages:"}, bytes,
+                   2);
     return bytes[0] == UNKNOWN ? UNKNOWN : bytes[0] + GREATER(bytes[1], 0);
 }

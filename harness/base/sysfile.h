@@ -14,6 +14,8 @@ int64_t sysfile_number(const char *path);
 /* The number after `key` at the start of a line, or UNKNOWN. A figure in kB
  * is returned in bytes. */
 int64_t sysfile_field(const char *path, const char *key);
+void sysfile_fields(const char *path, const char *const *keys, int64_t *values,
+                    size_t count);
 int64_t sysfile_field_in(const char *text, const char *key);
 
 /* One thread's time on a CPU, and its time in the queue for one. */

@@ -11,6 +11,7 @@
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/remote.h"
+#include "harness/model/secrets.h"
 #include "harness/process/interrupt.h"
 #include "harness/resolve/install.h"
 
@@ -96,6 +97,11 @@ static int dispatch(const struct command *command, struct options *options,
         options->option_set & (TAKES_FORKS | TAKES_PROGRAM) && !options->target;
     if (!options->help && !options->version && watches && !check_proc(err))
         return EXIT_USAGE;
+    const char *pasted = secrets_of_process()->pasted_name;
+    if (pasted && options->option_set & (TAKES_FORKS | TAKES_PROGRAM)) {
+        error_set(err, "a report hid the value of %s; put it back in", pasted);
+        return EXIT_USAGE;
+    }
     if (!options->help && !options->version)
         return options->target ? remote_run(options, err)
                                : command->run(options, err);
@@ -113,6 +119,8 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     interrupt_catch();
     setlocale(LC_CTYPE, "C.UTF-8"); /* For the widths of characters. */
+
+    secrets_learn(secrets_of_process(), argv, environ);
 
     /* "help tune" is "tune --help". */
     if (argc > 1 && strcasecmp(argv[1], "help") == 0) {
@@ -136,7 +144,10 @@ int main(int argc, char **argv)
         status = EXIT_CLEAN;
     options_release(&options);
 
-    if (*err.text)
-        fprintf(stderr, "gcbench: %s\n", err.text);
+    char *message = text_copy(err.text);
+    secrets_scrub(secrets_of_process(), &message);
+    if (*message)
+        fprintf(stderr, "gcbench: %s\n", message);
+    free(message);
     return interrupt_signal() ? EXIT_SIGNAL_BASE + interrupt_signal() : status;
 }

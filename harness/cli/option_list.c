@@ -28,7 +28,8 @@ const struct option_row option_list[] = {
     {"trace", OPTION_FILE, TAKES_WORKLOADS, AT(plan.trace_name), "FILE",
      .help = "for replay: what Android's record_allocs wrote"},
     {"input", OPTION_FILE, TAKES_PROGRAM, AT(input), "FILE",
-     .help = "the command's standard input; default: none"},
+     .help = "the command's standard input; default: the file on gcbench's "
+             "own, if any"},
     {"prepare", OPTION_TEXT, TAKES_PROGRAM, AT(steps.prepare), "COMMAND",
      .help = "run this before each run of the program, untimed"},
     {"conclude", OPTION_TEXT, TAKES_PROGRAM, AT(steps.conclude), "COMMAND",
@@ -44,6 +45,9 @@ const struct option_row option_list[] = {
              "first group of the last match. Repeatable; the first one ranks"},
     {"show-output", OPTION_FLAG, TAKES_PROGRAM, AT(show_output),
      .help = "show the command's output, on standard error"},
+    {"ignore-failure", OPTION_FLAG, TAKES_PROGRAM, AT(ignore_failure),
+     .help =
+         "accept the program's exit status, if it is the same in every fork"},
     {"threads", OPTION_AXIS, TAKES_WORKLOADS, 0, "N,...",
      .help = "threads that each do the full work; default: 1"},
 

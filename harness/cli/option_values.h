@@ -58,9 +58,10 @@ struct options {
     const char *baseline, *candidate, *history;
     int64_t duration_ns, max_pause_ns, min_rounds, max_rounds;
     const char *input;
+    char *redirected_input; /* What that points to, if the shell gave it. */
     struct program_steps steps;
     struct words scores;
-    bool calibrate, report_only, show_output;
+    bool calibrate, report_only, show_output, ignore_failure;
     double precision, confidence, threshold;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,
         no_jitter;

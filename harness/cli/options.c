@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "harness/base/suggest.h"
+#include "harness/model/secrets.h"
 #include "harness/plan/plan.h"
+#include "harness/program/input.h"
 #include "harness/resolve/spec.h"
 #include "harness/resolve/spec_list.h"
 #include "harness/workload/workload.h"
@@ -206,6 +208,20 @@ static void set_unknown(struct options *options)
     }
 }
 
+/* As if a file on standard input had been given as --input. */
+static bool adopt_input(struct options *options,
+                        const struct vocabulary *vocabulary, struct error *err)
+{
+    options->redirected_input = input_redirected_file();
+    if (!options->redirected_input)
+        return input_check(err);
+    size_t index = 0;
+    while (!text_equal(option_list[index].name, "input"))
+        index++;
+    return take_flag(options, vocabulary, index, options->redirected_input,
+                     options->option_set, err);
+}
+
 bool options_parse(struct options *options, const char *command,
                    unsigned option_set, int argc, char **argv,
                    struct error *err)
@@ -245,47 +261,20 @@ bool options_parse(struct options *options, const char *command,
     }
     for (; ok && optind < argc; optind++)
         words_add(&options->operands, "%s", argv[optind]);
+    if (ok && option_set & TAKES_PROGRAM && options->operands.count > 0 &&
+        !options->input && !options->board_link)
+        ok = adopt_input(options, &vocabulary, err);
     free(vocabulary.flags);
     return ok;
 }
 
-static bool takes_specs(const char *flag, size_t length)
-{
-    for (const struct option_row *row = option_list; row->name; row++)
-        if (row->value && text_starts_with(row->value, "SPEC") &&
-            length == strlen(row->name) + 2 && text_starts_with(flag, "--") &&
-            text_starts_with(flag + 2, row->name))
-            return true;
-    return false;
-}
-
-static char *quote_publicly(const struct words *arguments)
-{
-    struct words shown = {0};
-    for (size_t i = 0; i < arguments->count; i++) {
-        const char *word = arguments->items[i];
-        const char *before = i > 0 ? arguments->items[i - 1] : "";
-        size_t flag_length = strcspn(word, "=");
-        size_t kept = strlen(word);
-        if (takes_specs(before, strlen(before)))
-            kept = 0;
-        else if (word[flag_length] && takes_specs(word, flag_length))
-            kept = flag_length + 1;
-        char *hidden = spec_hide_values(word + kept);
-        words_add(&shown, "%.*s%s", (int)kept, word, hidden);
-        free(hidden);
-    }
-    char *quoted = words_quote(&shown);
-    words_free(&shown);
-    return quoted;
-}
-
 void options_record(const struct options *options, struct result *result)
 {
-    char *quoted = quote_publicly(&options->arguments);
+    char *quoted =
+        secrets_hide_words(secrets_of_process(), &options->arguments);
     free(result->command_line);
     result->command_line = text_format("gcbench %s%s%s", options->command,
-                                       quoted ? " " : "", quoted ? quoted : "");
+                                       *quoted ? " " : "", quoted);
     free(quoted);
 
     struct words work = {0};
@@ -293,15 +282,16 @@ void options_record(const struct options *options, struct result *result)
     if (options->operands.count > 0)
         words_add(&work, "--");
     words_add_all(&work, &options->operands);
-    quoted = words_quote(&work);
+    quoted = secrets_hide_words(secrets_of_process(), &work);
     if (options->option_set & TAKES_ROUNDS)
-        text_replace(&result->work_arguments, quoted ? quoted : "");
+        text_replace(&result->work_arguments, quoted);
     free(quoted);
     words_free(&work);
 }
 
 void options_release(struct options *options)
 {
+    free(options->redirected_input);
     words_free(&options->forwarded);
     words_free(&options->work);
     words_free(&options->input_files);

@@ -91,7 +91,8 @@ static bool check_command(struct run_settings *settings,
     bool has_steps =
         steps->prepare || steps->conclude || steps->load || steps->ready;
     bool needs_program = !(options->option_set & TAKES_WORKLOADS) ||
-                         options->input || options->show_output || has_steps ||
+                         options->input || options->show_output ||
+                         options->ignore_failure || has_steps ||
                          options->scores.count > 0;
     if (steps->ready && !steps->load)
         return error_set(err, "--ready is for a server; give the work that it "
@@ -140,6 +141,8 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .input = options->input ? install_user_file(options->input) : NULL,
         .steps = options->steps,
         .show_output = options->show_output,
+        .ignores_failure = options->ignore_failure,
+        .has_unread_input = !options->input && !options->board_link,
         .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD),
         .replays_trace = plan->trace_name != NULL,
     };

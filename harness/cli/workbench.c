@@ -181,6 +181,9 @@ bool workbench_start(struct workbench *bench, double default_confidence,
     if (!outputs_open(&bench->outputs, options, err))
         return false;
 
+    bench->settings.compares =
+        !bench->settings.is_hooked &&
+        (bench->allocators.count > 1 || options->option_set & FOR_TUNE);
     interrupt_defer();
     progress_init(&bench->progress, options->quiet);
     session_init(&bench->session, &real_lab, &bench->result, &bench->settings);

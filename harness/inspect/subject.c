@@ -113,9 +113,8 @@ enum sight subject_open(struct subject *subject, pid_t pid)
         fclose(smaps);
     }
     if (subject->memory_fd < 0 || subject->regions.count == 0)
-        return family_read_rss((struct family){&pid, 1}).sum_bytes > 0
-                   ? SIGHT_WITHHELD
-                   : SIGHT_GONE;
+        return family_read_status(pid).rss_bytes > 0 ? SIGHT_WITHHELD
+                                                     : SIGHT_GONE;
     subject->tables = find_tables(subject);
     if (!subject->tables)
         return SIGHT_NO_TRACKER;

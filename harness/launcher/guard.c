@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "harness/base/clock.h"
+#include "harness/base/family.h"
 #include "harness/base/record.h"
 #include "harness/launcher/mail.h"
-#include "harness/launcher/reaper.h"
 
 #define PATIENCE_NS (5 * SECOND_NS)
 
@@ -36,11 +36,7 @@ static void take_signals(struct guard *guard)
     struct signalfd_siginfo info;
     while (read(guard->signal_fd, &info, sizeof info) > 0) {
         guard->is_told_to_end |= info.ssi_signo == SIGUSR1;
-        if (info.ssi_signo == SIGTERM) { /* The launcher has been killed. */
-            reaper_end_all();
-            mail_forward();
-            _exit(1);
-        }
+        guard->is_orphaned |= info.ssi_signo == SIGTERM;
     }
     struct ward *wards[] = {&guard->program, &guard->shell};
     int status;
@@ -52,6 +48,17 @@ static void take_signals(struct guard *guard)
             }
         }
     }
+}
+
+static _Noreturn void clean_up(struct guard *guard)
+{
+    family_end_own();
+    mail_forward();
+    guard->program = (struct ward){0};
+    if (guard->duty == OWES_CONCLUSION)
+        guard_conclude(guard);
+    family_end_own();
+    _exit(1);
 }
 
 void guard_attend(struct guard *guard, int64_t most_ns)
@@ -67,6 +74,8 @@ void guard_attend(struct guard *guard, int64_t most_ns)
             capture_read(captures[i]);
     if (fds[COUNT_OF(captures)].revents)
         take_signals(guard);
+    if (guard->is_orphaned && guard->duty != CONCLUDING)
+        clean_up(guard);
 }
 
 void guard_start_shell(struct guard *guard, const char *line,
@@ -78,7 +87,7 @@ void guard_start_shell(struct guard *guard, const char *line,
     if (pid == 0) {
         /* A script's "kill 0" must not reach the program. */
         setpgid(0, 0);
-        reaper_unblock_signals();
+        job_unblock_signals();
         int no_input[2];
         if (pipe2(no_input, O_CLOEXEC) == 0)
             dup2(no_input[0], STDIN_FILENO);
@@ -95,7 +104,7 @@ void guard_start_shell(struct guard *guard, const char *line,
 void guard_end_shell(struct guard *guard)
 {
     if (!guard->shell.has_ended) {
-        reaper_signal_below(guard->shell.pid, SIGKILL);
+        family_signal_below(guard->shell.pid, SIGKILL);
         kill(-guard->shell.pid, SIGKILL);
     }
     while (!guard->shell.has_ended)
@@ -104,30 +113,53 @@ void guard_end_shell(struct guard *guard)
     guard->shell.capture = NULL;
 }
 
-void guard_run_step(struct guard *guard, const char *option, const char *line)
+static void run_step(struct guard *guard, const char *option, const char *line)
 {
     if (!line)
         return;
     struct capture capture = capture_open(guard->job, NULL);
     guard_start_shell(guard, line, &capture);
-    while (!guard->shell.has_ended)
+    for (int64_t orphaned_ns = 0;
+         !guard->shell.has_ended && orphaned_ns < RECORD_CLEANUP_NS;) {
+        int64_t before_ns = clock_now_ns();
         guard_attend(guard, SECOND_NS);
+        orphaned_ns += guard->is_orphaned ? clock_now_ns() - before_ns : 0;
+    }
     guard_end_shell(guard);
-    if (guard->shell.status != 0)
-        record_fail("crashed", "%s %s%s", option,
-                    guard_describe_status(guard->shell.status),
-                    capture_tail(&capture));
+    /* After a limit or Ctrl-C, that is the cause to report. */
+    if (guard->shell.status != 0 && !guard->is_orphaned) {
+        record_add("fail\tstatus=crashed\tmessage=%s %s%s", option,
+                   guard_describe_status(guard->shell.status),
+                   capture_tail(&capture));
+        record_flush();
+        clean_up(guard);
+    }
     capture_close(&capture);
+}
+
+void guard_prepare(struct guard *guard)
+{
+    guard->duty = OWES_CONCLUSION;
+    run_step(guard, "--prepare", guard->job->prepare);
+}
+
+void guard_conclude(struct guard *guard)
+{
+    guard->duty = CONCLUDING;
+    run_step(guard, "--conclude", guard->job->conclude);
+    guard->duty = CONCLUDED;
+    if (guard->is_orphaned)
+        clean_up(guard);
 }
 
 void guard_stop_program(struct guard *guard)
 {
     int64_t firmly_at_ns = clock_now_ns() + PATIENCE_NS;
     if (!guard->program.has_ended)
-        reaper_signal_below(guard->program.pid, SIGTERM);
+        family_signal_below(guard->program.pid, SIGTERM);
     while (!guard->program.has_ended) {
         if (clock_now_ns() >= firmly_at_ns)
-            reaper_signal_below(guard->program.pid, SIGKILL);
+            family_signal_below(guard->program.pid, SIGKILL);
         guard_attend(guard, 10 * MS_NS);
     }
 }
@@ -141,9 +173,7 @@ void guard_fail(struct guard *guard, const char *status, const char *cause,
                *tail ? "its output ends" : "it printed nothing", tail);
     record_flush();
     guard_stop_program(guard);
-    guard_run_step(guard, "--conclude", guard->job->conclude);
-    reaper_end_all();
-    _exit(1);
+    clean_up(guard);
 }
 
 const char *guard_describe_status(int status)

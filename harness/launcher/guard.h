@@ -21,6 +21,8 @@ struct guard {
     struct scores scores;
     int signal_fd;
     bool is_told_to_end;
+    bool is_orphaned; /* The launcher has been killed. */
+    enum { CONCLUDED, OWES_CONCLUSION, CONCLUDING } duty;
     struct ward program; /* Its keeper, in fact. */
     struct ward shell;
 };
@@ -37,8 +39,10 @@ void guard_start_shell(struct guard *guard, const char *line,
 /* Kills that, if it still runs, with its process group. */
 void guard_end_shell(struct guard *guard);
 
-/* Runs `line`, if it is not NULL, and fails the fork unless it exits with 0. */
-void guard_run_step(struct guard *guard, const char *option, const char *line);
+/* These run the job's steps, and fail the fork unless one exits with 0. Once
+ * the first has begun, the second is run however the fork ends. */
+void guard_prepare(struct guard *guard);
+void guard_conclude(struct guard *guard);
 
 /* Asks the program to end, and kills it if it has not within five seconds. */
 void guard_stop_program(struct guard *guard);

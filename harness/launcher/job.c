@@ -1,7 +1,9 @@
 #include "harness/launcher/job.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "harness/base/record.h"
 
@@ -39,8 +41,25 @@ void job_parse(struct job *job, char **argv)
     job->ready_limit_ms = number_of(job, "ready-limit-ms");
     job->runs_until_told = number_of(job, "until-told");
     job->shows_output = number_of(job, "show-output");
+    job->ignores_failure = number_of(job, "ignore-failure");
+    job->settling_limit_ms = number_of(job, "settling-limit-ms");
     job->prepare = text_of(job, "prepare");
     job->conclude = text_of(job, "conclude");
     job->ready = text_of(job, "ready");
     job->load = text_of(job, "load");
+}
+
+/* From 126 up, a shell says that a command could not start, or was killed. */
+bool job_accepts(const struct job *job, int status)
+{
+    enum { FIRST_SHELL_STATUS = 126 };
+    return status == 0 || (job->ignores_failure && WIFEXITED(status) &&
+                           WEXITSTATUS(status) < FIRST_SHELL_STATUS);
+}
+
+void job_unblock_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
 }

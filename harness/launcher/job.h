@@ -13,7 +13,8 @@
 struct job {
     long warmup, iterations, ready_limit_ms;
     bool runs_until_told; /* By SIGUSR1, as in a soak. */
-    bool shows_output;
+    bool shows_output, ignores_failure;
+    long settling_limit_ms; /* For a server's kept RSS; 0 not to read that. */
     const char *prepare, *conclude, *ready, *load; /* For a shell; or NULL. */
     char **words; /* All of them, for job_next. */
     char **command;
@@ -26,5 +27,12 @@ void job_parse(struct job *job, char **argv);
 
 /* The next value of a key that may be repeated, or NULL. `*at` starts as 0. */
 char *job_next(const struct job *job, const char *key, size_t *at);
+
+/* Whether a program that ended with this wait status has done its work. */
+bool job_accepts(const struct job *job, int status);
+
+/* For a child that is about to exec: undoes the launcher's blocking of signals.
+ */
+void job_unblock_signals(void);
 
 #endif

@@ -15,11 +15,10 @@
 #include "harness/base/mailbox.h"
 #include "harness/base/record.h"
 #include "harness/base/sysfile.h"
-#include "harness/launcher/reaper.h"
 
 static _Noreturn void become_program(const struct job *job, int output_fd)
 {
-    reaper_unblock_signals();
+    job_unblock_signals();
     size_t at = 0;
     for (char *assignment; (assignment = job_next(job, "env", &at));)
         putenv(assignment);
@@ -61,6 +60,58 @@ static bool did_all_the_work(struct schedstat main_thread, int64_t used_ns)
            used_ns - main_thread.running_ns <= slack_ns;
 }
 
+static int64_t family_cpu_ns(void)
+{
+    struct rusage reaped;
+    getrusage(RUSAGE_CHILDREN, &reaped);
+    return cpu_ns(&reaped) + family_cpu_ns_below(getpid());
+}
+
+static bool has_crashed(int status)
+{
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return number == SIGSEGV || number == SIGBUS || number == SIGABRT ||
+           number == SIGILL || number == SIGFPE;
+}
+
+/* A start script may leave the work itself in the background. So the run goes
+ * on while what is left is busy. Returns false if some of it has fallen idle.
+ */
+static bool await_background(struct ending *ending, int64_t start_ns)
+{
+    enum { BUSY_DIVISOR = 5 };
+    const int64_t tick_ns = 10 * MS_NS, idle_ns = 250 * MS_NS;
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    int64_t busy_ns = clock_now_ns(), busy_cpu_ns = UNKNOWN;
+    for (;;) {
+        int status = 0;
+        pid_t reaped = waitpid(-1, &status, WNOHANG);
+        int64_t now_ns = clock_now_ns();
+        if (reaped < 0 || has_crashed(status)) {
+            ending->wall_ns =
+                busy_cpu_ns == UNKNOWN ? ending->wall_ns : now_ns - start_ns;
+            ending->status = reaped < 0 ? ending->status : status;
+            return true;
+        }
+        if (reaped > 0)
+            continue;
+        int64_t used_ns = family_cpu_ns();
+        if (busy_cpu_ns == UNKNOWN ||
+            used_ns - busy_cpu_ns >
+                GREATER(now_ns - busy_ns, tick_ns) / BUSY_DIVISOR) {
+            ending->wall_ns = now_ns - start_ns;
+            busy_ns = now_ns;
+            busy_cpu_ns = used_ns;
+        } else if (now_ns - busy_ns > idle_ns) {
+            return false;
+        }
+        sigtimedwait(&children, NULL,
+                     &(struct timespec){.tv_nsec = (long)tick_ns});
+    }
+}
+
 static struct ending keep(const struct job *job, int output_fd, bool may_detach)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -81,8 +132,10 @@ static struct ending keep(const struct job *job, int output_fd, bool may_detach)
     if (may_detach && ending.status == 0) {
         while (wait(&ending.status) > 0)
             ending.wall_ns = clock_now_ns() - start_ns;
+    } else if (job_accepts(job, ending.status)) {
+        ending.left_idlers = !await_background(&ending, start_ns);
     }
-    reaper_end_all();
+    family_end_own();
 
     getrusage(RUSAGE_CHILDREN, &ending.usage);
     ending.cpu_ns = cpu_ns(&ending.usage);

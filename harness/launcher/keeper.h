@@ -19,12 +19,14 @@ struct ending {
     int status; /* As from wait. */
     int64_t wall_ns, cpu_ns;
     int64_t waiting_ns;  /* UNKNOWN unless one thread did all the work. */
+    bool left_idlers;    /* Processes that were killed at its end. */
     struct rusage usage; /* Its peak is that of the largest process. */
 };
 
-/* The program's output goes to `output_fd`, unless that is -1. A run ends with
- * the program, and what is left is killed. But if it `may_detach`, as a daemon
- * does, and exits with 0, the run lasts until all of it has gone. */
+/* The program's output goes to `output_fd`, unless that is -1. A run ends once
+ * the program has, and what it left is gone or idle; that is then killed. But
+ * if it `may_detach`, as a daemon does, and exits with 0, the run lasts until
+ * all of it has gone. */
 struct keeper keeper_start(const struct job *job, int output_fd,
                            bool may_detach);
 

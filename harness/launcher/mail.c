@@ -22,11 +22,16 @@ const char *mail_open(void)
             "cannot share memory with the program: %s; raise ulimit -f or -n",
             strerror(errno));
     snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)getpid(), fd);
+    record_add("hello\tmailbox=%s", path);
     return path;
 }
 
 void mail_forward(void)
 {
+    static bool is_done;
+    if (is_done)
+        return;
+    is_done = true;
     const char *end =
         mailbox->text + LESSER(mailbox->used_bytes, MAILBOX_TEXT_BYTES);
     for (const char *line = mailbox->text, *newline;
@@ -36,5 +41,8 @@ void mail_forward(void)
             record_add("%.*s", (int)(newline - line), line);
     record_add("census\tcalls=%zu\tbytes=%zu", (size_t)mailbox->malloc_calls,
                (size_t)mailbox->malloc_bytes);
+    record_add("hello\tserved_starts=%u\tunserved_starts=%u",
+               (unsigned)mailbox->served_starts,
+               (unsigned)mailbox->unserved_starts);
     record_flush();
 }

@@ -8,7 +8,8 @@
 /* Returns the path by which the program can open it. */
 const char *mail_open(void);
 
-/* Sends all of it to the driver. Call it once, before the fork's last record.
+/* Sends all of it to the driver, before the fork's last record. Later calls do
+ * nothing.
  */
 void mail_forward(void);
 

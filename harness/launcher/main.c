@@ -14,9 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/base/family.h"
 #include "harness/base/record.h"
 #include "harness/launcher/mail.h"
-#include "harness/launcher/reaper.h"
 #include "harness/launcher/runs.h"
 #include "harness/launcher/server.h"
 
@@ -42,7 +42,7 @@ static int run_job(struct job *job, pid_t launcher)
         server_measure(&guard);
     else
         status = runs_measure(&guard);
-    reaper_end_all();
+    family_end_own();
     mail_forward();
     record_add("hello\tcommand_status=%d", status);
     record_add("done");
@@ -86,7 +86,7 @@ int main(int argc, char **argv)
     /* A stop meant for the group can catch the guard just as it leaves. */
     while (waitpid(guard, &status, WUNTRACED) == guard && WIFSTOPPED(status))
         kill(guard, SIGCONT);
-    reaper_end_all();
+    family_end_own();
     if (WIFSIGNALED(status))
         end_by_signal(WTERMSIG(status));
     return status != 0;

@@ -1,8 +1,11 @@
 #include "harness/launcher/runs.h"
 
 #include <inttypes.h>
+#include <sys/wait.h>
 
 #include "harness/base/record.h"
+
+#define LEAST_WORK_NS (20 * MS_NS)
 
 static void send_iteration(const struct ending *ending, bool warmup)
 {
@@ -14,6 +17,17 @@ static void send_iteration(const struct ending *ending, bool warmup)
                "switches=%ld\tinvoluntary_switches=%ld",
                usage->ru_minflt, usage->ru_majflt, usage->ru_nvcsw,
                usage->ru_nivcsw);
+}
+
+static void note_exit_status(int status)
+{
+    static int first_status = -1;
+    if (first_status >= 0 && status != first_status)
+        record_add("fail\tstatus=invalid\tmessage=it exited with status %d, "
+                   "and before with %d",
+                   status, first_status);
+    first_status = status;
+    record_add("fork\texit_status=%d", status);
 }
 
 static struct ending run_once(struct guard *guard, struct capture *capture)
@@ -29,8 +43,16 @@ static struct ending run_once(struct guard *guard, struct capture *capture)
     guard_stop_program(guard);
     guard->program.capture = NULL;
     struct ending ending = keeper_ending(keeper);
-    if (was_stopped)
+    if (guard->job->ignores_failure && !was_stopped &&
+        job_accepts(guard->job, ending.status))
+        note_exit_status(WEXITSTATUS(ending.status));
+    if (was_stopped || job_accepts(guard->job, ending.status))
         ending.status = 0;
+    if (ending.left_idlers && ending.cpu_ns < LEAST_WORK_NS)
+        record_add("doubt\tcode=left-running\tmessage=the program did next to "
+                   "no work itself, and left processes waiting, which "
+                   "were ended; have it wait for them, or if it starts a "
+                   "server, give --load");
     return ending;
 }
 
@@ -57,7 +79,7 @@ int runs_measure(struct guard *guard)
     int status = 0;
     for (long i = 0; status == 0 && i < job->warmup + job->iterations; i++) {
         bool warmup = i < job->warmup;
-        guard_run_step(guard, "--prepare", job->prepare);
+        guard_prepare(guard);
         if (i == job->warmup)
             record_add("measuring");
         struct ending ending = guard->scores.count > 0
@@ -70,7 +92,7 @@ int runs_measure(struct guard *guard)
                 GREATER(peak_bytes, (int64_t)ending.usage.ru_maxrss * 1024);
         record_add("fork\tpeak_rss_bytes=%" PRId64, peak_bytes);
         record_flush();
-        guard_run_step(guard, "--conclude", job->conclude);
+        guard_conclude(guard);
     }
     return status;
 }

@@ -13,7 +13,7 @@
 
 #define READY_PAUSE_NS (20 * MS_NS)
 #define IDLE_WINDOW_NS (200 * MS_NS)
-#define SETTLING_NS SECOND_NS
+#define SETTLING_STEP_NS (100 * MS_NS)
 
 struct server {
     struct guard *guard;
@@ -41,14 +41,8 @@ static void pass_time(struct server *server, int64_t span_ns)
 
 static int64_t used_cpu_ns(const struct server *server)
 {
-    struct family family = family_below(server->keeper.pid);
-    int64_t used_ns = family_reaped_cpu_ns(server->keeper.pid);
-    for (size_t i = 0; i < family.count; i++) {
-        int64_t own_ns = family_process_cpu_ns(family.pids[i]);
-        used_ns += GREATER(own_ns, 0) + family_reaped_cpu_ns(family.pids[i]);
-    }
-    free(family.pids);
-    return used_ns;
+    return family_reaped_cpu_ns(server->keeper.pid) +
+           family_cpu_ns_below(server->keeper.pid);
 }
 
 static bool has_gone_quiet(struct server *server)
@@ -183,13 +177,40 @@ static void send_peak(const struct server *server)
     record_flush();
 }
 
+static struct family_memory read_memory(const struct server *server)
+{
+    struct family family = family_below(server->keeper.pid);
+    struct family_memory memory = family_read_memory(family);
+    free(family.pids);
+    return memory;
+}
+
+/* Allocators give memory back over seconds. jemalloc starts so slowly that it
+ * returns nothing in the first, however much it will. */
+static int64_t quiet_ns(int64_t bytes)
+{
+    return bytes > (int64_t)(32 * MIB) ? 2500 * MS_NS : SECOND_NS;
+}
+
+/* If it is still falling at the limit, there is no figure. */
 static void send_kept(struct server *server)
 {
-    pass_time(server, SETTLING_NS);
-    fail_if_gone(server, "after its load");
-    struct family family = family_below(server->keeper.pid);
-    struct family_memory kept = family_read_memory(family);
-    free(family.pids);
+    int64_t fell_ns = clock_now_ns(),
+            limit_ns = fell_ns + server->guard->job->settling_limit_ms * MS_NS;
+    struct family_memory kept = read_memory(server);
+    int64_t level_bytes = kept.bytes;
+    while (clock_now_ns() - fell_ns < quiet_ns(level_bytes)) {
+        if (clock_now_ns() > limit_ns)
+            return;
+        pass_time(server, SETTLING_STEP_NS);
+        fail_if_gone(server, "after its load");
+        kept = read_memory(server);
+        if (kept.bytes <
+            level_bytes - GREATER(level_bytes / 500, (int64_t)(128 * KIB))) {
+            level_bytes = kept.bytes;
+            fell_ns = clock_now_ns();
+        }
+    }
     record_add("fork\tkept_rss_bytes=%" PRId64 "\tlazy_free_bytes=%" PRId64,
                kept.bytes, kept.lazy_free_bytes);
     record_flush();
@@ -198,7 +219,7 @@ static void send_kept(struct server *server)
 void server_measure(struct guard *guard)
 {
     const struct job *job = guard->job;
-    guard_run_step(guard, "--prepare", job->prepare);
+    guard_prepare(guard);
     struct server server = {guard, .output = capture_open(job, NULL)};
     server.keeper = keeper_start(job, server.output.write_fd, true);
     guard->program =
@@ -214,10 +235,10 @@ void server_measure(struct guard *guard)
     for (long i = 0; i < job->iterations; i++)
         run_iteration(&server, false);
     send_peak(&server);
-    if (!job->runs_until_told)
+    if (job->settling_limit_ms > 0)
         send_kept(&server);
 
     guard_stop_program(guard);
     guard->program.capture = NULL;
-    guard_run_step(guard, "--conclude", job->conclude);
+    guard_conclude(guard);
 }

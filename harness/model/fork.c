@@ -133,6 +133,8 @@ const struct shape fork_shape = SHAPE(
     SCALAR(TEXT, OPTIONAL, counters_missing, "why a hardware counter is null"),
     SCALAR(OBJECT, OPTIONAL, scores,
            "what --score read: the mean over measured iterations"),
+    SCALAR(INT, OPTIONAL, exit_status,
+           "of the program, under --ignore-failure"),
     SCALAR(INT, OPTIONAL, elapsed_ns, "the whole life of the process"),
     SCALAR(INT, OPTIONAL, clock_ns, "the cost of reading the clock once"),
     SCALAR(INT, OPTIONAL, jitter_bytes, "the seeded block allocated first"),

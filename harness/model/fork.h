@@ -80,6 +80,7 @@ struct fork {
     enum status status;
     char *message, *checksum, *counters_missing;
     json_t *scores;
+    int64_t exit_status;
     int64_t elapsed_ns, clock_ns, jitter_bytes, threads;
     int64_t peak_rss_bytes, peak_live_bytes, final_live_bytes;
     int64_t heap_bytes, lazy_free_bytes, kept_rss_bytes, purged_rss_bytes;

@@ -20,6 +20,9 @@
 /* The warning of a run that --max-time left without an answer. */
 #define OUT_OF_TIME_CODE "out-of-time"
 
+/* The warning of a program on which no malloc can do much. */
+#define FEW_ALLOCATIONS_CODE "few-allocations"
+
 enum mode { MODE_SS, MODE_AVGT, MODE_THRPT, MODE_SAMPLE };
 extern const char *const mode_names[];
 

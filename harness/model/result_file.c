@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "harness/base/text.h"
+#include "harness/model/secrets.h"
 
 #define MAX_CONFIDENCE 0.999999
 
@@ -92,6 +93,7 @@ static bool accept_json(struct result *result, const char *name, json_t *json,
                          "is not JSON. Give one saved by --output=NAME.json",
                          name, fault->line, fault->column, fault->text);
     json = restore_integers(json);
+    secrets_hide_in_result(json);
     bool ok = read_result(result, json, err) || error_prefix(err, "%s: ", name);
     json_decref(json);
     return ok;

@@ -4,6 +4,7 @@
 
 #include "harness/base/fingerprint.h"
 #include "harness/base/suggest.h"
+#include "harness/model/secrets.h"
 #include "harness/plan/sizing.h"
 
 bool plan_check_size(double cases, struct error *err)
@@ -128,10 +129,22 @@ static json_t *digest_inputs(const struct plan_request *request)
     add_digest(inputs, "input", request->input_path);
     for (size_t i = 1; i < request->command->count; i++) {
         char *name = text_format("argument %s", request->command->items[i]);
-        add_digest(inputs, name, request->command->items[i]);
+        char *shown = text_copy(name);
+        secrets_scrub(secrets_of_process(), &shown);
+        if (text_equal(shown, name))
+            add_digest(inputs, name, request->command->items[i]);
+        free(shown);
         free(name);
     }
     return inputs;
+}
+
+static void add_line(json_t *params, const char *key, const char *line)
+{
+    char *shown = line ? secrets_hide_line(secrets_of_process(), line) : NULL;
+    if (shown)
+        json_object_set_new(params, key, shape_json_text(shown));
+    free(shown);
 }
 
 static bool plan_program(struct plan *plan, const struct plan_request *request,
@@ -141,18 +154,13 @@ static bool plan_program(struct plan *plan, const struct plan_request *request,
     if (stray)
         return error_set(err, "--%s does not apply to a command", stray);
     char *line = words_quote(request->command);
-    json_t *params = json_pack("{so}", "command", shape_json_text(line));
+    json_t *params = json_object();
+    add_line(params, "command", line);
     free(line);
-    if (request->steps.load)
-        json_object_set_new(params, SERVER_LOAD_KEY,
-                            shape_json_text(request->steps.load));
+    add_line(params, SERVER_LOAD_KEY, request->steps.load);
     json_t *chosen = json_copy(params);
-    if (request->steps.prepare)
-        json_object_set_new(params, "prepare",
-                            shape_json_text(request->steps.prepare));
-    if (request->steps.conclude)
-        json_object_set_new(params, "conclude",
-                            shape_json_text(request->steps.conclude));
+    add_line(params, "prepare", request->steps.prepare);
+    add_line(params, "conclude", request->steps.conclude);
     *APPEND(plan->benchmarks, plan->benchmark_count) = (struct benchmark){
         .name = PROGRAM_WORKLOAD_NAME,
         .revision = 1,

@@ -39,8 +39,10 @@ struct run_settings {
     struct program_steps steps;
     const struct score *scores;
     size_t score_count;
-    bool show_output;
-    int ring_fd;    /* For gcbench record; otherwise 0. */
+    bool show_output, ignores_failure;
+    bool compares;         /* Cases are ranked, or judged against each other. */
+    bool has_unread_input; /* Data may wait on the driver's standard input. */
+    int ring_fd;           /* For gcbench record; otherwise 0. */
     bool is_hooked; /* A library of gcbench's sees its every allocation. */
 
     bool replays_trace; /* A trace cannot judge a collector. */

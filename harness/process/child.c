@@ -12,6 +12,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/family.h"
 #include "harness/base/sysfile.h"
+#include "harness/process/suspend.h"
 
 enum { FIRST_SPARE_FD = RECORD_TRACE_FD + 1 };
 enum { RECORDS, OUTPUT, LIFELINE, NO_INPUT };
@@ -203,6 +204,9 @@ bool child_start(struct child *child, const struct process_request *request,
     for (int i = 0; ok && i < CHILD_PIPES; i++)
         ok = open_pipe(child->pipes[i]) ||
              error_errno(err, "cannot make a pipe");
+    if (ok && request->baits_input)
+        ok = write(child->pipes[NO_INPUT][WRITE_END], "\n", 1) == 1 ||
+             error_errno(err, "cannot write to a pipe");
     if (!ok || !spawn(child, err)) {
         close_pipes(child);
         return false;
@@ -241,7 +245,7 @@ bool child_has_ended(const struct child *child)
 
 static void await_guard(struct child *child)
 {
-    int64_t give_up_ns = clock_now_ns() + 6 * SECOND_NS;
+    int64_t give_up_ns = clock_now_ns() + RECORD_CLEANUP_NS + 11 * SECOND_NS;
     while (child->pipes[RECORDS][READ_END] >= 0 &&
            clock_now_ns() < give_up_ns) {
         struct pollfd fds[CHILD_POLLED_PIPES];
@@ -253,6 +257,8 @@ static void await_guard(struct child *child)
 
 void child_end(struct child *child)
 {
+    if (!child->request->has_guard && !suspend_adopts_orphans())
+        family_signal_below(child->pid, SIGKILL);
     kill(-child->pid, SIGKILL);
     kill(child->pid, SIGKILL);
     fcntl(child->pipes[LIFELINE][READ_END], F_SETFL, 0);
@@ -268,5 +274,8 @@ void child_end(struct child *child)
     for (int i = 0; i < 1024 && read_records(child) + read_output(child) > 0;
          i++)
         continue;
+    child->outcome->took_bait =
+        child->request->baits_input &&
+        read(child->pipes[NO_INPUT][READ_END], &(char){0}, 1) == 0;
     close_pipes(child);
 }

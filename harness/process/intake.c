@@ -28,6 +28,7 @@ void intake_free(struct intake *intake)
     free(intake->backend);
     free(intake->family);
     free(intake->entries);
+    free(intake->mailbox);
     free(intake->libc);
     free(intake->other_user);
     free(intake->measured_pauses);
@@ -45,6 +46,16 @@ void intake_doubt(struct intake *intake, const char *code, const char *format,
     va_end(args);
     words_add(&intake->doubts, "%s=%s", code, message);
     free(message);
+}
+
+void intake_withdraw_doubt(struct intake *intake, const char *code)
+{
+    struct words kept = {0};
+    for (size_t i = 0; i < intake->doubts.count; i++)
+        if (!words_value(&(struct words){&intake->doubts.items[i], 1}, code))
+            words_add(&kept, "%s", intake->doubts.items[i]);
+    words_free(&intake->doubts);
+    intake->doubts = kept;
 }
 
 void intake_fail(struct intake *intake, enum status status, const char *format,

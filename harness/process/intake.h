@@ -38,6 +38,12 @@ struct intake {
     char *backend, *family, *entries;
     char *libc; /* To preload, since the program is linked to another malloc. */
     char *other_user; /* A program that was started as another user. */
+    char *mailbox;    /* The path to the program's. */
+    int64_t served_starts,
+        unserved_starts; /* Of programs, with the allocator and without. */
+    int64_t
+        unreaped; /* Not 0 if the kernel threw away some children's CPU time. */
+    int64_t seen_cpu_ns; /* Of a worker, at the driver's last reading. */
     bool sampled, verifying, refused, done;
     bool suspended; /* So its times include a stop, and it is run again. */
     bool damaged;   /* A record was wrong, so the process may as well stop. */
@@ -65,6 +71,8 @@ void intake_memory(struct intake *intake, int64_t now_ns, int64_t rss_bytes);
 PRINTF_LIKE(3)
 void intake_doubt(struct intake *intake, const char *code, const char *format,
                   ...);
+
+void intake_withdraw_doubt(struct intake *intake, const char *code);
 
 /* Unless it has failed already. */
 PRINTF_LIKE(3)

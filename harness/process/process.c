@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "harness/base/clock.h"
+#include "harness/base/family.h"
 #include "harness/base/memory.h"
 #include "harness/base/text.h"
 #include "harness/process/child.h"
@@ -36,24 +37,36 @@ static size_t other_than(size_t side)
     return 1 - side;
 }
 
+static struct suspend_group group_of(const struct child *child, bool running)
+{
+    return (struct suspend_group){
+        child->pid, child->request->disposable ? SIGKILL : SIGSTOP,
+        running ? SIGCONT : 0, child->request->has_guard};
+}
+
+/* A worker of gcbench's own is one process, and a turn has no time to spare. */
+static void signal_side(const struct child *child, int number)
+{
+    if (child->request->has_guard)
+        suspend_signal_group(group_of(child, true), number);
+    else
+        kill(-child->pid, number);
+}
+
 static void set_running(struct watch *watch, size_t index, bool running)
 {
-    const struct child *child = &watch->sides[index].child;
-    suspend_set_group(index, (struct suspend_group){
-                                 child->pid,
-                                 child->request->disposable ? SIGKILL : SIGSTOP,
-                                 running ? SIGCONT : 0});
+    suspend_set_group(index, group_of(&watch->sides[index].child, running));
 }
 
 static void pass_turn(struct watch *watch, int64_t now_ns)
 {
     size_t last = watch->turn, next = other_than(last);
     if (watch->sides[last].alive) {
-        kill(-watch->sides[last].child.pid, SIGSTOP);
+        signal_side(&watch->sides[last].child, SIGSTOP);
         set_running(watch, last, false);
     }
     const struct child *child = &watch->sides[next].child;
-    kill(-child->pid, SIGCONT);
+    signal_side(child, SIGCONT);
     set_running(watch, next, true);
     watch->turn = next;
     watch->turn_end_ns = now_ns + child->request->slice_ns;
@@ -191,6 +204,8 @@ static bool run_sides(const struct process_request *requests,
     bool started = start_sides(watch, requests, outcomes, count, err);
     if (started)
         watch_to_the_end(watch);
+    if (suspend_adopts_orphans())
+        family_end_own();
     for (size_t i = 0; i < count; i++)
         outcomes[i].suspended = suspend_count() != suspensions;
     sigprocmask(SIG_SETMASK, &watch->while_waiting, NULL);

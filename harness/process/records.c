@@ -50,13 +50,42 @@ static bool check_protocol(const char *version, struct error *err)
                      version, RECORD_PROTOCOL);
 }
 
+/* False if it is none of these. */
+static bool take_own_fact(struct intake *intake, const char *name,
+                          const char *value)
+{
+    const struct {
+        const char *name;
+        char **text;
+        int64_t *number;
+    } facts[] = {{"backend", &intake->backend},
+                 {"family", &intake->family},
+                 {"libc", &intake->libc},
+                 {"entries", &intake->entries},
+                 {"other_user", &intake->other_user},
+                 {"mailbox", &intake->mailbox},
+                 {"served_starts", .number = &intake->served_starts},
+                 {"unserved_starts", .number = &intake->unserved_starts},
+                 {"unreaped", .number = &intake->unreaped}};
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        if (strcmp(name, facts[i].name) != 0)
+            continue;
+        if (facts[i].text)
+            text_replace(facts[i].text, value);
+        else
+            *facts[i].number = (uint32_t)strtoul(value, NULL, 10);
+        return true;
+    }
+    return false;
+}
+
 static bool take_facts(struct intake *intake, char *fields, struct error *err)
 {
     const char *name, *value;
     while (next_field(&fields, &name, &value)) {
         if (strcmp(name, "protocol") == 0 && !check_protocol(value, err))
             return false;
-        if (strcmp(name, "protocol") == 0)
+        if (strcmp(name, "protocol") == 0 || take_own_fact(intake, name, value))
             continue;
         if (strcmp(name, "pid") == 0)
             intake->pid = (pid_t)strtol(value, NULL, 10);
@@ -66,16 +95,6 @@ static bool take_facts(struct intake *intake, char *fields, struct error *err)
             intake->command_status = (int)strtol(value, NULL, 10);
         else if (strcmp(name, "sampled") == 0)
             intake->sampled = strcmp(value, "1") == 0;
-        else if (strcmp(name, "backend") == 0)
-            text_replace(&intake->backend, value);
-        else if (strcmp(name, "libc") == 0)
-            text_replace(&intake->libc, value);
-        else if (strcmp(name, "other_user") == 0)
-            text_replace(&intake->other_user, value);
-        else if (strcmp(name, "entries") == 0)
-            text_replace(&intake->entries, value);
-        else if (strcmp(name, "family") == 0)
-            text_replace(&intake->family, value);
         else if (!shape_set(&allocator_shape, &intake->allocator, name, value,
                             err))
             return false;

@@ -16,6 +16,7 @@ struct process_request {
     bool has_guard; /* A process outside its group cleans up after it, and then
                        closes the pipe of records. */
     const char *input; /* A file for standard input; NULL for none. */
+    bool baits_input;  /* With none, it gets a newline, to learn if it reads. */
     int data_fd;       /* Passed on as RECORD_TRACE_FD, if above 0. */
     bool drop_stdout;  /* Keep only standard error for the message. */
     bool show_output;  /* Both streams go to the driver's stderr too. */
@@ -41,7 +42,8 @@ enum process_end {
 struct process_outcome {
     enum process_end end;
     int wait_status;
-    bool suspended;      /* The driver was, as by Ctrl-Z, while it ran. */
+    bool suspended; /* The driver was, as by Ctrl-Z, while it ran. */
+    bool took_bait;
     bool met_oom_killer; /* The kernel killed some process while it ran. */
     char output[16384];  /* The end of what it printed. */
 };

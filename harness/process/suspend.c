@@ -1,19 +1,35 @@
 #include "harness/process/suspend.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "harness/base/clock.h"
+#include "harness/base/family.h"
 
 static const int stop_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU};
 
 static volatile struct suspend_group groups[SUSPEND_MAX_GROUPS];
 static volatile sig_atomic_t suspensions, continued;
 static volatile int64_t suspended_ns;
+static bool adopts_orphans;
 
-static void signal_group(pid_t leader, int number)
+void suspend_signal_group(struct suspend_group group, int number)
 {
-    if (leader > 0 && number != 0)
-        kill(-leader, number);
+    if (group.leader <= 0 || number == 0)
+        return;
+    kill(-group.leader, number);
+    /* A worker's orphans have become the driver's, where there is one side. */
+    bool is_alone = !groups[0].leader || !groups[1].leader;
+    struct family family = family_below(
+        is_alone && adopts_orphans && !group.has_guard ? getpid()
+                                                       : group.leader);
+    /* The guard comes first, and must stay able to clean up. */
+    for (size_t i = group.has_guard; i < family.count; i++)
+        kill(family.pids[i], number);
+    free(family.pids);
 }
 
 /* Does what the signal would have done. Returns once the driver is resumed. */
@@ -35,10 +51,10 @@ static void on_stop_signal(int number)
     int saved_errno = errno;
     int64_t start_ns = clock_now_ns();
     for (size_t i = 0; i < SUSPEND_MAX_GROUPS; i++)
-        signal_group(groups[i].leader, groups[i].on_suspend);
+        suspend_signal_group(groups[i], groups[i].on_suspend);
     stop_self(number);
     for (size_t i = 0; i < SUSPEND_MAX_GROUPS; i++)
-        signal_group(groups[i].leader, groups[i].on_resume);
+        suspend_signal_group(groups[i], groups[i].on_resume);
     suspended_ns += clock_now_ns() - start_ns;
     suspensions++;
     errno = saved_errno;
@@ -56,8 +72,18 @@ void suspend_add_signals(sigset_t *signals)
         sigaddset(signals, stop_signals[i]);
 }
 
+bool suspend_adopts_orphans(void)
+{
+    return adopts_orphans;
+}
+
 void suspend_catch(void)
 {
+    /* Not beside children from before an exec, whose orphans are not its own to
+     * end. */
+    adopts_orphans =
+        waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) != 0 &&
+        prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
     struct sigaction action = {.sa_handler = on_stop_signal,
                                .sa_flags = SA_RESTART};
     suspend_add_signals(&action.sa_mask);

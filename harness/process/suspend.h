@@ -17,9 +17,19 @@ enum { SUSPEND_MAX_GROUPS = 2 };
 struct suspend_group {
     pid_t leader;
     int on_suspend, on_resume;
+    bool has_guard;
 };
 
 void suspend_catch(void);
+
+/* Whether every descendant of the driver is a measured process, or an orphan of
+ * one. */
+bool suspend_adopts_orphans(void);
+
+/* Also reaches descendants that have left the group. It allocates, which is
+ * safe in the handler, since with a group set, signals get in only while the
+ * driver sleeps. */
+void suspend_signal_group(struct suspend_group group, int number);
 
 /* Adds the signals that suspend the driver. */
 void suspend_add_signals(sigset_t *signals);

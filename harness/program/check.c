@@ -1,7 +1,6 @@
 #include "harness/program/check.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/base/loader.h"
 #include "harness/base/units.h"
 
 char *program_find(const char *name)
@@ -33,35 +33,6 @@ char *program_find(const char *name)
     }
     words_free(&folders);
     return found;
-}
-
-/* Only a program that a dynamic loader starts can be preloaded into. Gives that
- * loader's path, "" for a static program, and false for what is no ELF file of
- * ours. */
-static bool read_loader(FILE *file, struct brief *loader)
-{
-    ElfW(Ehdr) header;
-    ElfW(Phdr) segment;
-    if (fread(&header, sizeof header, 1, file) != 1 ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-        header.e_phentsize != sizeof segment ||
-        fseeko(file, (off_t)header.e_phoff, SEEK_SET) != 0)
-        return false;
-    *loader = (struct brief){""};
-    for (int i = 0;
-         i < header.e_phnum && fread(&segment, sizeof segment, 1, file) == 1;
-         i++) {
-        if (segment.p_type != PT_INTERP)
-            continue;
-        /* Its end says most, if the whole is too long. */
-        size_t bytes =
-            LESSER((size_t)segment.p_filesz, sizeof loader->text - 1);
-        return fseeko(file,
-                      (off_t)(segment.p_offset + segment.p_filesz - bytes),
-                      SEEK_SET) == 0 &&
-               fread(loader->text, bytes, 1, file) == 1;
-    }
-    return true;
 }
 
 static bool check_loader(const char *path, const char *loader,
@@ -94,10 +65,9 @@ static bool check_program(const char *path, int scripts_left,
     FILE *file = fopen(path, "re");
     if (!file)
         return true; /* It may still be executable; the probe will tell. */
-    bool ok =
-        !read_loader(file, loader) || check_loader(path, loader->text, err);
+    bool ok = !loader_of(fileno(file), loader->text, sizeof loader->text) ||
+              check_loader(path, loader->text, err);
     char line[256];
-    rewind(file);
     if (ok && scripts_left > 0 && fgets(line, sizeof line, file) &&
         text_starts_with(line, "#!")) {
         char *interpreter = text_trim(line + 2);
@@ -106,6 +76,28 @@ static bool check_program(const char *path, int scripts_left,
     }
     fclose(file);
     return ok;
+}
+
+/* As from <(COMMAND), which only the first fork would get anything from. */
+static bool check_arguments(const struct words *command, struct error *err)
+{
+    static const char *const starts[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 1; i < command->count; i++) {
+        for (size_t j = 0; j < COUNT_OF(starts); j++) {
+            const char *path = strstr(command->items[i], starts[j]);
+            int fd = path ? (int)strtol(path + strlen(starts[j]), NULL, 10) : 0;
+            struct stat info;
+            if (fd > STDERR_FILENO && fstat(fd, &info) == 0 &&
+                S_ISFIFO(info.st_mode) &&
+                (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
+                return error_set(err,
+                                 "%s%d is a pipe, which cannot be read again "
+                                 "for every fork; save its data to a file, and "
+                                 "name that or give it as --input",
+                                 starts[j], fd);
+        }
+    }
+    return true;
 }
 
 bool program_check(const struct words *command, const char *input,
@@ -121,6 +113,8 @@ bool program_check(const struct words *command, const char *input,
                          "--input: %s cannot be read again for every fork; "
                          "save it to a file",
                          input);
+    if (!check_arguments(command, err))
+        return false;
     struct brief loader = {""};
     char *path = program_find(command->items[0]);
     bool ok =

@@ -5,6 +5,7 @@
 
 #include "allocators/catalog.h"
 #include "harness/base/ring.h"
+#include "harness/program/input.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 
@@ -81,8 +82,11 @@ static void add_variables(struct words *argv, const struct allocator *allocator,
 
 static void begin(struct launch *launch, const struct run_settings *settings)
 {
-    *launch = (struct launch){
-        .input = settings->input, .drop_stdout = true, .has_guard = true};
+    *launch = (struct launch){.input = settings->input,
+                              .baits_input = settings->has_unread_input &&
+                                             input_is_waiting(),
+                              .drop_stdout = true,
+                              .has_guard = true};
     environment_inherit(&launch->env, true);
     char *launcher = install_helper("launcher");
     words_add_all(&launch->argv, &settings->wrapper);
@@ -126,6 +130,17 @@ static void add_steps(struct words *argv, const struct run_settings *settings)
               LESSER(limit_ns / MS_NS, INT32_MAX));
 }
 
+/* Waiting for a server's RSS to settle takes seconds, so few forks do. */
+static int64_t settling_limit_ns(const struct measurement *measurement)
+{
+    enum { SETTLING_ROUNDS = 2 };
+    const struct run_settings *settings = measurement->settings;
+    if (measurement->round >= SETTLING_ROUNDS || settings->is_hooked)
+        return 0;
+    return LESSER(settings->timeout_ns ? settings->timeout_ns / 2 : INT64_MAX,
+                  30 * SECOND_NS);
+}
+
 bool invocation_takes_census(const struct measurement *measurement)
 {
     return measurement->round == 0 && !measurement->settings->is_hooked &&
@@ -142,6 +157,9 @@ void invocation_measure(struct launch *launch,
     words_add(argv, "warmup=%" PRIu64, measurement->benchmark->warmup);
     words_add(argv, "iterations=%" PRIu64, measurement->benchmark->iterations);
     words_add(argv, "show-output=%d", settings->show_output);
+    words_add(argv, "ignore-failure=%d", settings->ignores_failure);
+    words_add(argv, "settling-limit-ms=%" PRId64,
+              settling_limit_ns(measurement) / MS_NS);
     add_steps(argv, settings);
     for (size_t i = 0; i < settings->score_count; i++)
         words_add(argv, "score=%s:%s", settings->scores[i].name,

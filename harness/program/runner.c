@@ -2,12 +2,11 @@
 
 #include <sys/wait.h>
 
-#include "harness/base/record.h"
 #include "harness/program/check.h"
 #include "harness/program/invocation.h"
 #include "harness/program/leak_watch.h"
 #include "harness/program/tree.h"
-#include "harness/resolve/acceptance.h"
+#include "harness/program/validity.h"
 #include "harness/resolve/install.h"
 #include "harness/resolve/probe.h"
 
@@ -182,41 +181,15 @@ static int64_t watch(const struct measurement *measurement,
     (void)pid;
     struct program_fork *state = launch->state;
     /* What a server does on its way out is no part of its work. */
+    if (intake->part == INTAKE_MEASURED)
+        tree_stop(&state->tree);
     if (!intake->tree || intake->part == INTAKE_MEASURED)
         return 0;
-    int64_t rss_bytes = tree_read(&state->tree, intake->tree);
+    int64_t rss_bytes = tree_read(&state->tree, intake->tree, intake->mailbox);
     if (measurement->benchmark->soak_ns)
         return leak_watch_tick(&state->leaks, intake, state->tree.settled,
                                rss_bytes);
     return rss_bytes;
-}
-
-static int64_t total_cpu_ns(const struct fork *fork)
-{
-    int64_t cpu_ns = 0;
-    for (size_t i = 0; i < fork->iteration_count; i++)
-        cpu_ns += fork->iterations[i].cpu_ns;
-    return cpu_ns;
-}
-
-static void judge_strangers(struct intake *intake,
-                            const struct tree_watch *tree)
-{
-    struct stranger strangers = tree_sum_strangers(tree);
-    if (strangers.cpu_ns == 0)
-        return;
-    int64_t cpu_ns = total_cpu_ns(&intake->fork);
-    static const char causes[] =
-        "it is static, or was started with LD_PRELOAD replaced or cleared";
-    if (cpu_ns > 0 && strangers.cpu_ns > cpu_ns / 3)
-        intake_fail(intake, STATUS_INVALID,
-                    "%s did much of the work, and not on this allocator: %s",
-                    strangers.name, causes);
-    else
-        intake_doubt(intake, "unserved",
-                     "%s ran on its usual malloc in every case, since %s; only "
-                     "the rest of the program was compared",
-                     strangers.name, causes);
 }
 
 static void settle(const struct measurement *measurement, struct launch *launch,
@@ -232,57 +205,9 @@ static void settle(const struct measurement *measurement, struct launch *launch,
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
-    judge_strangers(intake, &state->tree);
+    validity_judge_tree(intake, &state->tree);
     tree_release(&state->tree);
     free(state);
-}
-
-/* Under a call for each 50 us of work, and for little of its memory. */
-static void judge_census(struct intake *intake)
-{
-    enum { CPU_NS_PER_CALL = 50000, LEAST_CPU_MS = 5, RSS_DIVISOR = 8 };
-    int64_t cpu_ns = total_cpu_ns(&intake->fork);
-    int64_t expected_calls =
-        LESSER(cpu_ns / CPU_NS_PER_CALL, CENSUS_ENOUGH_CALLS);
-    if (cpu_ns >= LEAST_CPU_MS * MS_NS &&
-        intake->malloc_calls < expected_calls &&
-        intake->malloc_bytes < intake->fork.peak_rss_bytes / RSS_DIVISOR)
-        intake_doubt(
-            intake, "few-allocations",
-            "the program hardly calls malloc, so these figures say little of "
-            "the allocators, beyond what it costs to load them. It may bundle "
-            "its own, as Go "
-            "and some Rust programs do; if so, build it with the system's");
-}
-
-static void judge(const struct measurement *measurement, struct intake *intake)
-{
-    if (intake->libc) {
-        intake->fork.status = STATUS_OK;
-        text_replace(&intake->fork.message, NULL);
-        intake_fail(intake, STATUS_INVALID,
-                    "a process of the program was served by a malloc that it "
-                    "is linked to, and not by the system's");
-    }
-    if (!intake->witnessed)
-        intake_fail(intake, STATUS_INVALID,
-                    "no process of the command proved which library served it");
-    const char *unseen = words_value(&intake->doubts, "unseen-calls");
-    if (unseen && measurement->settings->ring_fd)
-        intake_fail(intake, STATUS_INVALID, "%s", unseen);
-    if (intake->other_user && measurement->settings->ring_fd)
-        intake_fail(intake, STATUS_INVALID,
-                    "%s was started as another user, and so could not be "
-                    "recorded; run gcbench itself as that user",
-                    intake->other_user);
-    if (intake->fork.status == STATUS_OK &&
-        invocation_takes_census(measurement))
-        judge_census(intake);
-    struct error changed;
-    if (!acceptance_check_effective(&measurement->allocator->spec,
-                                    intake->allocator.effective, &changed))
-        intake_fail(intake, STATUS_INVALID,
-                    "the program overrides a setting: %s", changed.text);
 }
 
 const struct runner program_runner = {
@@ -291,5 +216,5 @@ const struct runner program_runner = {
     .launch = launch_fork,
     .watch = watch,
     .settle = settle,
-    .judge = judge,
+    .judge = validity_judge,
 };

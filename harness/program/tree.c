@@ -1,8 +1,12 @@
 #include "harness/program/tree.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "harness/base/clock.h"
@@ -13,6 +17,8 @@
  * many times as long: a little if the peak depends on it, and a lot if only
  * LazyFree does. */
 enum { SHARING_REST = 20, LAZY_FREE_REST = 100 };
+
+enum { CROWD = 5 };
 
 /* By when the loader has mapped what was preloaded. It takes longest on a
  * board that is short of memory. */
@@ -25,6 +31,14 @@ struct member {
     enum { UNCHECKED, SERVED, STRANGER } standing;
     int64_t start_cpu_ns;  /* When it took up this program. */
     size_t stranger_index; /* In the watch's list, while it is a STRANGER. */
+    int64_t served_cpu_ns; /* That it has added to the watch's. */
+
+    struct process_status status;
+    int64_t anonymous_before_bytes; /* At the reading before; UNKNOWN if it is
+                                       new. */
+
+    /* Its share at the last thorough reading, and what it has gained since. */
+    int64_t own_bytes;
 };
 
 /* A process maps no file while the kernel starts or ends its program. */
@@ -99,7 +113,8 @@ static void check_member(struct tree_watch *watch, struct member *member)
         *member = (struct member){.pid = member->pid,
                                   .program = program,
                                   .standing = UNCHECKED,
-                                  .start_cpu_ns = cpu_ns};
+                                  .start_cpu_ns = cpu_ns,
+                                  .anonymous_before_bytes = UNKNOWN};
         return;
     }
     if (cpu_ns < member->start_cpu_ns)
@@ -115,6 +130,10 @@ static void check_member(struct tree_watch *watch, struct member *member)
         look_for_witness(watch, member, cpu_ns);
     if (member->standing == STRANGER)
         watch->strangers[member->stranger_index].cpu_ns = spent_ns;
+    if (member->standing == SERVED) {
+        watch->served_cpu_ns += spent_ns - member->served_cpu_ns;
+        member->served_cpu_ns = spent_ns;
+    }
 }
 
 static int compare_members(const void *left, const void *right)
@@ -123,65 +142,168 @@ static int compare_members(const void *left, const void *right)
                  ((const struct member *)right)->pid);
 }
 
-/* Returns those that were there last time too. A child of vfork, which would
- * count its parent's memory again, is gone by then. */
-static struct family update_members(struct tree_watch *watch, pid_t keeper)
+static struct member *find_member(const struct tree_watch *watch, pid_t pid)
 {
-    struct family all = family_below(keeper), settled = {0};
+    return watch->member_count == 0
+               ? NULL
+               : bsearch(&(struct member){pid}, watch->members,
+                         watch->member_count, sizeof *watch->members,
+                         compare_members);
+}
+
+/* A child of vfork, which would count its parent's memory again, is gone before
+ * it has settled. */
+static void update_members(struct tree_watch *watch, pid_t keeper)
+{
+    struct family all = family_below(keeper);
     struct member *members = memory_new(all.count, sizeof *members);
+    free(watch->settled.pids);
+    watch->settled = (struct family){0};
     for (size_t i = 0; i < all.count; i++) {
-        members[i].pid = all.pids[i];
-        const struct member *known =
-            watch->member_count == 0
-                ? NULL
-                : bsearch(&members[i], watch->members, watch->member_count,
-                          sizeof *members, compare_members);
-        if (known) {
-            members[i] = *known;
-            *APPEND(settled.pids, settled.count) = all.pids[i];
-        }
+        const struct member *known = find_member(watch, all.pids[i]);
+        members[i] = known ? *known : (struct member){all.pids[i]};
+        members[i].anonymous_before_bytes =
+            known ? known->status.anonymous_bytes : UNKNOWN;
+        if (known)
+            *APPEND(watch->settled.pids, watch->settled.count) = all.pids[i];
         check_member(watch, &members[i]);
+        members[i].status = family_read_status(all.pids[i]);
     }
     qsort(members, all.count, sizeof *members, compare_members);
     free(watch->members);
     watch->members = members;
     watch->member_count = all.count;
     free(all.pids);
-    return settled;
 }
 
-static void read_thoroughly(struct tree_watch *watch, struct family family,
-                            int64_t rss_sum_bytes, int rest)
+/* Anonymous pages that a process gains are its own, but for those that it
+ * inherits. What an orphan inherited, only a thorough reading can tell. */
+static void estimate_own_bytes(const struct tree_watch *watch,
+                               struct member *member)
+{
+    const struct member *parent = find_member(watch, member->status.parent);
+    int64_t before_bytes = member->anonymous_before_bytes;
+    if (before_bytes == UNKNOWN && !parent)
+        before_bytes = member->status.anonymous_bytes;
+    else if (before_bytes == UNKNOWN)
+        before_bytes = parent->program != member->program
+                           ? 0
+                           : GREATER(parent->status.anonymous_bytes,
+                                     parent->anonymous_before_bytes);
+    member->own_bytes =
+        LESSER(GREATER(member->own_bytes + member->status.anonymous_bytes -
+                           before_bytes,
+                       0),
+               member->status.rss_bytes);
+}
+
+static void read_thoroughly(struct tree_watch *watch, int rest)
 {
     int64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    struct family_memory memory = family_read_memory(family);
-    watch->next_thorough_ns =
-        clock_now_ns() +
-        rest * (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+    struct family_memory *shares =
+        memory_new(watch->settled.count, sizeof *shares);
+    for (size_t i = 0; i < watch->settled.count; i++)
+        shares[i] =
+            family_read_memory((struct family){&watch->settled.pids[i], 1});
 
     /* One that left meanwhile has passed its share on to those read after it.
      */
-    if (family_read_rss(family).sum_bytes < rss_sum_bytes - rss_sum_bytes / 50)
-        return;
-    watch->shared_bytes = memory.bytes;
-    watch->lazy_free_bytes = memory.lazy_free_bytes;
-    watch->has_lazy_free = true;
+    int64_t before_bytes = 0, lost_bytes = 0;
+    for (size_t i = 0; i < watch->settled.count; i++) {
+        struct member *member = find_member(watch, watch->settled.pids[i]);
+        struct process_status now = family_read_status(member->pid);
+        before_bytes += member->status.rss_bytes;
+        lost_bytes += GREATER(member->status.rss_bytes - now.rss_bytes, 0);
+        member->own_bytes = GREATER(member->own_bytes + now.anonymous_bytes -
+                                        member->status.anonymous_bytes,
+                                    0);
+        member->status = now;
+    }
+    if (before_bytes > 0 && lost_bytes <= before_bytes / 50) {
+        watch->file_bytes = watch->lazy_free_bytes = 0;
+        watch->has_lazy_free = true;
+        for (size_t i = 0; i < watch->settled.count; i++) {
+            struct member *member = find_member(watch, watch->settled.pids[i]);
+            member->own_bytes = shares[i].bytes - shares[i].file_bytes +
+                                GREATER(member->status.anonymous_bytes -
+                                            shares[i].anonymous_bytes,
+                                        0);
+            watch->file_bytes =
+                GREATER(watch->file_bytes, shares[i].file_bytes);
+            watch->lazy_free_bytes += shares[i].lazy_free_bytes;
+        }
+    }
+    free(shares);
+    watch->next_thorough_ns =
+        clock_now_ns() +
+        rest * (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 }
 
-int64_t tree_read(struct tree_watch *watch, pid_t keeper)
+static int64_t read_bytes(struct tree_watch *watch, pid_t keeper)
 {
-    free(watch->settled.pids);
-    struct family family = watch->settled = update_members(watch, keeper);
-    struct family_rss rss = family_read_rss(family);
-    bool sharing_matters =
-        rss.sum_bytes - rss.largest_bytes > rss.sum_bytes / 50;
-    if (rss.sum_bytes > 0 && clock_now_ns() >= watch->next_thorough_ns)
-        read_thoroughly(watch, family, rss.sum_bytes,
-                        sharing_matters ? SHARING_REST : LAZY_FREE_REST);
-    if (!sharing_matters)
-        return rss.largest_bytes;
-    return GREATER(LESSER(watch->shared_bytes, rss.sum_bytes),
-                   rss.largest_bytes);
+    update_members(watch, keeper);
+    int64_t sum_bytes = 0, largest_bytes = 0;
+    for (struct member *member = watch->members;
+         member < watch->members + watch->member_count; member++) {
+        estimate_own_bytes(watch, member);
+        sum_bytes += member->status.rss_bytes;
+        largest_bytes = GREATER(largest_bytes, member->status.rss_bytes);
+    }
+    bool sharing_matters = sum_bytes - largest_bytes > sum_bytes / 50;
+    if (watch->settled.count > 0 && clock_now_ns() >= watch->next_thorough_ns)
+        read_thoroughly(watch, sharing_matters ? SHARING_REST : LAZY_FREE_REST);
+    int64_t bytes = watch->file_bytes;
+    for (size_t i = 0; i < watch->member_count; i++)
+        bytes += watch->members[i].own_bytes;
+    return sharing_matters ? GREATER(bytes, largest_bytes) : largest_bytes;
+}
+
+static struct mailbox *map_mailbox(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    void *mapped = mmap(NULL, sizeof(struct mailbox), PROT_READ | PROT_WRITE,
+                        MAP_SHARED, fd, 0);
+    if (fd >= 0)
+        close(fd);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+/* A crowd of processes leaves the driver little time on a CPU. An exit that
+ * waits costs the program time, so while memory is not rising, few do. */
+static void let_exits_go(struct tree_watch *watch, bool is_rising)
+{
+    enum { FUTEX_WAKE_REQUEST = 1 };
+    struct mailbox *mailbox = watch->mailbox;
+    if (atomic_exchange(&mailbox->has_held_exit, false))
+        watch->next_hold_ns = clock_now_ns() + SECOND_NS / 2;
+    mailbox->holds_exits = watch->member_count >= CROWD &&
+                           (is_rising || clock_now_ns() >= watch->next_hold_ns);
+    mailbox->readings_done = mailbox->readings_begun;
+    syscall(SYS_futex, &mailbox->readings_done, FUTEX_WAKE_REQUEST, INT_MAX);
+}
+
+int64_t tree_read(struct tree_watch *watch, pid_t keeper,
+                  const char *mailbox_path)
+{
+    if (watch->mailbox)
+        watch->mailbox->readings_begun++;
+    int64_t bytes = read_bytes(watch, keeper);
+    if (!watch->mailbox && mailbox_path && watch->member_count >= CROWD)
+        watch->mailbox = map_mailbox(mailbox_path);
+    if (watch->mailbox)
+        let_exits_go(watch,
+                     bytes > watch->highest_bytes + watch->highest_bytes / 100);
+    watch->highest_bytes = GREATER(watch->highest_bytes, bytes);
+    return bytes;
+}
+
+void tree_stop(struct tree_watch *watch)
+{
+    watch->member_count = 0;
+    if (watch->mailbox) {
+        watch->mailbox->readings_begun++;
+        let_exits_go(watch, false);
+    }
 }
 
 struct stranger tree_sum_strangers(const struct tree_watch *watch)
@@ -200,6 +322,8 @@ struct stranger tree_sum_strangers(const struct tree_watch *watch)
 void tree_release(struct tree_watch *watch)
 {
     free(watch->members);
+    if (watch->mailbox)
+        munmap(watch->mailbox, sizeof *watch->mailbox);
     free(watch->strangers);
     free(watch->settled.pids);
 }

@@ -6,6 +6,7 @@
 #define GCBENCH_PROGRAM_TREE_H
 
 #include "harness/base/family.h"
+#include "harness/base/mailbox.h"
 #include "harness/base/memory.h"
 
 struct member;
@@ -21,16 +22,24 @@ struct tree_watch {
     struct member *members;
     size_t member_count;
     struct family settled; /* Those that were there at the last two readings. */
-    int64_t shared_bytes;  /* At the last thorough reading. */
-    int64_t lazy_free_bytes, next_thorough_ns;
+    int64_t file_bytes, lazy_free_bytes; /* At the last thorough reading. */
+    int64_t next_thorough_ns;
     bool has_lazy_free;
+
+    struct mailbox *mailbox; /* Once it has many members. */
+    int64_t highest_bytes, next_hold_ns;
 
     struct stranger *strangers;
     size_t stranger_count;
+    int64_t served_cpu_ns; /* Seen of those that are no strangers. */
 };
 
 /* The memory of all that descend from `keeper`, with each page counted once. */
-int64_t tree_read(struct tree_watch *watch, pid_t keeper);
+int64_t tree_read(struct tree_watch *watch, pid_t keeper,
+                  const char *mailbox_path);
+
+/* No more readings will come, so no process may wait for one. */
+void tree_stop(struct tree_watch *watch);
 
 /* The CPU time of all strangers, under the name of the busiest; 0 if none. */
 struct stranger tree_sum_strangers(const struct tree_watch *watch);

@@ -27,6 +27,7 @@ struct allocator {
     struct words command; /* What starts that, if it is not one of ours. */
     struct declared_traits
         declared;       /* By such a worker; `spec` points into it. */
+    int64_t startup_ns; /* That it took to describe itself. */
     char *misbehaviour; /* Why it declared nothing; or NULL. */
     char *bundled; /* The bundle's libraries, if the worker needs its loader. */
     char *preload; /* For the loader; NULL if the worker has it already. */

@@ -12,7 +12,8 @@ struct launch {
     int data_fd;       /* Passed on as RECORD_TRACE_FD, if above 0. */
     bool has_guard;    /* As in struct process_request. */
     void *state;       /* The runner's own, until it has judged the fork. */
-    bool drop_stdout;  /* Keep only standard error for a failure's message. */
+    bool baits_input;
+    bool drop_stdout; /* Keep only standard error for a failure's message. */
 };
 
 /* A worker that only describes its allocator, until more is added. `benchmark`

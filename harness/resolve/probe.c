@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "harness/base/clock.h"
 #include "harness/process/records.h"
 #include "harness/resolve/install.h"
 
@@ -41,6 +42,7 @@ bool probe_run(struct probe *probe, struct launch *launch,
         .env = launch->env.items,
         .cpus = settings->pinned ? &settings->cpus : NULL,
         .timeout_ns = probe_timeout_ns(settings),
+        .has_guard = launch->has_guard,
         .context = probe->intake,
         .on_record = on_record,
         .on_tick = on_tick,
@@ -99,6 +101,8 @@ void probe_learn(struct allocator *allocator, const struct intake *intake)
 {
     struct allocator_record *record = &allocator->record;
     const struct allocator_record *heard = &intake->allocator;
+    allocator->startup_ns =
+        GREATER(allocator->startup_ns, clock_now_ns() - intake->start_ns);
     text_replace(&allocator->family, intake->family);
     text_replace(&record->version, heard->version);
     text_replace(&record->compiler, heard->compiler);

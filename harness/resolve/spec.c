@@ -4,10 +4,9 @@
 #include <inttypes.h>
 
 #include "harness/base/memory.h"
-#include "harness/base/random.h"
 #include "harness/base/suggest.h"
+#include "harness/model/secrets.h"
 
-#define HIDDEN "hidden-"
 #define ESCAPED ",:\\"
 enum { MAX_SPEC_BYTES = 4096, MAX_HEAP_MULTIPLE = 1000 };
 
@@ -57,77 +56,6 @@ char *spec_escape(const char *text)
         *end++ = *text;
     }
     return escaped;
-}
-
-char *spec_hide_value(const char *assignment)
-{
-    const char *equals = strchr(assignment, '=');
-    if (!equals || catalog_reader_of(assignment))
-        return text_copy(assignment);
-    /* Few enough bits that they cannot give a long value away. */
-    uint64_t digest = 0;
-    for (const char *at = assignment; *at; at++)
-        digest = hash_add(digest, (unsigned char)*at);
-    return text_format("%.*s=" HIDDEN "%04x", (int)(equals - assignment),
-                       assignment, (unsigned)(digest & 0xffff));
-}
-
-/* NULL if there is nothing to hide. Both texts are escaped. */
-static char *hide_in_key(const char *key)
-{
-    struct words plain = {0};
-    split(&plain, key, ':', false);
-    char *value = plain.items[0];
-    char *hidden = NULL;
-    if (strcasecmp(text_trim(strsep(&value, "=")), "env") == 0 && value &&
-        !catalog_reader_of(text_trim(value))) {
-        char *shown = spec_hide_value(text_trim(value)),
-             *escaped = spec_escape(shown);
-        hidden = text_format("env=%s", escaped);
-        free(shown);
-        free(escaped);
-    }
-    words_free(&plain);
-    return hidden;
-}
-
-char *spec_hide_values(const char *list)
-{
-    struct words specs = {0};
-    split(&specs, list, ',', true);
-    char *shown = NULL;
-    bool hid_any = false;
-    for (size_t i = 0; i < specs.count; i++) {
-        struct words keys = {0};
-        split(&keys, specs.items[i], ':', true);
-        for (size_t j = 0; j < keys.count; j++) {
-            char *hidden = hide_in_key(keys.items[j]);
-            text_append(&shown, j == 0 ? "," : ":", "%s",
-                        hidden ? hidden : keys.items[j]);
-            hid_any |= hidden != NULL;
-            free(hidden);
-        }
-        words_free(&keys);
-    }
-    words_free(&specs);
-    if (!hid_any)
-        text_replace(&shown, list);
-    return shown;
-}
-
-void spec_scrub(const struct spec *spec, char *text)
-{
-    /* A shorter value would be found in words that have nothing to do with it.
-     */
-    enum { SHORTEST_SECRET = 4 };
-    for (size_t i = 0; text && i < spec->env.count; i++) {
-        const char *value = strchr(spec->env.items[i], '=') + 1;
-        size_t length = strlen(value);
-        if (length < SHORTEST_SECRET || catalog_reader_of(spec->env.items[i]))
-            continue;
-        for (char *at = text; (at = strstr(at, value)); at += length)
-            memset(at, '*', length);
-    }
 }
 
 void spec_settings_for(struct words *words, const struct spec *spec,
@@ -284,15 +212,12 @@ static bool parse_env(struct spec *spec, const char *assignment,
                       struct error *err)
 {
     if (!strchr(assignment, '=') || *assignment == '=')
-        return error_set(err, "write env=NAME=VALUE, not env=%s", assignment);
+        return error_set(err, "write env=NAME=VALUE");
     if (text_starts_with(assignment, "LD_PRELOAD="))
         return error_set(err, "name the library with lib=PATH, so that it can "
                               "be proved to serve");
-    if (text_starts_with(strchr(assignment, '=') + 1, HIDDEN))
-        return error_set(err, "a report hid the value of %.*s; put it back in",
-                         (int)strcspn(assignment, "="), assignment);
     words_set(&spec->env, assignment);
-    char *shown = spec_hide_value(assignment);
+    char *shown = secrets_hide_variable(secrets_of_process(), assignment);
     add_repeated(spec, "env", shown);
     free(shown);
     return true;
@@ -401,7 +326,7 @@ bool spec_parse_as(struct spec *spec, const char *text,
         .known = declared, .text = text_copy(text), .given = json_object()};
     if (!check_text(text, err))
         return false;
-    spec->public_text = spec_hide_values(text);
+    spec->public_text = secrets_hide_word(secrets_of_process(), text);
     struct words parts = {0};
     split(&parts, text, ':', false);
     bool ok = parse_name(spec, parts.items[0], err);

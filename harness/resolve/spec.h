@@ -11,7 +11,7 @@
 struct spec {
     const struct known_allocator *known;
     char *text;        /* As typed. */
-    char *public_text; /* The same, as spec_hide_values leaves it. */
+    char *public_text; /* The same, with its secrets hidden. */
     char *name;        /* Its first part, which may be an alias. */
     char *unlabelled;  /* The same without as=, for more keys to follow. */
     char *label;
@@ -44,16 +44,6 @@ void spec_settings_for(struct words *words, const struct spec *spec,
 
 /* The value of one of `settings`, or NULL. */
 const char *spec_setting(const struct spec *spec, const char *name);
-
-/* A list of SPECs as it may be published: the value of each env= that no
- * allocator reads gives way to a short digest. The caller frees it. */
-char *spec_hide_values(const char *list);
-
-/* The same for one "NAME=VALUE". */
-char *spec_hide_value(const char *assignment);
-
-/* Overwrites those values wherever `text`, which may be NULL, holds them. */
-void spec_scrub(const struct spec *spec, char *text);
 
 /* `text` as it must be written inside a SPEC; the caller frees it. */
 char *spec_escape(const char *text);

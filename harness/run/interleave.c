@@ -82,6 +82,9 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
     if (session->cases[index].allocator->command.count > 0)
         return "a side is a runtime, whose own timers and threads run on";
 
+    if (isnan(median_of(bench, "cpu_ns")))
+        return "a side's CPU time is not known";
+
     bool is_program = !session->settings->runner->is_self_contained;
     double waiting =
         is_program ? least_waiting_share(bench) : waiting_share(bench);

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "harness/base/clock.h"
+#include "harness/model/secrets.h"
 #include "harness/process/process.h"
 #include "harness/process/records.h"
 
@@ -98,8 +99,12 @@ static void judge_ending(struct intake *intake,
         intake_fail(intake, STATUS_CRASHED,
                     "%s, perhaps by the kernel for want of memory", end);
     else
-        intake_fail(intake, STATUS_CRASHED, "%s%s",
-                    status == 0 ? "ended before its work was done: " : "", end);
+        intake_fail(intake, STATUS_CRASHED, "%s%s%s",
+                    status == 0 ? "ended before its work was done: " : "", end,
+                    intake->done && WIFEXITED(status) &&
+                            WEXITSTATUS(status) == 1 && !*outcome->output
+                        ? "; if that is normal, add --ignore-failure"
+                        : "");
     free(end);
 }
 
@@ -118,6 +123,12 @@ static void judge(const struct measurement *measurement, struct intake *intake,
         strstr(fork->message, strsignal(SIGKILL)))
         fork->status = STATUS_OOM;
 
+    if (outcome->took_bait)
+        intake_fail(intake, STATUS_INVALID,
+                    "the program reads its standard input, and the data on "
+                    "gcbench's own cannot be read again for every "
+                    "fork; save it to a file and give that as --input, or add "
+                    "</dev/null");
     if (outcome->end == PROCESS_INTERRUPTED ||
         outcome->end == PROCESS_ABANDONED)
         fork->status = STATUS_INTERRUPTED;
@@ -172,6 +183,7 @@ static struct process_request begin(struct watch *watch,
         .disposable = settings->runner->is_self_contained &&
                       !measurement->benchmark->soak_ns,
         .input = watch->launch.input,
+        .baits_input = watch->launch.baits_input,
         .data_fd = watch->launch.data_fd,
         .drop_stdout = watch->launch.drop_stdout,
         .has_guard = watch->launch.has_guard,
@@ -197,7 +209,9 @@ static void conclude(struct watch *watch, struct process_outcome *outcome,
     else
         intake_fail(intake, STATUS_CRASHED, "%s", err->text);
     check_files(watch->measurement->allocator, intake);
-    spec_scrub(&watch->measurement->allocator->spec, intake->fork.message);
+    secrets_scrub(secrets_of_process(), &intake->fork.message);
+    for (size_t i = 0; i < intake->doubts.count; i++)
+        secrets_scrub(secrets_of_process(), &intake->doubts.items[i]);
     intake->fork.round = watch->measurement->round;
     intake_check(intake);
     intake->fork.elapsed_ns = clock_now_ns() - intake->start_ns;

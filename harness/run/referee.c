@@ -191,8 +191,61 @@ static bool check_iterations(const struct fork *ruling,
                units_time((double)fork->elapsed_ns).text);
 }
 
+static double claimed_ns(const struct fork *fork, bool of_cpu)
+{
+    double total_ns = 0;
+    for (size_t i = 0; i < fork->iteration_count; i++)
+        total_ns += (double)(of_cpu ? fork->iterations[i].cpu_ns
+                                    : fork->iterations[i].wall_ns);
+    return total_ns;
+}
+
+/* A process spends time outside its iterations: on starting, and on setting up
+ * and verifying its data, as the reference does too. */
+static bool check_against_driver(const struct fork *ruling,
+                                 const struct benchmark *benchmark,
+                                 int64_t startup_ns,
+                                 const struct intake *intake, struct error *err)
+{
+    enum {
+        STARTUP_FACTOR = 3,
+        UNTIMED_FACTOR = 20,
+        PEAK_FACTOR = 2,
+        UNSEEN_PEAK_MIB = 256
+    };
+    const struct fork *fork = &intake->fork;
+    double allowed_ns = (double)(STARTUP_FACTOR * startup_ns + 100 * MS_NS) +
+                        (double)benchmark->idle_ns;
+    double most_factor =
+        UNTIMED_FACTOR *
+        fmax(((double)ruling->elapsed_ns - (double)benchmark->idle_ns) /
+                 claimed_ns(ruling, false),
+             1);
+    const double seen_ns[] = {(double)fork->elapsed_ns,
+                              (double)intake->seen_cpu_ns};
+    for (int of_cpu = 0; of_cpu < 2 && !benchmark->soak_ns; of_cpu++)
+        if (claimed_ns(fork, of_cpu) >= 0 &&
+            seen_ns[of_cpu] >
+                allowed_ns + most_factor * claimed_ns(fork, of_cpu))
+            return error_set(err,
+                             "its iterations claim %s, but gcbench saw the "
+                             "process %s for %s; %s is in nanoseconds",
+                             units_time(claimed_ns(fork, of_cpu)).text,
+                             of_cpu ? "use a CPU" : "run",
+                             units_time(seen_ns[of_cpu]).text,
+                             of_cpu ? "cpu_ns" : "wall_ns");
+    return fork->peak_rss_bytes <= PEAK_FACTOR * intake->highest_rss_bytes +
+                                       UNSEEN_PEAK_MIB * (int64_t)MIB ||
+           error_set(
+               err,
+               "it claims a peak of %s, but gcbench saw at most %s; "
+               "peak_rss_bytes is in bytes",
+               units_bytes((double)fork->peak_rss_bytes).text,
+               units_bytes((double)GREATER(intake->highest_rss_bytes, 0)).text);
+}
+
 void referee_check(const struct fork *ruling, const struct benchmark *benchmark,
-                   struct intake *intake)
+                   int64_t startup_ns, struct intake *intake)
 {
     struct fork *fork = &intake->fork;
     struct error err;
@@ -204,7 +257,8 @@ void referee_check(const struct fork *ruling, const struct benchmark *benchmark,
                     "failed at it: %s",
                     ruling->message ? ruling->message : "interrupted");
     else if (!check_checksum(ruling, fork, &err) ||
-             !check_iterations(ruling, benchmark, fork, &err))
+             !check_iterations(ruling, benchmark, fork, &err) ||
+             !check_against_driver(ruling, benchmark, startup_ns, intake, &err))
         intake_fail(intake, STATUS_INVALID, "%s", err.text);
     else
         text_replace(&fork->checksum, ruling->checksum);

@@ -27,7 +27,7 @@ void referee_release(struct referee *referee);
 
 /* Makes the fork invalid unless its checksum, counts and times can be true. */
 void referee_check(const struct fork *ruling, const struct benchmark *benchmark,
-                   struct intake *intake);
+                   int64_t startup_ns, struct intake *intake);
 
 /* How long even an interpreter may need for a fork of the benchmark. */
 int64_t referee_patience_ns(const struct fork *ruling,

@@ -8,6 +8,8 @@
 #include "harness/process/interrupt.h"
 #include "harness/run/checksums.h"
 
+enum { HANG_FACTOR = 4 };
+
 static bool keep_going(void *context)
 {
     return !session_must_end(context);
@@ -158,6 +160,7 @@ size_t session_add_case(struct session *session,
 struct running {
     struct session *session;
     const struct bench_case *bench;
+    int64_t cut_off_ns; /* Into the session; 0 for never. */
 };
 
 static bool on_tick(void *context)
@@ -168,7 +171,9 @@ static bool on_tick(void *context)
     const struct session_observer *observer = &running->session->observer;
     if (observer->on_progress)
         observer->on_progress(observer->context, running->bench);
-    return !session_must_end(running->session);
+    return !session_must_end(running->session) &&
+           (!running->cut_off_ns ||
+            session_elapsed_ns(running->session) < running->cut_off_ns);
 }
 
 static void on_pause(void *context, const struct pause *pause)
@@ -198,6 +203,27 @@ static void check_score_units(struct result *result, struct intake *intake)
     }
 }
 
+static void check_exit_status(const struct session *session,
+                              const struct session_case *own,
+                              struct intake *intake)
+{
+    for (size_t i = 0;
+         intake->fork.exit_status != UNKNOWN && i < session->result->case_count;
+         i++) {
+        const struct fork *earlier =
+            case_first_fork(&session->result->cases[i]);
+        if (earlier && session->cases[i].benchmark == own->benchmark &&
+            earlier->exit_status != intake->fork.exit_status)
+            intake_fail(intake, STATUS_INVALID,
+                        "it exited with status %" PRId64
+                        ", and on %s with %" PRId64
+                        "; --ignore-failure needs the same in every fork",
+                        intake->fork.exit_status,
+                        session->result->cases[i].allocator.label,
+                        earlier->exit_status);
+    }
+}
+
 /* Each fork checks its own data; this catches what would slip past that. */
 static void check_work(struct session *session, const struct bench_case *bench,
                        struct intake *intake)
@@ -206,8 +232,9 @@ static void check_work(struct session *session, const struct bench_case *bench,
         &session->cases[bench - session->result->cases];
     if (allocator_is_foreign(own->allocator))
         referee_check(referee_ruling(&session->referee, own->benchmark),
-                      own->benchmark, intake);
+                      own->benchmark, own->allocator->startup_ns, intake);
     check_score_units(session->result, intake);
+    check_exit_status(session, own, intake);
     const struct fork *first = case_first_fork(bench);
     if (first && !text_equal(first->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,
@@ -306,12 +333,53 @@ static struct intake *measure_whole(struct running *running, int64_t round)
     }
 }
 
-bool session_run_fork(struct session *session, size_t index, int64_t round)
+/* The longest that any fork of the case's benchmark has taken; 0 if none has
+ * ended well. */
+static int64_t usual_fork_ns(const struct session *session, size_t index)
 {
+    int64_t longest_ns = 0;
+    for (size_t i = 0; i < session->result->case_count; i++) {
+        const struct fork *fork =
+            session->cases[i].benchmark == session->cases[index].benchmark
+                ? case_first_fork(&session->result->cases[i])
+                : NULL;
+        longest_ns = fork ? GREATER(longest_ns, fork->elapsed_ns) : longest_ns;
+    }
+    return longest_ns;
+}
+
+/* Fails a case whose fork was cut off after far longer than others take. */
+static bool fail_if_hung(struct session *session, size_t index, int64_t round)
+{
+    int64_t usual_ns = usual_fork_ns(session, index),
+            ran_ns = session->cases[index].cut_off_after_ns;
+    if (usual_ns == 0 || ran_ns < HANG_FACTOR * usual_ns + SECOND_NS ||
+        interrupt_signal())
+        return false;
+    struct intake *intake = intake_new();
+    intake_fail(intake, STATUS_TIMEOUT,
+                "still running after %s, where other forks end within %s, so "
+                "it seems to hang; "
+                "raise --max-time if it is only slow",
+                units_time((double)ran_ns).text,
+                units_time((double)usual_ns).text);
+    session_keep_fork(session, index, intake, round);
+    intake_free(intake);
+    session->cases[index].cut_off_after_ns = 0;
+    return true;
+}
+
+/* `patience_ns` may be 0, for as long as there is time. */
+static bool run_fork(struct session *session, size_t index, int64_t round,
+                     int64_t patience_ns)
+{
+    session->cases[index].cut_off_after_ns = 0;
     if (session_must_end(session))
         return false;
     struct bench_case *bench = &session->result->cases[index];
-    struct running running = {session, bench};
+    int64_t start_ns = session_elapsed_ns(session);
+    struct running running = {session, bench,
+                              patience_ns ? start_ns + patience_ns : 0};
     on_tick(&running);
 
     struct intake *intake = measure_whole(&running, round);
@@ -319,8 +387,31 @@ bool session_run_fork(struct session *session, size_t index, int64_t round)
                     intake->fork.vitals_count > 0;
     if (finished)
         session_keep_fork(session, index, intake, round);
+    else
+        session->cases[index].cut_off_after_ns =
+            session_elapsed_ns(session) - start_ns;
     intake_free(intake);
+    if (!finished)
+        fail_if_hung(session, index, round);
     return finished && bench->status == STATUS_OK;
+}
+
+/* One fork that hangs must not take all of --max-time from `sharers` cases. */
+static int64_t patience_ns(const struct session *session, size_t index,
+                           size_t sharers)
+{
+    int64_t deadline_ns = session->settings->deadline_ns;
+    if (deadline_ns == 0)
+        return 0;
+    int64_t usual_ns = usual_fork_ns(session, index);
+    if (usual_ns == 0)
+        return deadline_ns / (int64_t)LESSER(sharers, 3);
+    return GREATER(deadline_ns / 3, HANG_FACTOR * usual_ns + 2 * SECOND_NS);
+}
+
+bool session_run_fork(struct session *session, size_t index, int64_t round)
+{
+    return run_fork(session, index, round, patience_ns(session, index, 1));
 }
 
 void session_run_in_turns(struct session *session, struct turn_taker sides[2])
@@ -358,11 +449,22 @@ bool session_run_round(struct session *session, const size_t *indices,
         order[i] = indices ? indices[i] : i;
     if (count > 1)
         gsl_ran_shuffle(session->order, order, count, sizeof *order);
-    bool whole = true;
-    for (size_t i = 0; whole && i < count; i++)
-        if (!case_failed(&session->result->cases[order[i]]) &&
-            !session_run_fork(session, order[i], round))
-            whole = !fail_fast && !session_must_end(session);
+    bool whole = true, has_put_off = false;
+    for (size_t i = 0; whole && i < count; i++) {
+        if (case_failed(&session->result->cases[order[i]]) ||
+            run_fork(session, order[i], round,
+                     patience_ns(session, order[i], has_put_off ? 1 : count)))
+            continue;
+        bool is_put_off = session->cases[order[i]].cut_off_after_ns > 0;
+        has_put_off |= is_put_off;
+        whole = (is_put_off || !fail_fast) && !session_must_end(session);
+    }
+    /* By now the others show how long a fork should take. */
+    for (size_t i = 0; has_put_off && i < count; i++)
+        if (session->cases[order[i]].cut_off_after_ns > 0 &&
+            (fail_if_hung(session, order[i], round) ||
+             !session_run_fork(session, order[i], round)))
+            whole &= !fail_fast && !session_must_end(session);
     free(order);
     settle_checksums(session);
     return whole;

@@ -30,6 +30,8 @@ struct session_case {
     const struct benchmark *benchmark;
     const struct allocator *allocator;
 
+    int64_t
+        cut_off_after_ns; /* If its last fork was, and may yet be run again. */
     bool failed_in_turns; /* But not alone. */
 };
 

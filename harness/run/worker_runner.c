@@ -1,9 +1,11 @@
 #include "harness/run/worker_runner.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "harness/base/family.h"
 #include "harness/process/runtime_log.h"
+#include "harness/process/suspend.h"
 
 enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };
 
@@ -94,14 +96,36 @@ static void hear(struct launch *launch, struct intake *intake, const char *text)
         runtime_log_take(launch->state, intake, text);
 }
 
+/* What a worker's own children hold, and its orphans, apart from files. */
+static int64_t helpers_bytes(const struct measurement *measurement,
+                             pid_t worker)
+{
+    bool is_alone = !measurement->slice_ns &&
+                    measurement->settings->wrapper.count == 0 &&
+                    suspend_adopts_orphans();
+    struct family all = family_below(is_alone ? getpid() : worker);
+    int64_t bytes = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        struct family_memory memory =
+            all.pids[i] == worker
+                ? (struct family_memory){0}
+                : family_read_memory((struct family){&all.pids[i], 1});
+        bytes += memory.bytes - memory.file_bytes;
+    }
+    free(all.pids);
+    return bytes;
+}
+
 static int64_t watch(const struct measurement *measurement,
                      struct launch *launch, struct intake *intake, pid_t pid)
 {
     (void)launch;
-    (void)intake;
-    if (measurement->allocator->command.count > 0)
-        return family_rss_once_bytes(pid);
-    return family_read_rss((struct family){&pid, 1}).sum_bytes -
+    if (!allocator_is_foreign(measurement->allocator))
+        return family_read_status(pid).rss_bytes -
+               measurement->benchmark->trace_bytes;
+    int64_t cpu_ns = family_process_cpu_ns(pid);
+    intake->seen_cpu_ns = GREATER(intake->seen_cpu_ns, cpu_ns);
+    return family_rss_once_bytes(pid) + helpers_bytes(measurement, pid) -
            measurement->benchmark->trace_bytes;
 }
 

@@ -1,12 +1,16 @@
 #include "harness/witness/heirs.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "harness/base/loader.h"
 #include "harness/preload/preload.h"
 #include "harness/witness/census.h"
+#include "harness/witness/endings.h"
 #include "harness/witness/testimony.h"
 
 typedef int exec_function(const char *path, char *const argv[],
@@ -40,6 +44,30 @@ void heirs_watch(const char *witness)
     witness_path = witness;
 }
 
+/* The loader itself has no loader, and yet preloads. */
+static bool is_static(const char *path, const char *name)
+{
+    int saved_errno = errno;
+    int fd = name != path && strncmp(name, "ld-", strlen("ld-")) != 0
+                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : -1;
+    char loader[8];
+    bool has_none = fd >= 0 && loader_of(fd, loader, sizeof loader) && !*loader;
+    if (fd >= 0)
+        close(fd);
+    errno = saved_errno;
+    return has_none;
+}
+
+static bool inherits_witness(char *const env[])
+{
+    for (; env && *env; env++)
+        if (strncmp(*env, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 &&
+            strstr(*env, witness_path))
+            return true;
+    return false;
+}
+
 static void check_heir(const char *path, char *const env[])
 {
     find_next();
@@ -50,16 +78,18 @@ static void check_heir(const char *path, char *const env[])
         census_give_up();
         testimony_give("hello\tother_user=%.200s", name);
     }
-    for (; env && *env; env++)
-        if (strncmp(*env, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 &&
-            strstr(*env, witness_path))
-            return;
-    testimony_give("doubt\tcode=unserved\tmessage=%.200s was started with "
-                   "LD_PRELOAD replaced or cleared, so it ran on one and the "
-                   "same malloc in every case; "
-                   "only the rest of the program was compared. Let it inherit "
-                   "that variable",
-                   name);
+    const char *cause = !inherits_witness(env)
+                            ? "was started with LD_PRELOAD replaced or cleared"
+                        : is_static(path, name) ? "is static"
+                                                : NULL;
+    if (!cause)
+        return;
+    testimony_mailbox->unserved_starts++;
+    testimony_give(
+        "doubt\tcode=unserved\tmessage=%.200s %s, so it ran on one and the "
+        "same malloc in every case, as "
+        "it would without gcbench; only the rest of the program was compared",
+        name, cause);
 }
 
 exec_function watch_execve REPLACES("execve");
@@ -99,6 +129,7 @@ int watch_spawn(pid_t *pid, const char *path,
                 char *const env[])
 {
     check_heir(path, env);
+    endings_note_child();
     return ((spawn_function *)next_spawn)(pid, path, actions, attributes, argv,
                                           env);
 }
@@ -109,6 +140,7 @@ int watch_spawnp(pid_t *pid, const char *path,
                  char *const env[])
 {
     check_heir(path, env);
+    endings_note_child();
     return ((spawn_function *)next_spawnp)(pid, path, actions, attributes, argv,
                                            env);
 }

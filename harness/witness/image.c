@@ -96,29 +96,8 @@ bool image_claim_reference(const struct reference *reference,
            mprotect(page, page_bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
-/* A function that the program calls in a library: by its name, or by the
- * address of its stub. */
-struct import {
-    const char *name;
-    const void *stub;
-};
-
-static bool is_import(const struct image *image, const ElfW(Sym) * symbol,
-                      const struct import *wanted)
-{
-    if (symbol->st_shndx != SHN_UNDEF)
-        return false;
-    if (!wanted->name)
-        return symbol->st_value != 0 &&
-               image->base + symbol->st_value == (uintptr_t)wanted->stub;
-    const char *strings = (const char *)image_address(image, DT_STRTAB);
-    return ELF32_ST_BIND(symbol->st_info) != STB_WEAK &&
-           strcmp(strings + symbol->st_name, wanted->name) == 0;
-}
-
 /* The program comes first, so this always ends the walk. */
-static int find_import(struct dl_phdr_info *info, size_t info_bytes,
-                       void *wanted)
+static int find_stub(struct dl_phdr_info *info, size_t info_bytes, void *stub)
 {
     (void)info_bytes;
     struct image image = image_of(info);
@@ -129,7 +108,9 @@ static int find_import(struct dl_phdr_info *info, size_t info_bytes,
     for (uintptr_t at = 0; at < image.dynamic[DT_PLTRELSZ]; at += entry_bytes) {
         const ElfW(Rel) *entry =
             (const void *)(image_address(&image, DT_JMPREL) + at);
-        if (is_import(&image, &symbols[SYMBOL_INDEX(entry->r_info)], wanted))
+        const ElfW(Sym) *symbol = &symbols[SYMBOL_INDEX(entry->r_info)];
+        if (symbol->st_shndx == SHN_UNDEF && symbol->st_value != 0 &&
+            image.base + symbol->st_value == (uintptr_t)stub)
             return 1;
     }
     return -1;
@@ -137,10 +118,5 @@ static int find_import(struct dl_phdr_info *info, size_t info_bytes,
 
 bool image_is_program_stub(const void *address)
 {
-    return dl_iterate_phdr(find_import, &(struct import){.stub = address}) > 0;
-}
-
-bool image_program_needs(const char *function)
-{
-    return dl_iterate_phdr(find_import, &(struct import){.name = function}) > 0;
+    return dl_iterate_phdr(find_stub, (void *)address) > 0;
 }

@@ -27,8 +27,4 @@ bool image_claim_reference(const struct reference *reference,
  * address it takes, and that stands for the function everywhere. */
 bool image_is_program_stub(const void *address);
 
-/* Whether the program itself calls it through its table of jumps. A weak
- * reference does not count, since the program can do without that function. */
-bool image_program_needs(const char *function);
-
 #endif

@@ -1,5 +1,6 @@
 #include "harness/witness/own_entries.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,46 @@ void own_entries_announce(const char *library)
     const char *name = helper_name(library);
     if (name)
         testimony_give("hello\tentries=%s", name);
+}
+
+/* Any library may have names that start as an allocator's do. */
+static bool is_a_malloc(const char *file)
+{
+    return helper_name(file) != NULL;
+}
+
+static void check_reference(const struct reference *reference, void *library)
+{
+    const char *name = reference->name;
+    bool only_asks =
+        strcmp(name, "nallocx") == 0 || strcmp(name, "tc_nallocx") == 0;
+    if (!linked_may_be_entry(name) || only_asks ||
+        (!strstr(name, "alloc") && !strstr(name, "_new")))
+        return;
+    const char *file = proof_file_of(preload_next(name));
+    Dl_info holder;
+    if (file && !proof_same_file(file, library) &&
+        dladdr(reference->slot, &holder) &&
+        !proof_same_file(holder.dli_fname, file) &&
+        !strstr(holder.dli_fname, "/entries-") && is_a_malloc(file))
+        testimony_give(
+            "fail\tstatus=invalid\tmessage=%s calls %s in %s, so that library "
+            "would do the work whichever is "
+            "preloaded; to compare others, build it with the system's malloc",
+            program_invocation_short_name, name, file);
+}
+
+void own_entries_check(const char *library)
+{
+    bool has_another = false;
+    for (size_t i = 0; i < COUNT_OF(linked_entries); i++) {
+        const char *file =
+            proof_file_of(preload_next(linked_entries[i].marker));
+        has_another |= file && !proof_same_file(file, library);
+    }
+    if (has_another)
+        image_visit_references(check_reference, (void *)library);
+    dlerror();
 }
 
 struct redirection {

@@ -15,14 +15,16 @@
 #include "allocators/linked.h"
 #include "harness/preload/preload.h"
 #include "harness/witness/census.h"
+#include "harness/witness/endings.h"
 #include "harness/witness/heirs.h"
 #include "harness/witness/image.h"
 #include "harness/witness/own_entries.h"
+#include "harness/witness/settings.h"
 #include "harness/witness/testimony.h"
 
 static const struct linked_collector *serving_collector;
 static pid_t first_pid;
-static bool has_settings, is_on_libc;
+static bool is_on_libc;
 
 static const char *file_at(void *address)
 {
@@ -50,14 +52,6 @@ static const char *optional_file_serving(const char *name)
     return file;
 }
 
-/* Past the helpers that stand in for an allocator's own functions. */
-static const char *optional_file_after(const char *name)
-{
-    const char *file = file_at(dlsym(RTLD_NEXT, name));
-    dlerror();
-    return file;
-}
-
 /* Returns whether operator new, if there is one, leads to the allocator. */
 static bool check_operator_new(const char *library, const char *runtime)
 {
@@ -71,21 +65,6 @@ static bool check_operator_new(const char *library, const char *runtime)
                    "to compare them too, build it without",
                    program_invocation_short_name, file);
     return false;
-}
-
-/* mallocx is jemalloc's own, so preloading another malloc does not replace it.
- */
-static void check_direct_calls(const char *library)
-{
-    if (!image_program_needs("mallocx"))
-        return;
-    const char *file = optional_file_after("mallocx");
-    if (file && !proof_same_file(file, library))
-        testimony_give(
-            "doubt\tcode=mixed-mallocs\tmessage=%s calls mallocx in %s, so on "
-            "any other malloc it mixes two allocators, and may crash; to "
-            "compare them, build it with the system's",
-            program_invocation_short_name, file);
 }
 
 /* Another malloc in a shared library gives way to the C library, if that is
@@ -145,7 +124,7 @@ static void check_malloc(const char *expected, bool probing)
         own_entries_announce(library);
     if (is_any_linked && getenv("GCBENCH_HOOKS"))
         own_entries_attach(library, getenv("GCBENCH_HOOKS"));
-    check_direct_calls(library);
+    own_entries_check(library);
     bool has_plain_new = check_operator_new(library, runtime);
     if (getenv("GCBENCH_CENSUS"))
         census_start(has_plain_new);
@@ -171,41 +150,6 @@ static void check_collector(const struct linked_collector *collector,
     }
 }
 
-/* GCBENCH_SETTING_0, and so on, each repeat one "NAME=VALUE". */
-static void check_settings(void)
-{
-    for (int i = 0;; i++) {
-        char name[128];
-        snprintf(name, sizeof name, "GCBENCH_SETTING_%d", i);
-        const char *wanted = getenv(name);
-        if (!wanted)
-            return;
-        has_settings = true;
-        int name_length = (int)strcspn(wanted, "=");
-        snprintf(name, sizeof name, "%.*s", name_length, wanted);
-        const char *found = getenv(name);
-        if (!found || !wanted[name_length] ||
-            strcmp(found, wanted + name_length + 1) != 0)
-            testimony_give("doubt\tcode=setting-lost\tmessage=%s was changed "
-                           "or unset before %s started, so that setting was "
-                           "not measured there; let the program inherit it",
-                           name, program_invocation_short_name);
-    }
-}
-
-int watch_mallopt(int option, int value) REPLACES("mallopt");
-
-int watch_mallopt(int option, int value)
-{
-    if (has_settings && is_on_libc)
-        testimony_give(
-            "doubt\tcode=mallopt\tmessage=%s tunes malloc itself, with "
-            "mallopt(%d, %d), which overrides any setting of the same thing",
-            program_invocation_short_name, option, value);
-    int (*next)(int, int) = (int (*)(int, int))preload_next("mallopt");
-    return next ? next(option, value) : 0;
-}
-
 __attribute__((constructor)) static void testify(void)
 {
     int saved_errno = errno;
@@ -213,7 +157,7 @@ __attribute__((constructor)) static void testify(void)
     bool probing = getenv("GCBENCH_PROBE") != NULL;
     if (expected && testimony_open()) {
         first_pid = getpid();
-        check_settings();
+        settings_check();
         const struct linked_collector *collector =
             linked_collector_of(expected);
         if (strcmp(expected, "itself") == 0)
@@ -222,6 +166,8 @@ __attribute__((constructor)) static void testify(void)
             check_collector(collector, probing);
         else
             check_malloc(expected, probing);
+        testimony_mailbox->served_starts++;
+        endings_watch();
         heirs_watch(file_at(&first_pid));
     }
     if (probing)

@@ -31,5 +31,6 @@ copy_sources() {
     # "worker" is also a key of every SPEC.
     names=$(sed -n 's/^    X(\(.*\)) \\$/\1/p' "$ROOT/allocators/catalog.c" | grep -vx worker | paste -sd'|')
     [[ $names == *bdwgc* ]]
-    run -1 grep -rnE "\"($names|glibc)\"" "$ROOT"/{harness,trees,arrays}
+    # The witness replaces the C library's function of that name.
+    run -1 grep -rnE --exclude=heirs.c "\"($names|glibc)\"" "$ROOT"/{harness,trees,arrays}
 }

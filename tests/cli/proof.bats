@@ -31,13 +31,13 @@ has_warning() {
     done
 }
 
-@test "a program that needs jemalloc's own calls gets a warning on another malloc" {
+@test "a program that needs jemalloc's own calls is invalid on another malloc" {
     local body='void *mallocx(unsigned long, int); void dallocx(void *, int);
         int main(void) { if (mallocx) dallocx(mallocx(8, 0), 0); }'
     compile tied "$body" -l:libjemalloc.so.2
-    compile loose $'#pragma weak mallocx\n'"$body" -l:libjemalloc.so.2
-    exits 0 exec --alloc=mimalloc --forks=1 -- ./tied
-    contains "$stderr" "tied calls mallocx in"
+    compile loose $'#pragma weak mallocx\n#pragma weak dallocx\n'"$body" -Wl,--no-as-needed
+    exits 3 exec --alloc=mimalloc --forks=1 -- ./tied
+    contains "$output" "allocx in"
     exits 0 exec --alloc=jemalloc --forks=1 -- ./tied
     [[ $stderr != *mallocx* ]]
     exits 0 exec --alloc=mimalloc --forks=1 -- ./loose
@@ -90,17 +90,26 @@ has_warning() {
     contains "$stderr" "own has its own operator new"
 }
 
-@test "a setting that the program loses or overrides gets a warning" {
-    exits 0 exec --alloc=jemalloc:narenas=1 --forks=1 -- sh -c 'MALLOC_CONF=narenas:2 /bin/true'
-    contains "$stderr" "MALLOC_CONF was changed or unset before true started"
+@test "a setting that the program loses or overrides makes its case invalid" {
+    exits 3 exec --alloc=jemalloc:narenas=1 --forks=1 -- sh -c 'MALLOC_CONF=narenas:2 /bin/true'
+    contains "$output" "MALLOC_CONF was changed or unset before true started"
     compile tuned '#include <malloc.h>
         int main(void) { return !mallopt(M_ARENA_MAX, 8); }'
-    exits 0 exec --alloc=system:arena_max=1 --forks=1 -- ./tuned
-    contains "$stderr" "mallopt(-8, 8)"
+    exits 3 exec --alloc=system:arena_max=1 --forks=1 -- ./tuned
+    contains "$output" "mallopt"
+    exits 0 exec --alloc=system:trim_threshold=1M --forks=1 -- ./tuned
     compile collected '#include <gc.h>
         int main(void) { GC_INIT(); GC_set_free_space_divisor(9); }' -lgc
-    exits 0 exec --alloc=bdwgc:free-space-divisor=2 --forks=1 -- ./collected
-    contains "$stderr" "free-space-divisor=2 was asked for, but the library uses 9"
+    exits 3 exec --alloc=bdwgc:free-space-divisor=2 --forks=1 -- ./collected
+    contains "$output" "free-space-divisor=2 was asked for, but the library uses 9"
+}
+
+@test "a program whose memory comes from an allocator of its own is not ranked" {
+    compile mapper '#include <string.h>
+        #include <sys/mman.h>
+        int main(void) { memset(mmap(0, 64 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 64 << 20); }' -fno-builtin
+    exits 3 exec --alloc=system,mimalloc --forks=1 -- ./mapper
+    contains "$output" "an allocator of its own"
 }
 
 @test "a program that holds libgc itself gets its settings" {
@@ -125,7 +134,7 @@ has_warning() {
     for flags in -Wl,-z,now -Wl,-z,lazy; do
         cc -o confined "$ROOT/tests/programs/confined.c" -I"$ROOT" -D_GNU_SOURCE -fno-builtin "$flags"
         exits 0 exec --alloc=system:arena_max=1,mimalloc --forks=1 -- ./confined 100
-        contains "$stderr" "confined tunes malloc itself"
+        contains "$output" "Peak RSS"
     done
 }
 

@@ -60,8 +60,16 @@ static bool open_side(struct workbench *bench, const char *spec,
     if (!allocator)
         return error_prefix(err, "--%s: ", label);
     *APPEND(bench->allocators.items, bench->allocators.count) = allocator;
-    free(allocator->record.label);
-    allocator->record.label = text_copy(label);
+    const struct allocator *baseline = bench->allocators.items[0];
+    if (text_equal(allocator->spec.label, allocator->spec.public_text) ||
+        (allocator != baseline &&
+         text_equal(allocator->spec.label, baseline->record.label)))
+        text_replace(&allocator->record.label, label);
+    if (*allocator->prefix)
+        result_warn_once(&bench->result, "prefixed",
+                         "the %s defines %smalloc and no plain malloc: a "
+                         "program can link it, but cannot preload it",
+                         label, allocator->prefix);
     bool needs_collector =
         criteria & (1U << CRITERION_PAUSE | 1U << CRITERION_COLLECTIONS);
     if (needs_collector && (!allocator->spec.known->backend->collects ||

@@ -161,8 +161,12 @@ void view_answer(struct document *document, const struct report *report)
             continue;
         char *title = view_benchmark_title(report, benchmark);
         char *sentence = describe_verdict(report, benchmark);
-        document_add(document, BLOCK_FINDING, "%s%s%s", title,
-                     *title ? ": " : "", sentence);
+        document_add(document, BLOCK_FINDING, "%s%s%s%s", title,
+                     *title ? ": " : "",
+                     result_has_warning(report->result, FEW_ALLOCATIONS_CODE)
+                         ? "The program hardly calls malloc. "
+                         : "",
+                     sentence);
         free(title);
         free(sentence);
     }

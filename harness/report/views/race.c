@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "harness/model/secrets.h"
 #include "harness/report/views/phrases.h"
 #include "harness/report/views/views.h"
 
@@ -79,6 +80,16 @@ void view_next_step(struct document *document, const struct report *report)
     if (!result->work_arguments) {
         document_add(document, BLOCK_TEXT,
                      "To settle it, run the leaders again without --forks.");
+        free(alloc);
+        return;
+    }
+    if (secrets_has_placeholder(alloc) ||
+        secrets_has_placeholder(result->work_arguments)) {
+        document_add(
+            document, BLOCK_TEXT,
+            "To settle it, run the leaders again with --max-time=%" PRId64
+            "min.",
+            minutes_needed(report));
         free(alloc);
         return;
     }

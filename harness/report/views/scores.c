@@ -198,8 +198,8 @@ void view_scores(struct document *document, const struct report *report)
     document_add_table(document, NULL, &table);
     if (report_has_server(report))
         document_add(document, BLOCK_TEXT,
-                     "Kept RSS is the server's a second after its load, and "
-                     "CPU its time under that load.");
+                     "Kept RSS is the server's once that has settled after its "
+                     "load, and CPU its time under that load.");
     view_basis(document, report);
     if (report->result->stopping && report->result->source_count == 0 &&
         !report->analysis->raced)

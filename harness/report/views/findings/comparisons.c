@@ -169,6 +169,13 @@ void view_compare(struct document *document, const struct report *report)
     add_remarks(document, result);
 }
 
+/* A side without a label of the user's has its role for one. */
+static const char *name_side(const struct bench_case *side, const char *role)
+{
+    return text_equal(side->allocator.label, role) ? side->allocator.spec
+                                                   : side->allocator.label;
+}
+
 void view_gate(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
@@ -177,7 +184,8 @@ void view_gate(struct document *document, const struct report *report)
         sides[1].allocator.spec)
         document_add(document, BLOCK_HEADING,
                      "%s (candidate) against %s (baseline)",
-                     sides[1].allocator.spec, sides[0].allocator.spec);
+                     name_side(&sides[1], "candidate"),
+                     name_side(&sides[0], "baseline"));
     add_table(document, result, GATE_RATIO_TITLE);
     add_verdict(document, result);
     if (result->scheduling_ns != UNKNOWN)

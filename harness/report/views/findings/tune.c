@@ -3,6 +3,7 @@
 
 #include "allocators/traits.h"
 #include "harness/analysis/tradeoff.h"
+#include "harness/model/secrets.h"
 #include "harness/report/views/views.h"
 
 static void add_curve(struct document *document, const struct report *report,
@@ -180,7 +181,8 @@ static void add_recommendation(struct document *document,
                  units_bytes((double)recommendation->peak_rss_bytes).text,
                  gain);
     char *quoted = text_shell_quote(recommendation->spec);
-    document_add(document, BLOCK_CODE, "--alloc=%s", quoted);
+    if (!secrets_has_placeholder(quoted))
+        document_add(document, BLOCK_CODE, "--alloc=%s", quoted);
     free(quoted);
     free(gain);
     add_steps(document, recommendation);
