@@ -10,7 +10,7 @@ SAMPLES=$ROOT/tests/data
         .value.iterations[].wall_ns = (.key + 1) * 1e8 | .value] | .confidence = 0.5' \
         "$SAMPLES/result-v1.json" >r.json
     exits 0 report r.json --output=r.html
-    dots=$(section r.html scores | grep -oP 'class=dot cx=\K[0-9.]+' | xargs)
+    dots=$(section r.html scores | grep -oP "class='dot'[^>]* cx='\K[0-9.]+" | xargs)
     [[ $dots == '32.1 64.1 96.2' ]]
     grep -qF '<text x=64.1% y=14>200 ms</text>' r.html
     grep -qF '<use href=#s0 x=64.1%' r.html
@@ -47,7 +47,7 @@ SAMPLES=$ROOT/tests/data
     exits 0 --alloc=system,bdwgc:batch=1,bdwgc,mimalloc "${TINY[@]}" --forks=1 --output=a.html
     exits 0 --alloc=mimalloc,bdwgc "${TINY[@]}" --forks=1 --output=b.html
     colours() {
-        grep -ohP "class=\Kc\d(?=><title>$1<)|<span>$1</span><span>[^<]*</span></div><svg class=\Kc\d" a.html b.html | sort -u
+        grep -ohP "class='\Kc\d(?=[^>]*><title>$1<)|<span>$1</span><span>[^<]*</span></div><svg>(<line[^>]*>)*<g class='\Kc\d" a.html b.html | sort -u
     }
     [[ $(colours bdwgc) == c1 && $(colours mimalloc) == c3 && $(colours bdwgc:batch=1) == c2 ]]
 }
@@ -55,7 +55,7 @@ SAMPLES=$ROOT/tests/data
 @test "an interval with no upper end is drawn as cut, and a long sweep says what it left out" {
     jq '.comparisons |= [.[0] | .low = 0 | .high = null]' "$SAMPLES/result-v1-gate.json" >r.json
     exits 0 report r.json --output=r.html
-    grep -qF 'class=cut x1=0.0% y1=50.0% x2=100.0%' r.html
+    grep -qE "class='cut'[^>]* x1='0.0%' y1='50.0%' x2='100.0%'" r.html
     exits 0 --alloc=system --workload=churn --slots="$(seq -s, 16 65)" --forks=1 --output=r.html
     grep -qF '2 more charts of this kind are left out' r.html
     [[ $(finding r.html) == 'Scores run from '* ]]

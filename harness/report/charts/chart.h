@@ -1,5 +1,5 @@
 /* A chart before it is drawn: numbers in base units, and plain text. The
- * chart_*.c files make them from a result, and svg.c draws them. */
+ * files beside this make them from a result, and svg.c draws them. */
 #ifndef GCBENCH_REPORT_CHARTS_CHART_H
 #define GCBENCH_REPORT_CHARTS_CHART_H
 

@@ -2,22 +2,25 @@
 
 #include <math.h>
 
-#include "harness/report/charts/scale.h"
 #include "harness/report/markup.h"
 
-struct canvas {
-    FILE *out;
-    const struct chart *chart;
-    const struct palette *palette;
-    struct scale x, y;
-};
+#define DASHES " stroke-dasharray='7 4'"
+#define DOTS " stroke-dasharray='2 3'"
 
 void svg_write_shapes(FILE *out)
 {
-    fputs("<svg class=shapes><defs>", out);
+    fputs("<defs>", out);
     for (size_t i = 0; i < PALETTE_SHAPES; i++)
-        fprintf(out, "<path id=s%zu d='%s'/>", i, palette_shapes[i]);
-    fputs("</defs></svg>\n", out);
+        fprintf(out, "<path id='s%zu' d='%s'/>", i, palette_shapes[i]);
+    fputs("</defs>", out);
+}
+
+struct canvas svg_canvas(FILE *out, const struct chart *chart,
+                         const struct palette *palette)
+{
+    return (struct canvas){out, chart, palette, scale_across(chart),
+                           chart->row_count > 0 ? (struct scale){0}
+                                                : scale_upright(chart)};
 }
 
 static double percent(const struct scale *scale, double value)
@@ -25,150 +28,141 @@ static double percent(const struct scale *scale, double value)
     return 100 * fmin(fmax(scale_share(scale, value), 0), 1);
 }
 
-static double across(const struct canvas *canvas, double x)
-{
-    return percent(&canvas->x, x);
-}
-
 static double down(const struct canvas *canvas, double y)
 {
     return 100 - percent(&canvas->y, y);
 }
 
-static void write_line(FILE *out, const char *class, double x1, double y1,
+static void write_line(FILE *out, const char *attributes, double x1, double y1,
                        double x2, double y2)
 {
-    fprintf(out, "<line class=%s x1=%.1f%% y1=%.1f%% x2=%.1f%% y2=%.1f%% />",
-            class, x1, y1, x2, y2);
+    fprintf(out, "<line%s x1='%.1f%%' y1='%.1f%%' x2='%.1f%%' y2='%.1f%%'/>",
+            attributes, x1, y1, x2, y2);
 }
 
-static void write_marker(FILE *out, struct look look, double x, double y)
+/* The page's style sheet overrides the colour by the class. */
+static struct look open_group(const struct canvas *canvas,
+                              const char *allocator, bool is_alarming)
 {
-    fprintf(out, "<use href=#s%u x=%.1f%% y=%.1f%% />", look.shape, x, y);
+    static const char *const on_white[PALETTE_COLOURS] = {
+        "#0072b2", "#d55e00", "#009e73", "#cc79a7",
+        "#e69f00", "#9c9100", "#56b4e9", "#6b6b6b"};
+    struct look look = palette_look(canvas->palette, allocator);
+    fprintf(
+        canvas->out,
+        "<g class='%s' color='%s' stroke='currentColor' fill='currentColor'>",
+        !look.neutral ? brief_format("c%u", look.colour).text
+        : is_alarming ? "alarm"
+                      : "ink",
+        look.neutral ? SVG_INK : on_white[look.colour]);
+    return look;
 }
 
-static struct brief colour_class(struct look look)
+static void write_marker(FILE *out, enum series_style style, struct look look,
+                         double x, double y)
 {
-    return look.neutral ? brief_format("ink")
-                        : brief_format("c%u", look.colour);
+    if (style == SERIES_RINGS)
+        fprintf(out, "<circle fill='none' cx='%.1f%%' cy='%.1f%%' r='8'/>", x,
+                y);
+    else if (style != SERIES_DASHED && style != SERIES_DOTTED)
+        fprintf(out, "<use href='#s%u' stroke='none' x='%.1f%%' y='%.1f%%'/>",
+                look.shape, x, y);
 }
 
 /* An interval that the axis cuts must not look whole. */
-static const char *interval_class(const struct scale *scale, double low,
+static const char *interval_style(const struct scale *scale, double low,
                                   double high)
 {
     return scale_share(scale, low) < 0 || scale_share(scale, high) > 1
-               ? "cut"
-               : "interval";
+               ? " class='cut'" DOTS
+               : " class='interval'";
 }
+
+#define GRID " class='grid' stroke='#e2e5e9' stroke-width='1'"
 
 static void write_upright_grid(const struct canvas *canvas)
 {
     for (size_t i = 0; i < canvas->x.tick_count; i++) {
-        double x = across(canvas, canvas->x.ticks[i].value);
-        write_line(canvas->out, "grid", x, 0, x, 100);
+        double x = percent(&canvas->x, canvas->x.ticks[i].value);
+        write_line(canvas->out, GRID, x, 0, x, 100);
     }
-    double x = across(canvas, canvas->chart->x.rule);
+    double x = percent(&canvas->x, canvas->chart->x.rule);
     if (canvas->chart->x.rule > 0)
-        write_line(canvas->out, "rule", x, 0, x, 100);
+        write_line(canvas->out,
+                   " class='rule' stroke='" SVG_INK "' stroke-width='1'" DASHES,
+                   x, 0, x, 100);
 }
 
-static void write_axis_title(FILE *out, const char *class,
-                             const struct axis *axis, const struct scale *scale)
+struct brief svg_axis_title(const struct axis *axis, const struct scale *scale)
 {
-    fprintf(out, "<div class=%s>", class);
-    markup_text(out, axis->title);
-    fputs(scale->logarithmic ? ", log scale</div>" : "</div>", out);
+    return brief_format("%s%s", axis->title ? axis->title : "",
+                        scale->logarithmic ? ", log scale" : "");
 }
 
-static void write_x_axis(const struct canvas *canvas)
+void svg_write_ticks(const struct canvas *canvas)
 {
-    fputs("<svg class=xticks>", canvas->out);
-    for (size_t i = 0; i < canvas->x.tick_count; i++) {
-        const struct tick *tick = &canvas->x.ticks[i];
+    for (const struct tick *tick = canvas->x.ticks;
+         tick < canvas->x.ticks + canvas->x.tick_count; tick++)
         markup_element(
             canvas->out,
-            brief_format("text x=%.1f%% y=14", across(canvas, tick->value))
+            brief_format("text text-anchor='middle' x='%.1f%%' y='14'",
+                         percent(&canvas->x, tick->value))
                 .text,
             tick->label.text);
-    }
-    fputs("</svg>", canvas->out);
-    write_axis_title(canvas->out, "xtitle", &canvas->chart->x, &canvas->x);
 }
 
-static void write_row(const struct canvas *canvas, const struct chart_row *row)
+void svg_write_row(const struct canvas *canvas, const struct chart_row *row)
 {
     FILE *out = canvas->out;
-    struct look look = palette_look(canvas->palette, row->allocator);
-    fputs("<div class=row><div>", out);
-    markup_element(out, "span", row->label);
-    markup_element(out, row->alarming ? "span class=alarm" : "span",
-                   row->figure);
-    fprintf(out, "</div><svg class=%s>",
-            row->alarming && look.neutral ? "alarm" : colour_class(look).text);
+    const struct scale *x = &canvas->x;
     write_upright_grid(canvas);
+    struct look look = open_group(canvas, row->allocator, row->alarming);
     for (size_t i = 0; i < row->dot_count; i++)
         if (isfinite(row->dots[i]))
-            fprintf(out, "<circle class=dot cx=%.1f%% cy=%zu r=2.2 />",
-                    across(canvas, row->dots[i]), 17 + i % 3 * 2);
+            fprintf(out,
+                    "<circle class='dot' stroke='none' opacity='.6' "
+                    "cx='%.1f%%' cy='%zu' r='2.2'/>",
+                    percent(x, row->dots[i]), 17 + i % 3 * 2);
     double y = row->dot_count > 0 ? 30 : 50;
     if (!isnan(row->low))
-        write_line(out, interval_class(&canvas->x, row->low, row->high),
-                   across(canvas, row->low), y, across(canvas, row->high), y);
+        write_line(out, interval_style(x, row->low, row->high),
+                   percent(x, row->low), y, percent(x, row->high), y);
     if (isfinite(row->value))
-        write_marker(out, look, across(canvas, row->value), y);
-    fputs("</svg></div>\n", out);
-}
-
-static void write_rows(struct canvas *canvas)
-{
-    const struct chart *chart = canvas->chart;
-    canvas->x = scale_across(chart);
-    fputs("<div class=rows>", canvas->out);
-    for (size_t i = 0; i < chart->row_count; i++)
-        write_row(canvas, &chart->rows[i]);
-    write_x_axis(canvas);
-    fputs("</div>", canvas->out);
+        write_marker(out, SERIES_MARKERS, look, percent(x, row->value), y);
+    fputs("</g>", out);
 }
 
 /* NULL for a style that has no line. */
-static const char *line_class(enum series_style style, struct look look)
+static const char *line_style(enum series_style style, struct look look)
 {
     if (style == SERIES_MARKERS || style == SERIES_RINGS)
         return NULL;
-    return style == SERIES_DOTTED                  ? "dotted"
-           : style == SERIES_DASHED || look.dashed ? "dashed"
-                                                   : "solid";
-}
-
-static void write_symbol(FILE *out, enum series_style style, struct look look,
-                         double x, double y)
-{
-    if (style == SERIES_RINGS)
-        fprintf(out, "<circle class=ring cx=%.1f%% cy=%.1f%% r=8 />", x, y);
-    else if (style != SERIES_DASHED && style != SERIES_DOTTED)
-        write_marker(out, look, x, y);
+    return style == SERIES_DOTTED                  ? DOTS
+           : style == SERIES_DASHED || look.dashed ? DASHES
+                                                   : "";
 }
 
 /* A path cannot be given in percent, so it is stretched instead. */
 static void write_path(const struct canvas *canvas, const struct series *series,
-                       const char *class)
+                       const char *style)
 {
     FILE *out = canvas->out;
+    double across = SVG_FIELD_WIDTH / 100.0, upright = SVG_FIELD_HEIGHT / 100.0;
     fprintf(out,
-            "<svg viewBox='0 0 1000 1000' preserveAspectRatio=none>"
-            "<path class=%s d='M",
-            class);
-    for (size_t i = 0; i < series->point_count; i++)
-        fprintf(out, "%.0f %.0f ", 10 * across(canvas, series->points[i].x),
-                10 * down(canvas, series->points[i].y));
-    fputs("'/><path class=events d='", out);
+            "<svg viewBox='0 0 %d %d' preserveAspectRatio='none' "
+            "overflow='visible'><path fill='none'%s d='M",
+            SVG_FIELD_WIDTH, SVG_FIELD_HEIGHT, style);
+    for (const struct point *at = series->points;
+         at < series->points + series->point_count; at++)
+        fprintf(out, "%.0f %.0f ", across * percent(&canvas->x, at->x),
+                upright * down(canvas, at->y));
+    fputs("'/><path class='events' stroke-width='1' d='", out);
     long last_x = -1;
-    for (size_t i = 0; i < series->event_count; i++) {
-        long x = lround(10 * across(canvas, series->events[i].x));
+    for (const struct point *at = series->events;
+         at < series->events + series->event_count; at++) {
+        long x = lround(across * percent(&canvas->x, at->x));
         if (x != last_x)
-            fprintf(out, "M%ld %.0fv50", x,
-                    10 * down(canvas, series->events[i].y) - 25);
+            fprintf(out, "M%ld %.0fv14", x, upright * down(canvas, at->y) - 7);
         last_x = x;
     }
     fputs("'/></svg>", out);
@@ -178,76 +172,48 @@ static void write_series(const struct canvas *canvas,
                          const struct series *series)
 {
     FILE *out = canvas->out;
-    struct look look = palette_look(canvas->palette, series->allocator);
-    fprintf(out, "<g class=%s>", colour_class(look).text);
+    struct look look = open_group(canvas, series->allocator, false);
     markup_element(out, "title", series->label);
-    if (line_class(series->style, look))
-        write_path(canvas, series, line_class(series->style, look));
+    if (line_style(series->style, look))
+        write_path(canvas, series, line_style(series->style, look));
     /* A line's one marker, at its end, tells it from those of like colour. */
     for (size_t i = series->style == SERIES_LINE ? series->point_count - 1 : 0;
          i < series->point_count; i++) {
         const struct point *point = &series->points[i];
-        double x = across(canvas, point->x);
+        double x = percent(&canvas->x, point->x);
         if (!isnan(point->low))
-            write_line(out, interval_class(&canvas->y, point->low, point->high),
+            write_line(out, interval_style(&canvas->y, point->low, point->high),
                        x, down(canvas, point->low), x,
                        down(canvas, point->high));
-        write_symbol(out, series->style, look, x, down(canvas, point->y));
+        write_marker(out, series->style, look, x, down(canvas, point->y));
     }
     fputs("</g>\n", out);
 }
 
-static void write_key(const struct canvas *canvas, const struct series *series)
+void svg_write_key(const struct canvas *canvas, const struct series *series)
 {
-    FILE *out = canvas->out;
-    struct look look = palette_look(canvas->palette, series->allocator);
-    fprintf(out, "<li><svg class=%s>", colour_class(look).text);
-    if (line_class(series->style, look))
-        write_line(out, line_class(series->style, look), 0, 50, 100, 50);
-    write_symbol(out, series->style, look, 50, 50);
-    fputs("</svg>", out);
-    markup_element(out, "span", series->label);
+    struct look look = open_group(canvas, series->allocator, false);
+    if (line_style(series->style, look))
+        write_line(canvas->out, line_style(series->style, look), 0, 50, 100,
+                   50);
+    write_marker(canvas->out, series->style, look, 50, 50);
+    fputs("</g>", canvas->out);
 }
 
-static void write_y_axis(const struct canvas *canvas)
+void svg_write_field(const struct canvas *canvas)
 {
-    for (size_t i = 0; i < canvas->y.tick_count; i++) {
-        const struct tick *tick = &canvas->y.ticks[i];
-        double y = down(canvas, tick->value);
-        write_line(canvas->out, "grid", 0, y, 100, y);
-        markup_element(canvas->out,
-                       brief_format("text x=-7 y=%.1f%% dy=3", y).text,
-                       tick->label.text);
-    }
-}
-
-static void write_plot(struct canvas *canvas)
-{
-    const struct chart *chart = canvas->chart;
-    canvas->x = scale_across(chart);
-    canvas->y = scale_upright(chart);
-    write_axis_title(canvas->out, "ytitle", &chart->y, &canvas->y);
-    fputs("<div class=plot><svg class=field>", canvas->out);
     write_upright_grid(canvas);
-    write_y_axis(canvas);
-    for (size_t i = 0; i < chart->series_count; i++)
-        if (chart->series[i].point_count > 0)
-            write_series(canvas, &chart->series[i]);
-    fputs("</svg>", canvas->out);
-    write_x_axis(canvas);
-    fputs("</div><ul class=legend>", canvas->out);
-    for (size_t i = 0; i < chart->series_count; i++)
-        if (chart->series[i].point_count > 0)
-            write_key(canvas, &chart->series[i]);
-    fputs("</ul>", canvas->out);
-}
-
-void svg_write_chart(FILE *out, const struct chart *chart,
-                     const struct palette *palette)
-{
-    struct canvas canvas = {out, chart, palette};
-    fputs("<figure>", out);
-    markup_element(out, "figcaption", chart->title);
-    (chart->row_count > 0 ? write_rows : write_plot)(&canvas);
-    fputs("</figure>\n", out);
+    for (const struct tick *tick = canvas->y.ticks;
+         tick < canvas->y.ticks + canvas->y.tick_count; tick++) {
+        double y = down(canvas, tick->value);
+        write_line(canvas->out, GRID, 0, y, 100, y);
+        markup_element(
+            canvas->out,
+            brief_format("text text-anchor='end' x='-7' y='%.1f%%' dy='3'", y)
+                .text,
+            tick->label.text);
+    }
+    for (size_t i = 0; i < canvas->chart->series_count; i++)
+        if (canvas->chart->series[i].point_count > 0)
+            write_series(canvas, &canvas->chart->series[i]);
 }

@@ -110,7 +110,50 @@ static void write_opening(FILE *out, const struct page *page)
     fputs("<a href=#figures>Figures</a><a href=#setting>Machine and "
           "command</a></nav>\n",
           out);
+    fputs("<svg class=shapes>", out);
     svg_write_shapes(out);
+    fputs("</svg>\n", out);
+}
+
+/* Names are HTML, so that they wrap. */
+static void write_chart(FILE *out, const struct chart *chart,
+                        const struct palette *palette)
+{
+    struct canvas canvas = svg_canvas(out, chart, palette);
+    fputs("<figure>", out);
+    markup_element(out, "figcaption", chart->title);
+    if (chart->row_count == 0) {
+        markup_element(out, "div class=ytitle",
+                       svg_axis_title(&chart->y, &canvas.y).text);
+        fputs("<div class=plot><svg class=field>", out);
+        svg_write_field(&canvas);
+    }
+    fputs(chart->row_count == 0 ? "</svg>" : "<div class=rows>", out);
+    for (const struct chart_row *row = chart->rows;
+         row < chart->rows + chart->row_count; row++) {
+        fputs("<div class=row><div>", out);
+        markup_element(out, "span", row->label);
+        markup_element(out, row->alarming ? "span class=alarm" : "span",
+                       row->figure);
+        fputs("</div><svg>", out);
+        svg_write_row(&canvas, row);
+        fputs("</svg></div>\n", out);
+    }
+    fputs("<svg class=xticks>", out);
+    svg_write_ticks(&canvas);
+    fputs("</svg>", out);
+    markup_element(out, "div class=xtitle",
+                   svg_axis_title(&chart->x, &canvas.x).text);
+    fputs("</div><ul class=legend>", out);
+    for (size_t i = 0; i < chart->series_count; i++) {
+        if (chart->series[i].point_count == 0)
+            continue;
+        fputs("<li><svg>", out);
+        svg_write_key(&canvas, &chart->series[i]);
+        fputs("</svg>", out);
+        markup_element(out, "span", chart->series[i].label);
+    }
+    fputs("</ul></figure>\n", out);
 }
 
 static void write_section(FILE *out, const struct page *page, size_t index)
@@ -120,7 +163,7 @@ static void write_section(FILE *out, const struct page *page, size_t index)
     fprintf(out, "<h2 id=%s>%s</h2><p class=about>%s</p>\n<div class=charts>",
             section->id, section->heading, section->about);
     for (size_t i = 0; i < gallery->chart_count; i++)
-        svg_write_chart(out, &gallery->charts[i], &page->palette);
+        write_chart(out, &gallery->charts[i], &page->palette);
     fputs("</div>\n", out);
     if (gallery->left_out > 0)
         fprintf(out, "<p>%s more charts of this kind are left out.</p>\n",

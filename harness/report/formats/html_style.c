@@ -49,8 +49,8 @@ const char *const html_style[] = {
     "figcaption{font-weight:600;margin-bottom:.3rem}",
     "svg{display:block;width:100%;overflow:visible;fill:currentColor}",
     "svg svg{width:auto}.shapes{display:none}",
-    "text{fill:var(--soft);font-size:10.5px;text-anchor:end}",
-    ".xticks{height:20px}.xticks text{text-anchor:middle}",
+    "text{fill:var(--soft);font-size:10.5px}",
+    ".xticks{height:20px}",
     ".xtitle,.ytitle{color:var(--soft);font-size:12px}"
         ".xtitle{text-align:center}",
     ".plot{padding:10px 16px 0 54px}.field{height:210px}",
@@ -67,12 +67,9 @@ const char *const html_style[] = {
     ".legend li{display:flex;gap:.4em}"
         ".legend svg{flex:none;width:26px;height:19px}",
 
-    "line,.field path,.ring{fill:none;stroke:currentColor;stroke-width:1.8;"
-        "stroke-linejoin:round;vector-effect:non-scaling-stroke}",
-    ".grid{stroke:var(--grid);stroke-width:1}",
-    ".rule{stroke:var(--ink);stroke-width:1;stroke-dasharray:4 4}",
-    ".dashed{stroke-dasharray:7 4}.dotted,.cut{stroke-dasharray:2 3}",
-    ".field .events{stroke-width:1}.dot{opacity:.6}",
+    "svg{stroke-width:1.8;stroke-linejoin:round}"
+        ".field path{vector-effect:non-scaling-stroke}",
+    ".grid{stroke:var(--grid)}.rule{stroke:var(--ink)}",
 
     "@media print{nav{display:none}body{font-size:10pt}table{font-size:8pt}"
         ".charts{grid-template-columns:1fr 1fr}.table{overflow:visible}"
