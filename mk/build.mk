@@ -118,7 +118,7 @@ ifneq ($(SYMBOL_LIBS),)
 $(HELPERS)/symbolizer: $(wildcard harness/symbols/*.[ch]) $(addprefix harness/base/,memory.c text.c) \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
-	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(LDFLAGS) $(filter %.c,$^) $(SYMBOL_LIBS) -ldl -o $@
+	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(LDFLAGS) $(filter %.c,$^) $(SYMBOL_LIBS) -l:libstdc++.so.6 -o $@
 PROGRAMS += $(HELPERS)/symbolizer
 endif
 

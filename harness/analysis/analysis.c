@@ -8,62 +8,6 @@
 
 static const struct ratio no_ratio = {NAN, NAN, NAN, 0};
 
-static bool counts_allocations(const struct result *result)
-{
-    for (size_t i = 0; i < result->case_count; i++)
-        if (text_equal(result->cases[i].workload, PROGRAM_WORKLOAD_NAME))
-            return false;
-    return true;
-}
-
-static const struct metric *built_in_score(const struct result *result)
-{
-    if (!counts_allocations(result))
-        return metric_named("wall_ns");
-    if (result->mode == MODE_SAMPLE)
-        return metric_named("latency_mean_ns");
-    if (result->mode == MODE_THRPT)
-        return metric_named("ops_per_second");
-    /* More threads do more work, so their passes do not compare. */
-    bool per_op = result->mode == MODE_AVGT;
-    for (size_t i = 0; i < result->case_count; i++)
-        per_op |= result->cases[i].threads > 1;
-    return metric_named(per_op ? "ns_per_op" : "wall_ns");
-}
-
-const struct metric *analysis_score_metric(const struct result *result)
-{
-    return result->score_count > 0 ? &result->scores->value
-                                   : built_in_score(result);
-}
-
-static const struct metric *time_metric(const struct result *result)
-{
-    const struct metric *score = built_in_score(result);
-    return score->higher_is_better ? metric_named("ns_per_op") : score;
-}
-
-/* Results of earlier releases did not time them. */
-static bool lacks_releases(const struct result *result)
-{
-    for (size_t i = 0; i < result->case_count; i++) {
-        const struct fork *fork = case_first_fork(&result->cases[i]);
-        if (fork && fork_first_measured(fork)->releases == UNKNOWN)
-            return true;
-    }
-    return false;
-}
-
-const struct metric *analysis_cost_metric(const struct result *result)
-{
-    if (result->score_count > 0)
-        return &result->scores->cost;
-    if (built_in_score(result) == metric_named("latency_mean_ns") &&
-        !lacks_releases(result))
-        return metric_named("latency_with_release_ns");
-    return time_metric(result);
-}
-
 double analysis_confidence(const struct result *result)
 {
     const struct stopping *stopping = result->stopping;
@@ -75,7 +19,7 @@ double analysis_confidence(const struct result *result)
 
 bool analysis_is_precise(const struct result *result, double precision)
 {
-    const struct metric *score = analysis_score_metric(result);
+    const struct metric *score = criterion_judged(result).shown;
     bool precise = true;
     for (size_t i = 0; precise && i < result->case_count; i++) {
         const struct bench_case *bench = &result->cases[i];
@@ -101,7 +45,7 @@ char *analysis_benchmark_name(const struct bench_case *bench)
     char *name = text_copy(bench->workload);
     const char *key;
     json_t *value;
-    json_object_foreach (case_choices(bench), key, value)
+    json_object_foreach (bench->chosen, key, value)
         analysis_append_setting(&name, key, value);
     if (bench->threads > 1)
         text_append(&name, " ", "threads=%" PRId64, bench->threads);
@@ -110,8 +54,7 @@ char *analysis_benchmark_name(const struct bench_case *bench)
 
 static json_t *settings_with_threads(const struct bench_case *bench)
 {
-    json_t *settings =
-        case_choices(bench) ? json_copy(case_choices(bench)) : json_object();
+    json_t *settings = bench->chosen ? json_copy(bench->chosen) : json_object();
     json_object_set_new(settings, "threads", json_integer(bench->threads));
     return settings;
 }
@@ -189,9 +132,9 @@ static void rank(const struct analysis *analysis,
         benchmark->data[i] = benchmark->cases[i]->data;
         benchmark->rival_count += !case_is_reference(benchmark->data[i]);
     }
-    benchmark->answer = answer_of(benchmark->data, benchmark->case_count,
-                                  benchmark->data[0]->schedule, analysis->cost,
-                                  analysis->confidence);
+    benchmark->answer =
+        answer_of(benchmark->data, benchmark->case_count,
+                  (struct pairing_rules){analysis->cost, analysis->confidence});
     const struct ranking *ranking = &benchmark->answer.ranking;
     benchmark->ranked_count = ranking->ranked_count;
     benchmark->tied_count = ranking->tied_count;
@@ -229,13 +172,16 @@ static void find_scaling(struct analysis *analysis)
 
 void analysis_init(struct analysis *analysis, const struct result *result)
 {
-    const struct metric *score = analysis_score_metric(result);
+    struct criterion judged = criterion_judged(result),
+                     time = criterion_named(result, "time");
+    const struct metric *score = judged.shown;
     *analysis = (struct analysis){
         .result = result,
         .confidence = analysis_confidence(result),
         .score = score,
-        .time = time_metric(result),
-        .cost = analysis_cost_metric(result),
+        .judged = judged,
+        .time = time.shown->higher_is_better ? time.cost : time.shown,
+        .cost = judged.cost,
         .cases = memory_new(result->case_count, sizeof *analysis->cases),
         .benchmarks =
             memory_new(result->case_count, sizeof *analysis->benchmarks),
@@ -252,7 +198,7 @@ void analysis_init(struct analysis *analysis, const struct result *result)
         };
     }
     for (size_t i = 0; i < result->case_count; i++)
-        analysis->raced |= result->cases[i].schedule != SCHEDULE_FIXED;
+        analysis->raced |= case_raced(&result->cases[i]);
     group_cases(analysis);
     name_variants(analysis);
     for (size_t i = 0; i < analysis->benchmark_count; i++)

@@ -1,9 +1,10 @@
 /* A result, sorted into benchmarks and ranked. A benchmark is the cases that
- * do the same work in the same run, and so differ only in their allocator. */
+ * do the same work in the same run, and so differ only in their contender. */
 #ifndef GCBENCH_ANALYSIS_ANALYSIS_H
 #define GCBENCH_ANALYSIS_ANALYSIS_H
 
 #include "harness/analysis/answer.h"
+#include "harness/analysis/criteria.h"
 
 struct case_view {
     const struct bench_case *data;
@@ -35,6 +36,7 @@ struct benchmark_view {
 struct analysis {
     const struct result *result;
     double confidence; /* To work out intervals at; see analysis_confidence. */
+    struct criterion judged;
     const struct metric *score;
     const struct metric *time; /* What exports give as the time of a case. */
     const struct metric *cost; /* What is ranked; lower is better. */
@@ -47,9 +49,6 @@ struct analysis {
 /* `result` must outlive the analysis, and stay as it is. */
 void analysis_init(struct analysis *analysis, const struct result *result);
 void analysis_release(struct analysis *analysis);
-
-const struct metric *analysis_score_metric(const struct result *result);
-const struct metric *analysis_cost_metric(const struct result *result);
 
 /* The result's own, or higher if it stopped on reaching a precision. */
 double analysis_confidence(const struct result *result);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "harness/analysis/criteria.h"
+
 const char *const answer_names[] = {"undecided", "fastest", "equivalent", NULL};
 
 static enum entry entry_of(const struct bench_case *bench)
@@ -135,22 +137,19 @@ static size_t count_interleaved(const struct bench_case *const *cases,
 }
 
 struct answer answer_of(const struct bench_case *const *cases, size_t count,
-                        enum schedule_kind schedule, const struct metric *cost,
-                        double confidence)
+                        struct pairing_rules rules)
 {
-    struct answer answer = {.rules = {schedule, cost, confidence}};
-    if (schedule == SCHEDULE_FIXED) {
-        answer.ranking = ranking_of_cases(cases, count, cost, confidence);
+    struct answer answer = {.rules = rules};
+    answer.rules.metric = criterion_clock(rules.metric, cases, count);
+    if (!case_raced(cases[0])) {
+        answer.ranking = ranking_of_cases(cases, count, answer.rules.metric,
+                                          rules.confidence);
         answer.rules.rivals = answer.ranking.ranked_count;
     } else {
         /* Those that failed count too, since they were once in the race. */
         for (size_t i = 0; i < count; i++)
             answer.rules.rivals += !case_is_reference(cases[i]);
         answer.rules.interleaved_cases = count_interleaved(cases, count);
-        /* Waiting cannot be taken out of single allocations. */
-        if (cost == metric_named("wall_ns") ||
-            cost == metric_named("ns_per_op"))
-            answer.rules.metric = pairing_time_metric(cases, count, cost);
         answer.ranking = rank_race(cases, count, &answer.rules);
     }
     answer.within = widest_gap(&answer, cases, count);

@@ -22,11 +22,10 @@ struct answer {
     double within;
 };
 
-/* `cost` is judged, unless a race can judge own time in its place. The caller
- * frees `ranking.standings`. */
+/* Of `rules`, the metric and the confidence are read. The caller frees
+ * `ranking.standings`. */
 struct answer answer_of(const struct bench_case *const *cases, size_t count,
-                        enum schedule_kind schedule, const struct metric *cost,
-                        double confidence);
+                        struct pairing_rules rules);
 
 /* By Student's intervals, which hold if the rounds were not chosen by `metric`.
  */

@@ -1,29 +1,87 @@
 #include "harness/analysis/criteria.h"
 
 #include <math.h>
+#include <string.h>
+#include <strings.h>
 
-#include "harness/analysis/analysis.h"
+const char *const criterion_names[] = {
+    "time", "cpu", "rss", "kept-rss", "pause", "collections", NULL};
 
-#define ANY_CONFIDENCE 0.95 /* For a summary whose interval is not used. */
-
-const char *const criterion_names[] = {"time", "rss", "pause", "collections",
-                                       NULL};
-
-struct criterion criterion_at(const struct result *result, unsigned index)
+static struct criterion time_criterion(const struct result *result)
 {
-    static const char *const metrics[] = {"wall_ns", "peak_rss_bytes",
-                                          "pause_p99_ns", "collections"};
-    if (index < CRITERION_COUNT)
-        return (struct criterion){index, criterion_names[index],
-                                  metric_named(metrics[index])};
-    const struct score *score = &result->scores[index - CRITERION_COUNT];
-    return (struct criterion){index, score->name, &score->cost};
+    const struct metric *per_op = metric_named("ns_per_op");
+    if (result->mode == MODE_SAMPLE)
+        return (struct criterion){"time", metric_named("latency_mean_ns"),
+                                  metric_named("latency_with_release_ns")};
+    if (result->mode == MODE_THRPT)
+        return (struct criterion){"time", metric_named("ops_per_second"),
+                                  per_op};
+    /* More threads do more work, so their passes do not compare. */
+    bool is_per_op = result->mode == MODE_AVGT;
+    for (size_t i = 0; i < result->case_count; i++)
+        is_per_op |= result->cases[i].threads > 1;
+    for (size_t i = 0; i < result->case_count; i++)
+        is_per_op &= !result->cases[i].command;
+    const struct metric *time = is_per_op ? per_op : metric_named("wall_ns");
+    return (struct criterion){"time", time, time};
+}
+
+struct criterion criterion_named(const struct result *result, const char *name)
+{
+    static const char *const aliases[][2] = {{"rss", "peak_rss_bytes"},
+                                             {"cpu", "cpu_ns"},
+                                             {"kept-rss", "kept_rss_bytes"},
+                                             {"pause", "pause_p99_ns"}};
+    if (strcasecmp(name, "time") == 0)
+        return time_criterion(result);
+    for (const struct score *at = result->scores;
+         at < result->scores + result->score_count; at++)
+        if (strcasecmp(name, at->name) == 0)
+            return (struct criterion){at->name, &at->value, &at->cost};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (strcasecmp(name, aliases[i][0]) == 0)
+            return (struct criterion){aliases[i][0],
+                                      metric_named(aliases[i][1]),
+                                      metric_named(aliases[i][1])};
+    for (const struct metric *metric = metric_list; metric->name; metric++)
+        if (strcasecmp(name, metric->name) == 0)
+            return (struct criterion){metric->name, metric,
+                                      metric_cost(metric)};
+    return (struct criterion){0};
+}
+
+struct criterion criterion_judged(const struct result *result)
+{
+    struct criterion asked =
+        criterion_named(result, result->metric ? result->metric : "");
+    return asked.name ? asked
+                      : criterion_named(result, result->score_count > 0
+                                                    ? result->scores->name
+                                                    : "time");
+}
+
+const struct metric *criterion_clock(const struct metric *cost,
+                                     const struct bench_case *const *cases,
+                                     size_t count)
+{
+    const struct metric *own = metric_named("own_ns");
+    /* Waiting cannot be taken out of single allocations. */
+    if ((cost != metric_named("wall_ns") &&
+         cost != metric_named("ns_per_op")) ||
+        cases[0]->schedule == SCHEDULE_FIXED)
+        return cost;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0;
+             cases[i]->status == STATUS_OK && j < cases[i]->fork_count; j++)
+            if (isnan(metric_value(own, &cases[i]->forks[j])))
+                return cost;
+    return own;
 }
 
 double criterion_value(struct criterion criterion, const struct fork *fork)
 {
-    double value = metric_value(criterion.metric, fork);
-    bool never_paused = criterion.index == CRITERION_PAUSE && isnan(value) &&
+    double value = metric_value(criterion.cost, fork);
+    bool never_paused = criterion_is(criterion, "pause") && isnan(value) &&
                         metric_value(metric_named("collections"), fork) == 0;
     return never_paused ? 0 : value;
 }
@@ -40,46 +98,33 @@ struct summary criterion_summary(struct criterion criterion,
     return summary;
 }
 
-bool comparison_explain_zero(struct comparison *row, struct criterion criterion,
-                             const struct bench_case *old,
-                             const struct bench_case *new)
+bool criteria_have(const struct criteria *criteria, const char *name)
 {
-    struct summary before = criterion_summary(criterion, old, ANY_CONFIDENCE),
-                   after = criterion_summary(criterion, new, ANY_CONFIDENCE);
-    if (before.min != 0 && after.min != 0)
-        return false;
-    const struct metric *metric = criterion.metric;
-    row->ratio = row->low = row->high = NAN;
-    row->message =
-        text_format("from %s to %s", metric_show(metric, before.mean).text,
-                    metric_show(metric, after.mean).text);
-    return true;
-}
-
-struct comparison *comparison_add(struct result *result,
-                                  const struct bench_case *bench,
-                                  const char *metric)
-{
-    struct comparison *row = APPEND_SHAPED(
-        comparison_shape, result->comparisons, result->comparison_count);
-    row->workload = text_copy(bench->workload);
-    row->benchmark = analysis_benchmark_name(bench);
-    row->metric = text_copy(metric);
-    return row;
+    for (size_t i = 0; i < criteria->count; i++)
+        if (criterion_is(criteria->items[i], name))
+            return true;
+    return false;
 }
 
 bool criteria_parse(const struct result *result, const struct words *names,
-                    unsigned *bits, struct error *err)
+                    struct criteria *criteria, struct error *err)
 {
-    const char *known[CRITERION_COUNT + MAX_SCORES + 1] = {NULL};
-    for (unsigned i = 0; i < CRITERION_COUNT + result->score_count; i++)
-        known[i] = criterion_at(result, i).name;
-    *bits = 0;
     for (size_t i = 0; i < names->count; i++) {
-        uint64_t index;
-        if (!units_parse_choice(names->items[i], known, &index, err))
-            return error_prefix(err, "--metric: ");
-        *bits |= 1U << index;
+        struct criterion named = criterion_named(result, names->items[i]);
+        if (!named.name)
+            return error_set(err,
+                             "--metric: '%s' is not one of time, cpu, rss, "
+                             "kept-rss, pause, collections, the name of a "
+                             "--score, or a key of summary in the JSON",
+                             names->items[i]);
+        if (criteria_have(criteria, named.name))
+            continue;
+        if (criteria->count == MAX_CRITERIA)
+            return error_set(err, "--metric: give at most %d", MAX_CRITERIA);
+        size_t at = criterion_is(named, "time") ? 0 : criteria->count;
+        memmove(&criteria->items[at + 1], &criteria->items[at],
+                (criteria->count++ - at) * sizeof named);
+        criteria->items[at] = named;
     }
     return true;
 }

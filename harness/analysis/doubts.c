@@ -89,10 +89,10 @@ static void check_first_fork(struct result *result,
                     fork->counters_missing);
     if (result->mode != MODE_SAMPLE && hides_pauses(&bench->allocator))
         result_warn_of(
-            result, "incremental", bench->allocator.label,
+            result, "incremental", bench->label,
             "the pauses of %s are only those that stop the world; "
             "--mode=sample also shows the marking done inside allocations",
-            bench->allocator.label);
+            bench->label);
 }
 
 /* A mean of peaks that lie far apart is a figure that no fork had, and too low
@@ -123,8 +123,8 @@ static void check_peaks(struct result *result)
             "the peak RSS of %s on %s ranged from %s to %s between "
             "forks%s. One stray allocation can do that, so budget for "
             "the highest, not the mean",
-            worst->workload, worst->allocator.label,
-            units_bytes(widest.min).text, units_bytes(widest.max).text,
+            worst->workload, worst->label, units_bytes(widest.min).text,
+            units_bytes(widest.max).text,
             count > 1
                 ? brief_format(", the widest of %zu such cases", count).text
                 : "");
@@ -218,7 +218,7 @@ static char *name_case(const struct result *result,
         case_compare(first, last, MATCH_THREADS | MATCH_CHOICES) == 0;
     char *name = is_only_work ? text_copy(bench->workload)
                               : analysis_benchmark_name(bench);
-    text_append(&name, " on ", "%s", bench->allocator.label);
+    text_append(&name, " on ", "%s", bench->label);
     return name;
 }
 

@@ -55,14 +55,25 @@ struct samples case_samples(const struct bench_case *bench,
     return samples;
 }
 
+struct logs logs_of_cases(const struct bench_case *top,
+                          const struct bench_case *bottom,
+                          const struct metric *metric)
+{
+    struct samples above = case_samples(top, metric),
+                   below = case_samples(bottom, metric);
+    struct logs logs;
+    logs.items = samples_paired_logs(above, below, &logs.count);
+    samples_release(&above);
+    samples_release(&below);
+    return logs;
+}
+
 struct ratio ratio_of_cases(const struct bench_case *top,
                             const struct bench_case *bottom,
                             const struct metric *metric, double confidence)
 {
-    struct samples above = case_samples(top, metric);
-    struct samples below = case_samples(bottom, metric);
-    struct ratio ratio = ratio_paired(above, below, confidence);
-    samples_release(&above);
-    samples_release(&below);
+    struct logs logs = logs_of_cases(top, bottom, metric);
+    struct ratio ratio = ratio_of_logs(logs.items, logs.count, confidence);
+    free(logs.items);
     return ratio;
 }

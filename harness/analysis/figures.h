@@ -18,6 +18,16 @@ struct samples case_samples(const struct bench_case *bench,
 struct summary summary_of_case(const struct bench_case *bench,
                                const struct metric *metric, double confidence);
 
+struct logs {
+    double *items; /* The caller frees them. */
+    size_t count;
+};
+
+/* ln(top / bottom), in each round that both ran. */
+struct logs logs_of_cases(const struct bench_case *top,
+                          const struct bench_case *bottom,
+                          const struct metric *metric);
+
 /* ratio_paired, of two cases that ran in the same rounds. */
 struct ratio ratio_of_cases(const struct bench_case *top,
                             const struct bench_case *bottom,

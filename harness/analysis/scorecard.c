@@ -14,8 +14,8 @@ bool scorecard_applies(const struct analysis *analysis)
         if (benchmark->case_count != first->case_count)
             return false;
         for (size_t j = 0; j < first->case_count; j++)
-            if (!text_equal(benchmark->cases[j]->data->allocator.label,
-                            first->cases[j]->data->allocator.label))
+            if (!text_equal(benchmark->cases[j]->data->label,
+                            first->cases[j]->data->label))
                 return false;
     }
     size_t rivals = 0;
@@ -28,7 +28,7 @@ static void fill_entry(struct scorecard *card, const struct analysis *analysis,
                        size_t index)
 {
     struct scorecard_entry *entry = &card->entries[index];
-    entry->label = analysis->benchmarks[0].cases[index]->data->allocator.label;
+    entry->label = analysis->benchmarks[0].cases[index]->data->label;
     double log_sum = 0;
     for (size_t i = 0; i < card->benchmark_count; i++) {
         double ratio = card->rankings[i].standings[index].relative.value;

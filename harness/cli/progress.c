@@ -51,11 +51,10 @@ char *progress_describe(const struct session *session,
     else if (total_ns < INT64_MAX)
         text_append(&line, ", ", "about %s left",
                     show_time(total_ns - elapsed_ns).text);
-    if (session->contenders)
-        text_append(&line, "; ", "still in: %s", session->contenders);
+    if (session->still_in)
+        text_append(&line, "; ", "still in: %s", session->still_in);
     else
-        text_append(&line, ": ", "%s on %s", running->workload,
-                    running->allocator.label);
+        text_append(&line, ": ", "%s on %s", running->workload, running->label);
     return line;
 }
 

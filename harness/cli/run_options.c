@@ -79,10 +79,10 @@ static bool check_memory_limit(int64_t bytes, struct error *err)
                      (int)bytes, (int)bytes);
 }
 
-static bool check_command(struct run_settings *settings,
+static bool check_command(struct program *program,
                           const struct options *options, struct error *err)
 {
-    if (settings->command && !(options->option_set & TAKES_PROGRAM))
+    if (program && !(options->option_set & TAKES_PROGRAM))
         return error_set(err,
                          "unexpected word '%s'; see gcbench --help for the "
                          "commands, and give allocators as --alloc=NAME",
@@ -97,17 +97,15 @@ static bool check_command(struct run_settings *settings,
     if (steps->ready && !steps->load)
         return error_set(err, "--ready is for a server; give the work that it "
                               "should do as --load");
-    if (!settings->command && needs_program)
+    if (!program && needs_program)
         return error_set(
             err,
             "this needs a command: gcbench %s [OPTION...] -- COMMAND [ARG...]",
             options->command);
-    if (settings->command && options->max_pause_ns != UNKNOWN)
+    if (program && options->max_pause_ns != UNKNOWN)
         return error_set(err, "--max-pause does not apply to a command, whose "
                               "pauses cannot be seen");
-    return !settings->command ||
-           program_check(settings->command, settings->input,
-                         &settings->program_is_on_musl, err);
+    return !program || program_check(program, err);
 }
 
 bool run_options_apply(struct run_settings *settings, struct options *options,
@@ -115,15 +113,22 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
 {
     struct plan_request *plan = &options->plan;
     plan->available_bytes = machine_available_bytes("");
-    plan->command = options->operands.count > 0 ? &options->operands : NULL;
-    if (plan->workloads.count == 0 && !plan->command)
+    if (options->operands.count > 0) {
+        plan->program = memory_new(1, sizeof *plan->program);
+        *plan->program = (struct program){
+            .input = options->input ? install_user_file(options->input) : NULL,
+            .steps = options->steps,
+            .ignores_failure = options->ignore_failure};
+        words_add_all(&plan->program->command, &options->operands);
+    }
+    if (plan->workloads.count == 0 && !plan->program)
         words_add(&plan->workloads, "%s",
                   plan->trace_name ? "replay" : workload_list[0]->name);
     if (!choose_mode(plan, options->mode, err) ||
         !check_memory_limit(options->memory_limit_bytes, err))
         return false;
     *settings = (struct run_settings){
-        .runner = plan->command ? &program_runner : &worker_runner,
+        .runner = plan->program ? &program_runner : &worker_runner,
         .mode = plan->mode,
         .seed = options->seed == UNKNOWN ? 1 : (uint64_t)options->seed,
         .timeout_ns = GREATER(options->timeout_ns, 0),
@@ -137,21 +142,12 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .jitter = !options->no_jitter,
         .counters = options->counters,
         .pinned = options->cpus != NULL,
-        .command = plan->command,
-        .input = options->input ? install_user_file(options->input) : NULL,
-        .steps = options->steps,
         .show_output = options->show_output,
-        .ignores_failure = options->ignore_failure,
         .has_unread_input = !options->input && !options->board_link,
         .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD),
         .replays_trace = plan->trace_name != NULL,
     };
-    if (plan->command)
-        settings->program_path = program_find(plan->command->items[0]);
-    plan->program_path = settings->program_path;
-    plan->input_path = settings->input;
-    plan->steps = options->steps;
-    return check_command(settings, options, err) &&
+    return check_command(plan->program, options, err) &&
            (!options->cpus ||
             parse_cpus(options->cpus, &settings->cpus, err)) &&
            (!options->wrapper ||

@@ -5,8 +5,7 @@
 #include "harness/cli/options.h"
 #include "harness/plan/settings.h"
 
-/* Also completes `options->plan`. The caller frees `settings->wrapper` and
- * `settings->input`. */
+/* Also completes `options->plan`. The caller frees `settings->wrapper`. */
 bool run_options_apply(struct run_settings *settings, struct options *options,
                        struct error *err);
 

@@ -88,8 +88,9 @@ bool workbench_plan(struct workbench *bench, struct options *options,
  */
 static bool check_room(const struct workbench *bench, struct error *err)
 {
-    for (size_t i = 0; i < bench->allocators.count; i++)
-        if (!bench->allocators.items[i]->spec.known->backend->collects)
+    for (size_t i = 0; i < bench->contenders.count; i++)
+        if (!bench->contenders.items[i]
+                 ->allocator->spec.known->backend->collects)
             return true;
     for (size_t i = 0; i < bench->plan.benchmark_count; i++)
         if (!sizing_check_collector_room(&bench->plan.benchmarks[i],
@@ -107,9 +108,10 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
     if (specs->count == 0)
         words_add(specs, "all");
     return plan_check_size(benchmarks * (double)specs->count, err) &&
-           allocators_open(&bench->allocators, specs, &bench->settings,
+           contenders_open(&bench->contenders, specs,
+                           bench->options->plan.program, &bench->settings,
                            with_reference, err) &&
-           plan_check_size(benchmarks * (double)bench->allocators.count, err) &&
+           plan_check_size(benchmarks * (double)bench->contenders.count, err) &&
            check_room(bench, err);
 }
 
@@ -168,7 +170,7 @@ static void on_pause(void *context, const struct bench_case *running,
     fprintf(stderr,
             "[%s fork %zu] GC %" PRId64
             " at %.3f ms: paused %.3f ms, heap %s\n",
-            running->allocator.label, running->fork_count, pause->collection,
+            running->label, running->fork_count, pause->collection,
             (double)pause->at_ns / (double)MS_NS,
             (double)pause->duration_ns / (double)MS_NS,
             units_bytes((double)pause->heap_bytes).text);
@@ -183,7 +185,7 @@ bool workbench_start(struct workbench *bench, double default_confidence,
 
     bench->settings.compares =
         !bench->settings.is_hooked &&
-        (bench->allocators.count > 1 || options->option_set & FOR_TUNE);
+        (bench->contenders.count > 1 || options->option_set & FOR_TUNE);
     interrupt_defer();
     progress_init(&bench->progress, options->quiet);
     session_init(&bench->session, &real_lab, &bench->result, &bench->settings);
@@ -202,9 +204,9 @@ bool workbench_start(struct workbench *bench, double default_confidence,
 void workbench_add_cases(struct workbench *bench)
 {
     for (size_t i = 0; i < bench->plan.benchmark_count; i++)
-        for (size_t j = 0; j < bench->allocators.count; j++)
+        for (size_t j = 0; j < bench->contenders.count; j++)
             session_add_case(&bench->session, &bench->plan.benchmarks[i],
-                             bench->allocators.items[j]);
+                             bench->contenders.items[j]);
 }
 
 int workbench_finish(struct workbench *bench, struct error *err)
@@ -222,12 +224,9 @@ void workbench_release(struct workbench *bench)
         session_release(&bench->session);
     result_release(&bench->result);
     outputs_release(&bench->outputs);
-    allocators_release(&bench->allocators);
+    contenders_release(&bench->contenders);
     plan_release(&bench->plan);
     words_free(&bench->settings.wrapper);
-    free(bench->settings.input);
-    free(bench->settings.libc_preload);
-    free(bench->settings.program_path);
     if (bench->trace.fd > 0)
         close(bench->trace.fd);
 }

@@ -15,7 +15,7 @@ struct workbench {
     struct interleave_choice interleaving;
     struct compiled_trace trace;
     struct plan plan;
-    struct allocators allocators;
+    struct contenders contenders;
     struct outputs outputs;
     struct progress progress;
     struct result result;

@@ -1,8 +1,7 @@
 #include "harness/curve/curve.h"
 
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 #include "harness/curve/least_heap.h"
-#include "harness/process/interrupt.h"
 
 /* Of the smallest least heap, so that all collectors get equal bytes. */
 static const double multiples[] = {1.25, 1.5, 2, 2.5, 3, 4, 6};
@@ -14,10 +13,10 @@ struct points {
 
 /* 0 if it has none. */
 static int64_t least_bytes(const struct survey *survey,
-                           const struct allocator *base)
+                           const struct contender *base)
 {
     const struct bench_case *least =
-        heap_bounds_of(survey->session->result, base->spec.label).least;
+        heap_bounds_of(survey->session->result, base->label).least;
     return least ? least->fixed_heap_bytes : 0;
 }
 
@@ -29,7 +28,7 @@ static int64_t in_steps(const struct survey *survey, double bytes)
 }
 
 static bool add_point(struct survey *survey, struct points *points,
-                      const struct allocator *base, int64_t heap_bytes)
+                      const struct contender *base, int64_t heap_bytes)
 {
     size_t index;
     bool added = heap_bytes < survey->session->settings->memory_limit_bytes &&
@@ -40,7 +39,7 @@ static bool add_point(struct survey *survey, struct points *points,
 }
 
 static void add_curve(struct survey *survey, struct points *points,
-                      const struct allocator *base, int64_t shared_bytes)
+                      const struct contender *base, int64_t shared_bytes)
 {
     int64_t own_bytes = least_bytes(survey, base), last_bytes = 0;
     for (size_t i = 0; own_bytes > 0 && i < COUNT_OF(multiples); i++) {
@@ -58,7 +57,7 @@ static void add_curve(struct survey *survey, struct points *points,
 
 static struct points choose_points(struct survey *survey)
 {
-    const struct allocators *bases = survey->bases;
+    const struct contenders *bases = survey->bases;
     int64_t shared_bytes = INT64_MAX;
     for (size_t i = 0; i < bases->count; i++)
         if (least_bytes(survey, bases->items[i]) > 0)
@@ -83,21 +82,21 @@ void curve_run(struct survey *survey)
 {
     struct session *session = survey->session;
     session->time_limit_ns = survey->max_time_ns;
-    least_heap_search(survey);
-    if (!session->settings->timeout_ns)
-        session->settings->timeout_ns = 2 * survey->longest_timeout_ns;
-
+    if (!least_heap_search(survey, survey->max_time_ns / 5 * 3) &&
+        !session_must_end(session))
+        result_warn(
+            session->result, "max-time",
+            "--max-time cut the search for least heaps short; raise it");
     struct points points = choose_points(survey);
-    int64_t start_ns = session_elapsed_ns(session), done = 0;
-    while (
-        done < survey->rounds &&
-        session_run_round(session, points.indices, points.count, done, false)) {
-        int64_t now_ns = session_elapsed_ns(session);
-        if (now_ns + (now_ns - start_ns) / ++done > survey->max_time_ns)
-            break;
-    }
-    bool has_points = done > 0 && points.count > 0;
+    for (size_t i = 0; !session->settings->timeout_ns && i < points.count; i++)
+        session->cases[points.indices[i]].timeout_ns =
+            2 * survey->longest_timeout_ns;
     session->result->complete =
-        !interrupt_signal() && (has_points || !session_is_out_of_time(session));
+        points.count == 0
+            ? !session_must_end(session)
+            : rounds_run(session,
+                         &(struct question){
+                             points.indices, points.count, survey->rounds,
+                             survey->max_time_ns}) != ROUNDS_CUT_SHORT;
     free(points.indices);
 }

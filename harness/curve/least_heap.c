@@ -1,8 +1,7 @@
 #include "harness/curve/least_heap.h"
 
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 
-#define SEARCH_SHARE 0.6 /* Of the time allowed. */
 #define TIMEOUT_MARGIN_NS (2 * SECOND_NS)
 enum {
     ROOMY_MULTIPLE = 6, /* Of live data. */
@@ -13,21 +12,10 @@ enum {
 };
 
 struct search {
-    const struct allocator *base;
+    const struct contender *base;
     int64_t timeout_ns;
     bool is_over;
 };
-
-static void run_fork(struct survey *survey, struct search *search, size_t index)
-{
-    struct session *session = survey->session;
-    int64_t asked_ns = session->settings->timeout_ns;
-    if (!asked_ns)
-        session->settings->timeout_ns = search->timeout_ns;
-    session_run_fork(session, index,
-                     (int64_t)session->result->cases[index].fork_count);
-    session->settings->timeout_ns = asked_ns;
-}
 
 static const struct bench_case *
 try_heap(struct survey *survey, struct search *search, int64_t heap_bytes)
@@ -37,7 +25,9 @@ try_heap(struct survey *survey, struct search *search, int64_t heap_bytes)
                                        STAGE_SEARCH, &index);
     if (search->is_over)
         return NULL;
-    run_fork(survey, search, index);
+    if (!survey->session->settings->timeout_ns)
+        survey->session->cases[index].timeout_ns = search->timeout_ns;
+    session_run_fork(survey->session, index);
     return &survey->session->result->cases[index];
 }
 
@@ -74,8 +64,7 @@ static void look_for_room(struct survey *survey, struct search *search,
 static void take_step(struct survey *survey, struct search *search)
 {
     const struct result *result = survey->session->result;
-    struct heap_bounds bounds =
-        heap_bounds_of(result, search->base->spec.label);
+    struct heap_bounds bounds = heap_bounds_of(result, search->base->label);
     if (!bounds.least) {
         look_for_room(survey, search, bounds.too_small);
     } else if (!bounds.is_narrow) {
@@ -87,23 +76,18 @@ static void take_step(struct survey *survey, struct search *search)
                  (low_bytes + bounds.least->fixed_heap_bytes) / 2 / step_bytes *
                      step_bytes);
     } else if (bounds.least->fork_count < CONFIRMING_FORKS) {
-        run_fork(survey, search, (size_t)(bounds.least - result->cases));
+        session_run_fork(survey->session,
+                         (size_t)(bounds.least - result->cases));
     } else {
         search->is_over = true;
     }
 }
 
-static bool has_time(const struct survey *survey)
-{
-    return !session_must_end(survey->session) &&
-           (double)session_elapsed_ns(survey->session) <
-               SEARCH_SHARE * (double)survey->max_time_ns;
-}
-
 /* The collectors take turns, so that a lack of time leaves all with some bound.
  */
-void least_heap_search(struct survey *survey)
+bool least_heap_search(struct survey *survey, int64_t limit_ns)
 {
+    const struct session *session = survey->session;
     size_t count = survey->bases->count, open = count;
     struct search *searches = memory_new(count, sizeof *searches);
     for (size_t i = 0; i < count; i++)
@@ -111,17 +95,14 @@ void least_heap_search(struct survey *survey)
             survey->bases->items[i],
             survey->max_time_ns / FIRST_TRY_DIVISOR + TIMEOUT_MARGIN_NS,
             !survey_can_size(survey->bases->items[i])};
-    while (open > 0 && has_time(survey)) {
+    while (open > 0 && session_has_time(session, limit_ns)) {
         open = 0;
         for (size_t i = 0; i < count; i++) {
-            if (!searches[i].is_over && has_time(survey))
+            if (!searches[i].is_over && session_has_time(session, limit_ns))
                 take_step(survey, &searches[i]);
             open += !searches[i].is_over;
         }
     }
-    if (open > 0 && !session_must_end(survey->session))
-        result_warn(
-            survey->session->result, "max-time",
-            "--max-time cut the search for least heaps short; raise it");
     free(searches);
+    return open == 0;
 }

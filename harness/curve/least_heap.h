@@ -4,7 +4,8 @@
 
 #include "harness/curve/survey.h"
 
-/* What it finds is in the cases; see heap_bounds_of. */
-void least_heap_search(struct survey *survey);
+/* What it finds is in the cases; see heap_bounds_of. It stops after `limit_ns`
+ * of the session, and then returns false. */
+bool least_heap_search(struct survey *survey, int64_t limit_ns);
 
 #endif

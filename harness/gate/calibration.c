@@ -1,82 +1,90 @@
 #include "harness/gate/calibration.h"
 
 #include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 #include "harness/analysis/analysis.h"
 
 enum { LEAST_PAIRS = 3 };
 
-static void add_noise(const struct keeper *keeper, size_t benchmark,
-                      size_t metric)
+/* Whole rounds, each followed by a run in turns wherever the gate could use
+ * one. */
+static bool choose_pair(struct question *question, struct round *next)
 {
-    const struct pair_log *observed = &keeper->observed[benchmark];
-    double *logs = memory_new(observed->pairs, sizeof *logs);
-    for (size_t i = 0; i < observed->pairs; i++)
-        logs[i] = observed->logs[i * keeper->rules.metrics + metric];
-    struct result *result = keeper->session->result;
-    *APPEND(result->noise, result->noise_count) = (struct noise_level){
-        analysis_benchmark_name(keeper_baseline(keeper, benchmark)),
-        text_copy(keeper->criteria[metric].name),
-        summary_of(logs, observed->pairs, result->confidence).sd,
-        (int64_t)observed->pairs};
-    free(logs);
-}
-
-/* A whole pair, and an interleaved one if the gate could use those. */
-static bool sample(struct keeper *keeper, size_t benchmark)
-{
-    struct pair_log *observed = &keeper->observed[benchmark];
-    if (!keeper_run_whole(keeper, benchmark))
+    const struct pairs *pairs = question->context;
+    if (next->count < 2 * pairs->rules.benchmarks)
         return false;
-    if (observed->pairs < LEAST_PAIRS || !keeper_can_slice(keeper, benchmark))
-        return true;
-    double time_log = keeper_run_sliced(keeper, benchmark);
-    if (keeper_slices_bend(keeper, benchmark))
-        observed->sliced.count = 0;
-    else if (isfinite(time_log))
-        *APPEND(observed->sliced.logs, observed->sliced.count) = time_log;
+    for (size_t i = 0;
+         question->rounds >= LEAST_PAIRS && i < pairs->rules.benchmarks; i++) {
+        const struct interleaving *runs = pairs_turns(pairs, i);
+        bool has_had_one = runs && runs->run_count > 0 &&
+                           runs->runs[runs->run_count - 1].round ==
+                               case_last_round(pairs_baseline(pairs, i));
+        if (!has_had_one && pairs_can_interleave(pairs, i)) {
+            pairs_choose(next, ROUND_IN_TURNS, i);
+            break;
+        }
+    }
     return true;
 }
 
-static void add_estimates(struct keeper *keeper)
+/* Also adds the benchmark's noise to the result. */
+static struct pair_log read_pairs(const struct pairs *pairs, size_t benchmark)
 {
-    struct result *result = keeper->session->result;
-    for (size_t i = 0; i < keeper->rules.benchmarks; i++)
-        if (keeper->observed[i].sliced.count < LEAST_PAIRS)
-            keeper->observed[i].sliced.count = 0;
-
-    double thresholds[] = {0.01, 0.02, 0.05, 0.1, 0.2, keeper->rules.threshold};
-    gsl_sort(thresholds, 1, COUNT_OF(thresholds));
-    for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
-        keeper->rules.threshold = thresholds[i];
-        if (i == 0 || thresholds[i] != thresholds[i - 1])
-            *APPEND(result->estimates, result->estimate_count) =
-                calibrate_estimate(keeper->observed, &keeper->rules,
-                                   keeper->session->settings->seed);
+    const struct bench_case *sides = pairs_baseline(pairs, benchmark);
+    size_t metrics = pairs->rules.metrics,
+           count = case_failed(sides) || case_failed(sides + 1)
+                       ? 0
+                       : LESSER(sides[0].fork_count, sides[1].fork_count);
+    struct logs turns =
+        turns_logs(pairs_turns(pairs, benchmark), pairs->criteria->items->cost);
+    struct pair_log log = {
+        memory_new(count * metrics, sizeof(double)), count,
+        .sliced = {turns.items, turns.count < LEAST_PAIRS ? 0 : turns.count}};
+    for (size_t i = 0; i < count; i++) {
+        pairs_whole_logs(pairs, benchmark, i, log.logs + i * metrics);
+        log.elapsed_ns += (double)(sides[0].forks[i].elapsed_ns +
+                                   sides[1].forks[i].elapsed_ns);
     }
+    struct result *result = pairs->session->result;
+    for (size_t i = 0; i < metrics; i++)
+        *APPEND(result->noise, result->noise_count) = (struct noise_level){
+            analysis_benchmark_name(sides),
+            text_copy(pairs->criteria->items[i].name),
+            count > 1 ? gsl_stats_sd(log.logs + i, metrics, count) : NAN,
+            (int64_t)count};
+    return log;
 }
 
 void calibration_run(struct session *session,
                      const struct gate_request *request, int64_t rounds)
 {
-    struct keeper keeper;
-    keeper_init(&keeper, session, request);
-    size_t benchmarks = keeper.rules.benchmarks, metrics = keeper.rules.metrics;
-    session->forks_planned =
-        (keeper.rules.may_slice ? 4 : 2) * rounds * (int64_t)benchmarks;
-
-    bool whole = true;
-    for (int64_t round = 0; whole && round < rounds &&
-                            (round < LEAST_PAIRS || keeper_may_go_on(&keeper));
-         round++)
-        for (size_t i = 0; whole && i < benchmarks; i++)
-            whole = sample(&keeper, i);
-
-    for (size_t i = 0; i < benchmarks * metrics; i++)
-        add_noise(&keeper, i / metrics, i % metrics);
-    if (whole)
-        add_estimates(&keeper);
-    session->result->complete = whole;
-    keeper_release(&keeper);
+    struct result *result = session->result;
+    struct pairs pairs = pairs_start(session, request);
+    pairs.question.most_rounds = rounds;
+    pairs.question.least_rounds = LEAST_PAIRS;
+    pairs.question.choose = choose_pair;
+    pairs.question.context = &pairs;
+    result->complete = rounds_run(session, &pairs.question) != ROUNDS_CUT_SHORT;
+    struct pair_log *observed =
+        memory_new(pairs.rules.benchmarks, sizeof *observed);
+    for (size_t i = 0; i < pairs.rules.benchmarks; i++) {
+        observed[i] = read_pairs(&pairs, i);
+        result->complete &= observed[i].pairs > 0;
+    }
+    double thresholds[] = {0.01, 0.02, 0.05, 0.1, 0.2, pairs.rules.threshold};
+    gsl_sort(thresholds, 1, COUNT_OF(thresholds));
+    for (size_t i = 0; result->complete && i < COUNT_OF(thresholds); i++) {
+        pairs.rules.threshold = thresholds[i];
+        if (i == 0 || thresholds[i] != thresholds[i - 1])
+            *APPEND(result->estimates, result->estimate_count) =
+                calibrate_estimate(observed, &pairs.rules,
+                                   session->settings->seed);
+    }
+    for (size_t i = 0; i < pairs.rules.benchmarks; i++) {
+        free(observed[i].logs);
+        free(observed[i].sliced.logs);
+    }
+    free(observed);
 }

@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-#include "harness/analysis/figures.h"
-#include "harness/analysis/pairing.h"
-#include "harness/process/interrupt.h"
+#include "harness/analysis/turns.h"
 
 /* Stands for 0 in a ratio. Collections are a mean over passes, so any real
  * count, however small, must lie well above it. */
@@ -12,123 +10,89 @@
 /* Sides whose peaks differ by more than this do not use the caches alike. */
 #define MOST_TWIN_RSS_RATIO 1.1
 
-void keeper_init(struct keeper *keeper, struct session *session,
-                 const struct gate_request *request)
+struct pairs pairs_start(struct session *session,
+                         const struct gate_request *request)
 {
-    *keeper =
-        (struct keeper){session, request->rules, request->max_time_ns,
-                        interleave_rules_for_twins(request->interleaving)};
+    const struct metric *first = request->criteria.items->cost;
+    struct pairs pairs = {
+        session,
+        &request->criteria,
+        request->rules,
+        {.limit_ns = request->max_time_ns,
+         .turns = interleave_rules_for_twins(request->interleaving, first)}};
     /* What CPU time misses must be small beside the threshold. */
-    keeper->slices.most_waiting =
-        fmin(keeper->slices.most_waiting, request->rules.threshold / 4);
-
-    keeper->rules.benchmarks = session->result->case_count / 2;
-    keeper->rules.metrics = 0;
-    for (unsigned i = 0; i < CRITERION_COUNT + session->result->score_count;
-         i++)
-        if (request->criteria & 1U << i)
-            keeper->criteria[keeper->rules.metrics++] =
-                criterion_at(session->result, i);
-    keeper->rules.may_slice =
-        request->interleaving.on && keeper->criteria[0].index == CRITERION_TIME;
-    keeper->observed =
-        memory_new(keeper->rules.benchmarks, sizeof *keeper->observed);
-    session->time_limit_ns = request->max_time_ns;
+    pairs.question.turns.most_waiting =
+        fmin(pairs.question.turns.most_waiting, request->rules.threshold / 4);
+    pairs.rules.benchmarks = session->result->case_count / 2;
+    pairs.rules.metrics = request->criteria.count;
+    pairs.rules.may_slice = request->interleaving.on && turns_can_judge(first);
+    for (size_t i = 0; i < session->result->case_count; i++)
+        session->result->cases[i].schedule = SCHEDULE_PAIRS;
     session->uneven_rounds = true;
+    return pairs;
 }
 
-void keeper_release(struct keeper *keeper)
+const struct bench_case *pairs_baseline(const struct pairs *pairs,
+                                        size_t benchmark)
 {
-    for (size_t i = 0; i < keeper->rules.benchmarks; i++) {
-        free(keeper->observed[i].logs);
-        free(keeper->observed[i].sliced.logs);
+    return &pairs->session->result->cases[2 * benchmark];
+}
+
+void pairs_choose(struct round *next, enum round_kind kind, size_t benchmark)
+{
+    *next = (struct round){kind, next->cases, 2};
+    next->cases[0] = 2 * benchmark;
+    next->cases[1] = 2 * benchmark + 1;
+}
+
+void pairs_whole_logs(const struct pairs *pairs, size_t benchmark, size_t index,
+                      double *logs)
+{
+    const struct bench_case *sides = pairs_baseline(pairs, benchmark);
+    for (size_t i = 0; i < pairs->criteria->count; i++) {
+        struct criterion criterion = pairs->criteria->items[i];
+        criterion.cost = criterion_clock(
+            criterion.cost, (const struct bench_case *[]){sides, sides + 1}, 2);
+        logs[i] = log(fmax(criterion_value(criterion, &sides[1].forks[index]),
+                           NEXT_TO_NONE) /
+                      fmax(criterion_value(criterion, &sides[0].forks[index]),
+                           NEXT_TO_NONE));
     }
-    free(keeper->observed);
 }
 
-bool keeper_may_go_on(const struct keeper *keeper)
+/* Short turns distort the ratio of two different allocators by more than a
+ * gate's threshold may be. */
+static bool are_twins(const struct pairs *pairs, size_t benchmark)
 {
-    return !interrupt_signal() &&
-           session_elapsed_ns(keeper->session) < keeper->max_time_ns;
-}
-
-const struct bench_case *keeper_baseline(const struct keeper *keeper,
-                                         size_t benchmark)
-{
-    return &keeper->session->result->cases[2 * benchmark];
-}
-
-static double log_ratio(struct criterion criterion, const struct fork *baseline,
-                        const struct fork *candidate)
-{
-    const struct metric *own = metric_named("own_ns");
-    double own_ratio =
-        metric_value(own, candidate) / metric_value(own, baseline);
-    if (criterion.index == CRITERION_TIME && isfinite(log(own_ratio)))
-        return log(own_ratio);
-    return log(fmax(criterion_value(criterion, candidate), NEXT_TO_NONE) /
-               fmax(criterion_value(criterion, baseline), NEXT_TO_NONE));
-}
-
-const double *keeper_run_whole(struct keeper *keeper, size_t benchmark)
-{
-    struct pair_log *observed = &keeper->observed[benchmark];
-    size_t pair[] = {2 * benchmark, 2 * benchmark + 1};
-    size_t metrics = keeper->rules.metrics;
-    const struct bench_case *sides = keeper_baseline(keeper, benchmark);
-    if (!session_run_round(keeper->session, pair, 2, (int64_t)observed->pairs,
-                           false) ||
-        case_failed(&sides[0]) || case_failed(&sides[1]))
-        return NULL;
-
-    const struct fork *baseline = &sides[0].forks[observed->pairs];
-    const struct fork *candidate = &sides[1].forks[observed->pairs];
-    observed->elapsed_ns +=
-        (double)(baseline->elapsed_ns + candidate->elapsed_ns);
-    observed->logs =
-        memory_grow(observed->logs, observed->pairs, metrics * sizeof(double));
-    double *logs = observed->logs + metrics * observed->pairs++;
-    for (size_t i = 0; i < metrics; i++)
-        logs[i] = log_ratio(keeper->criteria[i], baseline, candidate);
-    return logs;
-}
-
-/* Slices bend the ratio of two different allocators by more than a gate's
- * threshold may be. */
-static bool are_twins(const struct keeper *keeper, size_t benchmark)
-{
-    const struct session_case *sides = &keeper->session->cases[2 * benchmark];
-    const struct allocator *baseline = sides[0].allocator,
-                           *candidate = sides[1].allocator;
+    const struct session_case *sides = &pairs->session->cases[2 * benchmark];
+    const struct allocator *baseline = sides[0].contender->allocator,
+                           *candidate = sides[1].contender->allocator;
     if (baseline->spec.known->backend != candidate->spec.known->backend)
         return false;
     if (baseline->family && candidate->family &&
         !text_equal(baseline->family, candidate->family))
         return false;
-    const struct bench_case *cases = keeper_baseline(keeper, benchmark);
+    const struct bench_case *cases = pairs_baseline(pairs, benchmark);
     double rss_ratio = ratio_of_cases(&cases[0], &cases[1],
                                       metric_named("peak_rss_bytes"), 0.95)
                            .value;
     return fabs(log(rss_ratio)) <= log(MOST_TWIN_RSS_RATIO);
 }
 
-bool keeper_can_slice(const struct keeper *keeper, size_t benchmark)
+bool pairs_can_interleave(const struct pairs *pairs, size_t benchmark)
 {
-    size_t pair[] = {2 * benchmark, 2 * benchmark + 1};
-    return keeper->rules.may_slice && are_twins(keeper, benchmark) &&
-           !interleave_obstacle(keeper->session, pair, &keeper->slices);
+    return pairs->rules.may_slice && are_twins(pairs, benchmark) &&
+           !interleave_obstacle(pairs->session,
+                                (size_t[]){2 * benchmark, 2 * benchmark + 1},
+                                &pairs->question.turns);
 }
 
-double keeper_run_sliced(struct keeper *keeper, size_t benchmark)
+const struct interleaving *pairs_turns(const struct pairs *pairs,
+                                       size_t benchmark)
 {
-    size_t pair[] = {2 * benchmark, 2 * benchmark + 1};
-    const struct interleaved_run *run =
-        interleave_run(keeper->session, pair, &keeper->slices);
-    return run ? log((double)run->rival_cpu_ns / (double)run->cpu_ns) : NAN;
-}
-
-bool keeper_slices_bend(struct keeper *keeper, size_t benchmark)
-{
-    size_t pair[] = {2 * benchmark, 2 * benchmark + 1};
-    return interleave_check(keeper->session, pair, &keeper->slices);
+    const struct bench_case *sides = pairs_baseline(pairs, benchmark);
+    const struct interleaving *runs = interleaving_latest(sides, sides + 1);
+    return runs && !runs->set_aside && pairs_can_interleave(pairs, benchmark)
+               ? runs
+               : NULL;
 }

@@ -26,8 +26,10 @@ static void fail_if_gone(struct server *server, const char *when)
     if (!server->guard->program.has_ended)
         return;
     char cause[200];
+    int status = keeper_ending(server->keeper).status;
+    record_add("hello\tcommand_status=%d", status);
     snprintf(cause, sizeof cause, "the server %s %s",
-             guard_describe_status(keeper_ending(server->keeper).status), when);
+             guard_describe_status(status), when);
     capture_finish(&server->output);
     guard_fail(server->guard, "crashed", cause, &server->output);
 }

@@ -5,7 +5,7 @@
 const char *const verdict_names[] = {"", "pass", "inconclusive", "regression",
                                      NULL};
 
-static const char *const judged_time_names[] = {"", "own", "wall", NULL};
+static const char *const judged_time_names[] = {"", "own", "wall", "cpu", NULL};
 
 #define ITEM struct comparison
 const struct shape comparison_shape = SHAPE(

@@ -14,7 +14,12 @@ enum verdict {
 };
 extern const char *const verdict_names[];
 
-enum judged_time { JUDGED_UNKNOWN, JUDGED_OWN_TIME, JUDGED_WALL_TIME };
+enum judged_time {
+    JUDGED_UNKNOWN,
+    JUDGED_OWN_TIME,
+    JUDGED_WALL_TIME,
+    JUDGED_CPU_TIME
+};
 
 struct comparison {
     char *workload, *benchmark, *allocator, *metric;

@@ -59,11 +59,11 @@ int case_compare(const struct bench_case *a, const struct bench_case *b,
     if (order == 0 && aspects & MATCH_STAGE)
         order = ORDER(a->stage, b->stage);
     if (order == 0 && aspects & MATCH_LABEL)
-        order = strcmp(a->allocator.label, b->allocator.label);
+        order = strcmp(a->label, b->label);
     if (order == 0)
         order = compare_objects(a->params, b->params);
     if (order == 0 && aspects & MATCH_CHOICES)
-        order = compare_objects(case_choices(a), case_choices(b));
+        order = compare_objects(a->chosen, b->chosen);
     return order;
 }
 

@@ -254,6 +254,25 @@ const struct metric *metric_named(const char *name)
     return metric;
 }
 
+static double inverse_of_row(const struct metric *metric,
+                             const struct fork *fork)
+{
+    return 1 / metric_value(&metric_list[metric->offset], fork);
+}
+
+const struct metric *metric_cost(const struct metric *row)
+{
+    static struct metric inverses[COUNT_OF(metric_list)];
+    size_t index = (size_t)(row - metric_list);
+    inverses[index] = (struct metric){row->name,
+                                      row->title,
+                                      UNIT_COUNT,
+                                      row->topic,
+                                      .of_fork = inverse_of_row,
+                                      .offset = index};
+    return row->higher_is_better ? &inverses[index] : row;
+}
+
 double metric_value(const struct metric *metric, const struct fork *fork)
 {
     if (fork->status != STATUS_OK)

@@ -58,6 +58,9 @@ const struct metric *metric_find(const char *name);
 const struct metric *metric_named(const char *name)
     __attribute__((returns_nonnull));
 
+/* The row itself or, if higher is better, its inverse. */
+const struct metric *metric_cost(const struct metric *row);
+
 /* The mean over a fork's measured iterations, or its own figure. NaN for a
  * failed fork, and for a metric that does not apply. */
 double metric_value(const struct metric *metric, const struct fork *fork);

@@ -11,8 +11,8 @@ const char *const stage_names[] = {"",        "search",  "reference",
                                    "latency", "confirm", "rejected",
                                    "steady",  "curve",   NULL};
 
-static const char *const schedule_names[] = {"", "race", "interleaved-race",
-                                             NULL};
+static const char *const schedule_names[] = {"", "pairs", "race",
+                                             "interleaved-race", NULL};
 
 #define ITEM struct allocator_record
 const struct shape allocator_shape = SHAPE(
@@ -45,7 +45,12 @@ static const struct shape trace_shape = SHAPE(
 
 #define ITEM struct bench_case
 const struct shape case_shape = SHAPE(
-    "case", SCALAR(TEXT, REQUIRED, workload, "its name"),
+    "case",
+    SCALAR(TEXT, OPTIONAL, label,
+           "of its contender: the allocator, and the command if there are "
+           "several"),
+    SCALAR(TEXT, REQUIRED, workload, "its name"),
+    SCALAR(TEXT, OPTIONAL, command, "of a user's program"),
     SCALAR(INT, REQUIRED, revision, "timings compare only within a revision"),
     SCALAR(OBJECT, ALWAYS, params, "every parameter, in base units"),
     SCALAR(OBJECT, OPTIONAL, chosen,
@@ -67,7 +72,8 @@ const struct shape case_shape = SHAPE(
            "curve: the label of the collector whose heap was fixed"),
     SCALAR(INT, OPTIONAL, fixed_heap_bytes, "curve: at this size"),
     CHOICE(OPTIONAL, schedule, schedule_names,
-           "if it raced, and whether that race might interleave"),
+           "if it raced, and whether that race might interleave; or pairs, in "
+           "gate and tune"),
     NESTED(POINTER, OPTIONAL, trace, trace_shape, "replay: what was replayed"),
     NESTED(POINTER, OPTIONAL, diagnosis, diagnosis_shape,
            "soak: what it found"),
@@ -121,6 +127,8 @@ const struct shape result_shape = SHAPE(
     SCALAR(REAL, REQUIRED, confidence, "of every interval, between 0 and 1"),
     SCALAR(INT, ALWAYS, seed,
            "of the order of forks and of the workloads' data"),
+    SCALAR(TEXT, OPTIONAL, metric,
+           "what was judged, if not time or the first score"),
     SCALAR(TEXT, OPTIONAL, command_line, "repeats the run"),
     SCALAR(TEXT, OPTIONAL, work_arguments,
            "its arguments, less allocators, length and outputs"),

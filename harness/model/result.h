@@ -51,10 +51,15 @@ enum stage {
 
 extern const char *const stage_names[];
 
-enum schedule_kind { SCHEDULE_FIXED, SCHEDULE_RACE, SCHEDULE_INTERLEAVED_RACE };
+enum schedule_kind {
+    SCHEDULE_FIXED,
+    SCHEDULE_PAIRS,
+    SCHEDULE_RACE,
+    SCHEDULE_INTERLEAVED_RACE
+};
 
 struct bench_case {
-    char *workload;
+    char *label, *workload, *command;
     int64_t revision;
     json_t *params, *chosen, *inputs;
     int64_t threads, predicted_live_bytes, warmup_ns, iteration_ns, source;
@@ -104,7 +109,7 @@ struct result {
     enum mode mode;
     double confidence;
     int64_t seed;
-    char *command_line, *work_arguments, *started_at;
+    char *metric, *command_line, *work_arguments, *started_at;
     int64_t elapsed_ns;
     json_t *machine, *build;
     struct score *scores;
@@ -188,18 +193,24 @@ static inline bool case_is_reference(const struct bench_case *bench)
     return allocator_is_reference(&bench->allocator);
 }
 
+static inline bool case_raced(const struct bench_case *bench)
+{
+    return bench->schedule >= SCHEDULE_RACE;
+}
+
 static inline bool case_is_server(const struct bench_case *bench)
 {
     return json_object_get(bench->params, SERVER_LOAD_KEY) != NULL;
 }
 
+/* -1 if it has no fork. */
+static inline int64_t case_last_round(const struct bench_case *bench)
+{
+    return bench->fork_count > 0 ? bench->forks[bench->fork_count - 1].round
+                                 : -1;
+}
+
 /* The first fork that succeeded, or NULL. */
 const struct fork *case_first_fork(const struct bench_case *bench);
-
-/* The settings that name a case. */
-static inline json_t *case_choices(const struct bench_case *bench)
-{
-    return bench->chosen ? bench->chosen : bench->params;
-}
 
 #endif

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "harness/base/text.h"
+#include "harness/model/migration.h"
 #include "harness/model/secrets.h"
 
 #define MAX_CONFIDENCE 0.999999
@@ -59,6 +60,7 @@ static bool read_result(struct result *result, json_t *json, struct error *err)
     for (size_t i = 0; i < result->case_count; i++)
         if (!check_case(result, &result->cases[i], err))
             return error_prefix(err, ".cases[%zu]", i);
+    result_migrate(result);
     return true;
 }
 
@@ -243,6 +245,8 @@ bool result_load_several(struct result *whole, const struct words *paths,
                 paths->items[0], paths->items[i]);
         if (ok)
             share_scores(whole, &part, i == 0);
+        if (!whole->metric)
+            whole->metric = text_copy(part.metric);
         same_mode &= part.mode == whole->mode;
         whole->seed = part.seed == whole->seed ? part.seed : UNKNOWN;
         if (ok)

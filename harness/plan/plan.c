@@ -122,17 +122,17 @@ static void add_digest(json_t *inputs, const char *name, const char *path)
     json_decref(key);
 }
 
-static json_t *digest_inputs(const struct plan_request *request)
+static json_t *digest_inputs(const struct program *program)
 {
     json_t *inputs = json_object();
-    add_digest(inputs, "program", request->program_path);
-    add_digest(inputs, "input", request->input_path);
-    for (size_t i = 1; i < request->command->count; i++) {
-        char *name = text_format("argument %s", request->command->items[i]);
+    add_digest(inputs, "program", program->path);
+    add_digest(inputs, "input", program->input);
+    for (size_t i = 1; i < program->command.count; i++) {
+        char *name = text_format("argument %s", program->command.items[i]);
         char *shown = text_copy(name);
         secrets_scrub(secrets_of_process(), &shown);
         if (text_equal(shown, name))
-            add_digest(inputs, name, request->command->items[i]);
+            add_digest(inputs, name, program->command.items[i]);
         free(shown);
         free(name);
     }
@@ -150,17 +150,18 @@ static void add_line(json_t *params, const char *key, const char *line)
 static bool plan_program(struct plan *plan, const struct plan_request *request,
                          struct error *err)
 {
+    const struct program *program = request->program;
     const char *stray = workload_option(request);
     if (stray)
         return error_set(err, "--%s does not apply to a command", stray);
-    char *line = words_quote(request->command);
+    char *line = words_quote(&program->command);
     json_t *params = json_object();
     add_line(params, "command", line);
     free(line);
-    add_line(params, SERVER_LOAD_KEY, request->steps.load);
+    add_line(params, SERVER_LOAD_KEY, program->steps.load);
     json_t *chosen = json_copy(params);
-    add_line(params, "prepare", request->steps.prepare);
-    add_line(params, "conclude", request->steps.conclude);
+    add_line(params, "prepare", program->steps.prepare);
+    add_line(params, "conclude", program->steps.conclude);
     *APPEND(plan->benchmarks, plan->benchmark_count) = (struct benchmark){
         .name = PROGRAM_WORKLOAD_NAME,
         .revision = 1,
@@ -169,7 +170,7 @@ static bool plan_program(struct plan *plan, const struct plan_request *request,
         .iterations = (uint64_t)GREATER(request->iterations, 1),
         .params = params,
         .chosen = chosen,
-        .inputs = digest_inputs(request),
+        .inputs = digest_inputs(program),
     };
     return true;
 }
@@ -270,7 +271,7 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
                 struct error *err)
 {
     *plan = (struct plan){0};
-    if (request->command)
+    if (request->program)
         return plan_program(plan, request, err);
     struct selection selection = {0};
     bool ok = select_workloads(&selection, &request->workloads, err) &&

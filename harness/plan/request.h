@@ -4,7 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/model/result.h"
-#include "harness/plan/settings.h"
+#include "harness/plan/program.h"
 #include "harness/trace/trace_file.h"
 
 /* One flag and its values, as typed. */
@@ -26,10 +26,8 @@ struct plan_request {
     bool single_shot; /* --mode=ss was asked for, not just assumed. */
     uint64_t available_bytes;
 
-    const struct words *command;           /* In place of workloads; or NULL. */
-    const char *program_path, *input_path; /* Of that command; or NULL. */
-    struct program_steps steps;
-    const char *trace_name; /* As typed; or NULL. */
+    struct program *program; /* In place of workloads; or NULL. */
+    const char *trace_name;  /* As typed; or NULL. */
     const struct compiled_trace *trace;
 
     /* "NAME=VALUE ..." for whatever no flag has set; or NULL. */

@@ -1,4 +1,5 @@
-/* How forks are run, whatever their workload and allocator. */
+/* How forks are run, whatever their workload and contender. They do not change
+ * once a session has begun. */
 #ifndef GCBENCH_PLAN_SETTINGS_H
 #define GCBENCH_PLAN_SETTINGS_H
 
@@ -8,12 +9,6 @@
 #include "harness/model/result.h"
 
 struct runner;
-
-/* Lines for the shell, around a run of the user's program. Each may be NULL. */
-struct program_steps {
-    const char *prepare, *conclude;
-    const char *load, *ready; /* With a load, the program is a server. */
-};
 
 struct run_settings {
     const struct runner *runner;
@@ -29,20 +24,13 @@ struct run_settings {
     cpu_set_t cpus; /* If `pinned`. */
     struct words wrapper;
 
-    /* For the program runner: the program's command, and its streams. */
-    const struct words *command;
-    char *program_path, *input;
-    bool program_is_on_musl;
-    char *libc_preload; /* For the system's malloc, once the program is known to
-                           be linked to another. */
+    /* For the program runner. */
     bool keeps_linked_malloc; /* Nothing is compared, so none is replaced. */
-    struct program_steps steps;
     const struct score *scores;
     size_t score_count;
-    bool show_output, ignores_failure;
+    bool show_output;
     bool compares;         /* Cases are ranked, or judged against each other. */
     bool has_unread_input; /* Data may wait on the driver's standard input. */
-    int ring_fd;           /* For gcbench record; otherwise 0. */
     bool is_hooked; /* A library of gcbench's sees its every allocation. */
 
     bool replays_trace; /* A trace cannot judge a collector. */

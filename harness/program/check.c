@@ -100,10 +100,11 @@ static bool check_arguments(const struct words *command, struct error *err)
     return true;
 }
 
-bool program_check(const struct words *command, const char *input,
-                   bool *is_on_musl, struct error *err)
+bool program_check(struct program *program, struct error *err)
 {
     enum { MOST_NESTED_SCRIPTS = 4 };
+    const struct words *command = &program->command;
+    const char *input = program->input;
     struct stat info;
     if (input && (access(input, R_OK) != 0 || stat(input, &info) != 0))
         return error_errno(err, "--input: cannot read %s", input);
@@ -116,7 +117,7 @@ bool program_check(const struct words *command, const char *input,
     if (!check_arguments(command, err))
         return false;
     struct brief loader = {""};
-    char *path = program_find(command->items[0]);
+    const char *path = program->path = program_find(command->items[0]);
     bool ok =
         path ? check_program(path, MOST_NESTED_SCRIPTS, &loader, err)
              : error_set(
@@ -124,8 +125,7 @@ bool program_check(const struct words *command, const char *input,
                    "cannot find the program '%s'; give it and its arguments as "
                    "separate words, or use: -- sh -c 'COMMAND'",
                    command->items[0]);
-    free(path);
-    *is_on_musl = strstr(loader.text, "ld-musl") != NULL;
+    program->is_on_musl = strstr(loader.text, "ld-musl") != NULL;
     return ok;
 }
 

@@ -3,12 +3,11 @@
 #define GCBENCH_PROGRAM_CHECK_H
 
 #include "harness/base/error.h"
-#include "harness/base/text.h"
+#include "harness/plan/program.h"
 
-/* Refuses a program that is missing, static or setuid, and an input that
- * cannot be read again for every fork. `input` may be NULL. */
-bool program_check(const struct words *command, const char *input,
-                   bool *is_on_musl, struct error *err);
+/* Finds the program's file. Refuses one that is missing, static or setuid, and
+ * an input that cannot be read again for every fork. */
+bool program_check(struct program *program, struct error *err);
 
 /* The file that execvp would run, or NULL. The caller frees it. */
 char *program_find(const char *name);

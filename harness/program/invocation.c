@@ -11,12 +11,12 @@
 
 /* A gcbench that is itself built for musl has only the one set. */
 static void append_helper(char **preloads, const char *name,
-                          const struct run_settings *settings)
+                          const struct program *program)
 {
     int stem_length = (int)(strlen(name) - strlen(".so"));
     char *helper =
         install_helper(brief_format("%.*s-musl.so", stem_length, name).text);
-    if (!settings->program_is_on_musl || access(helper, R_OK) != 0) {
+    if (!program->is_on_musl || access(helper, R_OK) != 0) {
         free(helper);
         helper = install_helper(name);
     }
@@ -26,25 +26,27 @@ static void append_helper(char **preloads, const char *name,
     free(loadable);
 }
 
-static void add_variables(struct words *argv, const struct allocator *allocator,
-                          const struct run_settings *settings,
+static void add_variables(struct words *argv,
+                          const struct measurement *measurement,
                           struct hooks hooks)
 {
+    const struct allocator *allocator = measurement->allocator;
+    const struct program *program = measurement->program;
     const struct backend *backend = allocator->spec.known->backend;
     char *preloads = NULL, *library = NULL;
     if (hooks.library) {
-        append_helper(&preloads, hooks.library, settings);
+        append_helper(&preloads, hooks.library, program);
         words_add(argv, "env=GCBENCH_HOOKS=%s", preloads);
         if (allocator->entries)
             append_helper(
                 &preloads,
                 brief_format("entries-%s.so", allocator->entries).text,
-                settings);
+                program);
     }
     if (hooks.ring_fd)
         words_add(argv, "env=" RING_VARIABLE "=/proc/%d/fd/%d", (int)getpid(),
                   hooks.ring_fd);
-    append_helper(&preloads, "witness.so", settings);
+    append_helper(&preloads, "witness.so", program);
     if (allocator->preload) {
         library = install_loadable(allocator->record.library
                                        ? allocator->record.library
@@ -54,7 +56,7 @@ static void add_variables(struct words *argv, const struct allocator *allocator,
     if (allocator->companions)
         text_append(&preloads, ":", "%s", allocator->companions);
     const char *libc = allocator->libc_preload ? allocator->libc_preload
-                                               : settings->libc_preload;
+                                               : program->libc_preload;
     if (libc && !library && !backend->program)
         text_append(&preloads, ":", "%s", libc);
     struct words variables = {0};
@@ -63,7 +65,7 @@ static void add_variables(struct words *argv, const struct allocator *allocator,
         words_add(&variables, "GCBENCH_EXPECT=%s",
                   allocator->is_in_program ? "itself" : backend->name);
         backend->program->add_variables(&variables, &allocator->spec.settings);
-    } else if (settings->keeps_linked_malloc) {
+    } else if (measurement->settings->keeps_linked_malloc) {
         words_add(&variables, "GCBENCH_EXPECT=linked");
     } else {
         words_add(&variables, "GCBENCH_EXPECT=%s", library ? library : "libc");
@@ -80,9 +82,10 @@ static void add_variables(struct words *argv, const struct allocator *allocator,
     free(library);
 }
 
-static void begin(struct launch *launch, const struct run_settings *settings)
+static void begin(struct launch *launch, const struct measurement *measurement)
 {
-    *launch = (struct launch){.input = settings->input,
+    const struct run_settings *settings = measurement->settings;
+    *launch = (struct launch){.input = measurement->program->input,
                               .baits_input = settings->has_unread_input &&
                                              input_is_waiting(),
                               .drop_stdout = true,
@@ -94,20 +97,20 @@ static void begin(struct launch *launch, const struct run_settings *settings)
     free(launcher);
 }
 
-static void end(struct launch *launch, const struct run_settings *settings)
+static void end(struct launch *launch, const struct measurement *measurement)
 {
     words_add(&launch->argv, "--");
-    words_add_all(&launch->argv, settings->command);
+    words_add_all(&launch->argv, &measurement->program->command);
 }
 
-void invocation_probe(struct launch *launch, const struct allocator *allocator,
-                      const struct run_settings *settings)
+void invocation_probe(struct launch *launch,
+                      const struct measurement *measurement)
 {
-    begin(launch, settings);
+    begin(launch, measurement);
     words_add(&launch->argv, "iterations=1");
-    add_variables(&launch->argv, allocator, settings, (struct hooks){0});
+    add_variables(&launch->argv, measurement, (struct hooks){0});
     words_add(&launch->argv, "env=GCBENCH_PROBE=1");
-    end(launch, settings);
+    end(launch, measurement);
 }
 
 static void add_step(struct words *argv, const char *key, const char *line)
@@ -116,16 +119,17 @@ static void add_step(struct words *argv, const char *key, const char *line)
         words_add(argv, "%s=%s", key, line);
 }
 
-static void add_steps(struct words *argv, const struct run_settings *settings)
+static void add_steps(struct words *argv, const struct measurement *measurement)
 {
-    add_step(argv, "prepare", settings->steps.prepare);
-    add_step(argv, "conclude", settings->steps.conclude);
-    add_step(argv, "load", settings->steps.load);
-    add_step(argv, "ready", settings->steps.ready);
+    const struct program_steps *steps = &measurement->program->steps;
+    add_step(argv, "prepare", steps->prepare);
+    add_step(argv, "conclude", steps->conclude);
+    add_step(argv, "load", steps->load);
+    add_step(argv, "ready", steps->ready);
     /* Within the fork's own limit, so that the launcher can say what was late.
      */
-    int64_t limit_ns =
-        settings->timeout_ns ? settings->timeout_ns / 4 * 3 : 30 * SECOND_NS;
+    int64_t limit_ns = measurement->timeout_ns ? measurement->timeout_ns / 4 * 3
+                                               : 30 * SECOND_NS;
     words_add(argv, "ready-limit-ms=%" PRId64,
               LESSER(limit_ns / MS_NS, INT32_MAX));
 }
@@ -133,17 +137,19 @@ static void add_steps(struct words *argv, const struct run_settings *settings)
 /* Waiting for a server's RSS to settle takes seconds, so few forks do. */
 static int64_t settling_limit_ns(const struct measurement *measurement)
 {
-    enum { SETTLING_ROUNDS = 2 };
+    enum { SETTLING_FORKS = 2 };
     const struct run_settings *settings = measurement->settings;
-    if (measurement->round >= SETTLING_ROUNDS || settings->is_hooked)
+    if (measurement->earlier_forks >= SETTLING_FORKS || settings->is_hooked)
         return 0;
-    return LESSER(settings->timeout_ns ? settings->timeout_ns / 2 : INT64_MAX,
+    return LESSER(measurement->timeout_ns ? measurement->timeout_ns / 2
+                                          : INT64_MAX,
                   30 * SECOND_NS);
 }
 
 bool invocation_takes_census(const struct measurement *measurement)
 {
-    return measurement->round == 0 && !measurement->settings->is_hooked &&
+    return measurement->earlier_forks == 0 &&
+           !measurement->settings->is_hooked &&
            !measurement->allocator->spec.known->backend->collects;
 }
 
@@ -153,20 +159,20 @@ void invocation_measure(struct launch *launch,
 {
     const struct run_settings *settings = measurement->settings;
     struct words *argv = &launch->argv;
-    begin(launch, settings);
+    begin(launch, measurement);
     words_add(argv, "warmup=%" PRIu64, measurement->benchmark->warmup);
     words_add(argv, "iterations=%" PRIu64, measurement->benchmark->iterations);
     words_add(argv, "show-output=%d", settings->show_output);
-    words_add(argv, "ignore-failure=%d", settings->ignores_failure);
+    words_add(argv, "ignore-failure=%d", measurement->program->ignores_failure);
     words_add(argv, "settling-limit-ms=%" PRId64,
               settling_limit_ns(measurement) / MS_NS);
-    add_steps(argv, settings);
+    add_steps(argv, measurement);
     for (size_t i = 0; i < settings->score_count; i++)
         words_add(argv, "score=%s:%s", settings->scores[i].name,
                   settings->scores[i].pattern);
-    add_variables(argv, measurement->allocator, settings, hooks);
+    add_variables(argv, measurement, hooks);
     words_add(argv, "until-told=%d", measurement->benchmark->soak_ns > 0);
     if (invocation_takes_census(measurement))
         words_add(argv, "env=GCBENCH_CENSUS=1");
-    end(launch, settings);
+    end(launch, measurement);
 }

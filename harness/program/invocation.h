@@ -5,8 +5,8 @@
 #include "harness/run/runner.h"
 
 /* The program only says which library serves it, and ends before its main. */
-void invocation_probe(struct launch *launch, const struct allocator *allocator,
-                      const struct run_settings *settings);
+void invocation_probe(struct launch *launch,
+                      const struct measurement *measurement);
 
 /* A helper library that sees every allocation. */
 struct hooks {

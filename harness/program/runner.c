@@ -68,12 +68,14 @@ static bool judge_probe(struct probe *probe, struct error *err)
 }
 
 static bool try_in_program(struct allocator *allocator,
+                           const struct program *program,
                            const struct run_settings *settings,
                            struct error *err)
 {
     struct launch launch;
     struct probe probe;
-    invocation_probe(&launch, allocator, settings);
+    invocation_probe(&launch,
+                     &(struct measurement){NULL, allocator, settings, program});
     bool ok =
         probe_run(&probe, &launch, settings, err) && judge_probe(&probe, err);
     if (probe.intake->libc)
@@ -89,6 +91,7 @@ static bool try_in_program(struct allocator *allocator,
 /* A bundle's malloc may need the C++ library, or a newer glibc than the
  * board's. */
 static bool try_for_board(struct allocator *allocator,
+                          const struct program *program,
                           const struct run_settings *settings)
 {
     const struct spec *spec = &allocator->spec;
@@ -99,14 +102,14 @@ static bool try_for_board(struct allocator *allocator,
     allocator->companions =
         text_format("%s/libstdc++.so.6:%s/libgcc_s.so.1", folder, folder);
     free(folder);
-    if (try_in_program(allocator, settings, &unused))
+    if (try_in_program(allocator, program, settings, &unused))
         return true;
 
     /* Without a path, the program's loader looks for the board's own. */
     text_replace(&allocator->companions, NULL);
     text_replace(&allocator->record.library, NULL);
     text_replace(&allocator->record.version, NULL);
-    return try_in_program(allocator, settings, &unused);
+    return try_in_program(allocator, program, settings, &unused);
 }
 
 /* What a worker said of the C library need not be true of the program's. */
@@ -120,33 +123,33 @@ static void forget_libc(struct allocator *allocator)
 }
 
 static bool probe_program(struct allocator *allocator,
+                          const struct program *program,
                           const struct run_settings *settings,
                           struct error *err)
 {
     if (!check_spec(allocator, err) ||
         (settings->is_hooked && !check_hookable(allocator, err)))
         return false;
-    if (settings->program_is_on_musl && settings->is_hooked &&
+    if (program->is_on_musl && settings->is_hooked &&
         allocator->spec.known->backend->collects)
         return error_set(
             err, "a collector cannot be watched in a musl program; use exec");
     forget_libc(allocator);
     struct error first_cause;
-    if (try_in_program(allocator, settings, &first_cause) ||
-        try_for_board(allocator, settings))
+    if (try_in_program(allocator, program, settings, &first_cause) ||
+        try_for_board(allocator, program, settings))
         return true;
     const struct program_support *support =
         allocator->spec.known->backend->program;
     allocator->is_in_program =
-        support &&
-        program_holds_text(settings->program_path, support->telltale);
+        support && program_holds_text(program->path, support->telltale);
     if (allocator->is_in_program && settings->is_hooked)
         return error_set(
             err, "the collector is linked statically into the program, where "
                  "its blocks cannot be watched; link it to the shared library");
     if (!allocator->is_in_program && !allocator->libc_preload)
         return error_set(err, "%s", first_cause.text);
-    return try_in_program(allocator, settings, err);
+    return try_in_program(allocator, program, settings, err);
 }
 
 struct program_fork {
@@ -165,8 +168,8 @@ static void launch_fork(struct launch *launch,
                                ? brief_format("tracker-%s.so", backend->name)
                                : brief_format("tracker.so");
     struct hooks hooks = {0};
-    if (measurement->settings->ring_fd)
-        hooks = (struct hooks){"recorder.so", measurement->settings->ring_fd};
+    if (measurement->ring_fd)
+        hooks = (struct hooks){"recorder.so", measurement->ring_fd};
     if (measurement->benchmark->soak_ns) {
         state->leaks.duration_ns = (int64_t)measurement->benchmark->soak_ns;
         hooks = (struct hooks){tracker.text};

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "harness/analysis/criteria.h"
+#include "harness/base/text.h"
 
 enum { LONGEST_NAME = 32 };
 
@@ -21,8 +21,15 @@ static bool check_name(const struct result *result, const char *name,
             err, "'%s' cannot be a name; use up to %d letters and digits", name,
             LONGEST_NAME);
     bool is_taken = metric_find(name) != NULL;
-    for (unsigned i = 0; i < CRITERION_COUNT + result->score_count; i++)
-        is_taken |= strcasecmp(name, criterion_at(result, i).name) == 0;
+    /* A score may take the place of the names that can be given another way. */
+    static const char *const reserved[] = {"time", "rss", "pause",
+                                           "collections"};
+    for (size_t i = 0; i < COUNT_OF(reserved) + result->score_count; i++)
+        is_taken |=
+            strcasecmp(name,
+                       i < COUNT_OF(reserved)
+                           ? reserved[i]
+                           : result->scores[i - COUNT_OF(reserved)].name) == 0;
     return !is_taken ||
            error_set(err, "the name %s is taken; choose another, such as my-%s",
                      name, name);

@@ -122,9 +122,9 @@ void validity_judge(const struct measurement *measurement,
         fail_on_doubt(intake, "idle-server");
         fail_on_doubt(intake, "left-running");
     }
-    if (settings->ring_fd)
+    if (measurement->ring_fd)
         fail_on_doubt(intake, "unseen-calls");
-    if (intake->other_user && settings->ring_fd)
+    if (intake->other_user && measurement->ring_fd)
         intake_fail(intake, STATUS_INVALID,
                     "%s was started as another user, and so could not be "
                     "recorded; run gcbench itself as that user",

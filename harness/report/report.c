@@ -28,10 +28,11 @@ bool report_is_short(const struct report *report)
            report->kind->shows_scores && !report->style.details;
 }
 
-const struct metric *report_tuned_metric(const struct report *report)
+const struct metric *report_table_metric(const struct report *report)
 {
-    return report->result->score_count > 0 ? report->analysis->score
-                                           : metric_named("wall_ns");
+    const struct analysis *analysis = report->analysis;
+    return criterion_is(analysis->judged, "time") ? metric_named("wall_ns")
+                                                  : analysis->score;
 }
 
 bool report_has_server(const struct report *report)
@@ -104,7 +105,7 @@ static char *case_name(const struct report *report,
     char *name = text_copy(view->benchmark->name);
     for (char *at = name; (at = strchr(at, ' '));)
         *at = '/';
-    text_append(&name, "/", "%s", bench->allocator.label);
+    text_append(&name, "/", "%s", bench->label);
     if (bench->stage != STAGE_NONE)
         text_append(&name, "/", "%s", stage_names[bench->stage]);
     if (bench->source != UNKNOWN)

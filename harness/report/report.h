@@ -58,8 +58,8 @@ struct summary report_summary(const struct report *report,
 /* A choice between allocators is given briefly, unless details are on. */
 bool report_is_short(const struct report *report);
 
-/* What tune ranked by: wall time, or the program's first score. */
-const struct metric *report_tuned_metric(const struct report *report);
+/* The judged metric, with time as that of a pass. */
+const struct metric *report_table_metric(const struct report *report);
 
 bool report_has_server(const struct report *report);
 bool report_has_scorecard(const struct report *report);

@@ -177,10 +177,10 @@ static bool find(struct allocator *allocator,
            find_library(allocator, settings, err);
 }
 
-static bool bind(struct allocator *allocator,
+static bool bind(struct allocator *allocator, bool is_for_musl,
                  const struct run_settings *settings, struct error *err)
 {
-    if (settings->program_is_on_musl)
+    if (is_for_musl)
         return take_on_trust(allocator, err) &&
                environment_add_spec(&allocator->env, &allocator->spec, "", err);
     return find(allocator, settings, err) &&
@@ -189,14 +189,14 @@ static bool bind(struct allocator *allocator,
            acceptance_check(allocator, settings, err);
 }
 
-struct allocator *allocator_find(const char *text,
+struct allocator *allocator_find(const char *text, bool is_for_musl,
                                  const struct run_settings *settings,
                                  struct error *err)
 {
     struct allocator *allocator = memory_new(1, sizeof *allocator);
     const struct spec *spec = &allocator->spec;
     if (!spec_parse(&allocator->spec, text, err) ||
-        !(bind(allocator, settings, err) ||
+        !(bind(allocator, is_for_musl, settings, err) ||
           error_prefix(err, "%s: ", spec->public_text))) {
         allocator_free(allocator);
         return NULL;

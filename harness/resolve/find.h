@@ -7,7 +7,7 @@
 
 /* Refuses a SPEC that cannot be honoured. A library that merely crashes or
  * hangs is accepted, since that is a result. NULL on failure. */
-struct allocator *allocator_find(const char *spec,
+struct allocator *allocator_find(const char *spec, bool is_for_musl,
                                  const struct run_settings *settings,
                                  struct error *err);
 

@@ -39,7 +39,7 @@ static const struct trial trials[] = {
 struct examiner {
     const struct conformance *request;
     char *spec;
-    const struct allocator *allocator;
+    const struct contender *contender;
     const char *first_workload;
     bool failed, stalled;
 };
@@ -127,7 +127,8 @@ static void judge(struct examiner *examiner, const struct trial *trial,
         return;
     if (bench->status == STATUS_UNSUPPORTED)
         report(examiner, trial->title, TRIAL_DECLINED, bench->message);
-    else if (!check_fork(trial, examiner->allocator->spec.known->backend,
+    else if (!check_fork(trial,
+                         examiner->contender->allocator->spec.known->backend,
                          bench->forks, &err))
         report(examiner, trial->title, TRIAL_FAILED, err.text);
     else
@@ -140,7 +141,8 @@ static void run_trial(struct examiner *examiner, const struct trial *trial)
 {
     const char *workload =
         trial->workload ? trial->workload : examiner->first_workload;
-    bool has_heap = examiner->allocator->spec.known->backend->tuning != NULL;
+    bool has_heap =
+        examiner->contender->allocator->spec.known->backend->tuning != NULL;
     if (!workload || (trial->heap && !has_heap) || examiner->stalled ||
         interrupt_signal())
         return;
@@ -149,8 +151,8 @@ static void run_trial(struct examiner *examiner, const struct trial *trial)
     struct plan plan = {0};
     char *spec = text_format("%s:" HEAP_KEY "=%s", examiner->spec,
                              trial->heap ? trial->heap : "");
-    struct allocator *sized =
-        trial->heap ? allocator_open(spec, settings, &err) : NULL;
+    struct contender *sized =
+        trial->heap ? contender_open(spec, NULL, settings, &err) : NULL;
     if ((sized || !trial->heap) &&
         plan_trial(&plan, trial, workload, settings, &err)) {
         struct result result;
@@ -158,8 +160,8 @@ static void run_trial(struct examiner *examiner, const struct trial *trial)
         result_init(&result, "check-worker");
         session_init(&session, &real_lab, &result, settings);
         session_add_case(&session, plan.benchmarks,
-                         sized ? sized : examiner->allocator);
-        session_run_fork(&session, 0, 1);
+                         sized ? sized : examiner->contender);
+        session_run_round(&session, NULL, 1, 1, false);
         judge(examiner, trial, result.cases);
         session_release(&session);
         result_release(&result);
@@ -167,7 +169,7 @@ static void run_trial(struct examiner *examiner, const struct trial *trial)
         report(examiner, trial->title, TRIAL_FAILED, err.text);
     }
     plan_release(&plan);
-    allocator_free(sized);
+    contender_free(sized);
     free(spec);
 }
 
@@ -203,9 +205,10 @@ bool conformance_check(const struct conformance *request)
     static const char title[] = "describing itself";
     struct examiner examiner = {request, spec_of(request->command)};
     struct error err;
-    struct allocator *allocator =
-        allocator_open(examiner.spec, request->settings, &err);
-    examiner.allocator = allocator;
+    struct contender *contender =
+        contender_open(examiner.spec, NULL, request->settings, &err);
+    examiner.contender = contender;
+    const struct allocator *allocator = contender ? contender->allocator : NULL;
     if (!allocator || allocator->misbehaviour) {
         report(&examiner, title, TRIAL_FAILED,
                allocator ? allocator->misbehaviour : err.text);
@@ -213,7 +216,7 @@ bool conformance_check(const struct conformance *request)
         report(&examiner, title, TRIAL_PASSED, NULL);
         run_trials(&examiner);
     }
-    allocator_free(allocator);
+    contender_free(contender);
     free(examiner.spec);
     return !examiner.failed && !interrupt_signal();
 }

@@ -38,16 +38,17 @@ static double time_reference_ns(const struct plan_request *request,
     settings.mode = MODE_SS;
     struct error absent;
     struct plan plan = {0};
-    struct allocator *reference =
-        allocator_open(catalog_reference()->name, &settings, &absent);
+    struct contender *reference =
+        contender_open(catalog_reference()->name, NULL, &settings, &absent);
     double least_ns = NAN;
     if (reference && plan_with(&plan, request, "live", SMALLEST_LIVE)) {
         struct benchmark *brief = plan.benchmarks;
         brief->warmup = brief->iteration_ns = 0;
         brief->iterations = 3;
         struct intake *intake = intake_new();
-        measure_fork(&(struct measurement){brief, reference, &settings},
-                     intake);
+        measure_fork(
+            &(struct measurement){brief, reference->allocator, &settings},
+            intake);
         for (size_t i = 0; i < intake->fork.iteration_count; i++)
             least_ns =
                 fmin(least_ns, (double)intake->fork.iterations[i].wall_ns /
@@ -55,7 +56,7 @@ static double time_reference_ns(const struct plan_request *request,
         intake_free(intake);
     }
     plan_release(&plan);
-    allocator_free(reference);
+    contender_free(reference);
     return fmax(least_ns, 0);
 }
 

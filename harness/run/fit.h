@@ -3,6 +3,7 @@
 #define GCBENCH_RUN_FIT_H
 
 #include "harness/plan/request.h"
+#include "harness/plan/settings.h"
 
 /* Leaves the default workload's first preset if that suits the memory and, on a
  * board, the speed. Otherwise it sets a smaller size in `request`, and returns

@@ -2,23 +2,22 @@
 
 #include <math.h>
 
-#include "harness/analysis/figures.h"
+#include "harness/analysis/criteria.h"
 
 /* Whole forks soon tell a wider gap, and at less cost. */
 #define CLOSE_RATIO 1.3
 
-void heat_init(struct heat *heat, const struct session *session, size_t first,
-               size_t count, const struct metric *cost)
+void heat_add(struct heat *heat, const struct session *session, size_t index)
 {
-    *heat = (struct heat){session, first, count,
-                          memory_new(count, sizeof(struct bench_case *)), cost};
-    for (size_t i = 0; i < count; i++)
-        heat->cases[i] = &session->result->cases[first + i];
-    heat_judge(heat);
+    size_t count = heat->count;
+    heat->session = session;
+    *APPEND(heat->indices, count) = index;
+    *APPEND(heat->cases, heat->count) = &session->result->cases[index];
 }
 
 void heat_release(struct heat *heat)
 {
+    free(heat->indices);
     free(heat->cases);
     free(heat->answer.ranking.standings);
 }
@@ -26,8 +25,10 @@ void heat_release(struct heat *heat)
 void heat_judge(struct heat *heat)
 {
     free(heat->answer.ranking.standings);
-    heat->answer = answer_of(heat->cases, heat->count, heat->cases[0]->schedule,
-                             heat->cost, heat->session->result->confidence);
+    heat->answer = answer_of(
+        heat->cases, heat->count,
+        (struct pairing_rules){criterion_judged(heat->session->result).cost,
+                               heat->session->result->confidence});
 }
 
 bool heat_is_open(const struct heat *heat)
@@ -66,7 +67,7 @@ bool heat_wants_interleaving(const struct heat *heat, size_t index,
 
     struct pairing pairing = heat_pairing(heat, index, rival);
     return fabs(log(pairing.ratio.value)) < log(CLOSE_RATIO) &&
-           (!pairing.awaits_whole_forks || pairing.awaits_check) &&
+           pairing.gap != GAP_NEEDS_WHOLE_ROUNDS &&
            pairing_widest_gap(pairing.ratio) > EQUIVALENCE_MARGIN;
 }
 

@@ -7,15 +7,13 @@
 
 struct heat {
     const struct session *session;
-    size_t first, count; /* Its cases, in the session. */
+    size_t *indices, count; /* Of its cases, in the session. */
     const struct bench_case **cases;
-    const struct metric *cost;
     struct answer answer;
 };
 
 /* The session must have all its cases. */
-void heat_init(struct heat *heat, const struct session *session, size_t first,
-               size_t count, const struct metric *cost);
+void heat_add(struct heat *heat, const struct session *session, size_t index);
 void heat_release(struct heat *heat);
 
 /* Works the answer out again, from all that has been measured. */
@@ -24,7 +22,7 @@ void heat_judge(struct heat *heat);
 /* It has two leaders or more, which may yet be told apart. */
 bool heat_is_open(const struct heat *heat);
 
-/* `index` counts from the heat's first case, here and below. */
+/* `index` is a position in the heat, here and below. */
 bool heat_leads(const struct heat *heat, size_t index);
 
 /* Whether two leaders are close, and more interleaved runs would settle them.

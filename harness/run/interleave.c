@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "harness/analysis/figures.h"
-#include "harness/analysis/pairing.h"
+#include "harness/analysis/turns.h"
 
 /* Without own time, waiting shows only roughly. */
 #define MOST_WALL_MISMATCH 1.1
@@ -12,17 +12,21 @@
 enum { MOST_ATTEMPTS = 2, SLICE_GROWTH = 4 };
 
 struct interleave_rules
-interleave_rules_for_rivals(struct interleave_choice choice)
+interleave_rules_for_rivals(struct interleave_choice choice,
+                            const struct metric *judged)
 {
-    return (struct interleave_rules){
-        choice.slice_ns ? choice.slice_ns : 20 * MS_NS, 1.1, BEND_ALLOWANCE};
+    return (struct interleave_rules){choice.slice_ns ? choice.slice_ns
+                                                     : 20 * MS_NS,
+                                     1.1, TURNS_BIAS, judged};
 }
 
 struct interleave_rules
-interleave_rules_for_twins(struct interleave_choice choice)
+interleave_rules_for_twins(struct interleave_choice choice,
+                           const struct metric *judged)
 {
-    return (struct interleave_rules){
-        choice.slice_ns ? choice.slice_ns : 3 * MS_NS, 1.25, BEND_ALLOWANCE};
+    return (struct interleave_rules){choice.slice_ns ? choice.slice_ns
+                                                     : 3 * MS_NS,
+                                     1.25, TURNS_BIAS, judged};
 }
 
 static struct bench_case *case_at(const struct session *session, size_t index)
@@ -79,7 +83,7 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
     if (session->cases[index].benchmark->idle_ns > 0)
         return "the workload idles";
 
-    if (session->cases[index].allocator->command.count > 0)
+    if (session->cases[index].contender->allocator->command.count > 0)
         return "a side is a runtime, whose own timers and threads run on";
 
     if (isnan(median_of(bench, "cpu_ns")))
@@ -103,9 +107,8 @@ static size_t count_set_aside(const struct bench_case *holder,
 {
     size_t count = 0;
     for (size_t i = 0; i < holder->interleaving_count; i++)
-        count +=
-            holder->interleavings[i].set_aside &&
-            text_equal(holder->interleavings[i].rival, rival->allocator.label);
+        count += holder->interleavings[i].set_aside &&
+                 text_equal(holder->interleavings[i].rival, rival->label);
     return count;
 }
 
@@ -119,12 +122,14 @@ const char *interleave_obstacle(const struct session *session,
         return interleaving_latest(holder, rival)->set_aside;
     if (session->settings->mode == MODE_SAMPLE)
         return "a turn's end would count as latency";
-    const struct program_steps *steps = &session->settings->steps;
-    if (steps->load || steps->prepare || steps->conclude)
+    const struct program *program = session->cases[pair[0]].contender->program;
+    if (program && (program->steps.load || program->steps.prepare ||
+                    program->steps.conclude))
         return "a load, --prepare or --conclude of one side would meet the "
                "other";
-    if (session->settings->score_count > 0)
-        return "a program's own clock runs on while it waits for its turn";
+    if (!turns_can_judge(rules->judged))
+        return "only time and CPU time can be judged in turns; a program's own "
+               "clock, for one, runs on while it waits";
     if (session->settings->wrapper.count > 0)
         return "the wrapper would take turns too";
 
@@ -154,7 +159,7 @@ open_interleaving(struct bench_case *holder, const struct bench_case *rival,
         latest ? SLICE_GROWTH * latest->slice_ns : rules->slice_ns;
     latest = APPEND_SHAPED(interleaving_shape, holder->interleavings,
                            holder->interleaving_count);
-    latest->rival = text_copy(rival->allocator.label);
+    latest->rival = text_copy(rival->label);
     latest->slice_ns = slice_ns;
     return latest;
 }
@@ -167,20 +172,15 @@ static double holder_share(const struct bench_case *holder,
     double ratio =
         ratio_of_cases(holder, rival, metric_named("cpu_ns"), 0.95).value;
     if (interleaving->run_count > 0) {
-        double *logs = interleaving_logs(interleaving);
-        ratio = exp(summary_of(logs, interleaving->run_count, 0.95).median);
-        free(logs);
+        struct logs logs = turns_logs(interleaving, metric_named("wall_ns"));
+        ratio = exp(summary_of(logs.items, logs.count, 0.95).median);
+        free(logs.items);
     }
     /* Iterations of a set time end together whatever their speed. */
     if (!isfinite(ratio) || holder->iteration_ns != UNKNOWN)
         ratio = 1;
     ratio = fmin(fmax(ratio, 1 / MOST_SLICE_RATIO), MOST_SLICE_RATIO);
     return ratio / (1 + ratio);
-}
-
-static int64_t last_round(const struct bench_case *bench)
-{
-    return bench->forks[bench->fork_count - 1].round;
 }
 
 /* A worker's failure is its allocator's, and fails the case; unless the library
@@ -190,12 +190,13 @@ static void note_failure(struct session *session, const struct turn_taker *side)
 {
     const struct bench_case *bench = case_at(session, side->index);
     const char *complaint =
-        session->cases[side->index].allocator->spec.known->settings.complaint;
+        session->cases[side->index]
+            .contender->allocator->spec.known->settings.complaint;
     bool rejects_one_cpu =
         complaint && strstr(side->intake->fork.message, complaint);
     if (session->settings->runner->is_self_contained && !rejects_one_cpu) {
         session_keep_fork(session, side->index, side->intake,
-                          last_round(bench) + 1);
+                          case_last_round(bench) + 1);
         return;
     }
     session->cases[side->index].failed_in_turns = true;
@@ -203,7 +204,7 @@ static void note_failure(struct session *session, const struct turn_taker *side)
                 "interleaving was given up, since a fork on %s failed when it "
                 "shared one CPU with another (%s); "
                 "if two copies cannot run at once, use --interleave=off",
-                bench->allocator.label, side->intake->fork.message);
+                bench->label, side->intake->fork.message);
 }
 
 static int64_t pass_cpu_ns(const struct turn_taker *side)
@@ -212,9 +213,8 @@ static int64_t pass_cpu_ns(const struct turn_taker *side)
         llround(metric_value(metric_named("cpu_ns"), &side->intake->fork)), 1);
 }
 
-static const struct interleaved_run *add_run(struct session *session,
-                                             const size_t pair[2],
-                                             struct interleaving *interleaving)
+static void add_run(struct session *session, const size_t pair[2],
+                    struct interleaving *interleaving)
 {
     struct bench_case *holder = case_at(session, pair[0]);
     const struct bench_case *rival = case_at(session, pair[1]);
@@ -232,25 +232,23 @@ static const struct interleaved_run *add_run(struct session *session,
         if (status != STATUS_OK && status != STATUS_INTERRUPTED)
             note_failure(session, &sides[i]);
     }
-    struct interleaved_run *run = NULL;
     if (finished) {
-        run = APPEND(interleaving->runs, interleaving->run_count);
-        *run = (struct interleaved_run){
-            last_round(holder), pass_cpu_ns(&sides[0]), pass_cpu_ns(&sides[1])};
+        *APPEND(interleaving->runs, interleaving->run_count) =
+            (struct interleaved_run){case_last_round(holder),
+                                     pass_cpu_ns(&sides[0]),
+                                     pass_cpu_ns(&sides[1])};
         session_note_work(session);
     }
     for (size_t i = 0; i < 2; i++)
         intake_free(sides[i].intake);
-    return run;
 }
 
-const struct interleaved_run *
-interleave_run(struct session *session, const size_t pair[2],
-               const struct interleave_rules *rules)
+void interleave_run(struct session *session, const size_t pair[2],
+                    const struct interleave_rules *rules)
 {
-    return add_run(session, pair,
-                   open_interleaving(case_at(session, pair[0]),
-                                     case_at(session, pair[1]), rules));
+    add_run(session, pair,
+            open_interleaving(case_at(session, pair[0]),
+                              case_at(session, pair[1]), rules));
 }
 
 void interleave_run_shorter(struct session *session, const size_t pair[2])
@@ -263,21 +261,19 @@ void interleave_run_shorter(struct session *session, const size_t pair[2])
         int64_t slice_ns = checked->slice_ns / SLICE_GROWTH;
         check = APPEND_SHAPED(interleaving_shape, holder->interleavings,
                               holder->interleaving_count);
-        *check = (struct interleaving){text_copy(rival->allocator.label),
-                                       slice_ns, .is_check = true};
+        *check = (struct interleaving){text_copy(rival->label), slice_ns,
+                                       .is_check = true};
     }
     add_run(session, pair, check);
 }
 
-bool interleave_check(struct session *session, const size_t pair[2],
+void interleave_check(struct session *session, const size_t pair[2],
                       const struct interleave_rules *rules)
 {
     const struct bench_case *holder = case_at(session, pair[0]);
     const struct bench_case *rival = case_at(session, pair[1]);
     struct interleaving *interleaving = interleaving_latest(holder, rival);
-    if (!interleaving || interleaving->set_aside)
-        return false;
-    interleaving->set_aside =
-        text_copy(interleaving_bend(holder, rival, rules->most_slowdown));
-    return interleaving->set_aside != NULL;
+    if (interleaving && !interleaving->set_aside)
+        interleaving->set_aside =
+            text_copy(turns_fault(holder, rival, rules->most_slowdown));
 }

@@ -11,6 +11,7 @@ struct interleave_rules {
     int64_t slice_ns;     /* To start from. */
     double most_slowdown; /* Of a side in slices, over its whole forks. */
     double most_waiting;  /* Of a side's time, which CPU time would miss. */
+    const struct metric *judged;
 };
 
 /* What the command line says. */
@@ -19,31 +20,32 @@ struct interleave_choice {
     int64_t slice_ns; /* 0 for the default. */
 };
 
-/* For two different allocators, and for two builds of one, which bend alike
- * and so can have shorter slices. */
+/* For two different allocators, and for two builds of one, which cold caches
+ * slow alike, and so can have shorter slices. */
 struct interleave_rules
-interleave_rules_for_rivals(struct interleave_choice choice);
+interleave_rules_for_rivals(struct interleave_choice choice,
+                            const struct metric *judged);
 struct interleave_rules
-interleave_rules_for_twins(struct interleave_choice choice);
+interleave_rules_for_twins(struct interleave_choice choice,
+                           const struct metric *judged);
 
 /* Why the pair cannot be interleaved, or NULL. Both need a whole fork. */
 const char *interleave_obstacle(const struct session *session,
                                 const size_t pair[2],
                                 const struct interleave_rules *rules);
 
-/* Adds a run, and returns it; NULL if a side did not finish. */
-const struct interleaved_run *
-interleave_run(struct session *session, const size_t pair[2],
-               const struct interleave_rules *rules);
+/* Adds a run, unless a side does not finish. */
+void interleave_run(struct session *session, const size_t pair[2],
+                    const struct interleave_rules *rules);
 
 /* Adds a run to the check of the pair's latest runs, in slices a quarter as
  * long. */
 void interleave_run_shorter(struct session *session, const size_t pair[2]);
 
-/* Sets the pair's latest runs aside if their slices bend the ratio, and returns
- * whether it did. Later runs get longer slices, once; then the pair has an
- * obstacle. Call it after each new run or whole round. */
-bool interleave_check(struct session *session, const size_t pair[2],
+/* Sets the pair's latest runs aside if their slices distort the ratio. Later
+ * runs get longer slices, once; then the pair has an obstacle. Call it after
+ * each new run or whole round. */
+void interleave_check(struct session *session, const size_t pair[2],
                       const struct interleave_rules *rules);
 
 #endif

@@ -3,11 +3,12 @@
 #ifndef GCBENCH_RUN_LAB_H
 #define GCBENCH_RUN_LAB_H
 
-#include "harness/run/allocators.h"
+#include "harness/run/contenders.h"
 #include "harness/run/measure.h"
 
 struct lab {
-    struct allocator *(*open_allocator)(const char *spec,
+    struct contender *(*open_contender)(const char *spec,
+                                        struct program *program,
                                         const struct run_settings *settings,
                                         struct error *err);
     void (*measure_fork)(const struct measurement *measurement,

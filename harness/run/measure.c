@@ -57,8 +57,8 @@ static bool on_tick(void *context, pid_t pid, int64_t now_ns)
 static int64_t timeout_ns(const struct measurement *measurement)
 {
     const struct benchmark *benchmark = measurement->benchmark;
-    if (measurement->settings->timeout_ns)
-        return measurement->settings->timeout_ns + (int64_t)benchmark->soak_ns;
+    if (measurement->timeout_ns)
+        return measurement->timeout_ns + (int64_t)benchmark->soak_ns;
     double asked_ns =
         (double)benchmark->warmup * (double)benchmark->warmup_ns +
         (double)benchmark->iterations * (double)benchmark->iteration_ns;
@@ -120,7 +120,7 @@ static void judge(const struct measurement *measurement, struct intake *intake,
 
     /* The launcher reports a server's death itself. */
     if (outcome->met_oom_killer && fork->status == STATUS_CRASHED &&
-        strstr(fork->message, strsignal(SIGKILL)))
+        was_killed(intake->command_status))
         fork->status = STATUS_OOM;
 
     if (outcome->took_bait)

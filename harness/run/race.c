@@ -1,11 +1,10 @@
 #include "harness/run/race.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
-#include "harness/analysis/analysis.h"
-#include "harness/analysis/figures.h"
+#include "harness/analysis/fitting.h"
 #include "harness/analysis/scorecard.h"
-#include "harness/process/interrupt.h"
 #include "harness/run/heat.h"
 
 #define LEAST_DEFAULT_LIMIT_NS (90 * SECOND_NS)
@@ -22,35 +21,36 @@ enum {
 
 struct race {
     struct session *session;
-    const struct race_request *request;
-    struct interleave_rules slices;
+    struct question *question;
+    struct interleave_choice interleaving;
     struct heat *heats;
     size_t heat_count;
-    int64_t rounds, least_rounds, limit_ns, next_judged_round;
+    int64_t least_rounds, next_judged_round;
+    struct heat *in_turns; /* If the last round was a run in turns. */
 };
 
-static void race_init(struct race *race, struct session *session,
-                      const struct race_request *request)
+static struct race race_start(struct session *session,
+                              struct question *question,
+                              struct interleave_choice interleaving)
 {
-    *race = (struct race){session, request,
-                          interleave_rules_for_rivals(request->interleaving),
-                          .limit_ns = request->max_time_ns};
-    struct result *result = session->result;
-    const struct metric *cost = analysis_cost_metric(result);
-    for (size_t i = 0; i < result->case_count; i++)
-        result->cases[i].schedule = request->interleaving.on
-                                        ? SCHEDULE_INTERLEAVED_RACE
-                                        : SCHEDULE_RACE;
-    for (size_t first = 0, end = 0; first < result->case_count; first = end) {
-        while (end < result->case_count &&
-               session->cases[end].benchmark == session->cases[first].benchmark)
-            end++;
-        heat_init(APPEND(race->heats, race->heat_count), session, first,
-                  end - first, cost);
+    struct race race = {session, question, interleaving};
+    question->turns = interleave_rules_for_rivals(
+        interleaving, criterion_judged(session->result).cost);
+    for (size_t i = 0, last = 0;
+         i < (question->cases ? question->count : session->result->case_count);
+         i++) {
+        size_t index = question->cases ? question->cases[i] : i;
+        session->result->cases[index].schedule =
+            interleaving.on ? SCHEDULE_INTERLEAVED_RACE : SCHEDULE_RACE;
+        if (i == 0 ||
+            session->cases[index].benchmark != session->cases[last].benchmark)
+            (void)APPEND(race.heats, race.heat_count);
+        heat_add(&race.heats[race.heat_count - 1], session, index);
+        last = index;
     }
-    race->least_rounds = race->heat_count > 1 ? SCORECARD_ROUNDS : LEAST_ROUNDS;
-    session->time_limit_ns = race->limit_ns;
+    race.least_rounds = race.heat_count > 1 ? SCORECARD_ROUNDS : LEAST_ROUNDS;
     session->uneven_rounds = true;
+    return race;
 }
 
 static void race_release(struct race *race)
@@ -60,30 +60,21 @@ static void race_release(struct race *race)
     free(race->heats);
 }
 
-/* What the last fork of a case took. */
-static int64_t fork_cost_ns(const struct race *race, size_t index)
+static const char *obstacle_of(const struct race *race, const struct heat *heat,
+                               size_t index, size_t rival)
 {
-    const struct bench_case *bench = &race->session->result->cases[index];
-    return bench->fork_count > 0
-               ? bench->forks[bench->fork_count - 1].elapsed_ns
-               : 0;
-}
-
-static bool has_time_for(const struct race *race, const size_t *indices,
-                         size_t count)
-{
-    int64_t end_ns = session_elapsed_ns(race->session);
-    for (size_t i = 0; i < count; i++)
-        end_ns += fork_cost_ns(race, indices[i]);
-    return race->rounds == 0 || end_ns <= race->limit_ns;
+    size_t pair[] = {heat->indices[LESSER(index, rival)],
+                     heat->indices[GREATER(index, rival)]};
+    return race->interleaving.on ? interleave_obstacle(race->session, pair,
+                                                       &race->question->turns)
+                                 : "it is off";
 }
 
 static bool may_interleave(const struct race *race, const struct heat *heat,
                            size_t index, size_t rival)
 {
-    size_t pair[] = {heat->first + index, heat->first + rival};
-    return race->request->interleaving.on && race->rounds >= LEAST_ROUNDS &&
-           !interleave_obstacle(race->session, pair, &race->slices);
+    return race->question->rounds >= LEAST_ROUNDS &&
+           !obstacle_of(race, heat, index, rival);
 }
 
 /* Whether `index` is one of the best two, whose ratio is still too rough. */
@@ -91,7 +82,7 @@ static bool is_being_refined(const struct race *race, const struct heat *heat,
                              size_t index)
 {
     size_t two[2];
-    if (!race->request->interleaving.asked_for || !heat_best_two(heat, two) ||
+    if (!race->interleaving.asked_for || !heat_best_two(heat, two) ||
         (index != two[0] && index != two[1]) ||
         !may_interleave(race, heat, two[0], two[1]))
         return false;
@@ -123,25 +114,13 @@ static bool needs_fork(const struct race *race, const struct heat *heat,
     const struct bench_case *bench = heat->cases[index];
     if (case_failed(bench))
         return false;
-    if (race->rounds < race->least_rounds ||
+    if (race->question->rounds < race->least_rounds ||
         is_being_refined(race, heat, index))
         return true;
     if (!heat_leads(heat, index))
         return looks_tied(heat, index);
     return heat_is_open(heat) || bench->fork_count < WINNER_ROUNDS ||
            any_looks_tied(heat);
-}
-
-/* Returns their number. */
-static size_t list_entrants(const struct race *race, size_t *indices)
-{
-    size_t count = 0;
-    for (const struct heat *heat = race->heats;
-         heat < race->heats + race->heat_count; heat++)
-        for (size_t i = 0; i < heat->count; i++)
-            if (needs_fork(race, heat, i))
-                indices[count++] = heat->first + i;
-    return count;
 }
 
 static size_t count_open(const struct race *race)
@@ -152,12 +131,12 @@ static size_t count_open(const struct race *race)
     return open;
 }
 
-static void name_contenders(const struct race *race)
+static void name_leaders(const struct race *race)
 {
-    char **text = &race->session->contenders;
+    char **text = &race->session->still_in;
     text_replace(text, NULL);
     if (race->heat_count > 1) {
-        if (race->rounds > 0)
+        if (race->question->rounds > 0)
             *text = text_format("%zu of %zu benchmarks", count_open(race),
                                 race->heat_count);
         return;
@@ -165,18 +144,7 @@ static void name_contenders(const struct race *race)
     const struct heat *heat = race->heats;
     for (size_t i = 0; i < heat->count; i++)
         if (heat_leads(heat, i))
-            text_append(text, ", ", "%s", heat->cases[i]->allocator.label);
-}
-
-static void check_slices(struct race *race, const struct heat *heat)
-{
-    for (size_t i = 0; i < heat->count; i++) {
-        for (size_t j = i + 1;
-             heat->cases[i]->interleaving_count > 0 && j < heat->count; j++) {
-            size_t pair[] = {heat->first + i, heat->first + j};
-            interleave_check(race->session, pair, &race->slices);
-        }
-    }
+            text_append(text, ", ", "%s", heat->cases[i]->label);
 }
 
 static bool wants_run(const struct race *race, const struct heat *heat,
@@ -188,116 +156,177 @@ static bool wants_run(const struct race *race, const struct heat *heat,
            may_interleave(race, heat, index, rival);
 }
 
-static bool must_end(const struct race *race)
+static void choose_pair(struct round *next, enum round_kind kind,
+                        const struct heat *heat, size_t index, size_t rival)
 {
-    if (interrupt_signal())
-        return true;
-    const struct result *result = race->session->result;
-    for (size_t i = 0; race->request->fail_fast && i < result->case_count; i++)
-        if (case_failed(&result->cases[i]))
+    *next = (struct round){kind, next->cases, 2};
+    next->cases[0] = heat->indices[LESSER(index, rival)];
+    next->cases[1] = heat->indices[GREATER(index, rival)];
+}
+
+/* Whether a pair has had its runs in turns since its last whole round. */
+static bool needs_guard(const struct race *race,
+                        const struct bench_case *holder,
+                        const struct bench_case *rival)
+{
+    bool is_early =
+        race->question->rounds < WINNER_ROUNDS && !race->interleaving.asked_for;
+    int runs = 0;
+    for (const struct interleaving *at = holder->interleavings;
+         at < holder->interleavings + holder->interleaving_count; at++)
+        for (size_t i = 0;
+             text_equal(at->rival, rival->label) && i < at->run_count; i++)
+            runs += at->runs[i].round == case_last_round(holder);
+    return runs >= (is_early ? EARLY_RUNS_PER_ROUND : LATE_RUNS_PER_ROUND);
+}
+
+static bool choose_turns(const struct race *race, const struct heat *heat,
+                         struct round *next)
+{
+    for (size_t i = 0; race->interleaving.on && i < heat->count; i++) {
+        for (size_t j = i + 1; j < heat->count; j++) {
+            if (!wants_run(race, heat, i, j) ||
+                needs_guard(race, heat->cases[i], heat->cases[j]))
+                continue;
+            choose_pair(next,
+                        heat_pairing(heat, i, j).gap == GAP_NEEDS_CHECK
+                            ? ROUND_IN_SHORT_TURNS
+                            : ROUND_IN_TURNS,
+                        heat, i, j);
             return true;
+        }
+    }
     return false;
 }
 
-static void interleave_pair(struct race *race, struct heat *heat, size_t index,
-                            size_t rival)
+static bool choose_round(struct question *question, struct round *next)
 {
-    size_t pair[] = {heat->first + index, heat->first + rival};
-    bool is_early =
-        race->rounds < WINNER_ROUNDS && !race->request->interleaving.asked_for;
-    int most_runs = is_early ? EARLY_RUNS_PER_ROUND : LATE_RUNS_PER_ROUND;
-    for (int run = 0; run < most_runs && wants_run(race, heat, index, rival) &&
-                      has_time_for(race, pair, 2) && !must_end(race);
-         run++) {
-        if (heat_pairing(heat, index, rival).awaits_check)
-            interleave_run_shorter(race->session, pair);
-        else
-            interleave_run(race->session, pair, &race->slices);
-        interleave_check(race->session, pair, &race->slices);
+    struct race *race = question->context;
+    if (question->limit_ns == 0 && question->rounds > 0)
+        question->limit_ns =
+            GREATER(LEAST_DEFAULT_LIMIT_NS,
+                    DEFAULT_ROUNDS_OF_TIME * session_elapsed_ns(race->session));
+    /* Judging takes time in proportion to the rounds so far, so a long race of
+     * short forks is judged ever less often. */
+    bool is_due = race->in_turns || question->rounds >= race->next_judged_round;
+    if (is_due)
+        race->next_judged_round =
+            question->rounds + 1 + question->rounds / CLOSELY_JUDGED_ROUNDS * 8;
+    for (struct heat *heat = race->in_turns ? race->in_turns : race->heats;
+         is_due && heat < race->heats + race->heat_count; heat++) {
         heat_judge(heat);
-        name_contenders(race);
+        if (race->heat_count == 1 || heat + 1 == race->heats + race->heat_count)
+            name_leaders(race);
+        race->in_turns = choose_turns(race, heat, next) ? heat : NULL;
+        if (race->in_turns)
+            return true;
     }
+    next->count = 0;
+    for (const struct heat *heat = race->heats;
+         heat < race->heats + race->heat_count; heat++)
+        for (size_t i = 0; i < heat->count; i++)
+            if (needs_fork(race, heat, i))
+                next->cases[next->count++] = heat->indices[i];
+    return true;
 }
 
-static void follow_round(struct race *race, struct heat *heat)
+enum rounds_end race_run(struct session *session, struct question *question,
+                         struct interleave_choice interleaving)
 {
-    check_slices(race, heat);
-    heat_judge(heat);
-    for (size_t i = 0; race->request->interleaving.on && i < heat->count; i++)
-        for (size_t j = i + 1; j < heat->count; j++)
-            interleave_pair(race, heat, i, j);
-}
-
-/* Judging takes time in proportion to the rounds so far, so a long race of
- * short forks is judged ever less often. */
-static void judge_if_due(struct race *race)
-{
-    if (race->rounds < race->next_judged_round)
-        return;
-    race->next_judged_round =
-        race->rounds + 1 + race->rounds / CLOSELY_JUDGED_ROUNDS * 8;
-    for (size_t i = 0; i < race->heat_count; i++)
-        follow_round(race, &race->heats[i]);
-    name_contenders(race);
-}
-
-static void warn_of_obstacle(const struct race *race, const struct heat *heat)
-{
-    size_t two[2];
-    if (!race->request->interleaving.asked_for || !heat_best_two(heat, two))
-        return;
-    size_t pair[] = {heat->first + two[0], heat->first + two[1]};
-    const char *obstacle =
-        interleave_obstacle(race->session, pair, &race->slices);
-    if (obstacle)
-        result_warn(
-            race->session->result, "not-interleaved",
-            "%s and %s were judged on whole forks, despite --interleave: %s",
-            heat->cases[two[0]]->allocator.label,
-            heat->cases[two[1]]->allocator.label, obstacle);
-}
-
-static void conclude(struct race *race)
-{
-    struct result *result = race->session->result;
-    for (size_t i = 0; i < race->heat_count; i++) {
-        check_slices(race, &race->heats[i]);
-        heat_judge(&race->heats[i]);
-        warn_of_obstacle(race, &race->heats[i]);
+    struct race race = race_start(session, question, interleaving);
+    question->choose = choose_round;
+    question->context = &race;
+    enum rounds_end end = rounds_run(session, question);
+    for (struct heat *heat = race.heats; heat < race.heats + race.heat_count;
+         heat++) {
+        heat_judge(heat);
+        size_t two[2];
+        const char *obstacle =
+            interleaving.asked_for && heat_best_two(heat, two)
+                ? obstacle_of(&race, heat, two[0], two[1])
+                : NULL;
+        if (obstacle)
+            result_warn(session->result, "not-interleaved",
+                        "%s and %s were judged on whole forks, despite "
+                        "--interleave: %s",
+                        heat->cases[two[0]]->label, heat->cases[two[1]]->label,
+                        obstacle);
     }
-    if (result->complete && count_open(race) > 0) {
-        result->stopping = shape_new(&stopping_shape);
-        *result->stopping =
-            (struct stopping){STOP_MAX_TIME, NAN, NAN, race->rounds};
-    }
+    if (end == ROUNDS_OUT_OF_TIME && count_open(&race) == 0)
+        end = ROUNDS_SETTLED;
+    race_release(&race);
+    return end;
 }
 
-void race_run(struct session *session, const struct race_request *request)
+static int compare_indices(const void *left, const void *right)
 {
-    struct race race;
-    race_init(&race, session, request);
-    size_t *entrants =
-        memory_new(session->result->case_count, sizeof *entrants);
+    return ORDER(*(const size_t *)left, *(const size_t *)right);
+}
 
-    while (!must_end(&race)) {
-        size_t count = list_entrants(&race, entrants);
-        if (count == 0 || !has_time_for(&race, entrants, count)) {
-            session->result->complete = true;
-            break;
-        }
-        if (!session_run_round(session, entrants, count, race.rounds++,
-                               request->fail_fast)) {
-            session->result->complete =
-                race.rounds > 1 && session_is_out_of_time(session);
-            break;
-        }
-        if (race.limit_ns == 0)
-            session->time_limit_ns = race.limit_ns =
-                GREATER(LEAST_DEFAULT_LIMIT_NS,
-                        DEFAULT_ROUNDS_OF_TIME * session_elapsed_ns(session));
-        judge_if_due(&race);
+/* Positions in the heat: the best by the model, and then the others by their
+ * chance of being better by a gap that matters. Returns how many have such a
+ * chance, counting the best. */
+static size_t sort_by_promise(const struct heat *heat, size_t *order)
+{
+    static const double least_gap = 0.01, most_deviations = 2.5;
+    const struct metric *cost = criterion_clock(
+        criterion_judged(heat->session->result).cost, heat->cases, heat->count);
+    struct effects effects =
+        fitting_of(heat->cases, heat->count, cost, NULL).effects;
+    size_t best = 0, promising = 0;
+    for (size_t i = 1; i < heat->count; i++)
+        if (case_failed(heat->cases[best]) ||
+            (!case_failed(heat->cases[i]) &&
+             effects_gap(&effects, i, best) < 0))
+            best = i;
+    double *deviations = memory_new(heat->count, sizeof *deviations);
+    for (size_t i = 0; i < heat->count; i++) {
+        if (i != best)
+            deviations[i] =
+                case_failed(heat->cases[i])
+                    ? INFINITY
+                    : (effects_gap(&effects, i, best) + least_gap) /
+                          sqrt(effects_gap_variance(&effects, i, best));
+        promising += deviations[i] < most_deviations;
     }
-    conclude(&race);
-    free(entrants);
+    gsl_sort_index(order, deviations, 1, heat->count);
+    free(deviations);
+    effects_release(&effects);
+    return promising;
+}
+
+/* The likeliest challenger takes turns with the best, or else the first few run
+ * a whole round. */
+static bool choose_challenger(struct question *question, struct round *next)
+{
+    enum { MOST_IN_A_ROUND = 4 };
+    const struct race *race = question->context;
+    const struct heat *heat = race->heats;
+    size_t *order = memory_new(heat->count, sizeof *order),
+           promising = sort_by_promise(heat, order);
+    next->count = LESSER(promising, MOST_IN_A_ROUND);
+    for (size_t i = 0; i < next->count; i++)
+        next->cases[i] = heat->indices[order[i]];
+    qsort(next->cases, next->count, sizeof(size_t), compare_indices);
+    if (promising > 1 && !obstacle_of(race, heat, order[0], order[1]))
+        choose_pair(next, ROUND_IN_TURNS, heat, order[0], order[1]);
+    free(order);
+    return promising > 1;
+}
+
+void race_choose(struct session *session, size_t *cases, size_t count,
+                 int64_t limit_ns, struct interleave_choice interleaving)
+{
+    enum { MOST_ROUNDS = 60 };
+    qsort(cases, count, sizeof(size_t), compare_indices);
+    struct question question = {
+        cases,      count, MOST_ROUNDS, limit_ns, .choose = choose_challenger,
+        .rounds = 1};
+    struct race race = race_start(session, &question, interleaving);
+    question.context = &race;
+    rounds_run(session, &question);
+    sort_by_promise(race.heats, cases);
+    for (size_t i = 0; i < count; i++)
+        cases[i] = race.heats->indices[cases[i]];
     race_release(&race);
 }

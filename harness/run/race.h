@@ -1,27 +1,25 @@
-/*
- * A race: rounds that leave out each case once it is shown to be slower, until
- * every benchmark has an answer or the time is up.
- */
+/* A race: rounds that leave out each case once it is shown to be worse, until
+ * every benchmark has an answer or the time is up. */
 #ifndef GCBENCH_RUN_RACE_H
 #define GCBENCH_RUN_RACE_H
 
-#include "harness/run/interleave.h"
-
-struct race_request {
-    /* 0: 90 seconds, or ten times the first round if that is longer. */
-    int64_t max_time_ns;
-
-    /* If it was asked for, the best two are interleaved even when the answer
-     * is known, until their ratio is known to RACE_REFINED. */
-    struct interleave_choice interleaving;
-
-    bool fail_fast;
-};
+#include "harness/run/rounds.h"
 
 #define RACE_REFINED 0.02
 
-/* The session's cases of one benchmark must be neighbours. Sets the result's
- * `complete` and `stopping`. */
-void race_run(struct session *session, const struct race_request *request);
+/* Of `question`, it takes the cases, in which those of one benchmark are
+ * neighbours, `fail_fast` and the limit. A limit of 0 is 90 seconds, or ten
+ * times the first round if that is longer.
+ *
+ * If interleaving was asked for, the best two take turns even when the answer
+ * is known, until their ratio is known to RACE_REFINED. */
+enum rounds_end race_run(struct session *session, struct question *question,
+                         struct interleave_choice interleaving);
+
+/* A race of one benchmark whose winner need not be proved, since it will be
+ * measured again. Each case has a fork already. Sorts `cases`, the likeliest to
+ * be best first. */
+void race_choose(struct session *session, size_t *cases, size_t count,
+                 int64_t limit_ns, struct interleave_choice interleaving);
 
 #endif

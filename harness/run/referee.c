@@ -27,13 +27,14 @@ static struct fork run_reference(const struct referee *referee,
 
     struct error err = {"it runs no program"};
     struct intake *intake = intake_new();
-    struct allocator *reference =
-        asked->command ? NULL
-                       : referee->lab->open_allocator(catalog_reference()->name,
-                                                      &settings, &err);
+    struct contender *reference =
+        asked->runner->is_self_contained
+            ? referee->lab->open_contender(catalog_reference()->name, NULL,
+                                           &settings, &err)
+            : NULL;
     if (reference)
         referee->lab->measure_fork(
-            &(struct measurement){&brief, reference, &settings,
+            &(struct measurement){&brief, reference->allocator, &settings,
                                   .on_tick = referee->keep_going,
                                   .context = referee->context},
             intake);
@@ -41,7 +42,7 @@ static struct fork run_reference(const struct referee *referee,
         intake_fail(intake, STATUS_CRASHED, "%s", err.text);
     struct fork fork = intake_take_fork(intake);
     intake_free(intake);
-    allocator_free(reference);
+    contender_free(reference);
     return fork;
 }
 

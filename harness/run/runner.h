@@ -4,6 +4,7 @@
 #define GCBENCH_RUN_RUNNER_H
 
 #include "harness/plan/benchmark.h"
+#include "harness/plan/program.h"
 #include "harness/process/intake.h"
 #include "harness/resolve/launch.h"
 
@@ -12,9 +13,13 @@ struct measurement {
     const struct benchmark *benchmark;
     const struct allocator *allocator;
     const struct run_settings *settings;
+    const struct program *program; /* NULL for a worker. */
     int64_t round;
-    int64_t slice_ns;    /* The length of its turns, if it takes turns. */
-    int64_t patience_ns; /* If not 0, it may shorten the default timeout. */
+    size_t earlier_forks; /* Of its case. */
+    int64_t timeout_ns;   /* 0 for the default. */
+    int ring_fd;          /* For gcbench record; otherwise 0. */
+    int64_t slice_ns;     /* The length of its turns, if it takes turns. */
+    int64_t patience_ns;  /* If not 0, it may shorten the default timeout. */
 
     /* Optional; called about every 10 ms while the fork runs. Returning false
      * interrupts it. */
@@ -32,7 +37,7 @@ struct runner {
 
     /* Refuses an allocator that was found, but cannot serve what this runner
      * starts. It may add to `allocator->record`. */
-    bool (*probe)(struct allocator *allocator,
+    bool (*probe)(struct allocator *allocator, const struct program *program,
                   const struct run_settings *settings, struct error *err);
 
     /* Fills `launch`, and notes in `fork` whatever it chose. */

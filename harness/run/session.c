@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "harness/analysis/doubts.h"
+#include "harness/model/secrets.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/checksums.h"
 
@@ -16,7 +17,7 @@ static bool keep_going(void *context)
 }
 
 void session_init(struct session *session, const struct lab *lab,
-                  struct result *result, struct run_settings *settings)
+                  struct result *result, const struct run_settings *settings)
 {
     *session = (struct session){
         .lab = lab,
@@ -51,6 +52,11 @@ bool session_is_out_of_time(const struct session *session)
 bool session_must_end(const struct session *session)
 {
     return interrupt_signal() || session_is_out_of_time(session);
+}
+
+bool session_has_time(const struct session *session, int64_t limit_ns)
+{
+    return !session_must_end(session) && session_elapsed_ns(session) < limit_ns;
 }
 
 static void warn_if_cut_short(struct session *session)
@@ -92,7 +98,7 @@ void session_finish(struct session *session)
 void session_release(struct session *session)
 {
     free(session->cases);
-    free(session->contenders);
+    free(session->still_in);
     referee_release(&session->referee);
     gsl_rng_free(session->order);
 }
@@ -108,15 +114,20 @@ static void copy_record(struct allocator_record *to,
 
 size_t session_add_case(struct session *session,
                         const struct benchmark *benchmark,
-                        const struct allocator *allocator)
+                        const struct contender *contender)
 {
+    const struct allocator *allocator = contender->allocator;
     struct result *result = session->result;
     size_t index = result->case_count, count = index;
-    *APPEND(session->cases, count) =
-        (struct session_case){benchmark, allocator};
+    *APPEND(session->cases, count) = (struct session_case){
+        benchmark, contender, session->settings->timeout_ns};
 
     struct bench_case *bench =
         APPEND_SHAPED(case_shape, result->cases, result->case_count);
+    bench->label = text_copy(contender->label);
+    if (contender->program)
+        bench->command = secrets_hide_words(secrets_of_process(),
+                                            &contender->program->command);
     bench->workload = text_copy(benchmark->name);
     bench->revision = benchmark->revision;
     bench->params = json_incref(benchmark->params);
@@ -219,8 +230,7 @@ static void check_exit_status(const struct session *session,
                         ", and on %s with %" PRId64
                         "; --ignore-failure needs the same in every fork",
                         intake->fork.exit_status,
-                        session->result->cases[i].allocator.label,
-                        earlier->exit_status);
+                        session->result->cases[i].label, earlier->exit_status);
     }
 }
 
@@ -230,9 +240,10 @@ static void check_work(struct session *session, const struct bench_case *bench,
 {
     const struct session_case *own =
         &session->cases[bench - session->result->cases];
-    if (allocator_is_foreign(own->allocator))
+    if (allocator_is_foreign(own->contender->allocator))
         referee_check(referee_ruling(&session->referee, own->benchmark),
-                      own->benchmark, own->allocator->startup_ns, intake);
+                      own->benchmark, own->contender->allocator->startup_ns,
+                      intake);
     check_score_units(session->result, intake);
     check_exit_status(session, own, intake);
     const struct fork *first = case_first_fork(bench);
@@ -295,15 +306,18 @@ static struct measurement measurement_of(struct running *running, int64_t round)
     const struct session_case *own =
         &session->cases[running->bench - session->result->cases];
     int64_t patience_ns = 0;
-    if (allocator_is_foreign(own->allocator))
+    if (allocator_is_foreign(own->contender->allocator))
         patience_ns = referee_patience_ns(
             referee_ruling(&session->referee, own->benchmark), own->benchmark);
     return (struct measurement){
         .patience_ns = patience_ns,
         .benchmark = own->benchmark,
-        .allocator = own->allocator,
+        .allocator = own->contender->allocator,
         .settings = session->settings,
+        .program = own->contender->program,
         .round = round,
+        .earlier_forks = running->bench->fork_count,
+        .timeout_ns = own->timeout_ns,
         .on_tick = on_tick,
         .context = running,
     };
@@ -323,10 +337,12 @@ static struct intake *measure_whole(struct running *running, int64_t round)
         running->session->under_way = intake;
         running->session->lab->measure_fork(&measurement, intake);
         running->session->under_way = NULL;
-        char **libc_preload = &running->session->settings->libc_preload;
-        bool learnt_of_libc = intake->libc && !*libc_preload;
-        if (learnt_of_libc)
-            *libc_preload = text_copy(intake->libc);
+        struct program *program =
+            running->session
+                ->cases[running->bench - running->session->result->cases]
+                .contender->program;
+        if (intake->libc && program && !program->libc_preload)
+            program->libc_preload = text_copy(intake->libc);
         else if (!intake->suspended || measurement.benchmark->soak_ns)
             return intake;
         intake_free(intake);
@@ -409,9 +425,11 @@ static int64_t patience_ns(const struct session *session, size_t index,
     return GREATER(deadline_ns / 3, HANG_FACTOR * usual_ns + 2 * SECOND_NS);
 }
 
-bool session_run_fork(struct session *session, size_t index, int64_t round)
+bool session_run_fork(struct session *session, size_t index)
 {
-    return run_fork(session, index, round, patience_ns(session, index, 1));
+    return run_fork(session, index,
+                    case_last_round(&session->result->cases[index]) + 1,
+                    patience_ns(session, index, 1));
 }
 
 void session_run_in_turns(struct session *session, struct turn_taker sides[2])
@@ -463,7 +481,8 @@ bool session_run_round(struct session *session, const size_t *indices,
     for (size_t i = 0; has_put_off && i < count; i++)
         if (session->cases[order[i]].cut_off_after_ns > 0 &&
             (fail_if_hung(session, order[i], round) ||
-             !session_run_fork(session, order[i], round)))
+             !run_fork(session, order[i], round,
+                       patience_ns(session, order[i], 1))))
             whole &= !fail_fast && !session_must_end(session);
     free(order);
     settle_checksums(session);

@@ -28,7 +28,9 @@ struct stocktaker {
 
 struct session_case {
     const struct benchmark *benchmark;
-    const struct allocator *allocator;
+    const struct contender *contender;
+    int64_t timeout_ns; /* For each fork; 0 for the default. It starts as the
+                           settings' own. */
 
     int64_t
         cut_off_after_ns; /* If its last fork was, and may yet be run again. */
@@ -38,7 +40,7 @@ struct session_case {
 struct session {
     const struct lab *lab;
     struct result *result;
-    struct run_settings *settings;
+    const struct run_settings *settings;
     struct session_observer observer;
     struct stocktaker stocktaker;
     struct referee referee;
@@ -55,26 +57,26 @@ struct session {
 
     /* For the estimate of time left; either may stay 0 for "not known". */
     int64_t forks_planned, time_limit_ns;
-    char *contenders; /* Who is still in a race; or NULL. */
+    char *still_in; /* Who is still in a race; or NULL. */
 };
 
 /* The arguments must outlive it. */
 void session_init(struct session *session, const struct lab *lab,
-                  struct result *result, struct run_settings *settings);
+                  struct result *result, const struct run_settings *settings);
 
 /* Adds the warnings that the whole run gives rise to. */
 void session_finish(struct session *session);
 void session_release(struct session *session);
 
-/* Returns the case's index. The benchmark and allocator must outlive the
+/* Returns the case's index. The benchmark and contender must outlive the
  * session. */
 size_t session_add_case(struct session *session,
                         const struct benchmark *benchmark,
-                        const struct allocator *allocator);
+                        const struct contender *contender);
 
 /* Runs one more fork of a case, and returns whether it succeeded. A fork that
  * is interrupted leaves no trace, unless it is a soak's. */
-bool session_run_fork(struct session *session, size_t index, int64_t round);
+bool session_run_fork(struct session *session, size_t index);
 
 /* One side of a run in turns. */
 struct turn_taker {
@@ -102,6 +104,9 @@ bool session_run_round(struct session *session, const size_t *indices,
                        size_t count, int64_t round, bool fail_fast);
 
 int64_t session_elapsed_ns(const struct session *session);
+
+/* It need not end, and has not yet lasted this long. */
+bool session_has_time(const struct session *session, int64_t limit_ns);
 
 /* Past the deadline that --max-time sets. */
 bool session_is_out_of_time(const struct session *session);

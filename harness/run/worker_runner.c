@@ -9,9 +9,10 @@
 
 enum { JITTER_STEP_BYTES = 16, JITTER_STEPS = 512 };
 
-static bool probe(struct allocator *allocator,
+static bool probe(struct allocator *allocator, const struct program *program,
                   const struct run_settings *settings, struct error *err)
 {
+    (void)program;
     const struct spec *spec = &allocator->spec;
     if (settings->replays_trace && spec->known->backend->collects)
         return error_set(err, "a trace has no pointers between its blocks, so "
@@ -48,8 +49,7 @@ static void add_benchmark(struct launch *launch,
     words_add(argv, "jitter-bytes=%" PRId64, jitter_bytes);
     words_add(argv, "soak-ns=%" PRIu64, benchmark->soak_ns);
     words_add(argv, "counters=%d", settings->counters);
-    /* A worker that was built from an earlier release would refuse this. */
-    if (benchmark->is_cold && allocator->command.count > 0)
+    if (benchmark->is_cold)
         words_add(argv, "cold=1");
 }
 

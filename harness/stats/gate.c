@@ -109,7 +109,8 @@ void gate_observe_sliced(struct gate *gate, size_t index, double time_log)
 {
     struct gate_benchmark *benchmark = &gate->benchmarks[index];
     struct gate_test *test = tests_of(gate, index);
-    /* Whole forks have ruined the bold bettors, whom steady pairs suit best. */
+    /* Interleaved pairs vary less, so larger stakes pay. Noisy whole forks have
+     * emptied those, so refill them. */
     if (benchmark->sliced_pairs == 0) {
         test->seen.rebalanced_at = test->seen.count;
         sequential_rebalance(&test->bets);

@@ -92,7 +92,7 @@ struct ratio race_interval(const double *logs, size_t count, double enough)
     return interval_by(for_rounds, logs, count, enough);
 }
 
-static void limit_outliers(double *logs, size_t count)
+void race_limit_outliers(double *logs, size_t count)
 {
     /* Three deviations, by the median distance; and never very close, since a
      * few values may agree by chance. */
@@ -109,8 +109,8 @@ static void limit_outliers(double *logs, size_t count)
         logs[i] = fmin(fmax(logs[i], median - limit), median + limit);
 }
 
-struct ratio race_close_interval(double *logs, size_t count, double enough)
+struct ratio race_close_interval(const double *logs, size_t count,
+                                 double enough)
 {
-    limit_outliers(logs, count);
     return interval_by(for_close_pairs, logs, count, enough);
 }

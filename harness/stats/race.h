@@ -16,9 +16,12 @@ struct ratio race_interval(const double *logs, size_t count, double enough);
 /* How many times likelier `logs` are if centred on `gap` than if on 0. */
 double race_odds_of_gap(const double *logs, size_t count, double gap);
 
-/* The same for many runs of a close pair. It first pulls in any of `logs` that
- * lie far from the rest: a hypervisor may take the CPU for a while, which is
- * charged to whichever side had its turn. */
-struct ratio race_close_interval(double *logs, size_t count, double enough);
+/* Like race_interval, for many runs of a close pair. */
+struct ratio race_close_interval(const double *logs, size_t count,
+                                 double enough);
+
+/* Pulls in any of `logs` that lie far from the rest: a hypervisor may take the
+ * CPU for a while, which is charged to whichever side had its turn. */
+void race_limit_outliers(double *logs, size_t count);
 
 #endif

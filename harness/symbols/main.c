@@ -5,7 +5,6 @@
  *     in:  ADDRESS PATH <tab> ADDRESS PATH ...    innermost first
  *     out: FUNCTION <tab> FILE:LINE <tab> CALLERS
  */
-#include <dlfcn.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +15,9 @@
 #include "harness/symbols/frames.h"
 
 enum { CALLERS_SHOWN = 3 };
+
+char *demangle(const char *symbol, char *buffer, size_t *bytes,
+               int *status) __asm__("__cxa_demangle");
 
 /* Code that allocates for others: C++'s and Rust's libraries, and the usual
  * wrappers of malloc. */
@@ -38,22 +40,10 @@ static bool is_plumbing(const struct frame *frame)
 /* Without its parameters. The caller frees it. */
 static char *readable_name(const struct frame *frame)
 {
-    typedef char *demangler(const char *symbol, char *buffer, size_t *bytes,
-                            int *status);
-    static union {
-        void *address;
-        demangler *function;
-    } demangle;
     if (!frame->symbol)
         return text_copy(frame->address);
-    if (!text_starts_with(frame->symbol, "_Z"))
-        return text_copy(frame->symbol);
-    void *runtime =
-        demangle.address ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
-    if (runtime)
-        demangle.address = dlsym(runtime, "__cxa_demangle");
-    char *name = demangle.address
-                     ? demangle.function(frame->symbol, NULL, NULL, &(int){0})
+    char *name = text_starts_with(frame->symbol, "_Z")
+                     ? demangle(frame->symbol, NULL, NULL, &(int){0})
                      : NULL;
     if (!name)
         return text_copy(frame->symbol);

@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#include "harness/analysis/figures.h"
+#include "harness/analysis/criteria.h"
+#include "harness/run/race.h"
 #include "harness/tune/advice.h"
-#include "harness/tune/contest.h"
 
+#define RACE_SHARE 0.78 /* Of the time allowed, by which the race ends. */
 #define SMALLEST_BUDGET_MARGIN 1.03
 /* Peak RSS differs between forks by up to about this, however small the heap,
  * so a margin in proportion is not enough for a small budget. */
@@ -28,25 +29,27 @@ static void recommend(struct tuner *tuner, const struct candidate *chosen,
     struct recommendation *recommendation =
         tuner->session->result->recommendation =
             shape_new(&recommendation_shape);
-    recommendation->spec = text_copy(chosen->allocator->spec.public_text);
+    recommendation->spec =
+        text_copy(chosen->contender->allocator->spec.public_text);
     recommendation->peak_rss_bytes = tuner_peak_bytes(bench);
     const struct session *session = tuner->session;
     for (size_t i = 0; i < session->result->case_count; i++) {
         const struct bench_case *other = &session->result->cases[i];
         if (other->stage == STAGE_STEADY &&
-            session->cases[i].allocator == chosen->allocator &&
+            session->cases[i].contender == chosen->contender &&
             tuner_peak_bytes(other) <= tuner->budget_bytes)
             recommendation->peak_rss_bytes = GREATER(
                 recommendation->peak_rss_bytes, tuner_peak_bytes(other));
     }
     if (chosen != plain) {
         recommendation->baseline =
-            text_copy(plain->allocator->spec.public_text);
+            text_copy(plain->contender->allocator->spec.public_text);
         recommendation->speedup = speedup.value;
         recommendation->low = speedup.low;
         recommendation->high = speedup.high;
     }
-    advice_fill(recommendation, chosen->allocator, tuner->benchmark->live_bytes,
+    advice_fill(recommendation, chosen->contender->allocator,
+                tuner->benchmark->live_bytes,
                 session->settings->available_bytes);
 }
 
@@ -75,30 +78,27 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
     const struct candidate *plain = default_to_beat(tuner, winner);
     if (!plain || !tuner_stays_within_limits(tuner, winner))
         return false;
-    size_t pair[2] = {tuner_add_case(tuner, winner->allocator, STAGE_CONFIRM)},
+    size_t pair[2] = {tuner_add_case(tuner, winner->contender, STAGE_CONFIRM)},
            count = 1;
     if (plain != winner)
-        pair[count++] = tuner_add_case(tuner, plain->allocator, STAGE_CONFIRM);
+        pair[count++] = tuner_add_case(tuner, plain->contender, STAGE_CONFIRM);
     const struct bench_case *tuned = &result->cases[pair[0]],
                             *untuned = &result->cases[pair[count - 1]];
 
-    bool whole = true;
-    for (int64_t round = 0;
-         whole && round < CONFIRM_ROUNDS &&
-         (round < LEAST_CONFIRM_ROUNDS || tuner_has_time(tuner, 0.97));
-         round++)
-        whole = session_run_round(tuner->session, pair, count, round, false) &&
-                held_up(tuner, winner, tuned);
-    /* Out of time, fewer rounds are better than no answer. */
-    if (!whole && session_is_out_of_time(tuner->session))
-        whole = held_up(tuner, winner, tuned) && untuned->status == STATUS_OK;
-    if (!whole) {
+    struct question question = {pair, count, CONFIRM_ROUNDS,
+                                tuner_limit_ns(tuner, 0.99),
+                                LEAST_CONFIRM_ROUNDS};
+    if (rounds_run(tuner->session, &question) == ROUNDS_CUT_SHORT ||
+        !held_up(tuner, winner, tuned)) {
         for (size_t i = 0; i < count; i++)
             result->cases[pair[i]].stage = STAGE_REJECTED;
         return false;
     }
-    struct ratio speedup =
-        ratio_of_cases(untuned, tuned, tuner_cost(tuner), result->confidence);
+    struct ratio speedup = ratio_of_cases(
+        untuned, tuned,
+        criterion_clock(criterion_judged(result).cost,
+                        (const struct bench_case *[]){tuned, untuned}, 2),
+        result->confidence);
     /* Settings that gain nothing for sure are not worth having. */
     bool keep_default = !(speedup.low > 1) && tuner_fits(tuner, plain) &&
                         held_up(tuner, plain, untuned);
@@ -111,19 +111,6 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
     recommend(tuner, keep_default ? plain : winner,
               keep_default ? untuned : tuned, plain, speedup);
     return true;
-}
-
-/* The winner itself, if its default was recommended in its place. */
-static void name_runner_up(struct tuner *tuner, struct podium podium)
-{
-    struct recommendation *recommendation =
-        tuner->session->result->recommendation;
-    const struct candidate *next = podium.winner;
-    if (text_equal(next->allocator->spec.public_text, recommendation->spec))
-        next = podium.runner_up;
-    if (next)
-        recommendation->runner_up =
-            text_copy(next->allocator->spec.public_text);
 }
 
 static struct candidate *leanest(const struct tuner *tuner)
@@ -149,7 +136,7 @@ static void name_smallest_budget(struct tuner *tuner)
     /* One fork may have been lucky, and then another candidate is leanest. */
     while ((best = leanest(tuner)) && tuner_has_time(tuner, 1)) {
         if (tuner_case(tuner, best)->fork_count < LEAST_FORKS)
-            tuner_run_round(tuner, &best, 1);
+            session_run_fork(tuner->session, best->index);
         else if (tuner_has_heap_to_spare(tuner, best))
             break;
         else
@@ -163,30 +150,50 @@ static void name_smallest_budget(struct tuner *tuner)
     double step = bytes > 8 * MIB ? MIB : 64 * KIB;
     struct tuning *tuning = tuner->session->result->tuning;
     tuning->smallest_budget_bytes = (int64_t)(ceil(bytes / step) * step);
-    tuning->smallest_spec = text_copy(best->allocator->spec.public_text);
+    tuning->smallest_spec =
+        text_copy(best->contender->allocator->spec.public_text);
 }
 
-static bool any_fits(const struct tuner *tuner)
+/* The candidates that fit, the likeliest to be best first. Returns their
+ * number. */
+static size_t race_candidates(struct tuner *tuner, struct candidate **order)
 {
+    size_t *cases = memory_new(tuner->candidate_count, sizeof *cases),
+           count = 0, fitting = 0;
     for (size_t i = 0; i < tuner->candidate_count; i++)
         if (tuner->candidates[i]->eligible &&
             tuner_fits(tuner, tuner->candidates[i]))
-            return true;
-    return false;
+            cases[count++] = tuner->candidates[i]->index;
+    if (count > 1)
+        race_choose(tuner->session, cases, count,
+                    tuner_limit_ns(tuner, RACE_SHARE), tuner->interleaving);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < tuner->candidate_count; j++)
+            if (tuner->candidates[j]->index == cases[i] &&
+                tuner_fits(tuner, tuner->candidates[j]))
+                order[fitting++] = tuner->candidates[j];
+    free(cases);
+    return fitting;
 }
 
 void tune_decide(struct tuner *tuner)
 {
-    while (!session_must_end(tuner->session) && any_fits(tuner)) {
-        struct podium podium = tune_contest(tuner);
-        struct candidate *winner = podium.winner;
-        if (winner && confirm(tuner, winner)) {
-            name_runner_up(tuner, podium);
-            return;
-        }
-        if (winner)
-            winner->eligible = false;
-    }
-    if (!session_must_end(tuner->session))
+    struct result *result = tuner->session->result;
+    struct candidate **order =
+        memory_new(tuner->candidate_count, sizeof(struct candidate *));
+    size_t count = 0;
+    while (!result->recommendation && !session_must_end(tuner->session) &&
+           (count = race_candidates(tuner, order)) > 0)
+        order[0]->eligible = confirm(tuner, order[0]);
+    /* The winner itself, if its default was recommended in its place. */
+    for (size_t i = 0; result->recommendation &&
+                       !result->recommendation->runner_up && i < count;
+         i++)
+        if (!text_equal(contender_spec(order[i]->contender)->public_text,
+                        result->recommendation->spec))
+            result->recommendation->runner_up =
+                text_copy(contender_spec(order[i]->contender)->public_text);
+    if (!result->recommendation && !session_must_end(tuner->session))
         name_smallest_budget(tuner);
+    free(order);
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "harness/analysis/findings/curves.h"
+#include "harness/curve/least_heap.h"
 #include "harness/model/machine.h"
 #include "harness/model/metric.h"
 
@@ -10,7 +12,6 @@
 #define EXPLORE_SHARE 0.45
 
 #define HEAP_STEP_BYTES (256 * KIB)
-#define SMALLEST_HEAP_PRECISION 1.05
 enum { SLOW_PROBE_FACTOR = 6, MOST_USEFUL_MULTIPLE = 32, CURVE_ROUNDS = 3 };
 
 static const double curve_multiples[] = {1.5, 2, 3, 4, 5};
@@ -26,14 +27,14 @@ static double in_steps(double heap_bytes)
     return fmax(floor(heap_bytes / step), 1) * step;
 }
 
-static const struct heap_tuning *tuning_of(const struct allocator *allocator)
+static const struct heap_tuning *tuning_of(const struct contender *contender)
 {
-    return allocator->spec.known->backend->tuning;
+    return contender->allocator->spec.known->backend->tuning;
 }
 
 /* A real program's needs are unknown, so its heap is never capped. */
 static struct candidate *try_heap(struct tuner *tuner,
-                                  const struct allocator *base,
+                                  const struct contender *base,
                                   double heap_bytes, const char *more)
 {
     const char *key = tuner->benchmark->live_bytes
@@ -46,7 +47,7 @@ static struct candidate *try_heap(struct tuner *tuner,
 
 /* Those of the switches that `base` leaves open and its library accepts. */
 static void list_switches(struct words *switches, const struct tuner *tuner,
-                          const struct allocator *base)
+                          const struct contender *base)
 {
     const struct run_settings *settings = tuner->session->settings;
     int cpus =
@@ -56,12 +57,13 @@ static void list_switches(struct words *switches, const struct tuner *tuner,
         tuning_of(base)->list_switches(&all, cpus);
     for (size_t i = 0; i < all.count; i++) {
         struct error refused;
-        char *spec = text_format("%s%s", base->spec.unlabelled, all.items[i]);
-        struct allocator *allocator =
-            tuner->session->lab->open_allocator(spec, settings, &refused);
-        if (allocator)
+        char *spec =
+            text_format("%s%s", base->allocator->spec.unlabelled, all.items[i]);
+        struct contender *contender = tuner->session->lab->open_contender(
+            spec, base->program, settings, &refused);
+        if (contender)
             words_add(switches, "%s", all.items[i]);
-        allocator_free(allocator);
+        contender_free(contender);
         free(spec);
     }
     words_free(&all);
@@ -77,7 +79,7 @@ static struct brief combination(const struct words *switches, unsigned bits)
 }
 
 /* The largest heap whose process stays within the budget. */
-static double fit_heap(struct tuner *tuner, const struct allocator *base,
+static double fit_heap(struct tuner *tuner, const struct contender *base,
                        const char *keys, double most_bytes)
 {
     enum { ATTEMPTS = 4 };
@@ -103,7 +105,7 @@ static double fit_heap(struct tuner *tuner, const struct allocator *base,
 }
 
 static void try_shorter_pauses(struct tuner *tuner,
-                               const struct allocator *base)
+                               const struct contender *base)
 {
     const struct heap_tuning *tuning = tuning_of(base);
     if (!tuning->list_pause_targets || tuner->max_pause_ns == UNKNOWN)
@@ -119,7 +121,7 @@ static void try_shorter_pauses(struct tuner *tuner,
 static void explore_collector(struct tuner *tuner,
                               const struct candidate *plain)
 {
-    const struct allocator *base = plain->base;
+    const struct contender *base = plain->base;
     struct words switches = {0};
     list_switches(&switches, tuner, base);
     unsigned combinations = 1U << switches.count;
@@ -158,39 +160,26 @@ static void explore_collector(struct tuner *tuner,
     words_free(&switches);
 }
 
-/* By bisection, which is sound because a fixed heap that completes would
- * complete if it were larger. */
 static void find_smallest_heap(struct tuner *tuner,
                                const struct candidate *plain)
 {
-    struct tuning *tuning = tuner->session->result->tuning;
-    double failing_bytes = (double)tuner->benchmark->live_bytes /
-                           (double)tuner->benchmark->threads / 2;
-    double passing_bytes =
-        1.1 * (double)tuner_peak_bytes(tuner_case(tuner, plain));
-    const struct candidate *smallest = NULL;
-    while (passing_bytes >
-           SMALLEST_HEAP_PRECISION * failing_bytes + 2 * HEAP_STEP_BYTES) {
-        double heap_bytes = in_steps((failing_bytes + passing_bytes) / 2);
-        if (!tuner_has_time(tuner, EXPLORE_SHARE))
-            return;
-        struct candidate *candidate =
-            try_heap(tuner, plain->base, heap_bytes, "");
-        if (!candidate || heap_bytes <= failing_bytes)
-            break;
-        if (is_ok(tuner, candidate)) {
-            passing_bytes = heap_bytes;
-            smallest = candidate;
-        } else {
-            failing_bytes = heap_bytes;
-        }
-    }
-    if (smallest && tuning->smallest_heap_bytes == UNKNOWN)
-        tuning->smallest_heap_bytes = (int64_t)passing_bytes;
+    struct survey survey = {
+        tuner->session, tuner->benchmark,
+        &(struct contenders){(struct contender **)&plain->base, 1},
+        tuner->max_time_ns, .opened = tuner->opened};
+    bool has_ended =
+        least_heap_search(&survey, tuner_limit_ns(tuner, EXPLORE_SHARE));
+    tuner->opened = survey.opened;
+    struct result *result = tuner->session->result;
+    const struct bench_case *least =
+        heap_bounds_of(result, plain->base->label).least;
+    if (!least)
+        return;
+    if (has_ended)
+        result->tuning->smallest_heap_bytes = least->fixed_heap_bytes;
     /* The least that could be recommended. */
-    if (smallest)
-        try_heap(tuner, plain->base, 1.1 * passing_bytes / TIGHTER_HEAP_SHARE,
-                 "");
+    try_heap(tuner, plain->base,
+             1.1 * (double)least->fixed_heap_bytes / TIGHTER_HEAP_SHARE, "");
 }
 
 static struct candidate *fastest_untuned_malloc(const struct tuner *tuner)
@@ -198,8 +187,9 @@ static struct candidate *fastest_untuned_malloc(const struct tuner *tuner)
     struct candidate *best = NULL;
     for (size_t i = 0; i < tuner->candidate_count; i++) {
         struct candidate *candidate = tuner->candidates[i];
-        const struct spec *spec = &candidate->allocator->spec;
-        bool untuned = text_equal(spec->text, candidate->base->spec.unlabelled);
+        const struct spec *spec = &candidate->contender->allocator->spec;
+        bool untuned =
+            text_equal(spec->text, candidate->base->allocator->spec.unlabelled);
         if (!is_ok(tuner, candidate) || spec->known->backend->collects ||
             !untuned)
             continue;
@@ -225,30 +215,31 @@ static struct candidate *fastest_malloc(struct tuner *tuner)
 /* Hertz and Berger's comparison: the plain collector at multiples of the live
  * data, in rounds with the best malloc. */
 static void compare_with_malloc(struct tuner *tuner,
-                                const struct allocator *base)
+                                const struct contender *base)
 {
-    struct candidate *group[COUNT_OF(curve_multiples) + 1] = {
-        fastest_malloc(tuner)};
-    size_t count = 1;
-    if (!group[0])
+    const struct candidate *yardstick = fastest_malloc(tuner);
+    if (!yardstick)
         return;
+    size_t group[COUNT_OF(curve_multiples) + 1] = {yardstick->index}, count = 1;
     tuner->session->result->tuning->best_malloc =
-        text_copy(group[0]->allocator->spec.label);
+        text_copy(yardstick->contender->label);
     for (size_t i = 0;
          i < COUNT_OF(curve_multiples) && tuner_has_time(tuner, EXPLORE_SHARE);
          i++) {
         if (curve_multiples[i] * (double)tuner->benchmark->live_bytes >
             (double)tuner->session->settings->memory_limit_bytes / 2)
             break;
-        group[count] = tuner_try(
+        const struct candidate *sized = tuner_try(
             tuner, base,
             brief_format(":" HEAP_KEY "=%gx", curve_multiples[i]).text);
-        count += group[count] != NULL;
+        if (sized)
+            group[count++] = sized->index;
     }
-    for (int round = 1; round < CURVE_ROUNDS && count > 1 &&
-                        tuner_has_time(tuner, EXPLORE_SHARE);
-         round++)
-        tuner_run_round(tuner, group, count);
+    if (count > 1)
+        rounds_run(tuner->session,
+                   &(struct question){group, count, CURVE_ROUNDS,
+                                      tuner_limit_ns(tuner, EXPLORE_SHARE),
+                                      .rounds = 1});
 }
 
 /* Runs each allocator as given, and settles what follows from that. */
@@ -266,10 +257,10 @@ static void try_defaults(struct tuner *tuner)
             result_warn(
                 tuner->session->result, brief_format("untuned-%zu", i).text,
                 "%s was not tuned, since it does not complete as given: %s",
-                bench->allocator.label, bench->message);
+                bench->label, bench->message);
         if (bench->status != STATUS_OK)
             continue;
-        bool collects = plain->base->spec.known->backend->collects;
+        bool collects = plain->base->allocator->spec.known->backend->collects;
         slowest_ns = GREATER(slowest_ns, bench->forks->elapsed_ns);
         if (!yardstick_bytes || (collects && !from_collector))
             yardstick_bytes = tuner_peak_bytes(bench);
@@ -278,9 +269,9 @@ static void try_defaults(struct tuner *tuner)
     if (tuner->budget_bytes == UNKNOWN && yardstick_bytes)
         tuner->budget_bytes = 2 * yardstick_bytes;
     /* A heap that is nearly too small can thrash for minutes. */
-    if (!tuner->session->settings->timeout_ns && slowest_ns)
-        tuner->session->settings->timeout_ns =
-            SLOW_PROBE_FACTOR * slowest_ns + 2 * SECOND_NS;
+    if (!tuner->timeout_ns && slowest_ns)
+        tuner_set_timeout(tuner,
+                          SLOW_PROBE_FACTOR * slowest_ns + 2 * SECOND_NS);
 }
 
 /* A collector's time, size and pauses show only once its heap has been filled a
@@ -291,7 +282,8 @@ static void lengthen_forks(struct tuner *tuner)
     for (size_t i = 0;
          i < tuner->candidate_count && tuner->benchmark->live_bytes; i++) {
         const struct candidate *plain = tuner->candidates[i];
-        if (!is_ok(tuner, plain) || !plain->base->spec.known->backend->collects)
+        if (!is_ok(tuner, plain) ||
+            !plain->base->allocator->spec.known->backend->collects)
             continue;
         const struct fork *fork = tuner_case(tuner, plain)->forks;
         const struct iteration *iteration = fork_first_measured(fork);
@@ -309,10 +301,13 @@ static void lengthen_forks(struct tuner *tuner)
         if (iterations <= tuner->benchmark->iterations)
             return;
 
-        tuner->session->settings->timeout_ns *=
-            (int64_t)(iterations / tuner->benchmark->iterations + 1);
+        tuner_set_timeout(
+            tuner,
+            tuner->timeout_ns *
+                (int64_t)(iterations / tuner->benchmark->iterations + 1));
         tuner->benchmark->iterations = iterations;
-        tuner_run_round(tuner, tuner->candidates, tuner->candidate_count);
+        session_run_round(tuner->session, NULL,
+                          tuner->session->result->case_count, 1, false);
         return;
     }
 }
@@ -329,7 +324,8 @@ void tune_explore(struct tuner *tuner)
     const struct candidate *collector = NULL;
     for (size_t i = 0; i < defaults; i++) {
         const struct candidate *plain = tuner->candidates[i];
-        const struct known_allocator *known = plain->base->spec.known;
+        const struct known_allocator *known =
+            plain->base->allocator->spec.known;
         if (!is_ok(tuner, plain))
             continue;
         if (known->backend->tuning)

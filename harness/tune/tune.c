@@ -8,6 +8,7 @@ void tune_run(struct tuner *tuner)
 {
     struct result *result = tuner->session->result;
     tuner->session->time_limit_ns = tuner->max_time_ns;
+    tuner->timeout_ns = tuner->session->settings->timeout_ns;
     result->tuning = shape_new(&tuning_shape);
     result->tuning->budget_bytes = tuner->budget_bytes;
     result->tuning->max_pause_ns = tuner->max_pause_ns;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "harness/analysis/figures.h"
+#include "harness/analysis/criteria.h"
 #include "harness/process/interrupt.h"
 
 #define USABLE_SHARE 0.99
@@ -13,10 +13,14 @@
 
 enum { LONG_FORK_FACTOR = 5, LONG_FORKS = 3 };
 
+int64_t tuner_limit_ns(const struct tuner *tuner, double share)
+{
+    return (int64_t)(share * (double)tuner->max_time_ns);
+}
+
 bool tuner_has_time(const struct tuner *tuner, double share)
 {
-    return !interrupt_signal() && (double)session_elapsed_ns(tuner->session) <
-                                      share * (double)tuner->max_time_ns;
+    return session_has_time(tuner->session, tuner_limit_ns(tuner, share));
 }
 
 bool tuner_has_time_or_warn(struct tuner *tuner, double share)
@@ -36,18 +40,15 @@ const struct bench_case *tuner_case(const struct tuner *tuner,
     return &tuner->session->result->cases[candidate->index];
 }
 
-const struct metric *tuner_cost(const struct tuner *tuner)
-{
-    const struct result *result = tuner->session->result;
-    return result->score_count > 0 ? &result->scores->cost
-                                   : metric_named("wall_ns");
-}
-
 double tuner_median_cost(const struct tuner *tuner,
                          const struct candidate *candidate)
 {
-    return summary_of_case(tuner_case(tuner, candidate), tuner_cost(tuner),
-                           0.95)
+    const struct bench_case *bench = tuner_case(tuner, candidate);
+    return summary_of_case(
+               bench,
+               criterion_clock(criterion_judged(tuner->session->result).cost,
+                               &bench, 1),
+               0.95)
         .median;
 }
 
@@ -61,10 +62,10 @@ int64_t tuner_peak_bytes(const struct bench_case *bench)
 
 /* 0 unless the SPEC fixes it. */
 static double fixed_heap_bytes(const struct tuner *tuner,
-                               const struct allocator *allocator)
+                               const struct contender *contender)
 {
     struct words settings = {0};
-    spec_settings_for(&settings, &allocator->spec,
+    spec_settings_for(&settings, &contender->allocator->spec,
                       tuner->benchmark->live_bytes);
     const char *heap = words_value(&settings, HEAP_KEY);
     double bytes = heap ? strtod(heap, NULL) : 0;
@@ -76,10 +77,10 @@ double tuner_needed_bytes(const struct tuner *tuner,
                           const struct candidate *candidate,
                           const struct bench_case *bench)
 {
-    const struct allocator *allocator = candidate->allocator;
+    const struct contender *contender = candidate->contender;
     double peak_bytes = (double)tuner_peak_bytes(bench);
-    if (allocator->spec.known->backend->collects &&
-        tuner->benchmark->live_bytes && fixed_heap_bytes(tuner, allocator) == 0)
+    if (contender->allocator->spec.known->backend->collects &&
+        tuner->benchmark->live_bytes && fixed_heap_bytes(tuner, contender) == 0)
         return HEAP_GROWTH_STEP * peak_bytes;
     struct summary peaks =
         summary_of_case(bench, metric_named("peak_rss_bytes"), 0.95);
@@ -92,14 +93,15 @@ static bool is_near_exhaustion(const struct tuner *tuner,
 {
     const struct session *session = tuner->session;
     double tighter_bytes =
-        TIGHTER_HEAP_SHARE * fixed_heap_bytes(tuner, candidate->allocator);
+        TIGHTER_HEAP_SHARE * fixed_heap_bytes(tuner, candidate->contender);
     for (size_t i = 0; tighter_bytes > 0 && i < session->result->case_count;
          i++) {
-        const struct allocator *other = session->cases[i].allocator;
+        const struct contender *other = session->cases[i].contender;
         if (session->result->cases[i].status == STATUS_OOM &&
-            other->spec.known == candidate->allocator->spec.known &&
-            json_object_size(other->spec.given) <=
-                json_object_size(candidate->allocator->spec.given) &&
+            other->allocator->spec.known ==
+                candidate->contender->allocator->spec.known &&
+            json_object_size(other->allocator->spec.given) <=
+                json_object_size(candidate->contender->allocator->spec.given) &&
             fixed_heap_bytes(tuner, other) >= tighter_bytes)
             return true;
     }
@@ -127,7 +129,7 @@ static bool is_steady(const struct tuner *tuner,
 {
     const struct bench_case *bench = tuner_case(tuner, candidate);
     const struct fork *fork = &bench->forks[bench->fork_count - 1];
-    if (!candidate->allocator->spec.known->backend->collects)
+    if (!candidate->contender->allocator->spec.known->backend->collects)
         return true;
     if (fork->heap_bytes > tuner->budget_bytes)
         return false;
@@ -146,26 +148,28 @@ bool tuner_fits(const struct tuner *tuner, const struct candidate *candidate)
            is_steady(tuner, candidate);
 }
 
-size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,
+size_t tuner_add_case(struct tuner *tuner, const struct contender *contender,
                       enum stage stage)
 {
     size_t index =
-        session_add_case(tuner->session, tuner->benchmark, allocator);
+        session_add_case(tuner->session, tuner->benchmark, contender);
     tuner->session->result->cases[index].stage = stage;
+    tuner->session->result->cases[index].schedule = SCHEDULE_PAIRS;
+    tuner->session->cases[index].timeout_ns = tuner->timeout_ns;
     return index;
 }
 
-static const struct allocator *open_owned(struct tuner *tuner, const char *spec,
+static const struct contender *open_owned(struct tuner *tuner, const char *spec,
                                           enum mode mode)
 {
     struct run_settings settings = *tuner->session->settings;
     settings.mode = mode;
     struct error not_a_candidate;
-    struct allocator *allocator =
-        tuner->session->lab->open_allocator(spec, &settings, &not_a_candidate);
-    if (allocator)
-        *APPEND(tuner->opened.items, tuner->opened.count) = allocator;
-    return allocator;
+    struct contender *contender = tuner->session->lab->open_contender(
+        spec, tuner->bases->items[0]->program, &settings, &not_a_candidate);
+    if (contender)
+        *APPEND(tuner->opened.items, tuner->opened.count) = contender;
+    return contender;
 }
 
 static bool hides_pauses(const struct spec *spec)
@@ -178,99 +182,96 @@ static bool hides_pauses(const struct spec *spec)
  */
 static int64_t time_hidden_pauses(struct tuner *tuner, const char *spec)
 {
-    const struct allocator *sampled = open_owned(tuner, spec, MODE_SAMPLE);
+    const struct contender *sampled = open_owned(tuner, spec, MODE_SAMPLE);
     if (!sampled)
         return INT64_MAX;
     size_t index = tuner_add_case(tuner, sampled, STAGE_LATENCY);
-    if (!session_run_fork(tuner->session, index, 0))
+    if (!session_run_fork(tuner->session, index))
         return INT64_MAX;
     return (int64_t)metric_value(metric_named("latency_max_ns"),
                                  tuner->session->result->cases[index].forks);
 }
 
 static struct candidate *add_candidate(struct tuner *tuner,
-                                       const struct allocator *base,
+                                       const struct contender *base,
                                        const char *spec)
 {
     for (size_t i = 0; i < tuner->candidate_count; i++)
-        if (text_equal(tuner->candidates[i]->allocator->spec.text, spec))
+        if (text_equal(tuner->candidates[i]->contender->allocator->spec.text,
+                       spec))
             return tuner->candidates[i];
     if (session_must_end(tuner->session))
         return NULL;
-    const struct allocator *allocator =
+    const struct contender *contender =
         open_owned(tuner, spec, tuner->session->settings->mode);
-    if (!allocator)
+    if (!contender)
         return NULL;
     struct candidate *candidate = memory_new(1, sizeof *candidate);
     *candidate = (struct candidate){
-        allocator, base ? base : allocator,
-        tuner_add_case(tuner, allocator, base ? STAGE_SEARCH : STAGE_REFERENCE),
+        contender, base ? base : contender,
+        tuner_add_case(tuner, contender, base ? STAGE_SEARCH : STAGE_REFERENCE),
         base != NULL};
     *APPEND(tuner->candidates, tuner->candidate_count) = candidate;
-    session_run_fork(tuner->session, candidate->index, 0);
-    if (tuner->max_pause_ns != UNKNOWN && hides_pauses(&allocator->spec) &&
+    session_run_fork(tuner->session, candidate->index);
+    if (tuner->max_pause_ns != UNKNOWN &&
+        hides_pauses(&contender->allocator->spec) &&
         tuner_fits(tuner, candidate))
         candidate->hidden_pause_ns = time_hidden_pauses(tuner, spec);
     return candidate;
 }
 
-struct candidate *tuner_try(struct tuner *tuner, const struct allocator *base,
+struct candidate *tuner_try(struct tuner *tuner, const struct contender *base,
                             const char *keys)
 {
-    char *spec = text_format("%s%s", base ? base->spec.unlabelled : "", keys);
+    char *spec =
+        text_format("%s%s", base ? base->allocator->spec.unlabelled : "", keys);
     struct candidate *candidate = add_candidate(tuner, base, spec);
     free(spec);
     return candidate;
 }
 
-void tuner_run_round(struct tuner *tuner, struct candidate *const *candidates,
-                     size_t count)
+void tuner_set_timeout(struct tuner *tuner, int64_t timeout_ns)
 {
-    size_t *indices = memory_new(count, sizeof *indices);
-    for (size_t i = 0; i < count; i++)
-        indices[i] = candidates[i]->index;
-    session_run_round(tuner->session, indices, count, ++tuner->next_round,
-                      false);
-    free(indices);
+    tuner->timeout_ns = timeout_ns;
+    for (size_t i = 0; i < tuner->session->result->case_count; i++)
+        tuner->session->cases[i].timeout_ns = timeout_ns;
 }
 
 /* Returns their case, or NULL if one did not complete. */
 static const struct bench_case *
-run_long_forks(struct tuner *tuner, const struct allocator *allocator)
+run_long_forks(struct tuner *tuner, const struct contender *contender)
 {
     struct session *session = tuner->session;
     tuner->long_benchmark = *tuner->benchmark;
     tuner->long_benchmark.iterations *= LONG_FORK_FACTOR;
-    size_t index = session_add_case(session, &tuner->long_benchmark, allocator);
+    size_t index = session_add_case(session, &tuner->long_benchmark, contender);
     session->result->cases[index].stage = STAGE_STEADY;
 
-    int64_t timeout_ns = session->settings->timeout_ns;
-    session->settings->timeout_ns *= LONG_FORK_FACTOR;
-    bool finished = session_run_fork(session, index, 0);
-    for (int64_t round = 1;
-         finished && round < LONG_FORKS && tuner_has_time(tuner, 0.9); round++)
-        finished = session_run_fork(session, index, round);
-    session->settings->timeout_ns = timeout_ns;
-    return finished ? &session->result->cases[index] : NULL;
+    session->cases[index].timeout_ns = LONG_FORK_FACTOR * tuner->timeout_ns;
+    rounds_run(session, &(struct question){&index, 1, LONG_FORKS,
+                                           tuner_limit_ns(tuner, 0.9)});
+    return session->result->cases[index].status == STATUS_OK
+               ? &session->result->cases[index]
+               : NULL;
 }
 
 bool tuner_has_heap_to_spare(struct tuner *tuner,
                              const struct candidate *candidate)
 {
-    double heap_bytes = fixed_heap_bytes(tuner, candidate->allocator);
+    double heap_bytes = fixed_heap_bytes(tuner, candidate->contender);
     if (heap_bytes == 0 || !tuner->benchmark->live_bytes)
         return true;
     if (is_near_exhaustion(tuner, candidate))
         return false;
     struct words keys = {0};
-    spec_split(&keys, candidate->allocator->spec.unlabelled, ':');
+    spec_split(&keys, candidate->contender->allocator->spec.unlabelled, ':');
     char *spec = NULL;
     for (size_t i = 0; i < keys.count; i++)
         if (strncasecmp(keys.items[i], HEAP_KEY "=", strlen(HEAP_KEY "=")) != 0)
             text_append(&spec, ":", "%s", keys.items[i]);
     text_append(&spec, ":", HEAP_KEY "=%.0fK",
                 TIGHTER_HEAP_SHARE * heap_bytes / KIB);
-    const struct allocator *tighter =
+    const struct contender *tighter =
         open_owned(tuner, spec, tuner->session->settings->mode);
     free(spec);
     words_free(&keys);
@@ -284,7 +285,7 @@ bool tuner_stays_within_limits(struct tuner *tuner,
     if (!tuner->benchmark->live_bytes)
         return true;
     const struct bench_case *bench =
-        run_long_forks(tuner, candidate->allocator);
+        run_long_forks(tuner, candidate->contender);
     if (!bench)
         return false;
     /* A workload that leaks on purpose outgrows any budget. */
@@ -309,5 +310,5 @@ void tuner_release(struct tuner *tuner)
     for (size_t i = 0; i < tuner->candidate_count; i++)
         free(tuner->candidates[i]);
     free(tuner->candidates);
-    allocators_release(&tuner->opened);
+    contenders_release(&tuner->opened);
 }

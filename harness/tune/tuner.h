@@ -3,16 +3,15 @@
 #ifndef GCBENCH_TUNE_TUNER_H
 #define GCBENCH_TUNE_TUNER_H
 
-#include "harness/run/interleave.h"
-#include "harness/run/session.h"
+#include "harness/run/rounds.h"
 
 /* A fixed heap is recommended only if this share of it is enough too. Near its
  * least size, a conservative collector runs out in one fork of many. */
 #define TIGHTER_HEAP_SHARE 0.8
 
 struct candidate {
-    const struct allocator *allocator;
-    const struct allocator *base; /* What it is a variation of. */
+    const struct contender *contender;
+    const struct contender *base; /* What it is a variation of. */
     size_t index;                 /* Of its case. */
     bool eligible;                /* It may be recommended. */
     int64_t hidden_pause_ns;      /* Seen by timing allocations; else 0. */
@@ -21,7 +20,7 @@ struct candidate {
 struct tuner {
     struct session *session;
     struct benchmark *benchmark; /* The search may give it more iterations. */
-    const struct allocators *bases; /* As the user gave them. */
+    const struct contenders *bases; /* As the user gave them. */
     int64_t budget_bytes;           /* UNKNOWN: twice the collector's peak. */
     int64_t max_pause_ns;           /* UNKNOWN: any. */
     int64_t max_time_ns;
@@ -29,10 +28,10 @@ struct tuner {
 
     struct benchmark long_benchmark;
     bool makes_garbage; /* A collector as given collected, so all must. */
-    struct allocators opened;
+    struct contenders opened;
     struct candidate **candidates;
     size_t candidate_count;
-    int64_t next_round;
+    int64_t timeout_ns; /* For each fork; 0 for the default. */
 };
 
 void tuner_release(struct tuner *tuner);
@@ -46,7 +45,7 @@ bool tuner_has_time_or_warn(struct tuner *tuner, double share);
 /* `base` with more keys, such as ":batch=1", after one fork of it. Returns the
  * earlier candidate if there is one, and NULL if the SPEC is refused. With no
  * `base`, `keys` is a whole SPEC, measured only for reference. */
-struct candidate *tuner_try(struct tuner *tuner, const struct allocator *base,
+struct candidate *tuner_try(struct tuner *tuner, const struct contender *base,
                             const char *keys);
 
 /* Whether it keeps its limits in a fork that is several times as long. */
@@ -58,18 +57,19 @@ bool tuner_has_heap_to_spare(struct tuner *tuner,
                              const struct candidate *candidate);
 
 /* A case that is no candidate of its own. */
-size_t tuner_add_case(struct tuner *tuner, const struct allocator *allocator,
+size_t tuner_add_case(struct tuner *tuner, const struct contender *contender,
                       enum stage stage);
 
-/* One more round of these candidates, paired with each other. */
-void tuner_run_round(struct tuner *tuner, struct candidate *const *candidates,
-                     size_t count);
+/* The moment of the session at which `share` of the time allowed is spent. */
+int64_t tuner_limit_ns(const struct tuner *tuner, double share);
+
+/* Gives every fork from now on this long. */
+void tuner_set_timeout(struct tuner *tuner, int64_t timeout_ns);
 
 const struct bench_case *tuner_case(const struct tuner *tuner,
                                     const struct candidate *candidate);
 
-/* What is to be made small: wall time, or the program's first score. */
-const struct metric *tuner_cost(const struct tuner *tuner);
+/* Of the judged metric. */
 double tuner_median_cost(const struct tuner *tuner,
                          const struct candidate *candidate);
 

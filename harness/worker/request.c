@@ -45,7 +45,7 @@ static bool apply(struct request *request, const char *name, const char *text)
         return (request->workload = workload_find(text)) != NULL;
     else if (strcmp(name, "revision") == 0)
         return workload && workload->revision == number;
-    else
+    else if (strcmp(name, "cold") != 0) /* It adds no warm-up of its own. */
         return strcmp(name, "protocol") == 0 && number == RECORD_PROTOCOL;
     return true;
 }

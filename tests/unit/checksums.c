@@ -21,9 +21,9 @@ static void expect(const char *specs, const char *statuses)
 {
     for (uint64_t seed = 0; seed < 20; seed++) {
         made_up_start("run", specs, jemalloc_lies, seed);
-        for (size_t i = 0; i < made_up.allocators.count; i++)
+        for (size_t i = 0; i < made_up.contenders.count; i++)
             session_add_case(&made_up.session, &made_up.benchmark,
-                             made_up.allocators.items[i]);
+                             made_up.contenders.items[i]);
         session_run_round(&made_up.session, NULL, made_up.result.case_count, 0,
                           false);
         for (size_t i = 0; statuses[i]; i++)

@@ -1,7 +1,7 @@
 /* The search for least heaps, on made-up collectors. */
 #include "tests/unit/made_up.h"
 
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 #include "harness/curve/curve.h"
 
 static double heap_mib(const struct spec *spec)
@@ -19,8 +19,8 @@ static struct made_up_fork rule(const struct spec *spec, struct random *random)
     bool moves = spec->known->backend->moves;
     if (heap_mib(spec) < (moves ? 21 : 13))
         return moves ? (struct made_up_fork){STATUS_OOM, 1e7}
-                     : (struct made_up_fork){
-                           STATUS_TIMEOUT, (double)made_up.settings.timeout_ns};
+                     : (struct made_up_fork){STATUS_TIMEOUT,
+                                             (double)made_up.timeout_ns};
     return (struct made_up_fork){STATUS_OK, 1e8 + 1e9 / heap_mib(spec),
                                  heap_mib(spec) * MIB};
 }
@@ -42,7 +42,7 @@ static void start(const char *specs, made_up_rule *how, int64_t max_time_ns)
 {
     made_up_start("curve", specs, how, 1);
     survey = (struct survey){&made_up.session, &made_up.benchmark,
-                             &made_up.allocators, max_time_ns, 10};
+                             &made_up.contenders, max_time_ns, 10};
     curve_run(&survey);
     curves_init(&curves, &made_up.result);
 }
@@ -50,7 +50,7 @@ static void start(const char *specs, made_up_rule *how, int64_t max_time_ns)
 static void end(void)
 {
     curves_release(&curves);
-    allocators_release(&survey.opened);
+    contenders_release(&survey.opened);
     made_up_end();
 }
 

@@ -27,17 +27,18 @@ static struct made_up {
      * length; and whether it is the second of two that take turns. */
     int64_t slice_ns;
     bool is_second;
+    int64_t timeout_ns;
     uint64_t iterations; /* Asked of the fork, for the rule to read. */
     struct run_settings settings;
     struct benchmark benchmark;
-    struct allocators allocators;
+    struct contenders contenders;
     struct result result;
     struct session session;
 } made_up;
 
-static inline struct allocator *
-made_up_open(const char *text, const struct run_settings *settings,
-             struct error *err)
+static inline struct contender *
+made_up_open(const char *text, struct program *program,
+             const struct run_settings *settings, struct error *err)
 {
     (void)settings;
     struct allocator *allocator = memory_new(1, sizeof *allocator);
@@ -49,13 +50,17 @@ made_up_open(const char *text, const struct run_settings *settings,
     allocator->record.name = text_copy(allocator->spec.known->name);
     allocator->record.spec = text_copy(text);
     allocator->record.settings = json_incref(allocator->spec.given);
-    return allocator;
+    struct contender *contender = memory_new(1, sizeof *contender);
+    *contender = (struct contender){text_copy(allocator->spec.label), allocator,
+                                    program};
+    return contender;
 }
 
 static inline void made_up_measure(const struct measurement *measurement,
                                    struct intake *intake)
 {
     made_up.slice_ns = measurement->slice_ns;
+    made_up.timeout_ns = measurement->timeout_ns;
     made_up.iterations = measurement->benchmark->iterations;
     struct made_up_fork made =
         made_up.rule(&measurement->allocator->spec, &made_up.random);
@@ -114,8 +119,8 @@ static inline void made_up_start(const char *command, const char *specs,
     struct error err;
     spec_split(&list, specs, ',');
     for (size_t i = 0; i < list.count; i++)
-        *APPEND(made_up.allocators.items, made_up.allocators.count) =
-            made_up_open(list.items[i], NULL, &err);
+        *APPEND(made_up.contenders.items, made_up.contenders.count) =
+            made_up_open(list.items[i], NULL, NULL, &err);
     words_free(&list);
     result_init(&made_up.result, command);
     made_up.result.confidence = 0.95;
@@ -126,7 +131,7 @@ static inline void made_up_end(void)
 {
     session_release(&made_up.session);
     result_release(&made_up.result);
-    allocators_release(&made_up.allocators);
+    contenders_release(&made_up.contenders);
 }
 
 #endif

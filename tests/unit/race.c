@@ -52,11 +52,11 @@ static struct outcome race(const char *specs, bool interleaves, uint64_t seed)
 {
     made_up_start("run", specs, by_label, seed);
     world.next_fork = random_below(&made_up.random, NOISE_FORKS);
-    for (size_t i = 0; i < made_up.allocators.count; i++)
+    for (size_t i = 0; i < made_up.contenders.count; i++)
         session_add_case(&made_up.session, &made_up.benchmark,
-                         made_up.allocators.items[i]);
-    race_run(&made_up.session,
-             &(struct race_request){.interleaving.on = interleaves});
+                         made_up.contenders.items[i]);
+    race_run(&made_up.session, &(struct question){0},
+             (struct interleave_choice){interleaves});
 
     struct analysis analysis;
     analysis_init(&analysis, &made_up.result);

@@ -46,7 +46,7 @@ static const struct result *tune(const char *specs, made_up_rule *rule,
     made_up_start("tune", specs, rule, seed);
     struct tuner tuner = {.session = &made_up.session,
                           .benchmark = &made_up.benchmark,
-                          .bases = &made_up.allocators,
+                          .bases = &made_up.contenders,
                           .budget_bytes = (int64_t)budget_bytes,
                           .max_pause_ns = UNKNOWN,
                           .interleaving.on = true,

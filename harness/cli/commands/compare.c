@@ -2,8 +2,8 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "harness/analysis/compare.h"
 #include "harness/analysis/criteria.h"
+#include "harness/analysis/findings/compare.h"
 #include "harness/cli/command.h"
 #include "harness/cli/outputs.h"
 #include "harness/model/result_file.h"
@@ -36,9 +36,12 @@ static bool prepare(struct result *result, struct compare_request *request,
     if (!result_load_several(result, &options->operands, err) ||
         !criteria_parse(result, &options->metrics, &request->judged, err))
         return false;
-    request->advise_time = request->judged == 0;
+    request->advise_time = request->judged.count == 0;
     if (request->advise_time)
-        request->judged = 1U << CRITERION_RSS | 1U << CRITERION_COLLECTIONS;
+        request->judged =
+            (struct criteria){{criterion_named(result, "rss"),
+                               criterion_named(result, "collections")},
+                              2};
     request->same_seed = result->seed != UNKNOWN;
     result->confidence = isnan(options->confidence) ? DEFAULT_VERDICT_CONFIDENCE
                                                     : options->confidence;
@@ -52,7 +55,7 @@ static bool prepare(struct result *result, struct compare_request *request,
 static int compare(struct options *options, struct error *err)
 {
     struct result result;
-    struct compare_request request;
+    struct compare_request request = {0};
     struct outputs outputs = {0};
     int status = EXIT_USAGE;
     if (prepare(&result, &request, options, err) &&

@@ -15,11 +15,11 @@ static void choose_allocators(struct workbench *bench)
             known->backend->runtime)
             continue;
         struct error absent;
-        struct allocator *allocator =
-            allocator_open(known->name, &bench->settings, &absent);
-        if (allocator)
+        struct contender *contender =
+            contender_open(known->name, NULL, &bench->settings, &absent);
+        if (contender)
             words_add(&bench->options->specs, "%s", known->name);
-        allocator_free(allocator);
+        contender_free(contender);
     }
 }
 
@@ -27,10 +27,10 @@ static void choose_allocators(struct workbench *bench)
 static int64_t default_time_ns(const struct workbench *bench)
 {
     int64_t total_ns = 0;
-    for (size_t i = 0; i < bench->allocators.count; i++) {
-        const struct allocator *base = bench->allocators.items[i];
+    for (size_t i = 0; i < bench->contenders.count; i++) {
+        const struct contender *base = bench->contenders.items[i];
         if (survey_can_size(base))
-            total_ns += base->spec.known->backend->runtime
+            total_ns += contender_spec(base)->known->backend->runtime
                             ? TIME_FOR_A_RUNTIME_NS
                             : TIME_FOR_A_COLLECTOR_NS;
     }
@@ -60,7 +60,7 @@ static int curve(struct options *options, struct error *err)
         struct survey survey = {
             .session = &bench.session,
             .benchmark = bench.plan.benchmarks,
-            .bases = &bench.allocators,
+            .bases = &bench.contenders,
             .max_time_ns = options->max_time_ns,
             .rounds =
                 options->forks == UNKNOWN ? DEFAULT_ROUNDS : options->forks,
@@ -71,7 +71,7 @@ static int curve(struct options *options, struct error *err)
                                  DEFAULT_ROUNDS;
         curve_run(&survey);
         status = workbench_finish(&bench, err);
-        allocators_release(&survey.opened);
+        contenders_release(&survey.opened);
     }
     workbench_release(&bench);
     return status;

@@ -4,7 +4,7 @@
 #include "harness/analysis/criteria.h"
 #include "harness/cli/workbench.h"
 #include "harness/gate/calibration.h"
-#include "harness/gate/gatekeeper.h"
+#include "harness/gate/verdict.h"
 #include "harness/model/result_file.h"
 #include "harness/resolve/install.h"
 
@@ -39,39 +39,39 @@ static bool read_request(struct gate_request *request,
     return true;
 }
 
-static bool choose_criteria(unsigned *criteria, const struct workbench *bench,
-                            struct error *err)
+static bool choose_criteria(struct criteria *criteria,
+                            const struct workbench *bench, struct error *err)
 {
-    if (!criteria_parse(&bench->result, &bench->options->metrics, criteria,
-                        err))
-        return false;
-    unsigned first_score = CRITERION_COUNT;
-    if (!*criteria)
-        *criteria = 1U << CRITERION_RSS |
-                    1U << (bench->result.score_count > 0 ? first_score
-                                                         : CRITERION_TIME);
-    return true;
+    const struct result *result = &bench->result;
+    if (bench->options->metrics.count == 0)
+        *criteria = (struct criteria){
+            {criterion_judged(result), criterion_named(result, "rss")}, 2};
+    return criteria_parse(result, &bench->options->metrics, criteria, err);
 }
 
 static bool open_side(struct workbench *bench, const char *spec,
-                      const char *label, unsigned criteria, struct error *err)
+                      const char *label, const struct criteria *criteria,
+                      struct error *err)
 {
-    struct allocator *allocator = allocator_open(spec, &bench->settings, err);
-    if (!allocator)
+    struct contender *side = contender_open(spec, bench->options->plan.program,
+                                            &bench->settings, err);
+    if (!side)
         return error_prefix(err, "--%s: ", label);
-    *APPEND(bench->allocators.items, bench->allocators.count) = allocator;
-    const struct allocator *baseline = bench->allocators.items[0];
-    if (text_equal(allocator->spec.label, allocator->spec.public_text) ||
-        (allocator != baseline &&
-         text_equal(allocator->spec.label, baseline->record.label)))
+    *APPEND(bench->contenders.items, bench->contenders.count) = side;
+    const struct contender *baseline = bench->contenders.items[0];
+    struct allocator *allocator = side->allocator;
+    if (text_equal(side->label, allocator->spec.public_text) ||
+        (side != baseline && text_equal(side->label, baseline->label))) {
+        text_replace(&side->label, label);
         text_replace(&allocator->record.label, label);
+    }
     if (*allocator->prefix)
         result_warn_once(&bench->result, "prefixed",
                          "the %s defines %smalloc and no plain malloc: a "
                          "program can link it, but cannot preload it",
                          label, allocator->prefix);
-    bool needs_collector =
-        criteria & (1U << CRITERION_PAUSE | 1U << CRITERION_COLLECTIONS);
+    bool needs_collector = criteria_have(criteria, "pause") ||
+                           criteria_have(criteria, "collections");
     if (needs_collector && (!allocator->spec.known->backend->collects ||
                             !bench->plan.benchmarks->live_bytes))
         return error_set(
@@ -113,11 +113,11 @@ static int gate(struct options *options, struct error *err)
         choose_criteria(&request.criteria, &bench, err) &&
         plan_check_size(2 * (double)bench.plan.benchmark_count, err) &&
         load_history(&history, options->history, err) &&
-        open_side(&bench, options->baseline, "baseline", request.criteria,
+        open_side(&bench, options->baseline, "baseline", &request.criteria,
                   err) &&
         open_side(&bench,
                   options->calibrate ? options->baseline : options->candidate,
-                  "candidate", request.criteria, err) &&
+                  "candidate", &request.criteria, err) &&
         workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err)) {
         request.history = &history;
         request.interleaving = bench.interleaving;
@@ -128,7 +128,7 @@ static int gate(struct options *options, struct error *err)
                 LESSER(GREATER(CALIBRATION_PAIRS, options->min_rounds),
                        request.rules.max_pairs));
         else
-            gatekeeper_judge(&bench.session, &request);
+            verdict_run(&bench.session, &request);
         status = workbench_finish(&bench, err);
     }
     result_release(&history);

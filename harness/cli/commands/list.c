@@ -1,26 +1,27 @@
 /* gcbench list: what can be measured here. */
 #include "harness/cli/help.h"
 #include "harness/cli/outputs.h"
-#include "harness/run/allocators.h"
+#include "harness/run/contenders.h"
 #include "harness/run/worker_runner.h"
 
 static void list_allocator(const struct known_allocator *known)
 {
     struct error err;
-    struct allocator *allocator = allocator_open(
-        known->name, &(struct run_settings){.runner = &worker_runner}, &err);
-    if (!allocator) {
+    struct contender *contender =
+        contender_open(known->name, NULL,
+                       &(struct run_settings){.runner = &worker_runner}, &err);
+    if (!contender) {
         const char *cause = err.text + strlen(known->name) + strlen(": ");
         help_entry(stdout, known->name, cause);
         return;
     }
-    const struct allocator_record *record = &allocator->record;
+    const struct allocator_record *record = &contender->allocator->record;
     const char *version = record->version ? record->version : "";
     help_entry(stdout, brief_format("%s %s", known->name, version).text,
                known->summary);
     if (record->library)
         printf("    %s\n", record->library);
-    allocator_free(allocator);
+    contender_free(contender);
 }
 
 static void list_settings(void)

@@ -28,12 +28,17 @@ static struct intake *run_program(struct workbench *bench,
 {
     struct watcher watcher = {recording,
                               {.enabled = bench->options->board_link}};
+    const struct contender *contender = bench->contenders.items[0];
     struct measurement measurement = {
-        bench->plan.benchmarks, bench->allocators.items[0], &bench->settings,
-        .on_tick = on_tick, .context = &watcher};
-    bench->settings.ring_fd = recording->ring_fd;
-    if (!bench->settings.timeout_ns)
-        bench->settings.timeout_ns = (int64_t)MAX_EXACT_INTEGER;
+        bench->plan.benchmarks,
+        contender->allocator,
+        &bench->settings,
+        contender->program,
+        .timeout_ns = bench->settings.timeout_ns ? bench->settings.timeout_ns
+                                                 : (int64_t)MAX_EXACT_INTEGER,
+        .ring_fd = recording->ring_fd,
+        .on_tick = on_tick,
+        .context = &watcher};
     struct intake *intake = intake_new();
     real_lab.measure_fork(&measurement, intake);
     return intake;

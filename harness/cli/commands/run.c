@@ -5,29 +5,21 @@
 #include "harness/cli/workbench.h"
 #include "harness/report/formats/text.h"
 #include "harness/run/race.h"
-#include "harness/run/schedule.h"
 
 enum { DEFAULT_FORKS = 10 };
 #define DEFAULT_PRECISION_TIME_NS (5 * MINUTE_NS)
 
-static struct schedule schedule_of(const struct options *options)
+static int64_t fixed_rounds(const struct options *options)
 {
-    bool precise = !isnan(options->precision);
-    return (struct schedule){
-        .rounds = options->forks == UNKNOWN ? DEFAULT_FORKS : options->forks,
-        .precision = precise ? options->precision : 0,
-        .max_time_ns = options->max_time_ns != UNKNOWN ? options->max_time_ns
-                       : precise ? DEFAULT_PRECISION_TIME_NS
-                                 : 0,
-        .fail_fast = options->fail_fast,
-    };
+    return options->forks == UNKNOWN ? DEFAULT_FORKS : options->forks;
 }
 
 static bool is_race(const struct workbench *bench)
 {
     size_t rivals = 0;
-    for (size_t i = 0; i < bench->allocators.count; i++)
-        rivals += !allocator_is_reference(&bench->allocators.items[i]->record);
+    for (size_t i = 0; i < bench->contenders.count; i++)
+        rivals += !allocator_is_reference(
+            &bench->contenders.items[i]->allocator->record);
     return rivals > 1 && bench->options->forks == UNKNOWN &&
            isnan(bench->options->precision);
 }
@@ -40,26 +32,64 @@ static bool check_interleaving(const struct workbench *bench, struct error *err)
                           "more, and neither --forks nor --precision");
 }
 
+static bool is_imprecise(struct question *question, struct round *next)
+{
+    (void)next;
+    const struct workbench *bench = question->context;
+    return question->rounds < fixed_rounds(bench->options) ||
+           !analysis_is_precise(&bench->result, bench->options->precision);
+}
+
+static void record_stop(struct result *result, enum stop_reason reason,
+                        double precision, int64_t rounds)
+{
+    struct stopping *stopping = result->stopping = shape_new(&stopping_shape);
+    *stopping = (struct stopping){reason, precision, NAN, rounds};
+    for (const struct bench_case *at = result->cases;
+         at < result->cases + result->case_count; at++) {
+        struct summary summary = summary_of_case(
+            at, criterion_judged(result).shown, analysis_confidence(result));
+        if (!case_failed(at) && !case_raced(at))
+            stopping->reached =
+                fmax(stopping->reached, summary.error / summary.mean);
+    }
+}
+
 static void measure(struct workbench *bench)
 {
     const struct options *options = bench->options;
-    struct schedule schedule = schedule_of(options);
-    struct race_request race = {schedule.max_time_ns, bench->interleaving,
-                                options->fail_fast};
-    if (is_race(bench))
-        race_run(&bench->session, &race);
-    else
-        schedule_run(&bench->session, &schedule);
+    struct question question = {.limit_ns = GREATER(options->max_time_ns, 0),
+                                .fail_fast = options->fail_fast,
+                                .context = bench};
+    if (isnan(options->precision)) {
+        question.most_rounds = is_race(bench) ? 0 : fixed_rounds(options);
+    } else {
+        question.choose = is_imprecise;
+        question.limit_ns =
+            question.limit_ns ? question.limit_ns : DEFAULT_PRECISION_TIME_NS;
+    }
+    enum rounds_end end =
+        is_race(bench)
+            ? race_run(&bench->session, &question, bench->interleaving)
+            : rounds_run(&bench->session, &question);
+    bench->result.complete = end != ROUNDS_CUT_SHORT;
+    if (end == ROUNDS_OUT_OF_TIME)
+        record_stop(&bench->result, STOP_MAX_TIME, options->precision,
+                    question.rounds);
+    else if (end == ROUNDS_SETTLED && !isnan(options->precision) &&
+             result_has_status(&bench->result, STATUS_OK))
+        record_stop(&bench->result, STOP_PRECISION, options->precision,
+                    question.rounds);
 }
 
 static struct brief show_rounds(const struct workbench *bench)
 {
-    struct schedule schedule = schedule_of(bench->options);
+    int64_t rounds = fixed_rounds(bench->options);
     if (is_race(bench))
         return brief_format("a race");
     return brief_format("%s%" PRId64 " round%s",
-                        schedule.precision > 0 ? "at least " : "",
-                        schedule.rounds, schedule.rounds == 1 ? "" : "s");
+                        isnan(bench->options->precision) ? "" : "at least ",
+                        rounds, rounds == 1 ? "" : "s");
 }
 
 static struct brief show_iterations(uint64_t count, uint64_t each_ns)
@@ -80,7 +110,7 @@ static int print_plan(const struct workbench *bench, struct error *err)
         const struct benchmark *benchmark = bench->session.cases[i].benchmark;
         char *name = analysis_benchmark_name(&bench->result.cases[i]);
         table_text(&table, name);
-        table_text(&table, bench->result.cases[i].allocator.label);
+        table_text(&table, bench->result.cases[i].label);
         table_text(&table, benchmark->live_bytes
                                ? units_bytes((double)benchmark->live_bytes).text
                                : "");

@@ -1,5 +1,5 @@
 /* gcbench soak: one long fork of each case, and why its memory grew. */
-#include "harness/analysis/diagnose.h"
+#include "harness/analysis/findings/diagnose.h"
 #include "harness/cli/workbench.h"
 #include "harness/process/interrupt.h"
 
@@ -60,7 +60,7 @@ static void soak_all(struct workbench *bench)
         struct loan loan = {bench, &result->cases[i]};
         bench->session.stocktaker =
             (struct stocktaker){&loan, lend_fork, take_back};
-        session_run_fork(&bench->session, i, 0);
+        session_run_fork(&bench->session, i);
         bench->session.stocktaker = (struct stocktaker){0};
         diagnose_case(&result->cases[i], bench->settings.memory_limit_bytes,
                       result->confidence);

@@ -7,9 +7,9 @@ static bool check_request(const struct workbench *bench, struct error *err)
     if (bench->plan.benchmark_count != 1)
         return error_set(
             err, "tune takes one workload and no lists; run it once for each");
-    for (size_t i = 0; i < bench->allocators.count; i++) {
+    for (size_t i = 0; i < bench->contenders.count; i++) {
         const struct allocator_record *record =
-            &bench->allocators.items[i]->record;
+            &bench->contenders.items[i]->allocator->record;
         if (allocator_is_reference(record))
             return error_set(err,
                              "%s is only a reference, and is never "
@@ -20,10 +20,10 @@ static bool check_request(const struct workbench *bench, struct error *err)
 }
 
 /* A runtime's every fork starts by warming up. */
-static int64_t default_time_ns(const struct allocators *allocators)
+static int64_t default_time_ns(const struct contenders *allocators)
 {
     for (size_t i = 0; i < allocators->count; i++)
-        if (allocators->items[i]->spec.known->backend->runtime)
+        if (allocators->items[i]->allocator->spec.known->backend->runtime)
             return 4 * MINUTE_NS;
     return MINUTE_NS;
 }
@@ -43,12 +43,12 @@ static int tune(struct options *options, struct error *err)
         struct tuner tuner = {
             .session = &bench.session,
             .benchmark = bench.plan.benchmarks,
-            .bases = &bench.allocators,
+            .bases = &bench.contenders,
             .budget_bytes = options->memory_limit_bytes,
             .max_pause_ns = options->max_pause_ns,
             .interleaving = bench.interleaving,
             .max_time_ns = options->max_time_ns == UNKNOWN
-                               ? default_time_ns(&bench.allocators)
+                               ? default_time_ns(&bench.contenders)
                                : options->max_time_ns,
         };
         tune_run(&tuner);

@@ -40,7 +40,7 @@ static inline struct series *chart_add_case(struct chart *chart,
                                             const struct case_view *view,
                                             enum series_style style)
 {
-    const char *label = view->data->allocator.label;
+    const char *label = view->data->label;
     return chart_add_series(chart, label, label, style);
 }
 

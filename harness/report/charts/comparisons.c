@@ -1,15 +1,14 @@
 /* The ratios that gate and compare judged, and the noise under them. */
 #include <math.h>
 
-#include "harness/analysis/boards.h"
+#include "harness/analysis/findings/boards.h"
 #include "harness/report/charts/charts.h"
 #include "harness/report/views/phrases.h"
 
 static void add_comparison(struct chart *chart,
                            const struct comparison *comparison)
 {
-    char *label = text_copy(comparison->benchmark ? comparison->benchmark
-                                                  : comparison->workload);
+    char *label = text_copy(comparison->benchmark);
     if (comparison->allocator)
         text_append(&label, " on ", "%s", comparison->allocator);
     struct ratio ratio = {comparison->ratio, comparison->low, comparison->high};

@@ -1,7 +1,7 @@
 /* Each figure of a collector against the size of its heap. */
 #include <math.h>
 
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 #include "harness/report/charts/charts.h"
 
 struct plot {
@@ -50,7 +50,7 @@ static void add_chart(struct gallery *gallery, const struct curves *curves,
     }
     for (size_t i = 0; i < curves->unsized.point_count; i++) {
         const struct curve_point *point = &curves->unsized.points[i];
-        const char *label = point->bench->allocator.label;
+        const char *label = point->bench->label;
         add_point(chart_add_series(&chart, label, label, SERIES_MARKERS), plot,
                   point, confidence);
     }

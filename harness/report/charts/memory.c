@@ -60,7 +60,7 @@ static void add_timeline(struct chart *chart, const struct case_view *view)
     const struct fork *fork = fork_with_timeline(view->data);
     if (!fork)
         return;
-    char *label = text_copy(view->data->allocator.label);
+    char *label = text_copy(view->data->label);
     if (fork->status != STATUS_OK)
         text_append(&label, " ", "(%s)", status_names[fork->status]);
     else
@@ -68,8 +68,8 @@ static void add_timeline(struct chart *chart, const struct case_view *view)
     if (fork->pauses_dropped > 0)
         text_append(&label, " ", "(its last %s pauses are not marked)",
                     units_count(fork->pauses_dropped).text);
-    struct series *series = chart_add_series(
-        chart, label, view->data->allocator.label, SERIES_LINE);
+    struct series *series =
+        chart_add_series(chart, label, view->data->label, SERIES_LINE);
     free(label);
     for (size_t i = 0; i < fork->moment_count; i++)
         series_add(series, (double)fork->timeline[i].at_ns,
@@ -104,7 +104,7 @@ void charts_soak(struct gallery *gallery, const struct report *report)
         const struct bench_case *bench = view->data;
         if (!bench->diagnosis || bench->fork_count == 0)
             continue;
-        const char *label = bench->allocator.label;
+        const char *label = bench->label;
         char *detail = text_format("%s, %s", label,
                                    diagnosis_names[bench->diagnosis->verdict]);
         struct chart chart = {chart_title(report, view->benchmark, detail),

@@ -52,7 +52,7 @@ struct palette palette_of(const struct result *result)
                 &result->cases[i].allocator;
             const char *key = result->tuning && allocator->name
                                   ? allocator->name
-                                  : allocator->label;
+                                  : result->cases[i].label;
             if (result->cases[i].curve)
                 key = result->cases[i].curve;
             json_t *given = json_object_get(slots, key);
@@ -63,7 +63,7 @@ struct palette palette_of(const struct result *result)
                 continue;
             taken[slot] = true;
             json_object_set_new(slots, key, json_integer((json_int_t)slot));
-            json_object_set_new(slots, allocator->label,
+            json_object_set_new(slots, result->cases[i].label,
                                 json_integer((json_int_t)slot));
         }
     }

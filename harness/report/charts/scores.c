@@ -37,8 +37,8 @@ struct chart chart_of_scores(const struct report *report,
         if (ok && case_is_reference(bench))
             figure = brief_format("reference, %s", figure.text);
         struct chart_row *row =
-            chart_add_row(&chart, bench->allocator.label, figure.text);
-        row->allocator = bench->allocator.label;
+            chart_add_row(&chart, bench->label, figure.text);
+        row->allocator = bench->label;
         row->alarming = !ok;
         row->value = summary.mean;
         row->low = summary.mean - summary.error;

@@ -88,7 +88,7 @@ static struct series *series_of(struct chart *chart,
                                 const struct case_view *view)
 {
     for (size_t i = 0; i < chart->series_count; i++)
-        if (text_equal(chart->series[i].label, view->data->allocator.label))
+        if (text_equal(chart->series[i].label, view->data->label))
             return &chart->series[i];
     return chart_add_case(chart, view, SERIES_CURVE);
 }

@@ -1,7 +1,7 @@
 /* What tune searched, and what it measured again. */
 #include <math.h>
 
-#include "harness/analysis/tradeoff.h"
+#include "harness/analysis/findings/tradeoff.h"
 #include "harness/report/charts/charts.h"
 
 /* Candidates are too many for a colour each, so they go by their allocator. */
@@ -21,7 +21,7 @@ static void add_search(struct gallery *gallery, const struct report *report,
                        const struct benchmark_view *search)
 {
     const struct result *result = report->result;
-    const struct metric *metric = report_tuned_metric(report);
+    const struct metric *metric = report_table_metric(report);
     struct chart chart = {text_copy("The search"),
                           {"Peak RSS", UNIT_BYTES, .logarithmic = true,
                            .rule = (double)result->tuning->budget_bytes},

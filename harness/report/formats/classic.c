@@ -43,7 +43,7 @@ static void write_case(FILE *out, const struct report *report,
     const struct bench_case *bench = view->data;
     const struct fork *fork = case_first_fork(bench);
     write_line(out, text_format("gcbench %s on %s", view->benchmark->name,
-                                bench->allocator.label));
+                                bench->label));
     if (bench->status != STATUS_OK || !fork) {
         write_line(out,
                    text_format("Failed (%s): %s", status_names[bench->status],

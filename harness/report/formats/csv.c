@@ -63,7 +63,7 @@ static void write_row(FILE *out, const struct report *report,
     const struct bench_case *bench = view->data;
     write_text(out, bench->workload);
     write_text(out, view->benchmark->name);
-    write_text(out, bench->allocator.label);
+    write_text(out, bench->label);
     write_text(out, bench->allocator.version);
     write_text(out, bench->source == UNKNOWN
                         ? ""

@@ -147,7 +147,7 @@ static json_t *params_json(const struct report *report,
                            const struct bench_case *bench)
 {
     json_t *params = json_object(), *value;
-    set_param(params, "allocator", bench->allocator.label);
+    set_param(params, "allocator", bench->label);
     const char *key;
     json_object_foreach (bench->params, key, value) {
         char *dumped = memory_checked(json_dumps(value, JSON_ENCODE_ANY));

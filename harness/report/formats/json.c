@@ -43,7 +43,7 @@ static void add_derived(json_t *json, const struct report *report,
         json_t *relative = ratio_json(view->relative);
         json_object_set_new(
             relative, "to",
-            shape_json_text(view->benchmark->best->data->allocator.label));
+            shape_json_text(view->benchmark->best->data->label));
         json_object_set_new(relative, "tied", json_boolean(view->tied));
         if (view->interleaved)
             json_object_set_new(relative, "interleaved", json_true());
@@ -82,8 +82,8 @@ static json_t *answer_json(const struct benchmark_view *benchmark)
     struct case_view **order = benchmark_by_standing(benchmark);
     for (size_t i = 0; i < benchmark->case_count; i++)
         if (order[i]->tied)
-            json_array_append_new(
-                leaders, shape_json_text(order[i]->data->allocator.label));
+            json_array_append_new(leaders,
+                                  shape_json_text(order[i]->data->label));
     free(order);
 
     const struct answer *answer = &benchmark->answer;

@@ -1,5 +1,5 @@
 /* Collectors across heap sizes. */
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 #include "harness/report/charts/charts.h"
 #include "harness/report/views/views.h"
 

@@ -1,5 +1,5 @@
 /* Several saved results in one report. */
-#include "harness/analysis/boards.h"
+#include "harness/analysis/findings/boards.h"
 #include "harness/report/charts/charts.h"
 #include "harness/report/views/views.h"
 

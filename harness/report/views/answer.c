@@ -26,7 +26,7 @@ static char *name_leaders(const struct benchmark_view *benchmark)
         if (order[i]->tied)
             text_append(&names,
                         ++named == benchmark->tied_count ? " and " : ", ", "%s",
-                        order[i]->data->allocator.label);
+                        order[i]->data->label);
     free(order);
     return names;
 }
@@ -37,14 +37,14 @@ static char *describe_winner(const struct benchmark_view *benchmark,
     struct case_view **order = benchmark_by_standing(benchmark);
     const struct case_view *next = order[order[0] == benchmark->best];
     free(order);
-    const char *best = benchmark->best->data->allocator.label;
+    const char *best = benchmark->best->data->label;
     if (score)
         return text_format(
             "%s has the best %s, %s times as good as that of the next, %s.",
             best, score->name, view_ratio(next->relative).text,
-            next->data->allocator.label);
+            next->data->label);
     return text_format("%s is fastest; the next, %s, takes %s times as long.",
-                       best, next->data->allocator.label,
+                       best, next->data->label,
                        view_ratio(next->relative).text);
 }
 
@@ -98,8 +98,7 @@ static void add_memory(struct document *document, const struct report *report,
         double bytes = mean_of(report, order[i], "peak_rss_bytes");
         if (order[i]->tied && isfinite(bytes)) {
             text_append(&text, ", ", text ? "%s at %s" : "%s peaks at %s",
-                        order[i]->data->allocator.label,
-                        units_bytes(bytes).text);
+                        order[i]->data->label, units_bytes(bytes).text);
             leaders_least_bytes = fmin(leaders_least_bytes, bytes);
         }
         if (bytes < least_bytes) {
@@ -112,7 +111,7 @@ static void add_memory(struct document *document, const struct report *report,
                     report->result->score_count > 0
                         ? "%s needs the least, %s, and scores %s times worse"
                         : "%s needs the least, %s, and takes %s times as long",
-                    least->data->allocator.label, units_bytes(least_bytes).text,
+                    least->data->label, units_bytes(least_bytes).text,
                     units_number(least->relative.value).text);
     else if (text && benchmark->tied_count < benchmark->ranked_count)
         text_append(&text, "; ", "no other needs notably less");
@@ -133,8 +132,7 @@ static void add_pauses(struct document *document, const struct report *report,
             report_summary(report, view, metric_named("pause_max_ns")).max;
         if (!isfinite(collections))
             continue;
-        text_append(&text, "; ", "%s makes %s a pass",
-                    view->data->allocator.label,
+        text_append(&text, "; ", "%s makes %s a pass", view->data->label,
                     metric_show(metric_named("collections"), collections).text);
         if (longest_ns > 0)
             text_append(&text, ", ", "and pauses for up to %s",

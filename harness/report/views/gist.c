@@ -15,7 +15,7 @@ bool view_tally(struct document *document, const struct report *report)
         verdicts[benchmark->answer.verdict]++;
         if (benchmark->answer.verdict != ANSWER_FASTEST)
             continue;
-        const char *label = benchmark->best->data->allocator.label;
+        const char *label = benchmark->best->data->label;
         json_int_t before = json_integer_value(json_object_get(wins, label));
         json_object_set_new(wins, label, json_integer(before + 1));
     }
@@ -42,9 +42,8 @@ bool view_tally(struct document *document, const struct report *report)
 static char *describe(const struct report *report, const struct case_view *view)
 {
     char *title = view_benchmark_title(report, view->benchmark);
-    char *text =
-        text_format("%s for %s%s%s", view_score(report, view).text, title,
-                    *title ? " on " : "", view->data->allocator.label);
+    char *text = text_format("%s for %s%s%s", view_score(report, view).text,
+                             title, *title ? " on " : "", view->data->label);
     free(title);
     return text;
 }

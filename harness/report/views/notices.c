@@ -12,7 +12,7 @@ void view_failures(struct document *document, const struct report *report)
             continue;
         char *title = view_benchmark_title(report, view->benchmark);
         document_add(document, BLOCK_FAILURE, "%s%s%s: %s: %s", title,
-                     *title ? " on " : "", bench->allocator.label,
+                     *title ? " on " : "", bench->label,
                      status_names[bench->status],
                      bench->message ? bench->message : "no reason recorded");
         free(title);

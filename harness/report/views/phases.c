@@ -30,7 +30,7 @@ static void add_table(struct document *document, const struct report *report,
     table_key(&table, "Trees");
     table_key(&table, "Check");
     for (size_t i = 0; i < benchmark->case_count; i++)
-        table_column(&table, "%s", benchmark->cases[i]->data->allocator.label);
+        table_column(&table, "%s", benchmark->cases[i]->data->label);
     for (size_t row = 0; row < model->phase_count; row++) {
         add_label(&table, &model->phases[row]);
         for (size_t i = 0; i < benchmark->case_count; i++) {

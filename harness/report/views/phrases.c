@@ -70,7 +70,7 @@ void view_case_cells(struct table *table, const struct report *report,
 {
     char *title = view_benchmark_title(report, view->benchmark);
     table_text(table, title);
-    table_text(table, view->data->allocator.label);
+    table_text(table, view->data->label);
     table_text(table, view->data->source == UNKNOWN
                           ? ""
                           : report->result->sources[view->data->source].file);

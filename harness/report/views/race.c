@@ -64,11 +64,11 @@ static char *alloc_option(const struct report *report)
 static bool could_interleave(const struct report *report)
 {
     const struct benchmark_view *benchmark = report->analysis->benchmarks;
-    return report->result->score_count == 0 &&
-           text_equal(benchmark->data[0]->workload, PROGRAM_WORKLOAD_NAME) &&
+    return report->result->score_count == 0 && benchmark->data[0]->command &&
            json_object_size(benchmark->data[0]->params) == 1 &&
-           pairing_time_metric(benchmark->data, benchmark->case_count, NULL) !=
-               NULL;
+           isfinite(
+               report_summary(report, benchmark->best, metric_named("own_ns"))
+                   .mean);
 }
 
 void view_next_step(struct document *document, const struct report *report)
@@ -134,8 +134,8 @@ static void add_interleaved(char **text, const struct analysis *analysis)
         text_append(
             text, " ",
             "That of %s is of CPU time, in %zu runs interleaved with %s.",
-            last->data->allocator.label, last->relative.pairs,
-            last->benchmark->best->data->allocator.label);
+            last->data->label, last->relative.pairs,
+            last->benchmark->best->data->label);
     else if (count > 0)
         text_append(
             text, " ",
@@ -162,8 +162,8 @@ static void add_set_aside(char **text, const struct result *result)
         return;
     text_append(
         text, " ", "Runs of %s and %s in %s slices were set aside, since %s%s.",
-        holder->allocator.label, last->rival,
-        units_time((double)last->slice_ns).text, last->set_aside,
+        holder->label, last->rival, units_time((double)last->slice_ns).text,
+        last->set_aside,
         count > 1 ? brief_format(" (one of %zu such sets)", count).text : "");
 }
 

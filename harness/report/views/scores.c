@@ -139,7 +139,7 @@ static void add_row(struct table *table, const struct report *report,
                          : status_names[bench->status]);
     table_text(table, error_cell(report, view).text);
     table_text(table, relative_cell(report, view).text);
-    bool raced = bench->schedule != SCHEDULE_FIXED;
+    bool raced = case_raced(bench);
     table_text(table,
                raced && ok ? units_count((int64_t)view->score.n).text : "");
     table_text(table, view_ratio(view->scaling).text);

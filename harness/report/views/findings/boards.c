@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/analysis/boards.h"
+#include "harness/analysis/findings/boards.h"
 #include "harness/report/views/views.h"
 
 static char *join(const struct words *words)

@@ -44,7 +44,7 @@ static void add_table(struct document *document, const struct result *result,
         const struct comparison *row = &result->comparisons[i];
         if (row->verdict == VERDICT_REGRESSION && !row->advisory)
             table_mark_next_row(&table);
-        table_text(&table, row->benchmark ? row->benchmark : row->workload);
+        table_text(&table, row->benchmark);
         table_text(&table, row->allocator);
         table_text(&table, row->metric);
         table_text(&table, view_ratio((struct ratio){row->ratio, row->low,
@@ -75,23 +75,19 @@ static bool rss_regressed_at_small_size(const struct result *result)
 
 static const char *describe_time(const struct result *result)
 {
-    size_t rows[JUDGED_WALL_TIME + 1] = {0};
+    size_t rows[JUDGED_CPU_TIME + 1] = {0};
     for (size_t i = 0; i < result->comparison_count; i++)
         if (text_equal(result->comparisons[i].metric, "time"))
             rows[result->comparisons[i].time]++;
 
-    /* A file that does not say is from when gates judged like this. */
-    if (rows[JUDGED_UNKNOWN] > 0 && result->case_count > 0 &&
-        !text_equal(result->cases->workload, PROGRAM_WORKLOAD_NAME))
+    if (rows[JUDGED_CPU_TIME] > 0)
         return " Time is CPU time, unless a fork had several threads.";
     if (rows[JUDGED_OWN_TIME] > 0 && rows[JUDGED_WALL_TIME] > 0)
         return " Time is own time (wall time less waiting for a CPU), or wall "
                "time where a fork had several threads.";
     if (rows[JUDGED_OWN_TIME] > 0)
         return " Time is own time: wall time less waiting for a CPU.";
-    return rows[JUDGED_WALL_TIME] + rows[JUDGED_UNKNOWN] > 0
-               ? " Time is wall time."
-               : "";
+    return rows[JUDGED_WALL_TIME] > 0 ? " Time is wall time." : "";
 }
 
 static struct brief describe_interleaving(const struct result *result)
@@ -137,8 +133,7 @@ static void add_remarks(struct document *document, const struct result *result)
         const struct comparison *row = &result->comparisons[i];
         advised |= row->advisory;
         if (row->message)
-            document_add(document, BLOCK_TEXT, "%s, %s: %s",
-                         row->benchmark ? row->benchmark : row->workload,
+            document_add(document, BLOCK_TEXT, "%s, %s: %s", row->benchmark,
                          row->metric, row->message);
     }
     for (size_t i = 0; i < result->score_count; i++)
@@ -172,8 +167,7 @@ void view_compare(struct document *document, const struct report *report)
 /* A side without a label of the user's has its role for one. */
 static const char *name_side(const struct bench_case *side, const char *role)
 {
-    return text_equal(side->allocator.label, role) ? side->allocator.spec
-                                                   : side->allocator.label;
+    return text_equal(side->label, role) ? side->allocator.spec : side->label;
 }
 
 void view_gate(struct document *document, const struct report *report)

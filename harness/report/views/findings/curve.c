@@ -1,7 +1,7 @@
 /* Each collector's least heap, and its figures from there on up. */
 #include <math.h>
 
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 #include "harness/report/views/views.h"
 
 static struct brief show_heap(const struct bench_case *bench)
@@ -70,8 +70,7 @@ static void add_points(struct document *document, const struct curve *curve)
     for (const struct curve_point *point = curve->points;
          point < curve->points + curve->point_count; point++) {
         const struct bench_case *bench = point->bench;
-        table_text(&table, curve->label ? show_heap(bench).text
-                                        : bench->allocator.label);
+        table_text(&table, curve->label ? show_heap(bench).text : bench->label);
         if (bench->status == STATUS_OK) {
             add_time(&table, point->wall, point->overhead_wall);
         } else {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 #include "harness/report/views/views.h"
 
 #define TIED "cannot be told apart"
@@ -170,8 +170,8 @@ static void add_matches(struct document *document, const struct result *result,
     if (sentence)
         document_add(document, BLOCK_FINDING,
                      "Which come within %s of %s, whose peak is %s? %s.",
-                     view_percent(EQUIVALENCE_MARGIN).text,
-                     rival->allocator.label, show_rss(rival).text, sentence);
+                     view_percent(EQUIVALENCE_MARGIN).text, rival->label,
+                     show_rss(rival).text, sentence);
     free(sentence);
 }
 

@@ -105,7 +105,7 @@ static void add_sites(struct document *document, const struct report *report,
     if (!diagnosis || diagnosis->site_count == 0)
         return;
     document_add(document, BLOCK_HEADING, "Functions whose memory grows, on %s",
-                 bench->allocator.label);
+                 bench->label);
     size_t shown = report->style.details
                        ? diagnosis->site_count
                        : LESSER(diagnosis->site_count, MOST_SHOWN);
@@ -141,7 +141,7 @@ static void add_others(struct document *document,
                        : NULL;
     if (others)
         document_add(document, BLOCK_TEXT, "Other, at the end, on %s: %s.",
-                     bench->allocator.label, others);
+                     bench->label, others);
     free(others);
 }
 
@@ -154,11 +154,11 @@ static void add_findings(struct document *document, const struct report *report)
             continue;
         char *title = view_benchmark_title(report, view->benchmark);
         document_add(document, BLOCK_FINDING, "%s%s%s: %s: %s.", title,
-                     *title ? " on " : "", view->data->allocator.label,
+                     *title ? " on " : "", view->data->label,
                      diagnosis_names[diagnosis->verdict], diagnosis->message);
         if (diagnosis->remark)
-            document_add(document, BLOCK_TEXT, "On %s, %s.",
-                         view->data->allocator.label, diagnosis->remark);
+            document_add(document, BLOCK_TEXT, "On %s, %s.", view->data->label,
+                         diagnosis->remark);
         if (diagnosis_is_alarm(diagnosis) && view->data->fork_count > 0 &&
             view->data->forks->blind_spot)
             document_add(document, BLOCK_TEXT, "There may be more: %s.",

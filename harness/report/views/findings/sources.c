@@ -64,7 +64,7 @@ static void add_table(struct document *document, const struct report *report,
     for (size_t i = 0; i < count; i++) {
         char *name = view_benchmark_title(report, lines[i].first->benchmark);
         table_text(&table, name);
-        table_text(&table, lines[i].first->data->allocator.label);
+        table_text(&table, lines[i].first->data->label);
         for (size_t source = 0; source < result->source_count; source++)
             table_text(
                 &table,

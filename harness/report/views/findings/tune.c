@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "allocators/traits.h"
-#include "harness/analysis/tradeoff.h"
+#include "harness/analysis/findings/tradeoff.h"
 #include "harness/model/secrets.h"
 #include "harness/report/views/views.h"
 
@@ -12,7 +12,7 @@ static void add_curve(struct document *document, const struct report *report,
     const struct tuning *tuning = report->result->tuning;
     struct table table = {0};
     table_key(&table, "Candidate");
-    const struct metric *metric = report_tuned_metric(report);
+    const struct metric *metric = report_table_metric(report);
     table_column(&table, "%s", metric->title);
     table_columns(&table, "Peak RSS,Max pause,Forks,Note");
     size_t count;
@@ -24,7 +24,7 @@ static void add_curve(struct document *document, const struct report *report,
         bool over = points[i].peak_rss_bytes > (double)tuning->budget_bytes;
         if (points[i].efficient)
             table_mark_next_row(&table);
-        table_text(&table, view->data->allocator.label);
+        table_text(&table, view->data->label);
         table_text(&table, metric_show(metric, points[i].figure).text);
         table_text(&table, units_bytes(points[i].peak_rss_bytes).text);
         table_text(&table, tuning->max_pause_ns != UNKNOWN && isfinite(pause_ns)
@@ -63,8 +63,7 @@ static void add_malloc_comparison(struct document *document,
     const struct result *result = report->result;
     const struct bench_case *best = NULL;
     for (size_t i = 0; !best && i < result->case_count; i++)
-        if (text_equal(result->cases[i].allocator.label,
-                       result->tuning->best_malloc))
+        if (text_equal(result->cases[i].label, result->tuning->best_malloc))
             best = &result->cases[i];
     if (!best)
         return;
@@ -99,9 +98,8 @@ static void add_malloc_comparison(struct document *document,
                      .text
                : "");
     }
-    char *title =
-        text_format("The collector against the fastest malloc tried, %s",
-                    best->allocator.label);
+    char *title = text_format(
+        "The collector against the fastest malloc tried, %s", best->label);
     document_add_table(document, title, &table);
     free(title);
 }
@@ -111,7 +109,7 @@ static void add_confirmation(struct document *document,
 {
     struct table table = {0};
     table_key(&table, "Candidate");
-    const struct metric *metric = report_tuned_metric(report);
+    const struct metric *metric = report_table_metric(report);
     table_column(&table, "%s", metric->title);
     table_columns(&table, "Error,Peak RSS,Forks");
     for (size_t i = 0; i < report->result->case_count; i++) {
@@ -119,7 +117,7 @@ static void add_confirmation(struct document *document,
         if (view->data->stage != STAGE_CONFIRM)
             continue;
         struct summary time = report_summary(report, view, metric);
-        table_text(&table, view->data->allocator.label);
+        table_text(&table, view->data->label);
         table_text(&table, metric_show(metric, time.mean).text);
         table_cell(&table, "± %s", metric_show(metric, time.error).text);
         table_text(&table,

@@ -1,6 +1,6 @@
 /* Time, or another figure, against memory, for the cases of one benchmark. */
-#ifndef GCBENCH_ANALYSIS_TRADEOFF_H
-#define GCBENCH_ANALYSIS_TRADEOFF_H
+#ifndef GCBENCH_ANALYSIS_FINDINGS_TRADEOFF_H
+#define GCBENCH_ANALYSIS_FINDINGS_TRADEOFF_H
 
 #include "harness/analysis/analysis.h"
 

@@ -1,4 +1,4 @@
-#include "harness/analysis/boards.h"
+#include "harness/analysis/findings/boards.h"
 
 #include <math.h>
 
@@ -94,7 +94,7 @@ static const struct bench_case *case_of(const struct benchmark_view *benchmark,
 {
     for (size_t i = 0; i < benchmark->case_count; i++)
         if (case_is_ranked(benchmark->data[i]) &&
-            text_equal(benchmark->data[i]->allocator.label, label))
+            text_equal(benchmark->data[i]->label, label))
             return benchmark->data[i];
     return NULL;
 }
@@ -158,12 +158,12 @@ static void find_leaders(struct words *leaders, struct work work,
     const struct benchmark_view *first = work.items[0];
     struct entrant *entrants = memory_new(first->case_count, sizeof *entrants);
     for (size_t i = 0; i < first->case_count; i++) {
-        char *label = first->data[i]->allocator.label;
+        char *label = first->data[i]->label;
         entrants[i].samples =
             round_means(work, &(struct words){&label, 1}, analysis->cost);
         /* Later rounds of a race were run because of how the earlier ones went.
          */
-        if (first->data[i]->schedule != SCHEDULE_FIXED)
+        if (case_raced(first->data[i]))
             entrants[i].samples.count =
                 LESSER(entrants[i].samples.count, (size_t)SCORECARD_ROUNDS);
         entrants[i].entry =
@@ -173,7 +173,7 @@ static void find_leaders(struct words *leaders, struct work work,
         ranking_of(entrants, first->case_count, analysis->confidence);
     for (size_t i = 0; i < first->case_count; i++)
         if (work.count == 1 ? first->cases[i]->tied : ranking.standings[i].tied)
-            words_add(leaders, "%s", first->data[i]->allocator.label);
+            words_add(leaders, "%s", first->data[i]->label);
     free(ranking.standings);
     entrants_free(entrants, first->case_count);
 }
@@ -212,7 +212,7 @@ void boards_init(struct boards *boards, const struct analysis *analysis)
     for (size_t i = 0; !boards->refusal && works->count > 0 &&
                        i < works->items[0]->case_count;
          i++) {
-        const char *label = works->items[0]->data[i]->allocator.label;
+        const char *label = works->items[0]->data[i]->label;
         if (is_shared(works, count, label))
             words_add(&boards->allocators, "%s", label);
     }

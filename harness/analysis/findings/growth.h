@@ -1,7 +1,7 @@
 /* The trends of a soak's readings: of RSS, of live data, and of each part that
  * was measured. */
-#ifndef GCBENCH_ANALYSIS_GROWTH_H
-#define GCBENCH_ANALYSIS_GROWTH_H
+#ifndef GCBENCH_ANALYSIS_FINDINGS_GROWTH_H
+#define GCBENCH_ANALYSIS_FINDINGS_GROWTH_H
 
 #include "harness/model/fork.h"
 #include "harness/stats/trend.h"

@@ -1,8 +1,8 @@
-#include "harness/analysis/diagnose.h"
+#include "harness/analysis/findings/diagnose.h"
 
 #include <math.h>
 
-#include "harness/analysis/growth.h"
+#include "harness/analysis/findings/growth.h"
 #include "harness/base/text.h"
 
 struct evidence {
@@ -328,10 +328,9 @@ void diagnose_case(struct bench_case *bench, int64_t limit_bytes,
         shape_new(&diagnosis_shape);
     diagnosis->limit_bytes = limit_bytes;
     copy_findings(diagnosis, fork);
-    decide(diagnosis, &(struct evidence){
-                          fork, trends.of,
-                          text_equal(bench->workload, PROGRAM_WORKLOAD_NAME),
-                          reached_limit});
+    decide(diagnosis,
+           &(struct evidence){fork, trends.of, bench->command != NULL,
+                              reached_limit});
     if (bench->trace && judge_trace(diagnosis, bench->trace))
         return;
 

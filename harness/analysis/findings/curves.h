@@ -1,7 +1,7 @@
 /* Time against heap size, as the cases of a result show it. The search asks
  * this as it goes, and a report asks again of the saved samples. */
-#ifndef GCBENCH_ANALYSIS_CURVES_H
-#define GCBENCH_ANALYSIS_CURVES_H
+#ifndef GCBENCH_ANALYSIS_FINDINGS_CURVES_H
+#define GCBENCH_ANALYSIS_FINDINGS_CURVES_H
 
 #include "harness/analysis/figures.h"
 

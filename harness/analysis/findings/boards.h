@@ -1,7 +1,7 @@
 /* One score for each file of a combined result, from the work that all of them
  * did. */
-#ifndef GCBENCH_ANALYSIS_BOARDS_H
-#define GCBENCH_ANALYSIS_BOARDS_H
+#ifndef GCBENCH_ANALYSIS_FINDINGS_BOARDS_H
+#define GCBENCH_ANALYSIS_FINDINGS_BOARDS_H
 
 #include "harness/analysis/analysis.h"
 #include "harness/base/text.h"

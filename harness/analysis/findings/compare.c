@@ -1,22 +1,52 @@
-#include "harness/analysis/compare.h"
+#include "harness/analysis/findings/compare.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/criteria.h"
-#include "harness/analysis/differences.h"
+#include "harness/analysis/findings/differences.h"
 #include "harness/model/match.h"
 
 struct match {
     const struct bench_case *old, *new;
 };
 
+#define ANY_CONFIDENCE 0.95 /* For a summary whose interval is not used. */
+
+bool comparison_explain_zero(struct comparison *row, struct criterion criterion,
+                             const struct bench_case *old,
+                             const struct bench_case *new)
+{
+    struct summary before = criterion_summary(criterion, old, ANY_CONFIDENCE),
+                   after = criterion_summary(criterion, new, ANY_CONFIDENCE);
+    if (before.min != 0 && after.min != 0)
+        return false;
+    const struct metric *metric = criterion.cost;
+    row->ratio = row->low = row->high = NAN;
+    row->message =
+        text_format("from %s to %s", metric_show(metric, before.mean).text,
+                    metric_show(metric, after.mean).text);
+    return true;
+}
+
+struct comparison *comparison_add(struct result *result,
+                                  const struct bench_case *bench,
+                                  const char *metric)
+{
+    struct comparison *row = APPEND_SHAPED(
+        comparison_shape, result->comparisons, result->comparison_count);
+    row->workload = text_copy(bench->workload);
+    row->benchmark = analysis_benchmark_name(bench);
+    row->metric = text_copy(metric);
+    return row;
+}
+
 static void leave_out(struct result *result, const struct bench_case *bench,
                       char *reason)
 {
     char *name = analysis_benchmark_name(bench);
-    text_append(&name, " on ", "%s", bench->allocator.label);
+    text_append(&name, " on ", "%s", bench->label);
     *APPEND(result->unmatched, result->unmatched_count) =
         (struct unmatched){name, reason};
 }
@@ -51,7 +81,7 @@ static struct comparison *add_comparison(struct result *result,
                                          const char *metric)
 {
     struct comparison *row = comparison_add(result, bench, metric);
-    row->allocator = text_copy(bench->allocator.label);
+    row->allocator = text_copy(bench->label);
     return row;
 }
 
@@ -113,7 +143,7 @@ static void judge(struct result *result, struct match match,
                   struct criterion criterion,
                   const struct compare_request *request, double confidence)
 {
-    const struct metric *metric = criterion.metric;
+    const struct metric *metric = criterion.cost;
     struct summary old = criterion_summary(criterion, match.old, confidence),
                    new = criterion_summary(criterion, match.new, confidence);
     if ((old.n == 0) != (new.n == 0))
@@ -124,11 +154,11 @@ static void judge(struct result *result, struct match match,
         return;
     /* Memory and counts follow a round's data, not the machine's mood. */
     bool paired =
-        request->same_seed && (criterion.index == CRITERION_RSS ||
-                               criterion.index == CRITERION_COLLECTIONS);
+        request->same_seed && (criterion_is(criterion, "rss") ||
+                               criterion_is(criterion, "collections"));
     struct ratio ratio = ratio_of_match(match, metric, paired, confidence);
     struct comparison *row = add_comparison(result, match.new, criterion.name);
-    row->advisory = !(request->judged & (1U << criterion.index));
+    row->advisory = !criteria_have(&request->judged, criterion.name);
     row->ratio = ratio.value;
     row->low = ratio.low;
     row->high = ratio.high;
@@ -189,12 +219,15 @@ static bool compare_pair(struct result *result, struct match match,
                   text_format("the content of its %s differs", other_data));
         return false;
     }
+    if (request->advise_time)
+        judge(result, match, criterion_named(result, "time"), request,
+              confidence);
+    for (size_t i = 0; i < request->judged.count; i++)
+        judge(result, match, request->judged.items[i], request, confidence);
     /* A program's own score drifts with the machine, as time does. */
-    for (unsigned i = 0; i < CRITERION_COUNT + result->score_count; i++) {
-        bool drifts = i == CRITERION_TIME || i >= CRITERION_COUNT;
-        if (request->judged & (1U << i) || (drifts && request->advise_time))
-            judge(result, match, criterion_at(result, i), request, confidence);
-    }
+    for (size_t i = 0; request->advise_time && i < result->score_count; i++)
+        judge(result, match, criterion_named(result, result->scores[i].name),
+              request, confidence);
     return true;
 }
 
@@ -206,7 +239,7 @@ void compare_sources(struct result *result,
     struct match *matches = match_cases(result, &count);
     double confidence =
         summary_corrected(analysis_confidence(result),
-                          (double)count * __builtin_popcount(request->judged));
+                          (double)count * (double)request->judged.count);
     bool whole = result->complete;
     for (size_t i = 0; i < count; i++)
         whole &= compare_pair(result, matches[i], request, confidence);

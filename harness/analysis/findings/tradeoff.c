@@ -1,4 +1,4 @@
-#include "harness/analysis/tradeoff.h"
+#include "harness/analysis/findings/tradeoff.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Warns of each way in which two saved runs did not do the same thing. */
-#ifndef GCBENCH_ANALYSIS_DIFFERENCES_H
-#define GCBENCH_ANALYSIS_DIFFERENCES_H
+#ifndef GCBENCH_ANALYSIS_FINDINGS_DIFFERENCES_H
+#define GCBENCH_ANALYSIS_FINDINGS_DIFFERENCES_H
 
 #include "harness/model/result.h"
 

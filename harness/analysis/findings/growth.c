@@ -1,4 +1,4 @@
-#include "harness/analysis/growth.h"
+#include "harness/analysis/findings/growth.h"
 
 /* UNKNOWN if that reading lacks it. */
 static int64_t bytes_in(const struct vitals *at, enum growth_series series,

@@ -1,4 +1,4 @@
-#include "harness/analysis/curves.h"
+#include "harness/analysis/findings/curves.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "harness/run/allocators.h"
+#include "harness/run/contenders.h"
 
 #include <strings.h>
 
@@ -6,36 +6,49 @@
 #include "harness/run/runner.h"
 
 static void note_files(struct allocator *allocator,
-                       const struct run_settings *settings)
+                       const struct program *program)
 {
     const char *library = allocator->record.library;
     struct brief digest = digest_of_file(library ? library : "");
     if (*digest.text)
         allocator->record.digest = text_copy(digest.text);
     allocator_rely_on(allocator, library);
-    if (!settings->command)
-        allocator_rely_on(allocator, allocator->worker);
     /* Those steps may be there to make them afresh. */
-    if (!settings->steps.prepare && !settings->steps.conclude) {
-        allocator_rely_on(allocator, settings->program_path);
-        allocator_rely_on(allocator, settings->input);
+    if (!program) {
+        allocator_rely_on(allocator, allocator->worker);
+    } else if (!program->steps.prepare && !program->steps.conclude) {
+        allocator_rely_on(allocator, program->path);
+        allocator_rely_on(allocator, program->input);
     }
 }
 
-struct allocator *allocator_open(const char *spec,
+struct contender *contender_open(const char *spec, struct program *program,
                                  const struct run_settings *settings,
                                  struct error *err)
 {
-    struct allocator *allocator = allocator_find(spec, settings, err);
+    struct allocator *allocator =
+        allocator_find(spec, program && program->is_on_musl, settings, err);
     if (!allocator)
         return NULL;
-    if (!settings->runner->probe(allocator, settings, err)) {
+    if (!settings->runner->probe(allocator, program, settings, err)) {
         error_prefix(err, "%s: ", allocator->spec.public_text);
         allocator_free(allocator);
         return NULL;
     }
-    note_files(allocator, settings);
-    return allocator;
+    note_files(allocator, program);
+    struct contender *contender = memory_new(1, sizeof *contender);
+    *contender = (struct contender){text_copy(allocator->record.label),
+                                    allocator, program};
+    return contender;
+}
+
+void contender_free(struct contender *contender)
+{
+    if (!contender)
+        return;
+    allocator_free(contender->allocator);
+    free(contender->label);
+    free(contender);
 }
 
 /* Whether "all" stands for it. */
@@ -51,15 +64,15 @@ static bool is_offered(const struct backend *backend,
     return !(backend->collects && only_mallocs);
 }
 
-static bool has_label(const struct allocators *list, const char *label)
+static bool has_label(const struct contenders *list, const char *label)
 {
     for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i]->spec.label, label) == 0)
+        if (strcmp(list->items[i]->label, label) == 0)
             return true;
     return false;
 }
 
-static bool open_installed(struct allocators *list,
+static bool open_installed(struct contenders *list, struct program *program,
                            const struct run_settings *settings,
                            bool with_reference, struct error *err)
 {
@@ -69,10 +82,10 @@ static bool open_installed(struct allocators *list,
             has_label(list, known->name))
             continue;
         struct error absent;
-        struct allocator *allocator =
-            allocator_open(known->name, settings, &absent);
-        if (allocator)
-            *APPEND(list->items, list->count) = allocator;
+        struct contender *contender =
+            contender_open(known->name, program, settings, &absent);
+        if (contender)
+            *APPEND(list->items, list->count) = contender;
         /* The system's malloc is never absent, so then workers cannot run. */
         else if (known->is_libc)
             return error_set(err, "%s", absent.text);
@@ -80,35 +93,36 @@ static bool open_installed(struct allocators *list,
     return true;
 }
 
-bool allocators_open(struct allocators *list, const struct words *specs,
+bool contenders_open(struct contenders *list, const struct words *specs,
+                     struct program *program,
                      const struct run_settings *settings, bool with_reference,
                      struct error *err)
 {
     for (size_t i = 0; i < specs->count; i++) {
         if (strcasecmp(specs->items[i], "all") == 0) {
-            if (!open_installed(list, settings, with_reference, err))
+            if (!open_installed(list, program, settings, with_reference, err))
                 return false;
             continue;
         }
-        struct allocator *allocator =
-            allocator_open(specs->items[i], settings, err);
-        if (!allocator)
+        struct contender *contender =
+            contender_open(specs->items[i], program, settings, err);
+        if (!contender)
             return false;
-        bool taken = has_label(list, allocator->spec.label);
-        *APPEND(list->items, list->count) = allocator;
+        bool taken = has_label(list, contender->label);
+        *APPEND(list->items, list->count) = contender;
         if (taken)
             return error_set(err,
                              "two allocators are labelled '%s'; tell them "
                              "apart with :as=LABEL",
-                             allocator->spec.label);
+                             contender->label);
     }
     return true;
 }
 
-void allocators_release(struct allocators *list)
+void contenders_release(struct contenders *list)
 {
     for (size_t i = 0; i < list->count; i++)
-        allocator_free(list->items[i]);
+        contender_free(list->items[i]);
     free(list->items);
-    *list = (struct allocators){0};
+    *list = (struct contenders){0};
 }

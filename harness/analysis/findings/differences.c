@@ -1,4 +1,4 @@
-#include "harness/analysis/differences.h"
+#include "harness/analysis/findings/differences.h"
 
 #include "harness/analysis/analysis.h"
 #include "harness/base/text.h"
@@ -150,7 +150,7 @@ const char *differences_of_cases(struct result *result,
     warn_of_forks(result, old, new);
     warn_of_allocator(result, &old->allocator, &new->allocator);
     if (!old->inputs || !new->inputs)
-        return NULL; /* An earlier release recorded none. */
+        return NULL;
 
     static const char *const data[] = {"trace", "input"};
     for (size_t i = 0; i < COUNT_OF(data); i++) {

@@ -1,6 +1,6 @@
 /* Why a soak's memory grew, if it did. */
-#ifndef GCBENCH_ANALYSIS_DIAGNOSE_H
-#define GCBENCH_ANALYSIS_DIAGNOSE_H
+#ifndef GCBENCH_ANALYSIS_FINDINGS_DIAGNOSE_H
+#define GCBENCH_ANALYSIS_FINDINGS_DIAGNOSE_H
 
 #include "harness/model/result.h"
 

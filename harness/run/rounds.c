@@ -1,0 +1,106 @@
+#include "harness/run/rounds.h"
+
+#include "harness/process/interrupt.h"
+
+static size_t case_at(const struct question *question, size_t position)
+{
+    return question->cases ? question->cases[position] : position;
+}
+
+/* By what each one's last fork took. */
+static bool has_time_for(const struct session *session,
+                         const struct question *question,
+                         const struct round *round)
+{
+    int64_t end_ns = session_elapsed_ns(session);
+    for (size_t i = 0; i < round->count; i++) {
+        const struct bench_case *bench =
+            &session->result->cases[round->cases[i]];
+        if (bench->fork_count > 0 && !case_failed(bench))
+            end_ns += bench->forks[bench->fork_count - 1].elapsed_ns;
+    }
+    return question->limit_ns == 0 || end_ns <= question->limit_ns ||
+           question->rounds < GREATER(question->least_rounds, 1);
+}
+
+/* Later than any round of these cases, or of those that they are compared with.
+ */
+static int64_t next_number(const struct session *session,
+                           const struct question *question,
+                           const struct round *round)
+{
+    int64_t last = -1;
+    for (size_t i = 0; i < question->count; i++)
+        if (session->cases[case_at(question, i)].benchmark ==
+            session->cases[round->cases[0]].benchmark)
+            last = GREATER(
+                last,
+                case_last_round(&session->result->cases[case_at(question, i)]));
+    for (size_t i = 0; i < round->count; i++)
+        last = GREATER(
+            last, case_last_round(&session->result->cases[round->cases[i]]));
+    return last + 1;
+}
+
+/* False if it was cut short. */
+static bool run_round(struct session *session, struct question *question,
+                      const struct round *round)
+{
+    if (round->kind == ROUND_IN_TURNS)
+        interleave_run(session, round->cases, &question->turns);
+    else if (round->kind == ROUND_IN_SHORT_TURNS)
+        interleave_run_shorter(session, round->cases);
+    else if (session_run_round(session, round->cases, round->count,
+                               next_number(session, question, round),
+                               question->fail_fast))
+        question->rounds++;
+    else
+        return false;
+    bool has_failure = false;
+    for (size_t i = 0; i < round->count; i++) {
+        const struct bench_case *bench =
+            &session->result->cases[round->cases[i]];
+        has_failure |= case_failed(bench);
+        for (size_t j = i + 1;
+             bench->interleaving_count > 0 && j < round->count; j++)
+            interleave_check(session,
+                             (size_t[]){round->cases[i], round->cases[j]},
+                             &question->turns);
+    }
+    return !(question->fail_fast && has_failure) &&
+           (round->kind == ROUND_WHOLE || !session_must_end(session));
+}
+
+enum rounds_end rounds_run(struct session *session, struct question *question)
+{
+    if (!question->cases)
+        question->count = session->result->case_count;
+    size_t *cases = memory_new(question->count, sizeof *cases);
+    enum rounds_end end = ROUNDS_SETTLED;
+    while (end == ROUNDS_SETTLED) {
+        struct round round = {ROUND_WHOLE, cases};
+        for (size_t i = 0; i < question->count; i++)
+            if (!case_failed(&session->result->cases[case_at(question, i)]))
+                cases[round.count++] = case_at(question, i);
+        if (!question->cases && question->most_rounds > 0)
+            session->forks_planned =
+                session->forks_run +
+                (question->most_rounds - question->rounds) *
+                    (int64_t)round.count;
+        if ((question->choose && !question->choose(question, &round)) ||
+            round.count == 0 ||
+            (question->most_rounds > 0 &&
+             question->rounds == question->most_rounds))
+            break;
+        if (!question->cases)
+            session->time_limit_ns = question->limit_ns;
+        if (!has_time_for(session, question, &round))
+            end = ROUNDS_OUT_OF_TIME;
+        else if (!run_round(session, question, &round))
+            end = question->rounds > 0 && session_is_out_of_time(session)
+                      ? ROUNDS_OUT_OF_TIME
+                      : ROUNDS_CUT_SHORT;
+    }
+    free(cases);
+    return interrupt_signal() ? ROUNDS_CUT_SHORT : end;
+}
