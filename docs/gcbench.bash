@@ -16,7 +16,7 @@ _gcbench() {
     commands) offers='run list report compare gate tune curve soak exec record check-worker generate' ;;
     --alloc | --baseline | --candidate) offers='system bdwgc jemalloc mimalloc tcmalloc scudo musl pool copying jvm art worker' ;;
     --format) offers='text classic json csv markdown html jmh gbench bencher svg' ;;
-    --metric) offers='time rss pause collections' ;;
+    --metric) offers='time cpu rss kept-rss pause collections' ;;
     --interleave) offers='auto off' ;;
     --mode) offers='ss avgt thrpt sample' ;;
     --time-unit) offers='ns us ms s' ;;

@@ -52,14 +52,6 @@ static int64_t stat_field(pid_t pid, int field)
     return at ? strtoll(at, NULL, 10) : 0;
 }
 
-bool family_has(struct family family, pid_t pid)
-{
-    for (size_t i = 0; i < family.count; i++)
-        if (family.pids[i] == pid)
-            return true;
-    return false;
-}
-
 static void add_listed(struct family *family, const char *path)
 {
     FILE *list = fopen(path, "re");

@@ -14,8 +14,6 @@ struct family {
 /* Without `root` itself. It must be a subreaper, or orphans are missed. */
 struct family family_below(pid_t root);
 
-bool family_has(struct family family, pid_t pid);
-
 void family_signal_below(pid_t root, int number);
 
 /* Kills the descendants of this process, which is a subreaper, and waits until

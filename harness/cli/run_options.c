@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "harness/model/machine.h"
+#include "harness/model/machine/machine.h"
 #include "harness/program/check.h"
 #include "harness/program/runner.h"
 #include "harness/resolve/install.h"

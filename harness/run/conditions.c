@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include "harness/base/clock.h"
-#include "harness/model/board.h"
-#include "harness/model/cgroup.h"
-#include "harness/model/machine.h"
+#include "harness/model/machine/board.h"
+#include "harness/model/machine/cgroup.h"
+#include "harness/model/machine/machine.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 

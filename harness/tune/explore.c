@@ -4,7 +4,7 @@
 
 #include "harness/analysis/findings/curves.h"
 #include "harness/curve/least_heap.h"
-#include "harness/model/machine.h"
+#include "harness/model/machine/machine.h"
 #include "harness/model/metric.h"
 
 /* Shares of the time allowed, by which each step must have ended. */

@@ -7,9 +7,9 @@
 
 #include "harness/analysis/doubts.h"
 #include "harness/base/sysfile.h"
-#include "harness/model/board.h"
-#include "harness/model/cgroup.h"
-#include "harness/model/machine.h"
+#include "harness/model/machine/board.h"
+#include "harness/model/machine/cgroup.h"
+#include "harness/model/machine/machine.h"
 
 static struct brief root;
 

@@ -1,7 +1,7 @@
 /* gcbench check-worker: does a worker keep to the protocol? */
 #include "harness/cli/command.h"
 #include "harness/cli/outputs.h"
-#include "harness/model/machine.h"
+#include "harness/model/machine/machine.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/conformance.h"
 #include "harness/run/worker_runner.h"

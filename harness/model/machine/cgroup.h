@@ -1,7 +1,7 @@
 /* The limits of this process's control groups, in either version. A limit
  * anywhere up the hierarchy applies. `root` is "" but in tests. */
-#ifndef GCBENCH_MODEL_CGROUP_H
-#define GCBENCH_MODEL_CGROUP_H
+#ifndef GCBENCH_MODEL_MACHINE_CGROUP_H
+#define GCBENCH_MODEL_MACHINE_CGROUP_H
 
 #include "harness/base/common.h"
 

@@ -1,4 +1,4 @@
-#include "harness/model/machine.h"
+#include "harness/model/machine/machine.h"
 
 #include <limits.h>
 #include <math.h>
@@ -10,8 +10,8 @@
 
 #include "harness/base/sysfile.h"
 #include "harness/base/text.h"
-#include "harness/model/board.h"
-#include "harness/model/cgroup.h"
+#include "harness/model/machine/board.h"
+#include "harness/model/machine/cgroup.h"
 
 struct path {
     char text[PATH_MAX];

@@ -1,4 +1,4 @@
-#include "harness/model/board.h"
+#include "harness/model/machine/board.h"
 
 #include <glob.h>
 #include <sched.h>

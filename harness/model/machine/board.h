@@ -1,7 +1,7 @@
 /* What /sys and /proc say of a board's cores and how hot they run. `root` is
  * as in machine.h, and what cannot be read is null. */
-#ifndef GCBENCH_MODEL_BOARD_H
-#define GCBENCH_MODEL_BOARD_H
+#ifndef GCBENCH_MODEL_MACHINE_BOARD_H
+#define GCBENCH_MODEL_MACHINE_BOARD_H
 
 #include "harness/model/result.h"
 

@@ -1,8 +1,8 @@
 /* The machine and the build, as recorded in a result. `root` goes before
  * every /proc and /sys path: "" for this machine. What cannot be read is
  * null, never an error. */
-#ifndef GCBENCH_MODEL_MACHINE_H
-#define GCBENCH_MODEL_MACHINE_H
+#ifndef GCBENCH_MODEL_MACHINE_MACHINE_H
+#define GCBENCH_MODEL_MACHINE_MACHINE_H
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-#include "harness/model/cgroup.h"
+#include "harness/model/machine/cgroup.h"
 
 #include <math.h>
 #include <stdlib.h>
