@@ -3,6 +3,7 @@
 #define GCBENCH_BASE_TEXT_H
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "harness/base/common.h"
 

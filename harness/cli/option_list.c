@@ -10,7 +10,7 @@
 #define CHOICE(names) .param = {.type = PARAM_CHOICE, .choices = (names)}
 
 const struct option_row option_list[] = {
-    {"alloc", OPTION_SPECS, TAKES_ALLOC, AT(specs), "SPEC,...",
+    {"alloc", OPTION_SPECS, TAKES_ALLOC | TAKES_COMMANDS, AT(specs), "SPEC,...",
      .help = "allocators, each NAME[:KEY=VALUE]... or the path of a .so; "
              "KEY=A,B sweeps a key; default: all that are installed"},
     {"baseline", OPTION_TEXT, FOR_GATE, AT(baseline), "SPEC",
@@ -27,6 +27,12 @@ const struct option_row option_list[] = {
              "fits the machine"},
     {"trace", OPTION_FILE, TAKES_WORKLOADS, AT(plan.trace_name), "FILE",
      .help = "for replay: what Android's record_allocs wrote"},
+    {"command", OPTION_FILES, TAKES_COMMANDS, AT(command_lines), "WORDS",
+     .help = "a program to compare, split as a shell would; repeatable. With "
+             "no --alloc each runs on its own malloc. For gate, the first is "
+             "the baseline"},
+    {"command-name", OPTION_FILES, TAKES_COMMANDS, AT(command_names), "LABEL",
+     .help = "their labels, in order; repeatable"},
     {"input", OPTION_FILE, TAKES_PROGRAM, AT(input), "FILE",
      .help = "the command's standard input; default: the file on gcbench's "
              "own, if any"},
@@ -90,10 +96,12 @@ const struct option_row option_list[] = {
      "of intervals; default: 95 for a race or a verdict, and otherwise 99.9",
      .min_percent = 50, .max_percent = 99.9999},
 
-    {"metric", OPTION_NAMES, TAKES_JUDGING, AT(metrics), "NAME,...",
-     .help = "what to judge: time, rss, pause, collections or the name of a "
-             "--score; default: rss and time or the first score for gate, and "
-             "rss,collections for compare"},
+    {"metric", OPTION_NAMES, TAKES_JUDGING | TAKES_ROUNDS | FOR_TUNE,
+     AT(metrics), "NAME,...",
+     .help =
+         "what to judge: time, cpu, rss, kept-rss, pause, collections, the "
+         "name of a --score, or a key of summary in the JSON; default: time or "
+         "the first score, with rss for gate, and rss,collections for compare"},
     {"min-rounds", OPTION_NUMBER, FOR_GATE, AT(min_rounds), "N",
      "pairs before a benchmark may be decided", COUNT(1, 1000000)},
     {"max-rounds", OPTION_NUMBER, FOR_GATE, AT(max_rounds), "N",

@@ -30,6 +30,7 @@ enum {
 
     FOR_CHECK_WORKER = 1 << 16,
     FOR_CURVE = 1 << 17,
+    TAKES_COMMANDS = 1 << 18, /* Several programs. */
 
     REPORTING_COMMAND = TAKES_BASICS | TAKES_OUTPUTS,
     MEASURING_COMMAND = REPORTING_COMMAND | TAKES_BOARD | TAKES_FORKS,
@@ -60,11 +61,16 @@ struct options {
     const char *input;
     char *redirected_input; /* What that points to, if the shell gave it. */
     struct program_steps steps;
-    struct words scores;
+    struct words scores, command_lines, command_names;
     bool calibrate, report_only, show_output, ignore_failure;
     double precision, confidence, threshold;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,
         no_jitter;
 };
+
+static inline bool options_name_program(const struct options *options)
+{
+    return options->operands.count > 0 || options->command_lines.count > 0;
+}
 
 #endif

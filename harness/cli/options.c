@@ -135,6 +135,8 @@ static const char *value_of(const struct vocabulary *vocabulary, size_t index,
 static bool describes_work(const struct option_row *row)
 {
     unsigned others = TAKES_ALLOC | TAKES_ROUNDS | TAKES_OUTPUTS | TAKES_BASICS;
+    if (row->offset == offsetof(struct options, metrics))
+        return true;
     return row->help && !(row->groups & others) &&
            row->offset != offsetof(struct options, max_time_ns);
 }
@@ -261,7 +263,7 @@ bool options_parse(struct options *options, const char *command,
     }
     for (; ok && optind < argc; optind++)
         words_add(&options->operands, "%s", argv[optind]);
-    if (ok && option_set & TAKES_PROGRAM && options->operands.count > 0 &&
+    if (ok && option_set & TAKES_PROGRAM && options_name_program(options) &&
         !options->input && !options->board_link)
         ok = adopt_input(options, &vocabulary, err);
     free(vocabulary.flags);
@@ -298,6 +300,8 @@ void options_release(struct options *options)
     words_free(&options->board_files);
     words_free(&options->arguments);
     words_free(&options->operands);
+    words_free(&options->command_lines);
+    words_free(&options->command_names);
     words_free(&options->specs);
     words_free(&options->outputs);
     words_free(&options->metrics);

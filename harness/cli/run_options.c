@@ -2,10 +2,9 @@
 
 #include <inttypes.h>
 
+#include "harness/cli/programs.h"
 #include "harness/model/machine/machine.h"
-#include "harness/program/check.h"
 #include "harness/program/runner.h"
-#include "harness/resolve/install.h"
 #include "harness/run/worker_runner.h"
 #include "harness/workload/workload.h"
 
@@ -79,56 +78,20 @@ static bool check_memory_limit(int64_t bytes, struct error *err)
                      (int)bytes, (int)bytes);
 }
 
-static bool check_command(struct program *program,
-                          const struct options *options, struct error *err)
-{
-    if (program && !(options->option_set & TAKES_PROGRAM))
-        return error_set(err,
-                         "unexpected word '%s'; see gcbench --help for the "
-                         "commands, and give allocators as --alloc=NAME",
-                         options->operands.items[0]);
-    const struct program_steps *steps = &options->steps;
-    bool has_steps =
-        steps->prepare || steps->conclude || steps->load || steps->ready;
-    bool needs_program = !(options->option_set & TAKES_WORKLOADS) ||
-                         options->input || options->show_output ||
-                         options->ignore_failure || has_steps ||
-                         options->scores.count > 0;
-    if (steps->ready && !steps->load)
-        return error_set(err, "--ready is for a server; give the work that it "
-                              "should do as --load");
-    if (!program && needs_program)
-        return error_set(
-            err,
-            "this needs a command: gcbench %s [OPTION...] -- COMMAND [ARG...]",
-            options->command);
-    if (program && options->max_pause_ns != UNKNOWN)
-        return error_set(err, "--max-pause does not apply to a command, whose "
-                              "pauses cannot be seen");
-    return !program || program_check(program, err);
-}
-
 bool run_options_apply(struct run_settings *settings, struct options *options,
                        struct error *err)
 {
     struct plan_request *plan = &options->plan;
     plan->available_bytes = machine_available_bytes("");
-    if (options->operands.count > 0) {
-        plan->program = memory_new(1, sizeof *plan->program);
-        *plan->program = (struct program){
-            .input = options->input ? install_user_file(options->input) : NULL,
-            .steps = options->steps,
-            .ignores_failure = options->ignore_failure};
-        words_add_all(&plan->program->command, &options->operands);
-    }
-    if (plan->workloads.count == 0 && !plan->program)
+    if (plan->workloads.count == 0 && !options_name_program(options))
         words_add(&plan->workloads, "%s",
                   plan->trace_name ? "replay" : workload_list[0]->name);
     if (!choose_mode(plan, options->mode, err) ||
         !check_memory_limit(options->memory_limit_bytes, err))
         return false;
     *settings = (struct run_settings){
-        .runner = plan->program ? &program_runner : &worker_runner,
+        .runner =
+            options_name_program(options) ? &program_runner : &worker_runner,
         .mode = plan->mode,
         .seed = options->seed == UNKNOWN ? 1 : (uint64_t)options->seed,
         .timeout_ns = GREATER(options->timeout_ns, 0),
@@ -147,7 +110,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD),
         .replays_trace = plan->trace_name != NULL,
     };
-    return check_command(plan->program, options, err) &&
+    return programs_read(options, err) &&
            (!options->cpus ||
             parse_cpus(options->cpus, &settings->cpus, err)) &&
            (!options->wrapper ||

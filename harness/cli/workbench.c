@@ -38,6 +38,21 @@ static bool read_scores(struct workbench *bench, struct error *err)
     return true;
 }
 
+static bool read_metrics(struct workbench *bench, struct error *err)
+{
+    const struct options *options = bench->options;
+    struct criteria *judged = &bench->settings.judged;
+    bench->result.mode = bench->settings.mode;
+    if (!criteria_parse(&bench->result, &options->metrics, judged, err))
+        return false;
+    if (judged->count == 0 || options->option_set & TAKES_JUDGING)
+        return true;
+    bench->result.metric = text_copy(judged->items->name);
+    return judged->count == 1 ||
+           error_set(err, "--metric: %s ranks by one metric; name one",
+                     options->command);
+}
+
 static bool choose_interleaving(struct workbench *bench, struct error *err)
 {
     const char *asked = bench->options->interleave;
@@ -71,10 +86,10 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     struct plan_request *request = &options->plan;
     bool has_no_size = request->workloads.count == 0 &&
                        request->axis_count == 0 && !request->trace_name &&
-                       options->operands.count == 0;
+                       !options_name_program(options);
     if (!run_options_apply(&bench->settings, options, err) ||
-        !read_scores(bench, err) || !choose_interleaving(bench, err) ||
-        !load_trace(bench, err))
+        !read_scores(bench, err) || !read_metrics(bench, err) ||
+        !choose_interleaving(bench, err) || !load_trace(bench, err))
         return false;
     char *warning =
         has_no_size ? fit_default_size(request, &bench->settings) : NULL;
@@ -104,13 +119,23 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err)
 {
     struct words *specs = &bench->options->specs;
-    double benchmarks = (double)bench->plan.benchmark_count;
-    if (specs->count == 0)
+    const struct plan_request *request = &bench->options->plan;
+    double benchmarks =
+        request->program_count > 0 ? 1 : (double)bench->plan.benchmark_count;
+    if (specs->count == 0 && bench->options->command_lines.count == 0)
         words_add(specs, "all");
-    return plan_check_size(benchmarks * (double)specs->count, err) &&
-           contenders_open(&bench->contenders, specs,
-                           bench->options->plan.program, &bench->settings,
-                           with_reference, err) &&
+    bool ok = plan_check_size(benchmarks * (double)specs->count, err);
+    for (size_t i = 0; ok && i < GREATER(request->program_count, 1); i++) {
+        struct program *program =
+            request->program_count > 0 ? &request->programs[i] : NULL;
+        struct contenders opened = {0};
+        ok = contenders_open(&opened, specs, program, &bench->settings,
+                             with_reference, err) ||
+             (program && program->label &&
+              error_prefix(err, "%s: ", program->label));
+        contenders_take(&bench->contenders, &opened);
+    }
+    return ok &&
            plan_check_size(benchmarks * (double)bench->contenders.count, err) &&
            check_room(bench, err);
 }
@@ -205,8 +230,10 @@ void workbench_add_cases(struct workbench *bench)
 {
     for (size_t i = 0; i < bench->plan.benchmark_count; i++)
         for (size_t j = 0; j < bench->contenders.count; j++)
-            session_add_case(&bench->session, &bench->plan.benchmarks[i],
-                             bench->contenders.items[j]);
+            if (!bench->contenders.items[j]->program ||
+                bench->contenders.items[j]->program->benchmark == i)
+                session_add_case(&bench->session, &bench->plan.benchmarks[i],
+                                 bench->contenders.items[j]);
 }
 
 int workbench_finish(struct workbench *bench, struct error *err)

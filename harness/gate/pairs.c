@@ -53,10 +53,14 @@ void pairs_whole_logs(const struct pairs *pairs, size_t benchmark, size_t index,
         struct criterion criterion = pairs->criteria->items[i];
         criterion.cost = criterion_clock(
             criterion.cost, (const struct bench_case *[]){sides, sides + 1}, 2);
-        logs[i] = log(fmax(criterion_value(criterion, &sides[1].forks[index]),
-                           NEXT_TO_NONE) /
-                      fmax(criterion_value(criterion, &sides[0].forks[index]),
-                           NEXT_TO_NONE));
+        double before = criterion_value(criterion, &sides[0].forks[index]),
+               after = criterion_value(criterion, &sides[1].forks[index]);
+        /* A candidate that lacks the baseline's figure must not pass by that.
+         */
+        logs[i] =
+            isnan(after) && !isnan(before)
+                ? -log(NEXT_TO_NONE)
+                : log(fmax(after, NEXT_TO_NONE) / fmax(before, NEXT_TO_NONE));
     }
 }
 

@@ -36,6 +36,27 @@ static void apply_history(struct gate *gate, const struct pairs *pairs,
     json_decref(worst);
 }
 
+/* Each side's figure in an average pair, so that their quotient is the ratio.
+ */
+static void add_figures(struct comparison *row, struct criterion criterion,
+                        const struct bench_case *sides)
+{
+    const struct metric *clock = criterion_clock(
+        criterion.cost, (const struct bench_case *[]){sides, sides + 1}, 2);
+    const struct metric *shown =
+        criterion_is(criterion, "time") && clock != criterion.cost
+            ? clock
+            : criterion.shown;
+    if (criterion_is(criterion, "time") && shown == metric_named("ns_per_op"))
+        shown = metric_named("wall_ns");
+    double before = summary_of_case(sides, shown, 0.95).median,
+           after = summary_of_case(sides + 1, shown, 0.95).median;
+    double half = sqrt(shown->higher_is_better ? 1 / row->ratio : row->ratio),
+           level = sqrt(before * after);
+    row->baseline = level > 0 && isfinite(half) ? level / half : before;
+    row->candidate = level > 0 && isfinite(half) ? level * half : after;
+}
+
 static void add_comparison(const struct pairs *pairs, const struct gate *gate,
                            size_t benchmark, size_t metric)
 {
@@ -51,6 +72,7 @@ static void add_comparison(const struct pairs *pairs, const struct gate *gate,
     row->high = ratio.high;
     row->verdict = test->verdict;
     row->pairs = (int64_t)test->seen.count;
+    add_figures(row, pairs->criteria->items[metric], baseline);
     if (criterion_is(pairs->criteria->items[metric], "time")) {
         const struct bench_case *sides[] = {baseline, baseline + 1};
         row->time = criterion_clock(pairs->criteria->items[metric].cost, sides,
@@ -100,6 +122,15 @@ static bool is_left_out(const struct pairs *pairs, size_t benchmark)
     return pairs_baseline(pairs, benchmark)->status == STATUS_UNSUPPORTED;
 }
 
+/* Not every benchmark has every metric. */
+static bool has_figure(const struct pairs *pairs, size_t benchmark,
+                       size_t metric)
+{
+    const struct fork *fork = case_first_fork(pairs_baseline(pairs, benchmark));
+    return !fork ||
+           !isnan(criterion_value(pairs->criteria->items[metric], fork));
+}
+
 static void close_if_failed(const struct pairs *pairs, struct gate *gate,
                             size_t benchmark)
 {
@@ -124,7 +155,9 @@ static void add_findings(void *context)
     const struct standings *standings = context;
     const struct gate_rules *rules = &standings->pairs->rules;
     for (size_t i = 0; i < rules->benchmarks * rules->metrics; i++)
-        if (!is_left_out(standings->pairs, i / rules->metrics))
+        if (!is_left_out(standings->pairs, i / rules->metrics) &&
+            has_figure(standings->pairs, i / rules->metrics,
+                       i % rules->metrics))
             add_comparison(standings->pairs, standings->gate,
                            i / rules->metrics, i % rules->metrics);
     struct result *result = standings->pairs->session->result;

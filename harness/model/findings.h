@@ -23,7 +23,7 @@ enum judged_time {
 
 struct comparison {
     char *workload, *benchmark, *allocator, *metric;
-    double ratio, low, high;
+    double ratio, low, high, baseline, candidate;
     enum verdict verdict;
     bool advisory;
     int64_t pairs, interleaved_pairs;

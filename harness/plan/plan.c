@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-#include "harness/base/fingerprint.h"
 #include "harness/base/suggest.h"
 #include "harness/model/secrets.h"
 #include "harness/plan/sizing.h"
@@ -112,33 +111,6 @@ static const char *workload_option(const struct plan_request *request)
     return request->warmup_ns != UNKNOWN ? "warmup-time" : NULL;
 }
 
-static void add_digest(json_t *inputs, const char *name, const char *path)
-{
-    struct brief digest = digest_of_file(path ? path : "");
-    json_t *key = shape_json_text(name);
-    if (*digest.text)
-        json_object_set_new(inputs, json_string_value(key),
-                            json_string(digest.text));
-    json_decref(key);
-}
-
-static json_t *digest_inputs(const struct program *program)
-{
-    json_t *inputs = json_object();
-    add_digest(inputs, "program", program->path);
-    add_digest(inputs, "input", program->input);
-    for (size_t i = 1; i < program->command.count; i++) {
-        char *name = text_format("argument %s", program->command.items[i]);
-        char *shown = text_copy(name);
-        secrets_scrub(secrets_of_process(), &shown);
-        if (text_equal(shown, name))
-            add_digest(inputs, name, program->command.items[i]);
-        free(shown);
-        free(name);
-    }
-    return inputs;
-}
-
 static void add_line(json_t *params, const char *key, const char *line)
 {
     char *shown = line ? secrets_hide_line(secrets_of_process(), line) : NULL;
@@ -150,14 +122,13 @@ static void add_line(json_t *params, const char *key, const char *line)
 static bool plan_program(struct plan *plan, const struct plan_request *request,
                          struct error *err)
 {
-    const struct program *program = request->program;
+    const struct program *program = request->programs;
     const char *stray = workload_option(request);
     if (stray)
         return error_set(err, "--%s does not apply to a command", stray);
-    char *line = words_quote(&program->command);
     json_t *params = json_object();
-    add_line(params, "command", line);
-    free(line);
+    if (!program->label)
+        json_object_set_new(params, "command", shape_json_text(program->text));
     add_line(params, SERVER_LOAD_KEY, program->steps.load);
     json_t *chosen = json_copy(params);
     add_line(params, "prepare", program->steps.prepare);
@@ -170,7 +141,6 @@ static bool plan_program(struct plan *plan, const struct plan_request *request,
         .iterations = (uint64_t)GREATER(request->iterations, 1),
         .params = params,
         .chosen = chosen,
-        .inputs = digest_inputs(program),
     };
     return true;
 }
@@ -271,7 +241,7 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
                 struct error *err)
 {
     *plan = (struct plan){0};
-    if (request->program)
+    if (request->program_count > 0)
         return plan_program(plan, request, err);
     struct selection selection = {0};
     bool ok = select_workloads(&selection, &request->workloads, err) &&
@@ -285,6 +255,15 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
         ok = add_benchmarks(plan, selection.items[i], request, err);
     free(selection.items);
     return ok;
+}
+
+void plan_add_variant(struct plan *plan, size_t index)
+{
+    struct benchmark copy = plan->benchmarks[index];
+    copy.params = json_copy(copy.params);
+    copy.chosen = json_copy(copy.chosen);
+    json_incref(copy.inputs);
+    *APPEND(plan->benchmarks, plan->benchmark_count) = copy;
 }
 
 void plan_release(struct plan *plan)

@@ -15,6 +15,10 @@ struct plan {
 /* The caller releases `plan` even after a failure. */
 bool plan_build(struct plan *plan, const struct plan_request *request,
                 struct error *err);
+
+/* Adds a copy of a benchmark, for the caller to tell apart by its `params` and
+ * `chosen`. */
+void plan_add_variant(struct plan *plan, size_t index);
 void plan_release(struct plan *plan);
 
 bool plan_check_size(double cases, struct error *err);

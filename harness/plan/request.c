@@ -27,12 +27,8 @@ void plan_request_release(struct plan_request *request)
     for (size_t i = 0; i < request->axis_count; i++)
         words_free(&request->axes[i].values);
     free(request->axes);
-    if (request->program) {
-        words_free(&request->program->command);
-        free(request->program->path);
-        free(request->program->input);
-        free(request->program->libc_preload);
-    }
-    free(request->program);
+    for (size_t i = 0; i < request->program_count; i++)
+        program_release(&request->programs[i]);
+    free(request->programs);
     words_free(&request->workloads);
 }

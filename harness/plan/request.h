@@ -26,8 +26,9 @@ struct plan_request {
     bool single_shot; /* --mode=ss was asked for, not just assumed. */
     uint64_t available_bytes;
 
-    struct program *program; /* In place of workloads; or NULL. */
-    const char *trace_name;  /* As typed; or NULL. */
+    struct program *programs; /* In place of workloads, if there are any. */
+    size_t program_count;
+    const char *trace_name; /* As typed; or NULL. */
     const struct compiled_trace *trace;
 
     /* "NAME=VALUE ..." for whatever no flag has set; or NULL. */

@@ -5,8 +5,8 @@
 
 #include <sched.h>
 
+#include "harness/analysis/criteria.h"
 #include "harness/base/text.h"
-#include "harness/model/result.h"
 
 struct runner;
 
@@ -19,6 +19,7 @@ struct run_settings {
                             none. */
     int64_t memory_limit_bytes; /* Resident, for each fork. */
     int64_t available_bytes;    /* For all that are alive at once. */
+    struct criteria judged;     /* As --metric names them. */
     bool jitter, counters;
     bool pinned;
     cpu_set_t cpus; /* If `pinned`. */

@@ -30,6 +30,7 @@ void intake_free(struct intake *intake)
     free(intake->entries);
     free(intake->mailbox);
     free(intake->libc);
+    free(intake->linked_malloc);
     free(intake->other_user);
     free(intake->measured_pauses);
     free(intake);

@@ -37,8 +37,9 @@ struct intake {
     int64_t malloc_calls, malloc_bytes; /* At least; counted only in round 0. */
     char *backend, *family, *entries;
     char *libc; /* To preload, since the program is linked to another malloc. */
-    char *other_user; /* A program that was started as another user. */
-    char *mailbox;    /* The path to the program's. */
+    char *linked_malloc; /* That one. */
+    char *other_user;    /* A program that was started as another user. */
+    char *mailbox;       /* The path to the program's. */
     int64_t served_starts,
         unserved_starts; /* Of programs, with the allocator and without. */
     int64_t

@@ -119,7 +119,9 @@ bool program_check(struct program *program, struct error *err)
     struct brief loader = {""};
     const char *path = program->path = program_find(command->items[0]);
     bool ok =
-        path ? check_program(path, MOST_NESTED_SCRIPTS, &loader, err)
+        path ? check_program(path, MOST_NESTED_SCRIPTS, &loader,
+                             program->runs_as_is ? &(struct error){""} : err) ||
+                   program->runs_as_is
              : error_set(
                    err,
                    "cannot find the program '%s'; give it and its arguments as "

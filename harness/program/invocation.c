@@ -47,6 +47,12 @@ static void add_variables(struct words *argv,
         words_add(argv, "env=" RING_VARIABLE "=/proc/%d/fd/%d", (int)getpid(),
                   hooks.ring_fd);
     append_helper(&preloads, "witness.so", program);
+    if (program->runs_as_is) {
+        words_add(argv, "env=LD_PRELOAD=%s", preloads);
+        words_add(argv, "env=GCBENCH_EXPECT=itself");
+        free(preloads);
+        return;
+    }
     if (allocator->preload) {
         library = install_loadable(allocator->record.library
                                        ? allocator->record.library
@@ -139,7 +145,11 @@ static int64_t settling_limit_ns(const struct measurement *measurement)
 {
     enum { SETTLING_FORKS = 2 };
     const struct run_settings *settings = measurement->settings;
-    if (measurement->earlier_forks >= SETTLING_FORKS || settings->is_hooked)
+    bool is_judged = false;
+    for (size_t i = 0; i < settings->judged.count; i++)
+        is_judged |= settings->judged.items[i].shown->topic == TOPIC_RELEASE;
+    if ((measurement->earlier_forks >= SETTLING_FORKS && !is_judged) ||
+        settings->is_hooked)
         return 0;
     return LESSER(measurement->timeout_ns ? measurement->timeout_ns / 2
                                           : INT64_MAX,
@@ -149,6 +159,7 @@ static int64_t settling_limit_ns(const struct measurement *measurement)
 bool invocation_takes_census(const struct measurement *measurement)
 {
     return measurement->earlier_forks == 0 &&
+           !measurement->program->runs_as_is &&
            !measurement->settings->is_hooked &&
            !measurement->allocator->spec.known->backend->collects;
 }

@@ -80,6 +80,8 @@ static bool try_in_program(struct allocator *allocator,
         probe_run(&probe, &launch, settings, err) && judge_probe(&probe, err);
     if (probe.intake->libc)
         text_replace(&allocator->libc_preload, probe.intake->libc);
+    if (probe.intake->linked_malloc)
+        text_replace(&allocator->displaced, probe.intake->linked_malloc);
     text_replace(&allocator->entries, probe.intake->entries);
     /* A program brings its own collector, which may not be the worker's. */
     if (ok && allocator->spec.known->backend->program)
@@ -127,6 +129,8 @@ static bool probe_program(struct allocator *allocator,
                           const struct run_settings *settings,
                           struct error *err)
 {
+    if (program->runs_as_is)
+        return true;
     if (!check_spec(allocator, err) ||
         (settings->is_hooked && !check_hookable(allocator, err)))
         return false;
@@ -208,7 +212,8 @@ static void settle(const struct measurement *measurement, struct launch *launch,
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
-    validity_judge_tree(intake, &state->tree);
+    if (!measurement->program->runs_as_is)
+        validity_judge_tree(intake, &state->tree);
     tree_release(&state->tree);
     free(state);
 }

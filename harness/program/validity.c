@@ -113,6 +113,10 @@ void validity_judge(const struct measurement *measurement,
                     "a process of the program was served by a malloc that it "
                     "is linked to, and not by the system's");
     }
+    if (measurement->program->runs_as_is) {
+        intake->witnessed = true;
+        intake_withdraw_doubt(intake, "unserved");
+    }
     if (!intake->witnessed)
         intake_fail(intake, STATUS_INVALID,
                     "no process of the command proved which library served it");

@@ -12,6 +12,7 @@ void allocator_free(struct allocator *allocator)
     free(allocator->misbehaviour);
     free(allocator->bundled);
     free(allocator->companions);
+    free(allocator->displaced);
     free(allocator->preload);
     free(allocator->prefix);
     free(allocator->family);

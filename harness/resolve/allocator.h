@@ -33,12 +33,14 @@ struct allocator {
     char *preload; /* For the loader; NULL if the worker has it already. */
     char *prefix;  /* Of its function names; "" for none. */
     char *family;  /* As its own functions show; NULL if they do not. */
-    char *libc_preload; /* As in struct run_settings, if the probe found that
+    char *libc_preload; /* As in struct program, if the probe found that
                            out. */
-    char *companions;   /* A bundle's libraries that it needs, and the board
-                           lacks. */
-    char *entries; /* Names its own ways in, as allocators/linked.h does; or
-                      NULL. */
+    char *
+        displaced; /* The malloc that the program is linked to, in that case. */
+    char *companions; /* A bundle's libraries that it needs, and the board
+                         lacks. */
+    char *entries;    /* Names its own ways in, as allocators/linked.h does; or
+                         NULL. */
     bool is_in_program;        /* Linked statically into the user's. */
     struct words env;          /* Its settings, as variables. */
     struct relied_file *files; /* As they were when it was tried. */

@@ -39,6 +39,10 @@ struct contender *contender_open(const char *spec, struct program *program,
     struct contender *contender = memory_new(1, sizeof *contender);
     *contender = (struct contender){text_copy(allocator->record.label),
                                     allocator, program};
+    if (allocator->displaced && program && !program->linked_malloc) {
+        program->linked_malloc = realpath(allocator->displaced, NULL);
+        text_replace(&program->libc_preload, allocator->libc_preload);
+    }
     return contender;
 }
 
@@ -49,6 +53,65 @@ void contender_free(struct contender *contender)
     allocator_free(contender->allocator);
     free(contender->label);
     free(contender);
+}
+
+static bool is_file_of(const struct known_allocator *known, const char *path)
+{
+    const char *name =
+        known->libraries[0] ? text_file_name(known->libraries[0]) : "";
+    size_t stem = strcspn(name, ".*");
+    return stem > 0 && strncmp(text_file_name(path), name, stem) == 0;
+}
+
+char *contender_own_spec(struct program *program,
+                         const struct run_settings *settings)
+{
+    struct error unknown;
+    bool runs_as_is = program->runs_as_is;
+    program->runs_as_is = false;
+    struct contender *system =
+        contender_open(catalog[0]->name, program, settings, &unknown);
+    program->runs_as_is = runs_as_is;
+    bool is_served = system;
+    contender_free(system);
+    if (!program->linked_malloc)
+        return is_served ? text_copy(catalog[0]->name) : NULL;
+    char *path = spec_escape(program->linked_malloc);
+    for (size_t i = 0; catalog[i]; i++) {
+        if (!is_file_of(catalog[i], program->linked_malloc))
+            continue;
+        struct allocator *usual = allocator_find(
+            catalog[i]->name, program->is_on_musl, settings, &unknown);
+        bool is_usual =
+            usual && text_equal(usual->record.library, program->linked_malloc);
+        char *spec = is_usual
+                         ? text_copy(catalog[i]->name)
+                         : text_format("%s:lib=%s", catalog[i]->name, path);
+        allocator_free(usual);
+        free(path);
+        return spec;
+    }
+    return path;
+}
+
+static bool open_own(struct contenders *list, struct program *program,
+                     const struct run_settings *settings, struct error *err)
+{
+    char *spec = contender_own_spec(program, settings);
+    struct contender *own =
+        contender_open(spec ? spec : catalog[0]->name, program, settings, err);
+    if (own && !spec) {
+        struct allocator_record *record = &own->allocator->record;
+        text_replace(&record->label, "its own");
+        text_replace(&record->name, "own");
+        text_replace(&record->version, NULL);
+        text_replace(&record->library, NULL);
+        text_replace(&record->digest, NULL);
+    }
+    free(spec);
+    if (own)
+        *APPEND(list->items, list->count) = own;
+    return own;
 }
 
 /* Whether "all" stands for it. */
@@ -98,6 +161,8 @@ bool contenders_open(struct contenders *list, const struct words *specs,
                      const struct run_settings *settings, bool with_reference,
                      struct error *err)
 {
+    if (specs->count == 0)
+        return open_own(list, program, settings, err);
     for (size_t i = 0; i < specs->count; i++) {
         if (strcasecmp(specs->items[i], "all") == 0) {
             if (!open_installed(list, program, settings, with_reference, err))
@@ -117,6 +182,22 @@ bool contenders_open(struct contenders *list, const struct words *specs,
                              contender->label);
     }
     return true;
+}
+
+void contenders_take(struct contenders *list, struct contenders *of_program)
+{
+    for (size_t i = 0; i < of_program->count; i++) {
+        struct contender *contender = *APPEND(list->items, list->count) =
+            of_program->items[i];
+        if (!contender->program || !contender->program->label)
+            continue;
+        text_replace(&contender->label, contender->program->label);
+        if (of_program->count > 1)
+            text_append(&contender->label, " on ", "%s",
+                        contender->allocator->record.label);
+    }
+    free(of_program->items);
+    *of_program = (struct contenders){0};
 }
 
 void contenders_release(struct contenders *list)

@@ -19,6 +19,12 @@ struct contender *contender_open(const char *spec, struct program *program,
                                  struct error *err);
 void contender_free(struct contender *contender);
 
+/* The SPEC of the malloc that the program uses today. It also fills in the
+ * program's `linked_malloc`. NULL if that cannot be told, as for a static
+ * program. The caller frees it. */
+char *contender_own_spec(struct program *program,
+                         const struct run_settings *settings);
+
 static inline const struct spec *
 contender_spec(const struct contender *contender)
 {
@@ -32,11 +38,16 @@ struct contenders {
 };
 
 /* Opens each SPEC, where "all" stands for every installed allocator that
- * applies, with or without references. Equal labels are refused. */
+ * applies, with or without references. With no SPEC, the program keeps its own
+ * malloc. Equal labels are refused. */
 bool contenders_open(struct contenders *list, const struct words *specs,
                      struct program *program,
                      const struct run_settings *settings, bool with_reference,
                      struct error *err);
+
+/* Moves those of one program to `list`, and names them for that program if it
+ * has a label. */
+void contenders_take(struct contenders *list, struct contenders *of_program);
 void contenders_release(struct contenders *list);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include <gsl/gsl_randist.h>
 #include <inttypes.h>
+#include <math.h>
 #include <time.h>
 
 #include "harness/analysis/doubts.h"
-#include "harness/model/secrets.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/checksums.h"
 
@@ -126,13 +126,13 @@ size_t session_add_case(struct session *session,
         APPEND_SHAPED(case_shape, result->cases, result->case_count);
     bench->label = text_copy(contender->label);
     if (contender->program)
-        bench->command = secrets_hide_words(secrets_of_process(),
-                                            &contender->program->command);
+        bench->command = text_copy(contender->program->text);
     bench->workload = text_copy(benchmark->name);
     bench->revision = benchmark->revision;
     bench->params = json_incref(benchmark->params);
     bench->chosen = json_incref(benchmark->chosen);
-    bench->inputs = json_incref(benchmark->inputs);
+    bench->inputs = json_incref(contender->program ? contender->program->inputs
+                                                   : benchmark->inputs);
     bench->threads = (int64_t)benchmark->threads;
     bench->predicted_live_bytes =
         benchmark->live_bytes ? (int64_t)benchmark->live_bytes : UNKNOWN;
@@ -223,7 +223,8 @@ static void check_exit_status(const struct session *session,
          i++) {
         const struct fork *earlier =
             case_first_fork(&session->result->cases[i]);
-        if (earlier && session->cases[i].benchmark == own->benchmark &&
+        if (earlier &&
+            session->cases[i].contender->program == own->contender->program &&
             earlier->exit_status != intake->fork.exit_status)
             intake_fail(intake, STATUS_INVALID,
                         "it exited with status %" PRId64
@@ -232,6 +233,22 @@ static void check_exit_status(const struct session *session,
                         intake->fork.exit_status,
                         session->result->cases[i].label, earlier->exit_status);
     }
+}
+
+static void check_figures(const struct session *session, struct intake *intake)
+{
+    const struct criteria *judged = &session->settings->judged;
+    bool has_any = judged->count == 0 || intake->fork.status != STATUS_OK;
+    for (size_t i = 0; i < judged->count; i++)
+        has_any |= !isnan(criterion_value(judged->items[i], &intake->fork));
+    if (!has_any)
+        intake_fail(
+            intake, STATUS_UNSUPPORTED,
+            "it has no figure for --metric=%s%s; judge something else",
+            judged->items->name,
+            judged->items->shown->topic == TOPIC_RELEASE
+                ? ", which needs a server with --load, or a workload that idles"
+                : "");
 }
 
 /* Each fork checks its own data; this catches what would slip past that. */
@@ -286,6 +303,7 @@ void session_keep_fork(struct session *session, size_t index,
 {
     struct bench_case *bench = &session->result->cases[index];
     check_work(session, bench, intake);
+    check_figures(session, intake);
     session->has_new_checksum |=
         bench->fork_count == 0 && intake->fork.checksum;
     take_doubts(session->result, intake);
@@ -341,10 +359,12 @@ static struct intake *measure_whole(struct running *running, int64_t round)
             running->session
                 ->cases[running->bench - running->session->result->cases]
                 .contender->program;
-        if (intake->libc && program && !program->libc_preload)
+        if (intake->libc && program && !program->libc_preload) {
             program->libc_preload = text_copy(intake->libc);
-        else if (!intake->suspended || measurement.benchmark->soak_ns)
+            text_replace(&program->linked_malloc, intake->linked_malloc);
+        } else if (!intake->suspended || measurement.benchmark->soak_ns) {
             return intake;
+        }
         intake_free(intake);
     }
 }
@@ -356,7 +376,9 @@ static int64_t usual_fork_ns(const struct session *session, size_t index)
     int64_t longest_ns = 0;
     for (size_t i = 0; i < session->result->case_count; i++) {
         const struct fork *fork =
-            session->cases[i].benchmark == session->cases[index].benchmark
+            session->cases[i].benchmark == session->cases[index].benchmark &&
+                    session->cases[i].contender->program ==
+                        session->cases[index].contender->program
                 ? case_first_fork(&session->result->cases[i])
                 : NULL;
         longest_ns = fork ? GREATER(longest_ns, fork->elapsed_ns) : longest_ns;

@@ -7,6 +7,9 @@
 
 #define CLOSED (-1.0)
 
+/* A suspect may run this far ahead of a benchmark that has had no pair. */
+enum { HEAD_START_PAIRS = 14 };
+
 enum { WHOLE_PAIRS_FIRST = 6, SLICED_PAIRS_PER_WHOLE = 8 };
 
 void gate_init(struct gate *gate, const struct gate_rules *rules)
@@ -46,6 +49,13 @@ size_t gate_next(const struct gate *gate)
         if (at->suspicion > best->suspicion ||
             (at->suspicion == best->suspicion && at->prior > best->prior))
             best = at;
+    const struct gate_benchmark *least = best;
+    for (const struct gate_benchmark *at = all;
+         at < all + gate->rules.benchmarks; at++)
+        if (at->suspicion >= 0 && at->pairs < least->pairs)
+            least = at;
+    if (best->pairs >= HEAD_START_PAIRS + 3 * least->pairs)
+        best = least;
     return best->suspicion < 0 ? GATE_DONE : (size_t)(best - all);
 }
 

@@ -45,7 +45,8 @@ struct gate {
 void gate_init(struct gate *gate, const struct gate_rules *rules);
 void gate_release(struct gate *gate);
 
-/* The open benchmark most likely to be a regression, or GATE_DONE. */
+/* The open benchmark most likely to be a regression, unless another has fallen
+ * far behind it; or GATE_DONE. */
 size_t gate_next(const struct gate *gate);
 
 /* One more pair of whole forks: ln(candidate / baseline) for each metric. */

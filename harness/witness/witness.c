@@ -90,8 +90,8 @@ static void refuse_malloc(const char *file, const char *library,
                        "LD_PRELOAD; leave that variable alone",
                        name, file);
     } else if (is_in_library && is_on_libc) {
-        testimony_give("hello\tlibc=%s%s%s", library, runtime ? ":" : "",
-                       runtime ? runtime : "");
+        testimony_give("hello\tlinked_malloc=%s\tlibc=%s%s%s", file, library,
+                       runtime ? ":" : "", runtime ? runtime : "");
         if (!probing)
             _exit(1);
     } else {

@@ -30,56 +30,126 @@ static bool read_request(struct gate_request *request,
         .max_time_ns = options->max_time_ns == UNKNOWN ? DEFAULT_MAX_TIME_NS
                                                        : options->max_time_ns,
     };
-    if (!options->baseline || !(options->candidate || options->calibrate))
-        return error_set(
-            err,
-            "gate needs --baseline=SPEC, and --candidate=SPEC or --calibrate");
+    bool has_specs =
+        options->baseline && (options->candidate || options->calibrate);
+    bool has_commands =
+        options->command_lines.count > (options->calibrate ? 0U : 1U);
+    if (!has_specs &&
+        (!has_commands || options->baseline || options->candidate))
+        return error_set(err,
+                         "gate needs --baseline=SPEC, and --candidate=SPEC or "
+                         "--calibrate; or two of --command");
+    if (has_specs && options->specs.count > 0)
+        return error_set(err, "--alloc does not apply to gate with --baseline; "
+                              "it is for two of --command");
     if (request->rules.min_pairs > request->rules.max_pairs)
         return error_set(err, "--min-rounds is above --max-rounds");
     return true;
 }
 
-static bool choose_criteria(struct criteria *criteria,
-                            const struct workbench *bench, struct error *err)
+static bool check_side(struct workbench *bench, const struct contender *side,
+                       const char *role, const struct criteria *criteria,
+                       struct error *err)
 {
-    const struct result *result = &bench->result;
-    if (bench->options->metrics.count == 0)
-        *criteria = (struct criteria){
-            {criterion_judged(result), criterion_named(result, "rss")}, 2};
-    return criteria_parse(result, &bench->options->metrics, criteria, err);
-}
-
-static bool open_side(struct workbench *bench, const char *spec,
-                      const char *label, const struct criteria *criteria,
-                      struct error *err)
-{
-    struct contender *side = contender_open(spec, bench->options->plan.program,
-                                            &bench->settings, err);
-    if (!side)
-        return error_prefix(err, "--%s: ", label);
-    *APPEND(bench->contenders.items, bench->contenders.count) = side;
-    const struct contender *baseline = bench->contenders.items[0];
-    struct allocator *allocator = side->allocator;
-    if (text_equal(side->label, allocator->spec.public_text) ||
-        (side != baseline && text_equal(side->label, baseline->label))) {
-        text_replace(&side->label, label);
-        text_replace(&allocator->record.label, label);
-    }
+    const struct allocator *allocator = side->allocator;
     if (*allocator->prefix)
         result_warn_once(&bench->result, "prefixed",
                          "the %s defines %smalloc and no plain malloc: a "
                          "program can link it, but cannot preload it",
-                         label, allocator->prefix);
+                         role, allocator->prefix);
     bool needs_collector = criteria_have(criteria, "pause") ||
                            criteria_have(criteria, "collections");
-    if (needs_collector && (!allocator->spec.known->backend->collects ||
-                            !bench->plan.benchmarks->live_bytes))
-        return error_set(
-            err,
-            "pauses and collections are judged only for a collector running a "
-            "workload, and the %s is not one; use --metric=time,rss",
-            label);
+    return !needs_collector ||
+           (allocator->spec.known->backend->collects && !side->program) ||
+           error_set(
+               err,
+               "pauses and collections are judged only for a collector running "
+               "a workload, and the %s is not one; use --metric=time,rss",
+               role);
+}
+
+/* A side is called by its command's label, or its as=, or else its role. */
+static bool open_side(struct workbench *bench, const char *spec,
+                      struct program *program, const struct criteria *criteria,
+                      struct error *err)
+{
+    const char *role = bench->contenders.count % 2 ? "candidate" : "baseline";
+    struct contenders opened = {0};
+    bool ok =
+        contenders_open(&opened, &(struct words){(char **)&spec, spec != NULL},
+                        program, &bench->settings, false, err);
+    if (ok && opened.count > 1)
+        ok = error_set(err, "name one allocator");
+    contenders_take(&bench->contenders, &opened);
+    if (!ok)
+        return error_prefix(err, "--%s: ", role);
+    struct contender **side =
+        &bench->contenders.items[bench->contenders.count - 1];
+    if (text_equal((*side)->label, contender_spec(*side)->public_text) ||
+        (*role == 'c' && text_equal((*side)->label, side[-1]->label))) {
+        text_replace(&(*side)->label, role);
+        text_replace(&(*side)->allocator->record.label, role);
+    }
+    return check_side(bench, *side, role, criteria, err);
+}
+
+static void tell_apart(struct benchmark *benchmark, const char *key,
+                       const char *label)
+{
+    json_object_set_new(benchmark->params, key, shape_json_text(label));
+    json_object_set_new(benchmark->chosen, key, shape_json_text(label));
+}
+
+/* Each later command, on each allocator, is a benchmark of its own. */
+static bool open_sides(struct workbench *bench, const struct criteria *criteria,
+                       struct error *err)
+{
+    const struct options *options = bench->options;
+    struct program *programs = options->plan.programs;
+    size_t candidates = options->calibrate
+                            ? 1
+                            : GREATER(options->plan.program_count, 2) - 1,
+           specs = GREATER(options->specs.count, 1);
+    for (size_t i = 1; i < candidates * specs; i++)
+        plan_add_variant(&bench->plan, 0);
+    for (size_t i = 0; i < candidates * specs; i++) {
+        const char *shared =
+            options->specs.count > 0 ? options->specs.items[i % specs] : NULL;
+        const char *baseline = shared ? shared : options->baseline;
+        struct program *candidate =
+            options->plan.program_count > 1 && !options->calibrate
+                ? &programs[1 + i / specs]
+                : programs;
+        if (!open_side(bench, baseline, programs, criteria, err) ||
+            !open_side(bench,
+                       shared || options->calibrate ? baseline
+                                                    : options->candidate,
+                       candidate, criteria, err))
+            return false;
+        if (candidates > 1)
+            tell_apart(&bench->plan.benchmarks[i], "candidate",
+                       candidate->label);
+        if (specs > 1)
+            tell_apart(&bench->plan.benchmarks[i], "alloc",
+                       contender_spec(bench->contenders.items[2 * i])->label);
+    }
     return true;
+}
+
+static void add_cases(struct workbench *bench)
+{
+    for (size_t i = 0; i < 2 * bench->plan.benchmark_count; i++)
+        session_add_case(&bench->session, &bench->plan.benchmarks[i / 2],
+                         bench->contenders.items[i % bench->contenders.count]);
+}
+
+static struct criteria criteria_of(const struct workbench *bench)
+{
+    if (bench->settings.judged.count > 0)
+        return bench->settings.judged;
+    return (struct criteria){{criterion_judged(&bench->result),
+                              criterion_named(&bench->result, "rss")},
+                             2};
 }
 
 static bool load_history(struct result *history, const char *path,
@@ -98,7 +168,7 @@ static bool load_history(struct result *history, const char *path,
 
 static int gate(struct options *options, struct error *err)
 {
-    if (options->plan.workloads.count == 0 && options->operands.count == 0 &&
+    if (options->plan.workloads.count == 0 && !options_name_program(options) &&
         !options->plan.trace_name) {
         words_add(&options->plan.workloads, "all");
         options->plan.small_sizes = SMALL_SUITE;
@@ -109,19 +179,16 @@ static int gate(struct options *options, struct error *err)
     struct workbench bench;
     struct result history = {0};
     int status = EXIT_USAGE;
-    if (workbench_plan(&bench, options, err) &&
-        choose_criteria(&request.criteria, &bench, err) &&
+    bool is_planned = workbench_plan(&bench, options, err);
+    request.criteria = criteria_of(&bench);
+    if (is_planned &&
         plan_check_size(2 * (double)bench.plan.benchmark_count, err) &&
         load_history(&history, options->history, err) &&
-        open_side(&bench, options->baseline, "baseline", &request.criteria,
-                  err) &&
-        open_side(&bench,
-                  options->calibrate ? options->baseline : options->candidate,
-                  "candidate", &request.criteria, err) &&
+        open_sides(&bench, &request.criteria, err) &&
         workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err)) {
         request.history = &history;
         request.interleaving = bench.interleaving;
-        workbench_add_cases(&bench);
+        add_cases(&bench);
         if (options->calibrate)
             calibration_run(
                 &bench.session, &request,
@@ -138,8 +205,8 @@ static int gate(struct options *options, struct error *err)
 
 const struct command command_gate = {
     "gate",
-    MEASURING_COMMAND | TAKES_WORKLOADS | TAKES_PROGRAM | TAKES_RUNS |
-        TAKES_ITERATIONS | TAKES_JUDGING | FOR_GATE,
+    MEASURING_COMMAND | TAKES_WORKLOADS | TAKES_PROGRAM | TAKES_COMMANDS |
+        TAKES_RUNS | TAKES_ITERATIONS | TAKES_JUDGING | FOR_GATE,
     " [-- COMMAND [ARG...]]",
     "check that a candidate is no worse than a baseline, and stop as soon as "
     "that is known",

@@ -157,9 +157,11 @@ static int run(struct options *options, struct error *err)
 
 const struct command command_exec = {
     "exec",
-    MEASURING_COMMAND | TAKES_ALLOC | TAKES_PROGRAM | TAKES_RUNS | TAKES_ROUNDS,
+    MEASURING_COMMAND | TAKES_ALLOC | TAKES_PROGRAM | TAKES_COMMANDS |
+        TAKES_RUNS | TAKES_ROUNDS,
     " -- COMMAND [ARG...]",
-    "measure a program of your own under each malloc",
+    "measure a program of your own under each malloc, or compare several "
+    "programs",
     "gcbench exec -- perl -e 'my @a = map { [$_] } 1 .. 1e6'",
     run};
 

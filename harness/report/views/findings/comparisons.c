@@ -30,6 +30,34 @@ static const char *verdict_cell(const struct comparison *row)
     return verdict_names[row->verdict];
 }
 
+/* Its name is then no news, and too long for a column. */
+static bool is_one_program(const struct result *result)
+{
+    return result->case_count == 2 && result->cases->command &&
+           result->source_count == 0;
+}
+
+static void add_side_column(struct table *table, const struct result *result,
+                            size_t side)
+{
+    enum { MOST_COLUMNS = 14 };
+    const char *label =
+        result->case_count > side ? result->cases[side].label : "";
+    for (size_t i = side; i < result->case_count; i += 2)
+        if (!text_equal(result->cases[i].label, label) ||
+            text_width(label, strlen(label)) > MOST_COLUMNS)
+            label = side ? "candidate" : "baseline";
+    table_column(table, "%s", label);
+}
+
+static struct brief show_figure(const struct result *result,
+                                const struct comparison *row, double figure)
+{
+    const struct metric *metric = criterion_named(result, row->metric).shown;
+    return metric && isfinite(figure) ? metric_show(metric, figure)
+                                      : brief_format("%s", "");
+}
+
 static void add_table(struct document *document, const struct result *result,
                       const char *ratio_title)
 {
@@ -37,6 +65,8 @@ static void add_table(struct document *document, const struct result *result,
     table_key(&table, "Benchmark");
     table_key(&table, "Allocator");
     table_key(&table, "Metric");
+    for (size_t i = 0; i < 2; i++)
+        add_side_column(&table, result, i);
     table_column(&table, "%s", ratio_title);
     table_column(&table, "Pairs");
     table_column(&table, "Verdict");
@@ -44,9 +74,11 @@ static void add_table(struct document *document, const struct result *result,
         const struct comparison *row = &result->comparisons[i];
         if (row->verdict == VERDICT_REGRESSION && !row->advisory)
             table_mark_next_row(&table);
-        table_text(&table, row->benchmark);
+        table_text(&table, is_one_program(result) ? "" : row->benchmark);
         table_text(&table, row->allocator);
         table_text(&table, row->metric);
+        table_text(&table, show_figure(result, row, row->baseline).text);
+        table_text(&table, show_figure(result, row, row->candidate).text);
         table_text(&table, view_ratio((struct ratio){row->ratio, row->low,
                                                      row->high, 0})
                                .text);
@@ -180,6 +212,9 @@ void view_gate(struct document *document, const struct report *report)
                      "%s (candidate) against %s (baseline)",
                      name_side(&sides[1], "candidate"),
                      name_side(&sides[0], "baseline"));
+    if (is_one_program(result) && json_object_size(sides->chosen) > 0)
+        document_add(document, BLOCK_TEXT, "%s",
+                     report->analysis->benchmarks->name);
     add_table(document, result, GATE_RATIO_TITLE);
     add_verdict(document, result);
     if (result->scheduling_ns != UNKNOWN)
