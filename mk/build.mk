@@ -63,10 +63,10 @@ endif
 
 # For users' programs. What is preloaded shows only the symbols that it replaces.
 $(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
-    $(addprefix harness/base/,family.c memory.c record.c sysfile.c) \
+    $(addprefix harness/base/,family.c memory.c record.c sysfile.c text.c) \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
-	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -o $@
+	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -pthread -o $@
 
 # A bundle builds these against an older C library than the rest. musl-gcc leaves
 # out the table by which a stack is unwound, unless it is asked for. Without -O2,

@@ -116,11 +116,30 @@ static void group_cases(struct analysis *analysis)
     free(firsts);
 }
 
-struct ranking benchmark_rank(const struct benchmark_view *benchmark,
-                              const struct metric *metric, double confidence)
+struct answer benchmark_answer(const struct benchmark_view *benchmark,
+                               const struct metric *metric)
 {
-    return ranking_of_cases(benchmark->data, benchmark->case_count, metric,
-                            confidence);
+    return answer_of(
+        benchmark->data, benchmark->case_count,
+        (struct pairing_rules){metric, benchmark->answer.rules.confidence});
+}
+
+/* From the clock that a race judged to the terms of the Score. */
+static double shown_figure(const struct analysis *analysis,
+                           const struct benchmark_view *benchmark,
+                           double figure)
+{
+    if (benchmark->answer.rules.metric != analysis->cost &&
+        analysis->cost == metric_named("ns_per_op")) {
+        const struct iteration *iteration =
+            benchmark_first_iteration(benchmark);
+        figure *= iteration_passes(iteration) / (double)iteration->ops;
+    }
+    if (!analysis->score->higher_is_better)
+        return figure;
+    return (analysis->cost == metric_named("ns_per_op") ? (double)SECOND_NS
+                                                        : 1) /
+           figure;
 }
 
 static void rank(const struct analysis *analysis,
@@ -139,6 +158,10 @@ static void rank(const struct analysis *analysis,
     benchmark->ranked_count = ranking->ranked_count;
     benchmark->tied_count = ranking->tied_count;
     for (size_t i = 0; i < benchmark->case_count; i++) {
+        double figure = ranking->standings[i].figure;
+        benchmark->cases[i]->figure =
+            figure > 0 ? shown_figure(analysis, benchmark, figure)
+                       : benchmark->cases[i]->score.mean;
         benchmark->cases[i]->relative = ranking->standings[i].relative;
         benchmark->cases[i]->interleaved = ranking->standings[i].interleaved;
         benchmark->cases[i]->tied = ranking->standings[i].tied;
@@ -174,11 +197,16 @@ void analysis_init(struct analysis *analysis, const struct result *result)
 {
     struct criterion judged = criterion_judged(result),
                      time = criterion_named(result, "time");
-    const struct metric *score = judged.shown;
+    bool raced = false;
+    for (size_t i = 0; i < result->case_count; i++)
+        raced |= case_raced(&result->cases[i]);
+    const struct metric *score =
+        raced && !judged.shown->higher_is_better ? judged.cost : judged.shown;
     *analysis = (struct analysis){
         .result = result,
         .confidence = analysis_confidence(result),
         .score = score,
+        .raced = raced,
         .judged = judged,
         .time = time.shown->higher_is_better ? time.cost : time.shown,
         .cost = judged.cost,
@@ -197,8 +225,6 @@ void analysis_init(struct analysis *analysis, const struct result *result)
             .scaling = no_ratio,
         };
     }
-    for (size_t i = 0; i < result->case_count; i++)
-        analysis->raced |= case_raced(&result->cases[i]);
     group_cases(analysis);
     name_variants(analysis);
     for (size_t i = 0; i < analysis->benchmark_count; i++)

@@ -11,7 +11,11 @@ struct case_view {
     struct benchmark_view *benchmark;
     struct summary score; /* Empty unless the case is ok. */
 
-    /* By time, as in struct standing. */
+    /* The Score that tables show: that mean or, in a race, the figure of which
+     * its ratio is a quotient. */
+    double figure;
+
+    /* By the judged metric, as in struct standing. */
     struct ratio relative;
     bool interleaved, tied;
 
@@ -71,7 +75,8 @@ benchmark_by_standing(const struct benchmark_view *benchmark);
 const struct iteration *
 benchmark_first_iteration(const struct benchmark_view *benchmark);
 
-struct ranking benchmark_rank(const struct benchmark_view *benchmark,
-                              const struct metric *metric, double confidence);
+/* By any metric. The caller frees `ranking.standings`. */
+struct answer benchmark_answer(const struct benchmark_view *benchmark,
+                               const struct metric *metric);
 
 #endif

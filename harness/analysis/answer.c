@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "harness/analysis/criteria.h"
+#include "harness/analysis/fitting.h"
 
 const char *const answer_names[] = {"undecided", "fastest", "equivalent", NULL};
 
@@ -65,44 +66,56 @@ static void mark_leaders(struct ranking *ranking,
         ranking->standings[i].tied = case_is_ranked(cases[i]);
 }
 
-/* The leader that does best against the others; `count` if there is none. */
-static size_t find_best(const struct standing *standings, size_t count,
-                        const struct pairing *pairings)
+static bool has_figure(const struct bench_case *bench,
+                       const struct metric *metric)
 {
-    size_t best = count;
-    double least = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        if (!standings[i].tied)
-            continue;
-        double log_sum = 0;
-        for (size_t j = 0; j < count; j++)
-            if (standings[j].tied)
-                log_sum += log(pairings[i * count + j].ratio.value);
-        if (best == count || log_sum < least) {
-            least = log_sum;
-            best = i;
-        }
-    }
-    return best;
+    return bench->status == STATUS_OK &&
+           summary_of_case(bench, metric, 0.95).max > 0;
+}
+
+static struct ratio ratio_within(double value, double log_error, size_t pairs)
+{
+    return (struct ratio){value, value / exp(log_error), value * exp(log_error),
+                          pairs};
 }
 
 static struct ranking rank_race(const struct bench_case *const *cases,
                                 size_t count, const struct pairing_rules *rules)
 {
     struct ranking ranking = {memory_new(count, sizeof *ranking.standings)};
+    struct standing *standings = ranking.standings;
     struct pairing *pairings = pair_all(cases, count, rules);
     mark_leaders(&ranking, cases, count, pairings);
-    size_t best = find_best(ranking.standings, count, pairings);
+    struct fitting fitting = fitting_of(cases, count, rules->metric, pairings);
+    size_t best = count;
     for (size_t i = 0; i < count; i++) {
-        struct pairing against_best = {.ratio = {NAN, NAN, NAN, 0}};
-        if (best < count && case_is_ranked(cases[i]))
-            against_best = pairings[i * count + best];
-        else if (best < count && cases[i]->status == STATUS_OK)
-            against_best = pairing_of(cases[i], cases[best], rules);
-        ranking.standings[i].relative = against_best.ratio;
-        ranking.standings[i].interleaved = against_best.interleaved;
-        ranking.standings[i].best = i == best;
+        standings[i].figure =
+            has_figure(cases[i], rules->metric)
+                ? exp(fitting.log_level +
+                      gsl_vector_get(fitting.effects.values, i))
+                : NAN;
+        if (case_is_ranked(cases[i]) &&
+            (best == count || standings[i].figure < standings[best].figure))
+            best = i;
     }
+    for (size_t i = 0; i < count; i++) {
+        standings[i].relative = (struct ratio){NAN, NAN, NAN, 0};
+        if (best == count || cases[i]->status != STATUS_OK)
+            continue;
+        struct pairing pairing = case_is_ranked(cases[i])
+                                     ? pairings[i * count + best]
+                                     : pairing_of(cases[i], cases[best], rules);
+        standings[i].relative = ratio_within(
+            standings[i].figure / standings[best].figure,
+            i == best ? 0 : pairing_log_error(cases[i], cases[best], rules),
+            pairing.ratio.pairs);
+        standings[i].interleaved = pairing.interleaved;
+    }
+    if (best < count) {
+        ranking.tied_count += !standings[best].tied;
+        standings[best].best = standings[best].tied = true;
+    }
+    effects_release(&fitting.effects);
     free(pairings);
     return ranking;
 }
@@ -157,5 +170,30 @@ struct answer answer_of(const struct bench_case *const *cases, size_t count,
         answer.verdict = ANSWER_FASTEST;
     else if (answer.within <= EQUIVALENCE_MARGIN)
         answer.verdict = ANSWER_EQUIVALENT;
+    /* A verdict needs more evidence than an interval, and no interval may claim
+     * what it does not. */
+    for (size_t i = 0; answer.verdict == ANSWER_UNDECIDED && i < count; i++)
+        if (answer.ranking.standings[i].tied &&
+            answer.ranking.standings[i].relative.low > 1)
+            answer.ranking.standings[i].relative.low = 1;
     return answer;
+}
+
+struct ratio answer_ratio(const struct answer *answer,
+                          const struct bench_case *const *cases, size_t top,
+                          size_t bottom)
+{
+    const struct standing *standings = answer->ranking.standings;
+    if (standings[bottom].best)
+        return standings[top].relative;
+    if (standings[top].best)
+        return ratio_inverse(standings[bottom].relative);
+    if (!case_raced(cases[top]))
+        return pairing_of(cases[top], cases[bottom], &answer->rules).ratio;
+    return ratio_within(
+        standings[top].figure / standings[bottom].figure,
+        top == bottom
+            ? 0
+            : pairing_log_error(cases[top], cases[bottom], &answer->rules),
+        0);
 }

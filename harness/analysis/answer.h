@@ -6,6 +6,9 @@
 #include "harness/analysis/pairing.h"
 #include "harness/stats/ranking.h"
 
+/* That every case of a race runs: for its interval, and to guard its turns. */
+enum { RACE_LEAST_ROUNDS = 5 };
+
 enum answer_verdict { ANSWER_UNDECIDED, ANSWER_FASTEST, ANSWER_EQUIVALENT };
 extern const char *const answer_names[];
 
@@ -26,6 +29,11 @@ struct answer {
  * `ranking.standings`. */
 struct answer answer_of(const struct bench_case *const *cases, size_t count,
                         struct pairing_rules rules);
+
+/* Of any two of its cases, by their positions. */
+struct ratio answer_ratio(const struct answer *answer,
+                          const struct bench_case *const *cases, size_t top,
+                          size_t bottom);
 
 /* By Student's intervals, which hold if the rounds were not chosen by `metric`.
  */

@@ -13,8 +13,6 @@
 #define DOUBT_CHANGE 0.05
 #define NOTABLE_THROTTLING 0.002 /* Of the run. */
 #define BUSY_CPUS 0.25
-#define UNEVEN_PEAK_RATIO 1.25
-#define UNEVEN_PEAK_BYTES (2 * MIB)
 enum { MIN_DRIFT_ROUNDS = 6, MIN_CLOCK_READINGS = 1000 };
 
 static void check_drift(struct result *result, const struct bench_case *bench,
@@ -93,41 +91,6 @@ static void check_first_fork(struct result *result,
             "the pauses of %s are only those that stop the world; "
             "--mode=sample also shows the marking done inside allocations",
             bench->label);
-}
-
-/* A mean of peaks that lie far apart is a figure that no fork had, and too low
- * for a budget. A search is left out, since it reports the highest. */
-static void check_peaks(struct result *result)
-{
-    const struct bench_case *worst = NULL;
-    struct summary widest = {.min = 1, .max = 1};
-    size_t count = 0;
-    for (size_t i = 0; i < result->case_count; i++) {
-        const struct bench_case *bench = &result->cases[i];
-        if (bench->status != STATUS_OK || bench->stage != STAGE_NONE)
-            continue;
-        struct summary peak = summary_of_case(
-            bench, metric_named("peak_rss_bytes"), DOUBT_CONFIDENCE);
-        if (!(peak.max > UNEVEN_PEAK_RATIO * peak.min &&
-              peak.max - peak.min > (double)UNEVEN_PEAK_BYTES))
-            continue;
-        count++;
-        if (peak.max / peak.min > widest.max / widest.min) {
-            widest = peak;
-            worst = bench;
-        }
-    }
-    if (worst)
-        result_warn(
-            result, "uneven-rss",
-            "the peak RSS of %s on %s ranged from %s to %s between "
-            "forks%s. One stray allocation can do that, so budget for "
-            "the highest, not the mean",
-            worst->workload, worst->label, units_bytes(widest.min).text,
-            units_bytes(widest.max).text,
-            count > 1
-                ? brief_format(", the widest of %zu such cases", count).text
-                : "");
 }
 
 static void check_throttling(struct result *result)
@@ -240,6 +203,5 @@ void doubts_add(struct result *result, bool even_rounds)
         check_first_fork(result, bench, name);
         free(name);
     }
-    check_peaks(result);
     check_machine(result);
 }

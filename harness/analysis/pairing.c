@@ -7,6 +7,10 @@
 /* The part of the error rate that goes to turns, if there may be any. */
 #define INTERLEAVED_SHARE 0.5
 
+/* The error rate of a described interval is divided by this; tests/unit/race.c
+ * checks the coverage. */
+#define EARLY_STOP_ALLOWANCE 1.5
+
 double pairing_widest_gap(struct ratio ratio)
 {
     if (isnan(ratio.low) || isnan(ratio.high))
@@ -84,4 +88,22 @@ struct pairing pairing_of(const struct bench_case *first,
     }
     free(logs.items);
     return pairing;
+}
+
+double pairing_log_error(const struct bench_case *first,
+                         const struct bench_case *second,
+                         const struct pairing_rules *rules)
+{
+    const struct interleaving *runs = interleaving_latest(first, second);
+    struct logs logs =
+        pairing_of(first, second, rules).interleaved
+            ? turns_logs(runs ? runs : interleaving_latest(second, first),
+                         rules->metric)
+            : logs_of_cases(first, second, rules->metric);
+    double error =
+        summary_of(logs.items, logs.count,
+                   summary_corrected(rules->confidence, EARLY_STOP_ALLOWANCE))
+            .error;
+    free(logs.items);
+    return error;
 }

@@ -33,7 +33,14 @@ struct pairing pairing_of(const struct bench_case *first,
                           const struct bench_case *second,
                           const struct pairing_rules *rules);
 
-/* The same, of the second case against the first. */
+/* Half the width of the logarithm's interval that describes their noise. It
+ * comes from the same runs as their ratio, and is Student's, a little widened
+ * for stopping early. */
+double pairing_log_error(const struct bench_case *first,
+                         const struct bench_case *second,
+                         const struct pairing_rules *rules);
+
+/* The same pairing, of the second case against the first. */
 struct pairing pairing_inverse(struct pairing pairing);
 
 /* The most that either can take longer than the other, as a share; infinity if

@@ -31,7 +31,7 @@ static void fill_entry(struct scorecard *card, const struct analysis *analysis,
     entry->label = analysis->benchmarks[0].cases[index]->data->label;
     double log_sum = 0;
     for (size_t i = 0; i < card->benchmark_count; i++) {
-        double ratio = card->rankings[i].standings[index].relative.value;
+        double ratio = card->answers[i].ranking.standings[index].relative.value;
         entry->missing += isfinite(ratio) ? 0 : 1;
         log_sum += log(ratio);
         if (ratio > entry->worst) {
@@ -48,9 +48,7 @@ static struct samples suite_means(const struct analysis *analysis,
                                   const struct metric *metric, size_t index)
 {
     struct samples means = {0};
-    /* Later rounds of a race were run because of how the earlier ones went. */
-    size_t rounds = analysis->raced ? SCORECARD_ROUNDS : SIZE_MAX;
-    for (size_t round = 0; round < rounds; round++) {
+    for (size_t round = 0;; round++) {
         double log_sum = 0;
         for (size_t i = 0; i < analysis->benchmark_count; i++) {
             const struct bench_case *bench =
@@ -64,7 +62,69 @@ static struct samples suite_means(const struct analysis *analysis,
         samples_add(&means, (int64_t)round,
                     exp(log_sum / (double)analysis->benchmark_count));
     }
-    return means;
+}
+
+struct ratio scorecard_ratio(const struct scorecard *card, size_t top,
+                             size_t bottom)
+{
+    const struct analysis *analysis = card->analysis;
+    if (!analysis->raced) {
+        struct samples above = suite_means(analysis, card->metric, top),
+                       below = suite_means(analysis, card->metric, bottom);
+        struct ratio ratio = ratio_paired(above, below, analysis->confidence);
+        samples_release(&above);
+        samples_release(&below);
+        return ratio;
+    }
+    /* Benchmarks ran for different lengths, but their errors are independent.
+     */
+    double log_sum = 0, squares = 0, count = (double)card->benchmark_count;
+    for (size_t i = 0; top != bottom && i < card->benchmark_count; i++) {
+        struct ratio ratio = answer_ratio(
+            &card->answers[i], analysis->benchmarks[i].data, top, bottom);
+        log_sum += log(ratio.value);
+        squares += pow(
+            fmin(log(ratio.high / ratio.value), log(ratio.value / ratio.low)),
+            2);
+    }
+    return (struct ratio){exp(log_sum / count),
+                          exp((log_sum - sqrt(squares)) / count),
+                          exp((log_sum + sqrt(squares)) / count), 0};
+}
+
+static bool is_ranked(const struct scorecard *card, size_t index)
+{
+    return !card->entries[index].missing &&
+           !case_is_reference(card->analysis->benchmarks->data[index]);
+}
+
+static void rank_raced(struct scorecard *card)
+{
+    /* The best is picked after the fact, so its lead must pass the interval by
+     * this much. */
+    static const double lead_needed = 1.3;
+    size_t best = card->entry_count;
+    for (size_t i = 0; i < card->entry_count; i++)
+        if (is_ranked(card, i) && (best == card->entry_count ||
+                                   card->entries[i].geometric_mean <
+                                       card->entries[best].geometric_mean))
+            best = i;
+    for (size_t i = 0; i < card->entry_count; i++) {
+        struct standing *overall = &card->entries[i].overall;
+        overall->relative =
+            best < card->entry_count && !card->entries[i].missing
+                ? scorecard_ratio(card, i, best)
+                : (struct ratio){NAN, NAN, NAN, 0};
+        overall->best = i == best;
+        overall->tied =
+            is_ranked(card, i) && !(log(overall->relative.value) >
+                                    lead_needed * log(overall->relative.high /
+                                                      overall->relative.value));
+        if (overall->tied && overall->relative.low > 1)
+            overall->relative.low = 1;
+        card->ranked_count += is_ranked(card, i);
+        card->tied_count += overall->tied;
+    }
 }
 
 static void rank_overall(struct scorecard *card,
@@ -90,20 +150,6 @@ static void rank_overall(struct scorecard *card,
     entrants_free(entrants, card->entry_count);
 }
 
-/* By time, a benchmark has been ranked already, as its schedule allows. */
-static struct ranking rank_benchmark(const struct analysis *analysis,
-                                     const struct benchmark_view *benchmark,
-                                     const struct metric *metric)
-{
-    if (metric != analysis->cost)
-        return benchmark_rank(benchmark, metric, analysis->confidence);
-    struct ranking copy = benchmark->answer.ranking;
-    copy.standings = memory_new(benchmark->case_count, sizeof *copy.standings);
-    for (size_t i = 0; i < benchmark->case_count; i++)
-        copy.standings[i] = benchmark->answer.ranking.standings[i];
-    return copy;
-}
-
 void scorecard_init(struct scorecard *card, const struct analysis *analysis,
                     const struct metric *metric)
 {
@@ -111,22 +157,25 @@ void scorecard_init(struct scorecard *card, const struct analysis *analysis,
     *card = (struct scorecard){
         .entries = memory_new(entry_count, sizeof *card->entries),
         .entry_count = entry_count,
-        .rankings =
-            memory_new(analysis->benchmark_count, sizeof *card->rankings),
+        .analysis = analysis,
+        .metric = metric,
+        .answers = memory_new(analysis->benchmark_count, sizeof *card->answers),
         .benchmark_count = analysis->benchmark_count,
     };
     for (size_t i = 0; i < card->benchmark_count; i++)
-        card->rankings[i] =
-            rank_benchmark(analysis, &analysis->benchmarks[i], metric);
+        card->answers[i] = benchmark_answer(&analysis->benchmarks[i], metric);
     for (size_t i = 0; i < entry_count; i++)
         fill_entry(card, analysis, i);
-    rank_overall(card, analysis, metric);
+    if (analysis->raced)
+        rank_raced(card);
+    else
+        rank_overall(card, analysis, metric);
 }
 
 void scorecard_release(struct scorecard *card)
 {
     for (size_t i = 0; i < card->benchmark_count; i++)
-        free(card->rankings[i].standings);
-    free(card->rankings);
+        free(card->answers[i].ranking.standings);
+    free(card->answers);
     free(card->entries);
 }

@@ -4,22 +4,21 @@
 
 #include "harness/analysis/analysis.h"
 
-/* The rounds that every case of a suite runs, before a race may drop it. */
-enum { SCORECARD_ROUNDS = 5 };
-
 struct scorecard_entry {
     const char *label;
     double geometric_mean; /* NaN unless it has a figure for every benchmark. */
     size_t missing;        /* Benchmarks for which it has none. */
     double worst;
     const struct benchmark_view *worst_benchmark;
-    struct standing overall; /* By the geometric mean of each round. */
+    struct standing overall; /* Over the suite, against the best there. */
 };
 
 struct scorecard {
     struct scorecard_entry *entries; /* As in each benchmark's cases. */
     size_t entry_count;
-    struct ranking *rankings; /* For each benchmark. */
+    const struct analysis *analysis;
+    const struct metric *metric;
+    struct answer *answers; /* For each benchmark. */
     size_t benchmark_count;
     size_t ranked_count, tied_count; /* Of those that finished every one. */
 };
@@ -30,6 +29,10 @@ bool scorecard_applies(const struct analysis *analysis);
 
 void scorecard_init(struct scorecard *card, const struct analysis *analysis,
                     const struct metric *metric);
+
+/* The geometric mean, over the suite, of the ratios of two entries. */
+struct ratio scorecard_ratio(const struct scorecard *card, size_t top,
+                             size_t bottom);
 void scorecard_release(struct scorecard *card);
 
 #endif

@@ -47,11 +47,19 @@ bool turns_can_judge(const struct metric *metric)
            metric == metric_named("cpu_ns");
 }
 
+/* On one CPU, CPU time stands for time. */
+static double time_of(const struct interleaved_run *run,
+                      const struct metric *metric, bool is_holder)
+{
+    if (run->wall_ns > 0 && metric != metric_named("cpu_ns"))
+        return (double)(is_holder ? run->wall_ns : run->rival_wall_ns);
+    return (double)(is_holder ? run->cpu_ns : run->rival_cpu_ns);
+}
+
 double turns_log_of_run(const struct interleaved_run *run,
                         const struct metric *metric)
 {
-    (void)metric;
-    return log((double)run->cpu_ns / (double)run->rival_cpu_ns);
+    return log(time_of(run, metric, true) / time_of(run, metric, false));
 }
 
 struct logs turns_logs(const struct interleaving *interleaving,
@@ -99,17 +107,16 @@ enum gap_standing turns_weigh_gap(double log_gap, struct logs check,
 /* One side's time in slices, over that of its whole fork just before. */
 static struct ratio slowdown_of(const struct bench_case *side,
                                 const struct interleaving *interleaving,
-                                bool is_holder)
+                                const struct metric *metric, bool is_holder)
 {
     struct samples sliced = {0};
     for (size_t i = 0; i < interleaving->run_count; i++) {
         const struct interleaved_run *run = &interleaving->runs[i];
         bool follows_a_fork = i == 0 || run->round != run[-1].round;
         if (follows_a_fork)
-            samples_add(&sliced, run->round,
-                        (double)(is_holder ? run->cpu_ns : run->rival_cpu_ns));
+            samples_add(&sliced, run->round, time_of(run, metric, is_holder));
     }
-    struct samples whole = case_samples(side, metric_named("cpu_ns"));
+    struct samples whole = case_samples(side, metric);
     size_t count;
     double *logs = samples_paired_logs(sliced, whole, &count);
     struct ratio slowdown = race_interval(logs, count, TELLING_ODDS);
@@ -121,9 +128,10 @@ static struct ratio slowdown_of(const struct bench_case *side,
 
 static bool contradicts_whole_forks(const struct bench_case *holder,
                                     const struct bench_case *rival,
+                                    const struct metric *metric,
                                     struct ratio sliced)
 {
-    struct logs logs = logs_of_cases(holder, rival, metric_named("cpu_ns"));
+    struct logs logs = logs_of_cases(holder, rival, metric);
     struct ratio whole = race_interval(logs.items, logs.count, TELLING_ODDS);
     double odds = race_odds_of_gap(logs.items, logs.count, log(sliced.value));
     free(logs.items);
@@ -142,12 +150,23 @@ const char *turns_fault(const struct bench_case *holder,
 {
     const struct interleaving *interleaving =
         interleaving_latest(holder, rival);
-    if (slowdown_of(holder, interleaving, true).low > most_slowdown ||
-        slowdown_of(rival, interleaving, false).low > most_slowdown)
-        return "a side ran much slower in slices";
+    bool had_all_cpus =
+        interleaving->run_count > 0 && interleaving->runs->wall_ns > 0;
+    const struct metric *metric =
+        metric_named(had_all_cpus ? "wall_ns" : "cpu_ns");
+    /* Threads that are stopped and woken together lose a little more. */
+    most_slowdown = had_all_cpus ? fmax(most_slowdown, 1.25) : most_slowdown;
+    for (int is_holder = 0; is_holder < 2; is_holder++) {
+        struct ratio slowdown = slowdown_of(is_holder ? holder : rival,
+                                            interleaving, metric, is_holder);
+        if (slowdown.low > most_slowdown)
+            return "a side ran much slower in slices";
+        if (had_all_cpus && slowdown.high < 1 / most_slowdown)
+            return "a side waits by a clock, which runs on while it is stopped";
+    }
     if (contradicts_whole_forks(
-            holder, rival,
-            turns_ratio(interleaving, metric_named("cpu_ns"), TELLING_ODDS)))
+            holder, rival, metric,
+            turns_ratio(interleaving, metric, TELLING_ODDS)))
         return "the ratio in slices was not that of whole forks";
     return NULL;
 }

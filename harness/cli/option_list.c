@@ -63,8 +63,9 @@ const struct option_row option_list[] = {
      COUNT(1, 1000000)},
     {"interleave", OPTION_TEXT, TAKES_ROUNDS | FOR_GATE | FOR_TUNE,
      AT(interleave), "WHEN", .alone = "auto",
-     .help = "let a close pair take turns on one CPU: auto, off, or the length "
-             "of a turn; default: auto for workloads, off for a program"},
+     .help = "let a close pair take turns: auto, off, or the length of a turn. "
+             "By default a program does so only if a watched run shows that it "
+             "shares nothing"},
     {"warmup", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS, AT(plan.warmup),
      "N", "iterations of each fork that are not counted", COUNT(0, 100000)},
     {"iterations", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS,

@@ -57,8 +57,7 @@ static bool choose_interleaving(struct workbench *bench, struct error *err)
 {
     const char *asked = bench->options->interleave;
     struct interleave_choice *choice = &bench->interleaving;
-    *choice = (struct interleave_choice){
-        .on = bench->settings.runner->is_self_contained};
+    *choice = (struct interleave_choice){.on = true};
     if (!asked)
         return true;
 
@@ -129,6 +128,9 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
         struct program *program =
             request->program_count > 0 ? &request->programs[i] : NULL;
         struct contenders opened = {0};
+        if (program && specs->count > 0 &&
+            bench->options->option_set & TAKES_ROUNDS)
+            free(contender_own_spec(program, &bench->settings));
         ok = contenders_open(&opened, specs, program, &bench->settings,
                              with_reference, err) ||
              (program && program->label &&

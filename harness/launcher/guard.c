@@ -14,6 +14,7 @@
 #include "harness/base/family.h"
 #include "harness/base/record.h"
 #include "harness/launcher/mail.h"
+#include "harness/launcher/places.h"
 
 #define PATIENCE_NS (5 * SECOND_NS)
 
@@ -58,6 +59,7 @@ static _Noreturn void clean_up(struct guard *guard)
     if (guard->duty == OWES_CONCLUSION)
         guard_conclude(guard);
     family_end_own();
+    places_remove(guard->job);
     _exit(1);
 }
 
@@ -154,7 +156,9 @@ void guard_conclude(struct guard *guard)
 
 void guard_stop_program(struct guard *guard)
 {
-    int64_t firmly_at_ns = clock_now_ns() + PATIENCE_NS;
+    bool can_lose_nothing = guard->job->shares_nothing && !guard->job->conclude;
+    int64_t firmly_at_ns =
+        clock_now_ns() + (can_lose_nothing ? 0 : PATIENCE_NS);
     if (!guard->program.has_ended)
         family_signal_below(guard->program.pid, SIGTERM);
     while (!guard->program.has_ended) {

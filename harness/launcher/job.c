@@ -42,6 +42,8 @@ void job_parse(struct job *job, char **argv)
     job->runs_until_told = number_of(job, "until-told");
     job->shows_output = number_of(job, "show-output");
     job->ignores_failure = number_of(job, "ignore-failure");
+    job->watches_sharing = number_of(job, "watch-sharing");
+    job->shares_nothing = number_of(job, "shares-nothing");
     job->settling_limit_ms = number_of(job, "settling-limit-ms");
     job->prepare = text_of(job, "prepare");
     job->conclude = text_of(job, "conclude");

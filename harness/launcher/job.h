@@ -14,6 +14,11 @@ struct job {
     long warmup, iterations, ready_limit_ms;
     bool runs_until_told; /* By SIGUSR1, as in a soak. */
     bool shows_output, ignores_failure;
+    bool watches_sharing;
+    bool shares_nothing; /* As a watched run has shown, so it may be killed at
+                            once. */
+    unsigned port;       /* For @PORT@; or 0. */
+    const char *folder;  /* For @DIR@; or NULL. */
     long settling_limit_ms; /* For a server's kept RSS; 0 not to read that. */
     const char *prepare, *conclude, *ready, *load; /* For a shell; or NULL. */
     char **words; /* All of them, for job_next. */

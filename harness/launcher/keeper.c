@@ -125,7 +125,8 @@ static struct ending keep(const struct job *job, int output_fd, bool may_detach)
         record_fail("crashed", "cannot start the program: %s", strerror(errno));
     await_end(program);
 
-    struct ending ending = {.wall_ns = clock_now_ns() - start_ns};
+    struct ending ending = {.start_ns = start_ns,
+                            .wall_ns = clock_now_ns() - start_ns};
     struct schedstat main_thread =
         sysfile_schedstat(proc_path(program, "schedstat").text);
     waitpid(program, &ending.status, 0);

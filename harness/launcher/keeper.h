@@ -17,7 +17,7 @@ struct keeper {
 
 struct ending {
     int status; /* As from wait. */
-    int64_t wall_ns, cpu_ns;
+    int64_t start_ns, wall_ns, cpu_ns;
     int64_t waiting_ns;  /* UNKNOWN unless one thread did all the work. */
     bool left_idlers;    /* Processes that were killed at its end. */
     struct rusage usage; /* Its peak is that of the largest process. */

@@ -17,8 +17,10 @@
 #include "harness/base/family.h"
 #include "harness/base/record.h"
 #include "harness/launcher/mail.h"
+#include "harness/launcher/places.h"
 #include "harness/launcher/runs.h"
 #include "harness/launcher/server.h"
+#include "harness/launcher/sharing.h"
 
 static int run_job(struct job *job, pid_t launcher)
 {
@@ -27,6 +29,7 @@ static int run_job(struct job *job, pid_t launcher)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != launcher)
         return 1;
+    places_fill_in(job);
     /* With a reader of its own, no record fails and ends it before it has
      * cleaned up. */
     char pipe_path[32];
@@ -37,13 +40,18 @@ static int run_job(struct job *job, pid_t launcher)
 
     struct guard guard;
     guard_init(&guard, job);
+    if (job->watches_sharing)
+        sharing_watch(job);
     int status = 0;
     if (job->load)
         server_measure(&guard);
     else
         status = runs_measure(&guard);
     family_end_own();
+    places_remove(job);
     mail_forward();
+    if (job->watches_sharing)
+        sharing_report();
     record_add("hello\tcommand_status=%d", status);
     record_add("done");
     record_flush();

@@ -17,6 +17,7 @@ static void send_iteration(const struct ending *ending, bool warmup)
                "switches=%ld\tinvoluntary_switches=%ld",
                usage->ru_minflt, usage->ru_majflt, usage->ru_nvcsw,
                usage->ru_nivcsw);
+    record_add("began\tat_ns=%" PRId64, ending->start_ns);
 }
 
 static void note_exit_status(int status)

@@ -10,8 +10,9 @@
 #include "harness/base/family.h"
 #include "harness/base/record.h"
 #include "harness/base/sysfile.h"
+#include "harness/launcher/places.h"
 
-#define READY_PAUSE_NS (20 * MS_NS)
+#define READY_PAUSE_NS (10 * MS_NS)
 #define IDLE_WINDOW_NS (200 * MS_NS)
 #define SETTLING_STEP_NS (100 * MS_NS)
 
@@ -47,11 +48,18 @@ static int64_t used_cpu_ns(const struct server *server)
            family_cpu_ns_below(server->keeper.pid);
 }
 
+/* One that listens on its port need be quiet only briefly. */
 static bool has_gone_quiet(struct server *server)
 {
-    int64_t before_ns = used_cpu_ns(server);
-    pass_time(server, IDLE_WINDOW_NS);
-    return used_cpu_ns(server) - before_ns < IDLE_WINDOW_NS / 20;
+    int64_t start_ns = clock_now_ns(), before_ns = used_cpu_ns(server),
+            window_ns = IDLE_WINDOW_NS;
+    while (clock_now_ns() - start_ns < window_ns &&
+           !server->guard->program.has_ended) {
+        pass_time(server, 3 * READY_PAUSE_NS);
+        if (places_port_is_listening(server->guard->job))
+            window_ns = 3 * READY_PAUSE_NS;
+    }
+    return used_cpu_ns(server) - before_ns < window_ns / 20;
 }
 
 static bool answers(struct server *server, struct capture *said,
@@ -133,7 +141,8 @@ static int64_t run_load(struct server *server, bool warmup)
 static void run_iteration(struct server *server, bool warmup)
 {
     const struct guard *guard = server->guard;
-    int64_t before_ns = used_cpu_ns(server), wall_ns = 0, passes = 0;
+    int64_t before_ns = used_cpu_ns(server), wall_ns = 0, passes = 0,
+            start_ns = clock_now_ns();
     do {
         wall_ns += run_load(server, warmup);
         passes++;
@@ -142,6 +151,7 @@ static void run_iteration(struct server *server, bool warmup)
     record_add("iteration\twarmup=%d\tpasses=%" PRId64 "\twall_ns=%" PRId64
                "\tcpu_ns=%" PRId64,
                warmup, passes, wall_ns, GREATER(cpu_ns, 0));
+    record_add("began\tat_ns=%" PRId64, start_ns);
     if (cpu_ns < wall_ns / 500)
         record_add("doubt\tcode=idle-server\tmessage=the server did next to no "
                    "work under its load; check that the load reaches it, and "

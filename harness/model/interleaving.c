@@ -3,12 +3,15 @@
 #include "harness/model/shape_rows.h"
 
 #define ITEM struct interleaved_run
-static const struct shape run_shape =
-    SHAPE("interleaved_run",
-          SCALAR(INT, REQUIRED, round,
-                 "the round of whole forks that came before it"),
-          SCALAR(INT, REQUIRED, cpu_ns, "of one pass of this case"),
-          SCALAR(INT, REQUIRED, rival_cpu_ns, "and of the rival's"));
+static const struct shape run_shape = SHAPE(
+    "interleaved_run",
+    SCALAR(INT, REQUIRED, round,
+           "the round of whole forks that came before it"),
+    SCALAR(INT, REQUIRED, cpu_ns, "of one pass of this case"),
+    SCALAR(INT, REQUIRED, rival_cpu_ns, "and of the rival's"),
+    SCALAR(INT, OPTIONAL, wall_ns,
+           "if each had all the CPUs: the time of that pass, in its own turns"),
+    SCALAR(INT, OPTIONAL, rival_wall_ns, "and of the rival's"));
 #undef ITEM
 
 #define ITEM struct interleaving

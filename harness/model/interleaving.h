@@ -1,4 +1,4 @@
-/* Runs in which two cases took turns on one CPU. They give a ratio of time and
+/* Runs in which two cases took turns. They give ratios of time and CPU time and
  * nothing else, so they are kept apart from the forks. Members are named as in
  * the result file, and interleaving.c says what each means. */
 #ifndef GCBENCH_MODEL_INTERLEAVING_H
@@ -7,7 +7,7 @@
 #include "harness/model/shape.h"
 
 struct interleaved_run {
-    int64_t round, cpu_ns, rival_cpu_ns;
+    int64_t round, cpu_ns, rival_cpu_ns, wall_ns, rival_wall_ns;
 };
 
 struct interleaving {

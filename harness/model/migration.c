@@ -1,16 +1,22 @@
 #include "harness/model/migration.h"
 
+#include "allocators/catalog.h"
 #include "harness/base/text.h"
 
 static void migrate_case(struct result *result, struct bench_case *bench)
 {
-    if (!bench->label)
+    bool is_unlabelled = !bench->label;
+    if (is_unlabelled)
         bench->label = text_copy(bench->allocator.label);
     if (!bench->command && text_equal(bench->workload, PROGRAM_WORKLOAD_NAME)) {
         const char *command =
             json_string_value(json_object_get(bench->params, "command"));
         bench->command = text_copy(command ? command : "");
     }
+    const struct known_allocator *known = catalog_find(bench->allocator.name);
+    if (is_unlabelled && !bench->command && known && known->is_libc &&
+        json_object_size(bench->allocator.settings) == 0)
+        bench->in_use = MAYBE_YES;
     if (!bench->chosen)
         bench->chosen = json_incref(bench->params);
     /* Sample mode did not time releases. */

@@ -24,7 +24,10 @@ const struct shape allocator_shape = SHAPE(
     SCALAR(TEXT, OPTIONAL, digest, "of that file's content"),
     SCALAR(TEXT, OPTIONAL, compiler, "that built the worker"),
     SCALAR(OBJECT, ALWAYS, settings, "the keys of the SPEC, as typed"),
-    SCALAR(OBJECT, OPTIONAL, effective, "settings read back from the library"));
+    SCALAR(OBJECT, OPTIONAL, effective, "settings read back from the library"),
+    SCALAR(
+        OBJECT, OPTIONAL, environment,
+        "the variables that give a program this allocator, if variables can"));
 #undef ITEM
 
 static const char *const live_course_names[] = {"", "flat", "unsettled",
@@ -67,6 +70,10 @@ const struct shape case_shape = SHAPE(
     CHOICE(REQUIRED, status, status_names,
            "of its failed fork; interrupted if none finished"),
     SCALAR(TEXT, OPTIONAL, message, "why it is not ok"),
+    SCALAR(TEXT, OPTIONAL, shares,
+           "what keeps two copies of its program from running at once"),
+    SCALAR(MAYBE, OPTIONAL, in_use,
+           "true if its allocator is the one that is used today"),
     CHOICE(OPTIONAL, stage, stage_names, "tune and curve: what it was run for"),
     SCALAR(TEXT, OPTIONAL, curve,
            "curve: the label of the collector whose heap was fixed"),
@@ -80,7 +87,7 @@ const struct shape case_shape = SHAPE(
     NESTED(STRUCT, REQUIRED, allocator, allocator_shape, "what it ran on"),
     LIST(REQUIRED, forks, fork_count, fork_shape, "in round order"),
     LIST(OPTIONAL, interleavings, interleaving_count, interleaving_shape,
-         "its turns on one CPU with another case"));
+         "its runs in turns with another case"));
 #undef ITEM
 
 #define ITEM struct warning

@@ -28,7 +28,7 @@ extern const char *const mode_names[];
 
 struct allocator_record {
     char *label, *name, *spec, *version, *library, *digest, *compiler;
-    json_t *settings, *effective;
+    json_t *settings, *effective, *environment;
 };
 
 enum live_course { LIVE_UNKNOWN, LIVE_FLAT, LIVE_UNSETTLED, LIVE_GROWING };
@@ -64,7 +64,8 @@ struct bench_case {
     json_t *params, *chosen, *inputs;
     int64_t threads, predicted_live_bytes, warmup_ns, iteration_ns, source;
     enum status status;
-    char *message;
+    char *message, *shares;
+    enum maybe in_use;
     enum stage stage;
     char *curve;
     int64_t fixed_heap_bytes;

@@ -30,6 +30,9 @@ void intake_free(struct intake *intake)
     free(intake->entries);
     free(intake->mailbox);
     free(intake->libc);
+    free(intake->shared);
+    free(intake->turns);
+    free(intake->passes);
     free(intake->linked_malloc);
     free(intake->other_user);
     free(intake->measured_pauses);
@@ -169,4 +172,20 @@ struct fork intake_take_fork(struct intake *intake)
     struct fork fork = intake->fork;
     shape_init(&fork_shape, &intake->fork);
     return fork;
+}
+
+int64_t intake_time_in_turns_ns(const struct intake *intake)
+{
+    int64_t total_ns = 0;
+    const struct span *turn = intake->turns, *end = turn + intake->turn_count;
+    for (const struct span *pass = intake->passes;
+         pass < intake->passes + intake->pass_count; pass++) {
+        while (turn < end && turn->end_ns < pass->start_ns)
+            turn++;
+        for (const struct span *at = turn;
+             at < end && at->start_ns < pass->end_ns; at++)
+            total_ns += LESSER(at->end_ns, pass->end_ns) -
+                        GREATER(at->start_ns, pass->start_ns);
+    }
+    return total_ns > 0 ? total_ns / (int64_t)intake->pass_count : UNKNOWN;
 }

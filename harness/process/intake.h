@@ -11,6 +11,10 @@
 
 enum { INTAKE_MAX_WINDOWED_PAUSES = 1 << 18, INTAKE_MAX_ITERATIONS = 1 << 20 };
 
+struct span {
+    int64_t start_ns, end_ns;
+};
+
 struct intake {
     struct fork fork;
     struct allocator_record allocator; /* What the process said of it. */
@@ -38,8 +42,10 @@ struct intake {
     char *backend, *family, *entries;
     char *libc; /* To preload, since the program is linked to another malloc. */
     char *linked_malloc; /* That one. */
-    char *other_user;    /* A program that was started as another user. */
-    char *mailbox;       /* The path to the program's. */
+    char *shared; /* What a watched run shares, "" for nothing; NULL if it did
+                     not say. */
+    char *other_user; /* A program that was started as another user. */
+    char *mailbox;    /* The path to the program's. */
     int64_t served_starts,
         unserved_starts; /* Of programs, with the allocator and without. */
     int64_t
@@ -51,6 +57,9 @@ struct intake {
     bool witnessed; /* A command's process has proved its library. */
     int command_status; /* As from wait. */
     int64_t highest_rss_bytes;
+    struct span *turns, *passes; /* Its own turns, and its measured iterations
+                                    of one pass; by the monotonic clock. */
+    size_t turn_count, pass_count;
 
     struct histogram pause_histogram;
     bool pauses_are_unplaced; /* Their lengths are exact, but not their starts.
@@ -83,6 +92,10 @@ void intake_fail(struct intake *intake, enum status status, const char *format,
 /* Once the process has ended: a fork that lacks a required figure is invalid,
  * and loses its samples, so that the result can still be read back. */
 void intake_check(struct intake *intake);
+
+/* The mean time of a pass, counting only its own turns; UNKNOWN if it did not
+ * say when they began. */
+int64_t intake_time_in_turns_ns(const struct intake *intake);
 
 /* Works out the pause figures, and hands the fork over. */
 struct fork intake_take_fork(struct intake *intake);

@@ -28,7 +28,7 @@ struct side {
 struct watch {
     struct side sides[MAX_SIDES];
     size_t turn; /* The side that is running. */
-    int64_t turn_end_ns, tick_ns;
+    int64_t turn_start_ns, turn_end_ns, tick_ns;
     sigset_t while_waiting;
 };
 
@@ -58,6 +58,16 @@ static void set_running(struct watch *watch, size_t index, bool running)
     suspend_set_group(index, group_of(&watch->sides[index].child, running));
 }
 
+static void note_turn(struct watch *watch)
+{
+    const struct process_request *request =
+        watch->sides[watch->turn].child.request;
+    int64_t now_ns = clock_now_ns();
+    if (request->slice_ns && request->on_turn)
+        request->on_turn(request->context, watch->turn_start_ns, now_ns);
+    watch->turn_start_ns = now_ns;
+}
+
 static void pass_turn(struct watch *watch, int64_t now_ns)
 {
     size_t last = watch->turn, next = other_than(last);
@@ -65,6 +75,7 @@ static void pass_turn(struct watch *watch, int64_t now_ns)
         signal_side(&watch->sides[last].child, SIGSTOP);
         set_running(watch, last, false);
     }
+    note_turn(watch);
     const struct child *child = &watch->sides[next].child;
     signal_side(child, SIGCONT);
     set_running(watch, next, true);
@@ -135,8 +146,10 @@ static void watch_to_the_end(struct watch *watch)
 
         bool own_alive = watch->sides[watch->turn].alive;
         bool other_alive = watch->sides[other_than(watch->turn)].alive;
-        if (!own_alive && !other_alive)
+        if (!own_alive && !other_alive) {
+            note_turn(watch);
             return;
+        }
         int64_t wake_ns = watch->tick_ns;
         if (other_alive) {
             if (!own_alive || now_ns >= watch->turn_end_ns)
@@ -200,6 +213,7 @@ static bool run_sides(const struct process_request *requests,
 {
     struct watch *watch = memory_new(1, sizeof *watch);
     hold_signals(&watch->while_waiting);
+    watch->turn_start_ns = clock_now_ns();
     int suspensions = suspend_count();
     bool started = start_sides(watch, requests, outcomes, count, err);
     if (started)

@@ -61,6 +61,7 @@ static bool take_own_fact(struct intake *intake, const char *name,
     } facts[] = {{"backend", &intake->backend},
                  {"family", &intake->family},
                  {"libc", &intake->libc},
+                 {"shared", &intake->shared},
                  {"linked_malloc", &intake->linked_malloc},
                  {"entries", &intake->entries},
                  {"other_user", &intake->other_user},
@@ -337,6 +338,23 @@ static bool take_score(struct intake *intake, char *fields, struct error *err)
            has_room(intake->score_units.count, INTAKE_MAX_ITERATIONS, err);
 }
 
+static bool take_beginning(struct intake *intake, char *fields,
+                           struct error *err)
+{
+    const char *name, *value;
+    const struct fork *fork = &intake->fork;
+    if (fork->iteration_count <= intake->pass_count ||
+        !next_field(&fields, &name, &value))
+        return error_set(err, "it must follow an iteration, and give at_ns");
+    const struct iteration *last = &fork->iterations[fork->iteration_count - 1];
+    int64_t start_ns =
+        LESSER(GREATER(strtoll(value, NULL, 10), 0), INT64_MAX / 2);
+    if (!last->warmup)
+        *APPEND(intake->passes, intake->pass_count) =
+            (struct span){start_ns, start_ns + last->wall_ns};
+    return true;
+}
+
 static bool take_census(struct intake *intake, char *fields, struct error *err)
 {
     (void)err;
@@ -398,6 +416,7 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         {"holder", take_holder},
         {"fail", take_failure},
         {"doubt", take_doubt},
+        {"began", take_beginning},
         {"census", take_census},
         {"score", take_score},
         {"measuring", take_measuring},

@@ -27,6 +27,9 @@ struct process_request {
     /* Optional: sees what it prints, in pieces of any length. */
     void (*on_output)(void *context, const char *text);
 
+    /* Optional: is told of each turn when it ends, by the monotonic clock. */
+    void (*on_turn)(void *context, int64_t start_ns, int64_t end_ns);
+
     /* Optional; called every 10 ms. Returning false stops the process. */
     bool (*on_tick)(void *context, pid_t pid, int64_t now_ns);
 };

@@ -7,7 +7,8 @@
 /* What was found, and the tables that show it. */
 void outline_outcome(struct document *document, const struct report *report);
 
-/* The short report; or else the outcome, the setting and the scorecard. */
-void outline_whole(struct document *document, const struct report *report);
+/* The short report, or else the outcome and the scorecard. It leads with a
+ * sentence. */
+void outline_body(struct document *document, const struct report *report);
 
 #endif

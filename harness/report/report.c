@@ -18,14 +18,19 @@ struct summary report_summary(const struct report *report,
                : summary_of(NULL, 0, confidence);
 }
 
-bool report_is_short(const struct report *report)
+bool report_offers_choice(const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     bool offers_choice = false;
     for (size_t i = 0; i < analysis->benchmark_count; i++)
         offers_choice |= analysis->benchmarks[i].ranked_count > 1;
-    return offers_choice && report->may_be_short &&
-           report->kind->shows_scores && !report->style.details;
+    return offers_choice;
+}
+
+bool report_is_short(const struct report *report)
+{
+    return report->may_be_short && report->kind->shows_scores &&
+           !report->style.details;
 }
 
 const struct metric *report_table_metric(const struct report *report)
@@ -46,12 +51,18 @@ bool report_has_scorecard(const struct report *report)
     return report->kind->has_scorecard && scorecard_applies(report->analysis);
 }
 
+static bool is_per_allocation(const struct metric *metric)
+{
+    return metric == metric_named("ns_per_op") ||
+           text_starts_with(metric->name, "latency");
+}
+
 enum time_unit report_export_unit(const struct report *report)
 {
     const struct metric *score = report->analysis->score;
     if (score->unit == UNIT_PER_SECOND)
         return TIME_UNIT_S;
-    return score == metric_named("wall_ns") ? TIME_UNIT_MS : TIME_UNIT_NS;
+    return is_per_allocation(score) ? TIME_UNIT_NS : TIME_UNIT_MS;
 }
 
 double report_unit_ns(enum time_unit unit)
@@ -84,6 +95,11 @@ struct score_unit report_score_unit(const struct report *report,
     const struct metric *score = report->analysis->score;
     if (score->topic == TOPIC_OWN)
         return (struct score_unit){1, brief_format("%s", score->name)};
+    if (score->unit == UNIT_BYTES)
+        return (struct score_unit){1.0 / MIB, brief_format("MiB")};
+    if (score->unit != UNIT_NS && score->unit != UNIT_PER_SECOND)
+        return (struct score_unit){1,
+                                   brief_format("%s", metric_unit_name(score))};
     enum time_unit unit =
         report->style.time_unit ? report->style.time_unit : fallback;
     if (unit == TIME_UNIT_AUTO)
@@ -94,8 +110,7 @@ struct score_unit report_score_unit(const struct report *report,
                                    brief_format("ops/%s", name)};
     return (struct score_unit){
         1 / report_unit_ns(unit),
-        brief_format("%s%s", name,
-                     score == metric_named("wall_ns") ? "" : "/op")};
+        brief_format("%s%s", name, is_per_allocation(score) ? "/op" : "")};
 }
 
 static char *case_name(const struct report *report,

@@ -55,7 +55,10 @@ struct summary report_summary(const struct report *report,
                               const struct case_view *view,
                               const struct metric *metric);
 
-/* A choice between allocators is given briefly, unless details are on. */
+/* Some benchmark has two cases to rank. */
+bool report_offers_choice(const struct report *report);
+
+/* Scores are given briefly, unless details are on. */
 bool report_is_short(const struct report *report);
 
 /* The judged metric, with time as that of a pass. */

@@ -55,6 +55,52 @@ void contender_free(struct contender *contender)
     free(contender);
 }
 
+/* NULL if variables alone cannot put it into a program, or one of them is
+ * hidden. */
+static json_t *environment_of(const struct contender *contender)
+{
+    const struct allocator *allocator = contender->allocator;
+    const struct program *program = contender->program;
+    const char *preload = allocator->preload ? allocator->record.library
+                          : program          ? program->libc_preload
+                                             : NULL;
+    if (!allocator->spec.known->backend->serves_programs ||
+        !allocator->spec.known->backend->serves_malloc ||
+        allocator_is_foreign(allocator) ||
+        (allocator->prefix && *allocator->prefix) ||
+        (allocator->preload && !preload) || (preload && strchr(preload, ' ')))
+        return NULL;
+    json_t *variables = json_object();
+    if (preload && !(program && text_equal(preload, program->linked_malloc)))
+        json_object_set_new(variables, "LD_PRELOAD", shape_json_text(preload));
+    for (size_t i = 0; i < allocator->env.count; i++) {
+        const char *assignment = allocator->env.items[i],
+                   *equals = strchr(assignment, '=');
+        if (!catalog_reader_of(assignment)) {
+            json_decref(variables);
+            return NULL;
+        }
+        json_object_set_new(
+            variables,
+            brief_format("%.*s", (int)(equals - assignment), assignment).text,
+            shape_json_text(equals + 1));
+    }
+    return variables;
+}
+
+void contender_describe_use(const struct contender *contender,
+                            struct bench_case *bench)
+{
+    json_decref(bench->allocator.environment);
+    bench->allocator.environment = environment_of(contender);
+    bench->in_use =
+        bench->allocator.environment &&
+                json_object_size(bench->allocator.environment) == 0 &&
+                !(contender->program && contender->program->label)
+            ? MAYBE_YES
+            : MAYBE_UNKNOWN;
+}
+
 static bool is_file_of(const struct known_allocator *known, const char *path)
 {
     const char *name =

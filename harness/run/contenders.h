@@ -25,6 +25,10 @@ void contender_free(struct contender *contender);
 char *contender_own_spec(struct program *program,
                          const struct run_settings *settings);
 
+/* Fills in the case's `in_use`, and its allocator's `environment`. */
+void contender_describe_use(const struct contender *contender,
+                            struct bench_case *bench);
+
 static inline const struct spec *
 contender_spec(const struct contender *contender)
 {

@@ -17,16 +17,16 @@ interleave_rules_for_rivals(struct interleave_choice choice,
 {
     return (struct interleave_rules){choice.slice_ns ? choice.slice_ns
                                                      : 20 * MS_NS,
-                                     1.1, TURNS_BIAS, judged};
+                                     1.1, TURNS_BIAS, judged, choice.asked_for};
 }
 
 struct interleave_rules
 interleave_rules_for_twins(struct interleave_choice choice,
                            const struct metric *judged)
 {
-    return (struct interleave_rules){choice.slice_ns ? choice.slice_ns
-                                                     : 3 * MS_NS,
-                                     1.25, TURNS_BIAS, judged};
+    return (struct interleave_rules){
+        choice.slice_ns ? choice.slice_ns : 3 * MS_NS, 1.25, TURNS_BIAS, judged,
+        choice.asked_for};
 }
 
 static struct bench_case *case_at(const struct session *session, size_t index)
@@ -72,34 +72,42 @@ static double least_waiting_share(const struct bench_case *bench)
     return least;
 }
 
-/* Sleeps and timers run on while a process is stopped, and threads would have
- * to share the one CPU. */
+/* A server with its load, or threads that work side by side. */
+static bool needs_all_cpus(const struct bench_case *bench)
+{
+    return case_is_server(bench) ||
+           median_of(bench, "cpu_ns") >
+               MOST_WALL_MISMATCH * median_of(bench, "wall_ns") ||
+           (!bench->command && bench->forks->threads > 1);
+}
+
+/* Sleeps and timers run on while a process is stopped. */
 static const char *obstacle_of_side(const struct session *session, size_t index,
                                     const struct interleave_rules *rules)
 {
     const struct bench_case *bench = case_at(session, index);
-    if (session->cases[index].failed_in_turns)
+    const struct session_case *own = &session->cases[index];
+    if (bench->shares)
+        return "two copies could touch each other";
+    if (own->failed_in_turns)
         return "a side failed when both were alive at once";
-    if (session->cases[index].benchmark->idle_ns > 0)
+    if (own->benchmark->idle_ns > 0)
         return "the workload idles";
-
-    if (session->cases[index].contender->allocator->command.count > 0)
+    if (own->contender->allocator->command.count > 0)
         return "a side is a runtime, whose own timers and threads run on";
-
-    if (isnan(median_of(bench, "cpu_ns")))
+    double cpu_share = median_of(bench, "cpu_ns") / median_of(bench, "wall_ns");
+    if (isnan(cpu_share))
         return "a side's CPU time is not known";
-
-    bool is_program = !session->settings->runner->is_self_contained;
+    if (needs_all_cpus(bench) && own->benchmark->iteration_ns > 0)
+        return "a side has several threads, and runs for a set time";
+    if (case_is_server(bench))
+        return NULL;
     double waiting =
-        is_program ? least_waiting_share(bench) : waiting_share(bench);
+        bench->command ? least_waiting_share(bench) : waiting_share(bench);
     if (isfinite(waiting))
         return waiting > rules->most_waiting ? "a side sleeps or waits" : NULL;
-
-    /* A program may be a chain of processes, of which one works at a time. */
-    double mismatch =
-        fabs(log(median_of(bench, "wall_ns") / median_of(bench, "cpu_ns")));
-    bool is_serial = is_program && mismatch <= log(MOST_WALL_MISMATCH);
-    return is_serial ? NULL : "a side has several threads, or waits";
+    return cpu_share * MOST_WALL_MISMATCH >= 1 ? NULL
+                                               : "a side sleeps or waits";
 }
 
 static size_t count_set_aside(const struct bench_case *holder,
@@ -118,15 +126,13 @@ const char *interleave_obstacle(const struct session *session,
 {
     const struct bench_case *holder = case_at(session, pair[0]);
     const struct bench_case *rival = case_at(session, pair[1]);
+    if (holder->fork_count == 0 || rival->fork_count == 0 ||
+        case_failed(holder) || case_failed(rival))
+        return "a side has no whole fork";
     if (count_set_aside(holder, rival) >= MOST_ATTEMPTS)
         return interleaving_latest(holder, rival)->set_aside;
     if (session->settings->mode == MODE_SAMPLE)
         return "a turn's end would count as latency";
-    const struct program *program = session->cases[pair[0]].contender->program;
-    if (program && (program->steps.load || program->steps.prepare ||
-                    program->steps.conclude))
-        return "a load, --prepare or --conclude of one side would meet the "
-               "other";
     if (!turns_can_judge(rules->judged))
         return "only time and CPU time can be judged in turns; a program's own "
                "clock, for one, runs on while it waits";
@@ -169,8 +175,13 @@ static double holder_share(const struct bench_case *holder,
                            const struct bench_case *rival,
                            const struct interleaving *interleaving)
 {
-    double ratio =
-        ratio_of_cases(holder, rival, metric_named("cpu_ns"), 0.95).value;
+    double ratio = ratio_of_cases(holder, rival,
+                                  metric_named(needs_all_cpus(holder) ||
+                                                       needs_all_cpus(rival)
+                                                   ? "wall_ns"
+                                                   : "cpu_ns"),
+                                  0.95)
+                       .value;
     if (interleaving->run_count > 0) {
         struct logs logs = turns_logs(interleaving, metric_named("wall_ns"));
         ratio = exp(summary_of(logs.items, logs.count, 0.95).median);
@@ -202,7 +213,7 @@ static void note_failure(struct session *session, const struct turn_taker *side)
     session->cases[side->index].failed_in_turns = true;
     result_warn(session->result, "interleaving-failed",
                 "interleaving was given up, since a fork on %s failed when it "
-                "shared one CPU with another (%s); "
+                "took turns with another (%s); "
                 "if two copies cannot run at once, use --interleave=off",
                 bench->label, side->intake->fork.message);
 }
@@ -221,34 +232,60 @@ static void add_run(struct session *session, const size_t pair[2],
     int64_t both_ns = 2 * interleaving->slice_ns;
     int64_t holder_ns =
         llround((double)both_ns * holder_share(holder, rival, interleaving));
-    struct turn_taker sides[] = {{pair[0], holder_ns},
-                                 {pair[1], both_ns - holder_ns}};
+    bool uses_all_cpus = interleaving->run_count > 0
+                             ? interleaving->runs->wall_ns > 0
+                             : needs_all_cpus(holder) || needs_all_cpus(rival);
+    struct turn_taker sides[] = {{pair[0], holder_ns, uses_all_cpus},
+                                 {pair[1], both_ns - holder_ns, uses_all_cpus}};
     session_run_in_turns(session, sides);
 
     bool finished = true;
+    int64_t wall_ns[2];
     for (size_t i = 0; i < 2; i++) {
         enum status status = sides[i].intake->fork.status;
-        finished &= status == STATUS_OK;
+        wall_ns[i] =
+            uses_all_cpus ? intake_time_in_turns_ns(sides[i].intake) : UNKNOWN;
+        if (status == STATUS_OK && uses_all_cpus && wall_ns[i] == UNKNOWN)
+            session->cases[pair[i]].failed_in_turns = true;
+        finished &=
+            status == STATUS_OK && !session->cases[pair[i]].failed_in_turns;
         if (status != STATUS_OK && status != STATUS_INTERRUPTED)
             note_failure(session, &sides[i]);
     }
     if (finished) {
         *APPEND(interleaving->runs, interleaving->run_count) =
-            (struct interleaved_run){case_last_round(holder),
-                                     pass_cpu_ns(&sides[0]),
-                                     pass_cpu_ns(&sides[1])};
+            (struct interleaved_run){
+                case_last_round(holder), pass_cpu_ns(&sides[0]),
+                pass_cpu_ns(&sides[1]), wall_ns[0], wall_ns[1]};
         session_note_work(session);
     }
     for (size_t i = 0; i < 2; i++)
         intake_free(sides[i].intake);
 }
 
+bool interleave_may_copy(struct session *session, size_t index,
+                         const struct interleave_rules *rules)
+{
+    const struct program *program = session->cases[index].contender->program;
+    const struct bench_case *bench = case_at(session, index);
+    /* The user's word is taken for the program, but not for the commands around
+     * it. */
+    bool is_vouched_for =
+        !program || (rules->was_asked_for && !program->steps.load &&
+                     !program->steps.prepare && !program->steps.conclude);
+    if (!is_vouched_for && !session->cases[index].was_watched)
+        session_watch_sharing(session, index);
+    return !bench->shares;
+}
+
 void interleave_run(struct session *session, const size_t pair[2],
                     const struct interleave_rules *rules)
 {
-    add_run(session, pair,
-            open_interleaving(case_at(session, pair[0]),
-                              case_at(session, pair[1]), rules));
+    if (interleave_may_copy(session, pair[0], rules) &&
+        interleave_may_copy(session, pair[1], rules))
+        add_run(session, pair,
+                open_interleaving(case_at(session, pair[0]),
+                                  case_at(session, pair[1]), rules));
 }
 
 void interleave_run_shorter(struct session *session, const size_t pair[2])

@@ -1,5 +1,5 @@
 /*
- * Interleaving: two cases take turns on one CPU, and so meet the same noise.
+ * Interleaving: two cases take turns, and so meet the same noise.
  * The first of a pair holds the runs, and all state is kept there.
  */
 #ifndef GCBENCH_RUN_INTERLEAVE_H
@@ -12,6 +12,7 @@ struct interleave_rules {
     double most_slowdown; /* Of a side in slices, over its whole forks. */
     double most_waiting;  /* Of a side's time, which CPU time would miss. */
     const struct metric *judged;
+    bool was_asked_for;
 };
 
 /* What the command line says. */
@@ -34,7 +35,12 @@ const char *interleave_obstacle(const struct session *session,
                                 const size_t pair[2],
                                 const struct interleave_rules *rules);
 
-/* Adds a run, unless a side does not finish. */
+/* Whether a case may be alive beside another. A program is watched once to find
+ * that out; until then it is no obstacle. */
+bool interleave_may_copy(struct session *session, size_t index,
+                         const struct interleave_rules *rules);
+
+/* Adds a run, unless a side may not be copied, or does not finish. */
 void interleave_run(struct session *session, const size_t pair[2],
                     const struct interleave_rules *rules);
 

@@ -33,6 +33,13 @@ static void on_output(void *context, const char *text)
         runner->hear(&watch->launch, watch->intake, text);
 }
 
+static void on_turn(void *context, int64_t start_ns, int64_t end_ns)
+{
+    struct intake *intake = ((struct watch *)context)->intake;
+    *APPEND(intake->turns, intake->turn_count) =
+        (struct span){start_ns, end_ns};
+}
+
 static bool on_tick(void *context, pid_t pid, int64_t now_ns)
 {
     struct watch *watch = context;
@@ -191,6 +198,7 @@ static struct process_request begin(struct watch *watch,
         .context = watch,
         .on_record = on_record,
         .on_output = on_output,
+        .on_turn = on_turn,
         .on_tick = on_tick,
     };
 }
@@ -249,7 +257,8 @@ void measure_in_turns(const struct measurement measurements[2],
     struct process_request requests[2];
     for (size_t i = 0; i < 2; i++) {
         requests[i] = begin(&watches[i], &measurements[i], intakes[i]);
-        requests[i].cpus = &cpu;
+        if (!measurements[i].uses_all_cpus)
+            requests[i].cpus = &cpu;
     }
     struct process_outcome *outcomes = memory_new(2, sizeof *outcomes);
     struct error err;

@@ -7,8 +7,8 @@
 /* Fills `intake->fork`. Every failure is a status of the fork. */
 void measure_fork(const struct measurement *measurement, struct intake *intake);
 
-/* The same for two forks that take turns on one CPU. If one fails, the other
- * is interrupted. Of their times, only CPU time means anything. */
+/* The same for two forks that take turns. If one fails, the other is
+ * interrupted. Their wall times include the other's turns. */
 void measure_in_turns(const struct measurement measurements[2],
                       struct intake *const intakes[2]);
 

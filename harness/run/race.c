@@ -4,14 +4,19 @@
 #include <math.h>
 
 #include "harness/analysis/fitting.h"
-#include "harness/analysis/scorecard.h"
 #include "harness/run/heat.h"
 
 #define LEAST_DEFAULT_LIMIT_NS (90 * SECOND_NS)
 
+/* How far a ratio's interval may reach. Turns make a program's cheap to narrow,
+ * and a server's CPU time cheaper still. */
+#define ROUGH_RATIO 1.125
+#define ROUGH_IN_TURNS 1.06
+#define ROUGH_CPU 1.04
+
 enum {
-    LEAST_ROUNDS = 3,   /* Of every case, for its score and its memory. */
-    WINNER_ROUNDS = 10, /* The winner's score is the one that is quoted. */
+    WINNER_ROUNDS = 10,
+    MOST_REFINING_ROUNDS = 20,
     /* Interleaved. The whole rounds between them are their guard. */
     EARLY_RUNS_PER_ROUND = 3,
     LATE_RUNS_PER_ROUND = 10,
@@ -25,7 +30,9 @@ struct race {
     struct interleave_choice interleaving;
     struct heat *heats;
     size_t heat_count;
-    int64_t least_rounds, next_judged_round;
+    int64_t next_judged_round;
+    bool is_refining; /* No benchmark of a suite is open, so intervals may be
+                         narrowed. */
     struct heat *in_turns; /* If the last round was a run in turns. */
 };
 
@@ -48,7 +55,7 @@ static struct race race_start(struct session *session,
         heat_add(&race.heats[race.heat_count - 1], session, index);
         last = index;
     }
-    race.least_rounds = race.heat_count > 1 ? SCORECARD_ROUNDS : LEAST_ROUNDS;
+    race.is_refining = race.heat_count == 1;
     session->uneven_rounds = true;
     return race;
 }
@@ -73,7 +80,7 @@ static const char *obstacle_of(const struct race *race, const struct heat *heat,
 static bool may_interleave(const struct race *race, const struct heat *heat,
                            size_t index, size_t rival)
 {
-    return race->question->rounds >= LEAST_ROUNDS &&
+    return race->question->rounds >= RACE_LEAST_ROUNDS &&
            !obstacle_of(race, heat, index, rival);
 }
 
@@ -100,12 +107,32 @@ static bool looks_tied(const struct heat *heat, size_t index)
            heat->cases[index]->fork_count < WINNER_ROUNDS;
 }
 
-static bool any_looks_tied(const struct heat *heat)
+static size_t best_of(const struct heat *heat)
 {
-    for (size_t i = 0; i < heat->count; i++)
-        if (looks_tied(heat, i))
-            return true;
-    return false;
+    size_t best = 0;
+    while (best + 1 < heat->count && !heat->answer.ranking.standings[best].best)
+        best++;
+    return best;
+}
+
+/* Whether its ratio to the best is too rough to quote. */
+static bool is_rough(const struct race *race, const struct heat *heat,
+                     size_t index)
+{
+    const struct bench_case *bench = heat->cases[index];
+    size_t best = best_of(heat);
+    if (!race->is_refining || index == best || !case_is_ranked(bench) ||
+        bench->fork_count >= MOST_REFINING_ROUNDS)
+        return false;
+    struct ratio ratio = heat->answer.ranking.standings[index].relative;
+    bool takes_turns = bench->command && !obstacle_of(race, heat, index, best);
+    struct pairing_rules by_cpu = heat->answer.rules;
+    by_cpu.metric = metric_named("cpu_ns");
+    return ratio.high / ratio.value >
+               (takes_turns ? ROUGH_IN_TURNS : ROUGH_RATIO) ||
+           (takes_turns && case_is_server(bench) &&
+            pairing_log_error(bench, heat->cases[best], &by_cpu) >
+                log(ROUGH_CPU));
 }
 
 static bool needs_fork(const struct race *race, const struct heat *heat,
@@ -114,13 +141,18 @@ static bool needs_fork(const struct race *race, const struct heat *heat,
     const struct bench_case *bench = heat->cases[index];
     if (case_failed(bench))
         return false;
-    if (race->question->rounds < race->least_rounds ||
-        is_being_refined(race, heat, index))
+    if (race->question->rounds < RACE_LEAST_ROUNDS ||
+        is_being_refined(race, heat, index) || is_rough(race, heat, index) ||
+        looks_tied(heat, index))
         return true;
     if (!heat_leads(heat, index))
-        return looks_tied(heat, index);
-    return heat_is_open(heat) || bench->fork_count < WINNER_ROUNDS ||
-           any_looks_tied(heat);
+        return false;
+    bool is_needed = heat_is_open(heat) || (race->heat_count == 1 &&
+                                            bench->fork_count < WINNER_ROUNDS &&
+                                            !case_is_server(bench));
+    for (size_t i = 0; index == best_of(heat) && i < heat->count; i++)
+        is_needed |= is_rough(race, heat, i) || looks_tied(heat, i);
+    return is_needed;
 }
 
 static size_t count_open(const struct race *race)
@@ -152,6 +184,10 @@ static bool wants_run(const struct race *race, const struct heat *heat,
 {
     bool refining = is_being_refined(race, heat, index) &&
                     is_being_refined(race, heat, rival);
+    size_t best = best_of(heat);
+    refining |= heat->cases[index]->command &&
+                (index == best || rival == best) &&
+                is_rough(race, heat, index == best ? rival : index);
     return (refining || heat_wants_interleaving(heat, index, rival)) &&
            may_interleave(race, heat, index, rival);
 }
@@ -169,8 +205,8 @@ static bool needs_guard(const struct race *race,
                         const struct bench_case *holder,
                         const struct bench_case *rival)
 {
-    bool is_early =
-        race->question->rounds < WINNER_ROUNDS && !race->interleaving.asked_for;
+    bool is_early = race->question->rounds < WINNER_ROUNDS &&
+                    !holder->command && !race->interleaving.asked_for;
     int runs = 0;
     for (const struct interleaving *at = holder->interleavings;
          at < holder->interleavings + holder->interleaving_count; at++)
@@ -221,6 +257,16 @@ static bool choose_round(struct question *question, struct round *next)
         if (race->in_turns)
             return true;
     }
+    race->is_refining |=
+        question->rounds >= RACE_LEAST_ROUNDS && count_open(race) == 0;
+    /* Early, so that the report can say what a program shares however soon the
+     * race ends. */
+    if (question->rounds == 1 && race->heat_count == 1 &&
+        race->heats->count > 1 && race->interleaving.on &&
+        turns_can_judge(question->turns.judged) &&
+        case_is_ranked(race->heats->cases[0]))
+        interleave_may_copy(race->session, race->heats->indices[0],
+                            &question->turns);
     next->count = 0;
     for (const struct heat *heat = race->heats;
          heat < race->heats + race->heat_count; heat++)

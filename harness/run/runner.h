@@ -19,7 +19,9 @@ struct measurement {
     int64_t timeout_ns;   /* 0 for the default. */
     int ring_fd;          /* For gcbench record; otherwise 0. */
     int64_t slice_ns;     /* The length of its turns, if it takes turns. */
-    int64_t patience_ns;  /* If not 0, it may shorten the default timeout. */
+    bool uses_all_cpus;   /* In those turns; otherwise both share one. */
+    bool watches_sharing, shares_nothing; /* Of a program. */
+    int64_t patience_ns; /* If not 0, it may shorten the default timeout. */
 
     /* Optional; called about every 10 ms while the fork runs. Returning false
      * interrupts it. */

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "harness/analysis/doubts.h"
+#include "harness/model/secrets.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/checksums.h"
 
@@ -88,6 +89,8 @@ static void settle_checksums(struct session *session)
 void session_finish(struct session *session)
 {
     struct result *result = session->result;
+    for (size_t i = 0; i < result->case_count; i++)
+        contender_describe_use(session->cases[i].contender, &result->cases[i]);
     settle_checksums(session);
     result->elapsed_ns = session_elapsed_ns(session);
     warn_if_cut_short(session);
@@ -149,6 +152,7 @@ size_t session_add_case(struct session *session,
     bench->message =
         text_copy("the run ended before a fork of this case had finished");
     copy_record(&bench->allocator, &allocator->record);
+    contender_describe_use(contender, bench);
 
     for (size_t i = 0; i < allocator->doubts.count; i++)
         result_warn_once(result, "setting", "%s: %s", allocator->spec.label,
@@ -336,6 +340,7 @@ static struct measurement measurement_of(struct running *running, int64_t round)
         .round = round,
         .earlier_forks = running->bench->fork_count,
         .timeout_ns = own->timeout_ns,
+        .shares_nothing = own->was_watched && !running->bench->shares,
         .on_tick = on_tick,
         .context = running,
     };
@@ -454,6 +459,24 @@ bool session_run_fork(struct session *session, size_t index)
                     patience_ns(session, index, 1));
 }
 
+void session_watch_sharing(struct session *session, size_t index)
+{
+    struct bench_case *bench = &session->result->cases[index];
+    struct running running = {session, bench};
+    struct measurement measurement = measurement_of(&running, 0);
+    measurement.watches_sharing = true;
+    struct intake *intake = intake_new();
+    session->lab->measure_fork(&measurement, intake);
+    session->cases[index].was_watched = true;
+    if (intake->shared && *intake->shared)
+        bench->shares = text_copy(intake->shared);
+    else if (!intake->shared || intake->fork.status != STATUS_OK)
+        bench->shares =
+            text_copy("did not complete the run in which it was watched");
+    secrets_scrub(secrets_of_process(), &bench->shares);
+    intake_free(intake);
+}
+
 void session_run_in_turns(struct session *session, struct turn_taker sides[2])
 {
     size_t first = gsl_rng_uniform_int(session->order, 2);
@@ -467,6 +490,7 @@ void session_run_in_turns(struct session *session, struct turn_taker sides[2])
         /* The round only chooses the jitter, which should vary here too. */
         measurements[i] = measurement_of(&running[i], session->forks_run);
         measurements[i].slice_ns = in_order[i]->slice_ns;
+        measurements[i].uses_all_cpus = in_order[i]->uses_all_cpus;
         intakes[i] = intake_new();
     }
     session->lab->measure_in_turns(measurements, intakes);

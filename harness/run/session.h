@@ -35,6 +35,7 @@ struct session_case {
     int64_t
         cut_off_after_ns; /* If its last fork was, and may yet be run again. */
     bool failed_in_turns; /* But not alone. */
+    bool was_watched;     /* For what it shares; see session_watch_sharing. */
 };
 
 struct session {
@@ -78,14 +79,19 @@ size_t session_add_case(struct session *session,
  * is interrupted leaves no trace, unless it is a soak's. */
 bool session_run_fork(struct session *session, size_t index);
 
+/* Runs a program's case once more, alone and untimed, and fills in its `shares`
+ * if two copies of it could touch each other. */
+void session_watch_sharing(struct session *session, size_t index);
+
 /* One side of a run in turns. */
 struct turn_taker {
     size_t index; /* Of its case, which has a whole fork already. */
     int64_t slice_ns;
+    bool uses_all_cpus;
     struct intake *intake; /* What came of it; the caller frees it. */
 };
 
-/* Runs a fork of each on one CPU, in an order that a coin decides. Neither is
+/* Runs a fork of each, in turns, in an order that a coin decides. Neither is
  * added to the result. */
 void session_run_in_turns(struct session *session, struct turn_taker sides[2]);
 

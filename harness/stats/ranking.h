@@ -19,6 +19,7 @@ struct standing {
     /* Over the best, with an interval corrected for every pair that might
      * have been compared. NaN if it is absent, or if there is no other. */
     struct ratio relative;
+    double figure; /* In a race: its cost in an average round. Otherwise 0. */
     bool interleaved; /* That ratio comes from interleaved runs. */
     bool best;
     /* Ranked, and not shown to be worse than the best; or the best. */

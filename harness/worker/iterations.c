@@ -44,7 +44,7 @@ static const char *const total_names[FIRST_COUNTER] = {"cpu_ns",
 
 /* Mapped, since static data would be a root for the collector. */
 struct iteration {
-    int64_t passes, wall_ns, totals[TOTAL_COUNT];
+    int64_t passes, start_ns, wall_ns, totals[TOTAL_COUNT];
     struct phase_log phases;
     struct latency latency;
 };
@@ -87,6 +87,7 @@ static void run_pass(struct teams *teams, struct iteration *iteration,
         pauses_resume_measuring();
     before[WAITING_NS] = read_waiting_ns(teams);
     before[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    iteration->start_ns = clock_now_ns();
     iteration->wall_ns += step_iterate(teams);
     after[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     after[WAITING_NS] = read_waiting_ns(teams);
@@ -125,6 +126,8 @@ static void send_iteration(struct teams *teams, struct iteration *iteration,
         iteration->totals[MOVES] = iteration->totals[MOVED_BYTES] = UNKNOWN;
     record_add("iteration\twarmup=%d\tpasses=%" PRId64 "\twall_ns=%" PRId64,
                warmup, iteration->passes, iteration->wall_ns);
+    if (iteration->passes == 1)
+        record_add("began\tat_ns=%" PRId64, iteration->start_ns);
     for (size_t i = 0; i < TOTAL_COUNT; i++)
         record_add("iteration+\t%s=%" PRId64,
                    i < FIRST_COUNTER ? total_names[i]

@@ -42,6 +42,7 @@ add_case(struct result *result, const char *workload, const char *label)
         APPEND_SHAPED(case_shape, result->cases, result->case_count);
     bench->workload = text_copy(workload);
     bench->revision = bench->threads = 1;
+    bench->label = text_copy(label);
     bench->allocator.label = text_copy(label);
     bench->allocator.name = text_copy(label);
     return bench;

@@ -40,9 +40,13 @@ struct chart chart_of_scores(const struct report *report,
             chart_add_row(&chart, bench->label, figure.text);
         row->allocator = bench->label;
         row->alarming = !ok;
-        row->value = summary.mean;
-        row->low = summary.mean - summary.error;
-        row->high = summary.mean + summary.error;
+        row->value = order[i]->figure;
+        /* In a race, the interval is that of its ratio to the best. */
+        if (case_raced(bench))
+            summary.error = row->value * log(order[i]->relative.high /
+                                             order[i]->relative.value);
+        row->low = row->value - summary.error;
+        row->high = row->value + summary.error;
         row->dots = case_values(bench, score);
         row->dot_count = ok ? bench->fork_count : 0;
     }
@@ -104,7 +108,7 @@ static void add_scorecard(struct gallery *gallery, const struct report *report,
         row->value = entry->geometric_mean;
         for (size_t j = 0; j < card.benchmark_count; j++)
             *APPEND(row->dots, row->dot_count) =
-                card.rankings[j].standings[i].relative.value;
+                card.answers[j].ranking.standings[i].relative.value;
     }
     scorecard_release(&card);
     gallery_add(gallery, &chart);

@@ -35,7 +35,7 @@ static const struct chart_section common_sections[] = {
 enum { SECTION_COUNT = COUNT_OF(common_sections) + 1 };
 
 struct page {
-    struct document figures, scorecard, setting;
+    struct document headline, figures, scorecard, setting;
     struct chart_section sections[SECTION_COUNT];
     struct gallery galleries[SECTION_COUNT];
     struct palette palette;
@@ -99,6 +99,7 @@ static void write_opening(FILE *out, const struct page *page)
         fprintf(out, "%s\n", html_style[i]);
     fputs("</style>\n", out);
     markup_element(out, "h1", title);
+    write_blocks(out, &page->headline, 1U << BLOCK_FINDING | 1U << BLOCK_CODE);
     write_blocks(out, &page->scorecard, 1U << BLOCK_FINDING);
     write_blocks(out, &page->figures, 1U << BLOCK_FINDING);
     write_blocks(out, &page->figures, 1U << BLOCK_FAILURE);
@@ -194,6 +195,8 @@ static void fill_sections(struct page *page, const struct report *report)
 static void write_html(FILE *out, const struct report *report)
 {
     struct page page = {.palette = palette_of(report->result)};
+    if (report->kind->shows_scores)
+        view_recommendation(&page.headline, report);
     outline_outcome(&page.figures, report);
     view_scorecard(&page.scorecard, report);
     view_suite_finding(&page.scorecard, report);
@@ -217,6 +220,7 @@ static void write_html(FILE *out, const struct report *report)
     write_body_blocks(out, &page.setting);
     fputs("</html>\n", out);
 
+    document_release(&page.headline);
     document_release(&page.figures);
     document_release(&page.scorecard);
     document_release(&page.setting);

@@ -1,6 +1,7 @@
 /* The result file: the raw samples, and the summaries derived from them. */
 #include <math.h>
 
+#include "harness/analysis/choice.h"
 #include "harness/analysis/scorecard.h"
 #include "harness/report/report.h"
 
@@ -39,6 +40,8 @@ static void add_derived(json_t *json, const struct report *report,
                         const struct case_view *view)
 {
     json_object_set_new(json, "summary", summaries_json(report, view->data));
+    if (isfinite(view->figure))
+        json_object_set_new(json, "score", json_real(view->figure));
     if (isfinite(view->relative.value)) {
         json_t *relative = ratio_json(view->relative);
         json_object_set_new(
@@ -64,7 +67,8 @@ static json_t *scorecard_json(const struct analysis *analysis,
         const struct benchmark_view *worst = entry->worst_benchmark;
         json_array_append_new(
             entries,
-            json_pack("{so so sI sb so so}", "allocator",
+            json_pack("{so so so sI sb so so}", "overall",
+                      ratio_json(entry->overall.relative), "allocator",
                       shape_json_text(entry->label), "geometric_mean",
                       shape_json_real(entry->geometric_mean), "missing",
                       (json_int_t)entry->missing, "tied", entry->overall.tied,
@@ -76,7 +80,8 @@ static json_t *scorecard_json(const struct analysis *analysis,
     return entries;
 }
 
-static json_t *answer_json(const struct benchmark_view *benchmark)
+static json_t *answer_json(const struct analysis *analysis,
+                           const struct benchmark_view *benchmark)
 {
     json_t *leaders = json_array();
     struct case_view **order = benchmark_by_standing(benchmark);
@@ -88,9 +93,15 @@ static json_t *answer_json(const struct benchmark_view *benchmark)
 
     const struct answer *answer = &benchmark->answer;
     const char *judged = answer_judges_own_time(answer) ? "own" : "wall";
-    if (answer->rules.metric->topic == TOPIC_OWN)
-        judged = "score";
-    return json_pack("{so ss so so ss}", "benchmark",
+    if (!criterion_is(analysis->judged, "time"))
+        judged = answer->rules.metric->topic == TOPIC_OWN ? "score" : NULL;
+    const char *chosen =
+        benchmark->ranked_count > 1
+            ? benchmark->data[choice_of(benchmark).chosen]->label
+            : NULL;
+    return json_pack("{so so so ss so so ss*}", "metric",
+                     shape_json_text(analysis->judged.name), "recommended",
+                     shape_json_text(chosen), "benchmark",
                      shape_json_text(benchmark->name), "verdict",
                      answer_names[answer->verdict], "leaders", leaders,
                      "within", shape_json_real(answer->within), "time", judged);
@@ -101,9 +112,23 @@ static json_t *answers_json(const struct analysis *analysis)
     json_t *answers = json_array();
     for (size_t i = 0; i < analysis->benchmark_count; i++)
         if (analysis->benchmarks[i].rival_count > 1)
-            json_array_append_new(answers,
-                                  answer_json(&analysis->benchmarks[i]));
+            json_array_append_new(
+                answers, answer_json(analysis, &analysis->benchmarks[i]));
     return answers;
+}
+
+static void add_relative_cpu(json_t *cases, const struct analysis *analysis,
+                             const struct benchmark_view *benchmark)
+{
+    struct answer answer = benchmark_answer(benchmark, metric_named("cpu_ns"));
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        if (isfinite(answer.ranking.standings[i].relative.value))
+            json_object_set_new(
+                json_array_get(cases,
+                               (size_t)(benchmark->cases[i] - analysis->cases)),
+                "relative_cpu",
+                ratio_json(answer.ranking.standings[i].relative));
+    free(answer.ranking.standings);
 }
 
 static void write_json(FILE *out, const struct report *report)
@@ -112,6 +137,12 @@ static void write_json(FILE *out, const struct report *report)
     for (size_t i = 0; i < report->result->case_count; i++)
         add_derived(json_array_get(json_object_get(json, "cases"), i), report,
                     &report->analysis->cases[i]);
+    for (size_t i = 0;
+         report->kind->shows_scores && i < report->analysis->benchmark_count;
+         i++)
+        if (case_is_server(report->analysis->benchmarks[i].data[0]))
+            add_relative_cpu(json_object_get(json, "cases"), report->analysis,
+                             &report->analysis->benchmarks[i]);
     if (report->kind->ran_plain_rounds)
         json_object_set_new(json, "answers", answers_json(report->analysis));
     if (report->kind->add_derived)

@@ -61,9 +61,10 @@ static void write_block(FILE *out, const struct block *block)
 static void write_markdown(FILE *out, const struct report *report)
 {
     struct document document = {0};
-    outline_whole(&document, report);
+    outline_body(&document, report);
     view_warnings(&document, report);
     view_commands(&document, report->result);
+    view_setting(&document, report);
     for (size_t i = 0; i < document.block_count; i++) {
         if (i > 0)
             fputc('\n', out);

@@ -97,10 +97,16 @@ static void add_derived(json_t *definitions)
         json_pack("{ss so}", "type", "object", "properties", metrics));
     json_object_set_new(
         properties, "relative",
-        numbers_schema("time over that of the allocator `to`; "
+        numbers_schema("the judged metric over that of the case `to`; "
                        "`tied` if not shown to be slower; `interleaved` if it "
                        "comes from interleaved runs",
                        "pairs", ratio));
+    json_object_set_new(properties, "score",
+                        json_pack("{ss ss}", "type", "number", "description",
+                                  "as the table shows it, in base units"));
+    json_object_set_new(
+        properties, "relative_cpu",
+        numbers_schema("a server's CPU time over the least", "pairs", ratio));
     json_object_set_new(
         properties, "scaling",
         numbers_schema("throughput over that with one thread", "pairs", ratio));
@@ -116,6 +122,8 @@ static json_t *answers_schema(void)
         "verdict", "enum", verdicts, "leaders", "type", "array", "items",
         typed("string", false), "within", typed("number", true), "time", "enum",
         "own", "wall", "score");
+    json_object_set_new(properties, "metric", typed("string", false));
+    json_object_set_new(properties, "recommended", typed("string", true));
     return json_pack(
         "{ss ss s{ss so}}", "type", "array", "description",
         "one for each benchmark with several allocators. leaders are not shown "
@@ -163,7 +171,8 @@ void schema_write(FILE *out)
         properties, "scorecard",
         json_pack("{ss ss}", "type", "object", "description",
                   "of a suite: for time and rss, each allocator's "
-                  "geometric_mean, missing, tied, worst and worst_benchmark"));
+                  "geometric_mean, overall, missing, tied, worst and "
+                  "worst_benchmark"));
     json_object_set_new(properties, "answers", answers_schema());
     json_object_set_new(properties, "curves", curves_schema());
     static const char *const board[] = {"score", "ratio", "low", "high", NULL};

@@ -175,7 +175,8 @@ void text_render(FILE *out, const struct document *document, bool colour)
 static void write_text(FILE *out, const struct report *report)
 {
     struct document document = {0};
-    outline_whole(&document, report);
+    outline_body(&document, report);
+    view_setting(&document, report);
     text_render(out, &document, report->style.colour);
     document_release(&document);
 }

@@ -13,5 +13,6 @@ const struct result_kind kind_exec = {
     .command = "exec",
     .ran_plain_rounds = true,
     .shows_scores = true,
+    .has_scorecard = true,
     .exit_status = kind_plain_status,
 };

@@ -32,7 +32,7 @@ static char *name_leaders(const struct benchmark_view *benchmark)
 }
 
 static char *describe_winner(const struct benchmark_view *benchmark,
-                             const struct score *score)
+                             const char *score)
 {
     struct case_view **order = benchmark_by_standing(benchmark);
     const struct case_view *next = order[order[0] == benchmark->best];
@@ -41,8 +41,7 @@ static char *describe_winner(const struct benchmark_view *benchmark,
     if (score)
         return text_format(
             "%s has the best %s, %s times as good as that of the next, %s.",
-            best, score->name, view_ratio(next->relative).text,
-            next->data->label);
+            best, score, view_ratio(next->relative).text, next->data->label);
     return text_format("%s is fastest; the next, %s, takes %s times as long.",
                        best, next->data->label,
                        view_ratio(next->relative).text);
@@ -52,8 +51,9 @@ static char *describe_verdict(const struct report *report,
                               const struct benchmark_view *benchmark)
 {
     const struct answer *answer = &benchmark->answer;
-    const struct score *score =
-        report->result->score_count > 0 ? report->result->scores : NULL;
+    const char *score = criterion_is(report->analysis->judged, "time")
+                            ? NULL
+                            : view_judged_name(report);
     if (answer->verdict == ANSWER_FASTEST)
         return describe_winner(benchmark, score);
 
@@ -78,6 +78,16 @@ static char *describe_verdict(const struct report *report,
                                "rounds to bound the gap between %s.",
                                best, leaders);
     free(leaders);
+    for (size_t i = 0, named = 0;
+         answer->verdict == ANSWER_UNDECIDED && i < benchmark->case_count; i++)
+        if (case_is_ranked(benchmark->data[i]) && !benchmark->cases[i]->tied) {
+            text_append(&sentence, named++ ? ", " : " Ruled out: ", "%s",
+                        benchmark->data[i]->label);
+            text_append(&sentence, "", "%s",
+                        named == benchmark->ranked_count - benchmark->tied_count
+                            ? "."
+                            : "");
+        }
     return sentence;
 }
 
@@ -98,7 +108,8 @@ static void add_memory(struct document *document, const struct report *report,
         double bytes = mean_of(report, order[i], "peak_rss_bytes");
         if (order[i]->tied && isfinite(bytes)) {
             text_append(&text, ", ", text ? "%s at %s" : "%s peaks at %s",
-                        order[i]->data->label, units_bytes(bytes).text);
+                        order[i]->data->label,
+                        view_peak(report, order[i]).text);
             leaders_least_bytes = fmin(leaders_least_bytes, bytes);
         }
         if (bytes < least_bytes) {
@@ -108,10 +119,10 @@ static void add_memory(struct document *document, const struct report *report,
     }
     if (text && least_bytes < NOTABLY_LESS * leaders_least_bytes)
         text_append(&text, "; ",
-                    report->result->score_count > 0
+                    !criterion_is(report->analysis->judged, "time")
                         ? "%s needs the least, %s, and scores %s times worse"
                         : "%s needs the least, %s, and takes %s times as long",
-                    least->data->label, units_bytes(least_bytes).text,
+                    least->data->label, view_peak(report, least).text,
                     units_number(least->relative.value).text);
     else if (text && benchmark->tied_count < benchmark->ranked_count)
         text_append(&text, "; ", "no other needs notably less");
@@ -151,7 +162,9 @@ void view_answer(struct document *document, const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
     bool sums_up = analysis->benchmark_count > MAX_SENTENCES;
-    if (sums_up)
+    if (!report_offers_choice(report))
+        view_gist(document, report);
+    else if (sums_up)
         view_tally(document, report);
     for (size_t i = 0; !sums_up && i < analysis->benchmark_count; i++) {
         const struct benchmark_view *benchmark = &analysis->benchmarks[i];
@@ -159,19 +172,17 @@ void view_answer(struct document *document, const struct report *report)
             continue;
         char *title = view_benchmark_title(report, benchmark);
         char *sentence = describe_verdict(report, benchmark);
-        document_add(document, BLOCK_FINDING, "%s%s%s%s", title,
-                     *title ? ": " : "",
-                     result_has_warning(report->result, FEW_ALLOCATIONS_CODE)
-                         ? "The program hardly calls malloc. "
-                         : "",
-                     sentence);
+        document_add(document, BLOCK_FINDING, "%s%s%s", title,
+                     *title ? ": " : "", sentence);
         free(title);
         free(sentence);
     }
     view_next_step(document, report);
     if (analysis->benchmark_count == 1 &&
         analysis->benchmarks->ranked_count > 1) {
-        add_memory(document, report, analysis->benchmarks);
+        if (!criterion_is(analysis->judged, "rss") &&
+            !report_has_server(report))
+            add_memory(document, report, analysis->benchmarks);
         add_pauses(document, report, analysis->benchmarks);
     }
 }

@@ -23,14 +23,14 @@ bool view_tally(struct document *document, const struct report *report)
     char *tally = NULL;
     const char *label;
     json_object_foreach (wins, label, count)
-        text_append(&tally, ", ", "%s is fastest in %" JSON_INTEGER_FORMAT,
-                    label, json_integer_value(count));
+        text_append(&tally, ", ", "%s is %s in %" JSON_INTEGER_FORMAT, label,
+                    view_best_word(report), json_integer_value(count));
     if (verdicts[ANSWER_EQUIVALENT] > 0)
         text_append(&tally, ", ", "the leaders are equivalent in %zu",
                     verdicts[ANSWER_EQUIVALENT]);
     if (verdicts[ANSWER_UNDECIDED] > 0)
-        text_append(&tally, ", and ", "the fastest cannot be told in %zu",
-                    verdicts[ANSWER_UNDECIDED]);
+        text_append(&tally, ", and ", "the %s cannot be told in %zu",
+                    view_best_word(report), verdicts[ANSWER_UNDECIDED]);
     if (tally)
         document_add(document, BLOCK_FINDING, "Of %zu benchmarks, %s.",
                      contested, tally);
@@ -63,7 +63,15 @@ static void add_range(struct document *document, const struct report *report)
         return;
     }
     char *low = describe(report, least), *high = describe(report, most);
-    if (least == most)
+    if (least == most && report->analysis->score == metric_named("wall_ns"))
+        document_add(document, BLOCK_FINDING,
+                     "%s takes %s %s, and peaks at %s.", least->data->label,
+                     view_score(report, least).text,
+                     report_has_server(report) ? "for the load"
+                     : least->data->command    ? "a run"
+                                               : "a pass",
+                     view_peak(report, least).text);
+    else if (least == most)
         document_add(document, BLOCK_FINDING, "The score is %s.", low);
     else
         document_add(document, BLOCK_FINDING, "Scores run from %s to %s.", low,

@@ -71,7 +71,7 @@ static bool is_shown_elsewhere(const struct report *report,
                                enum metric_topic topic)
 {
     if (topic == TOPIC_COLLECTOR)
-        return report_is_short(report) &&
+        return report_is_short(report) && report_offers_choice(report) &&
                report->analysis->benchmark_count == 1;
     if (topic == TOPIC_OWN)
         return report->result->score_count == 1;
@@ -88,7 +88,7 @@ void view_metrics(struct document *document, const struct report *report)
             is_shown_elsewhere(report, topic))
             continue;
         struct table table = {0};
-        view_case_keys(&table);
+        view_case_keys(&table, report);
         for (const struct metric *metric = NULL;
              (metric = result_next_metric(report->result, metric));)
             if (metric->topic == topic)

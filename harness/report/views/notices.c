@@ -46,7 +46,7 @@ void view_warnings(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
     for (size_t i = 0; i < result->warning_count; i++)
-        if (!report_is_short(report) ||
+        if (!report_is_short(report) || !report_offers_choice(report) ||
             !only_blurs_scores(&result->warnings[i], report->analysis))
             document_add(document, BLOCK_FAILURE, "warning: %s",
                          result->warnings[i].message);

@@ -4,7 +4,7 @@
 
 const char *view_best_word(const struct report *report)
 {
-    return report->result->score_count > 0 ? "best" : "fastest";
+    return criterion_is(report->analysis->judged, "time") ? "fastest" : "best";
 }
 
 struct brief view_percent(double share)
@@ -18,13 +18,12 @@ struct brief view_ratio(struct ratio ratio)
         return brief_format("%s", "");
     if (isnan(ratio.low))
         return units_number(ratio.value);
-    /* Enough decimals that an interval which excludes 1 is seen to. */
-    enum { MOST_DECIMALS = 4 };
-    double gap = fmax(ratio.low - 1, 1 - ratio.high);
-    int decimals = ratio.value >= 100 ? 0 : 2;
-    while (gap > 0 && gap < pow(10, -decimals) - 1e-9 &&
-           decimals < MOST_DECIMALS)
-        decimals++;
+    /* As many digits as the interval supports. */
+    double width = ratio.high - ratio.low;
+    int decimals = ratio.value >= 100          ? 0
+                   : ratio.value >= 10         ? 1
+                   : width > 0 && width < 0.02 ? 3
+                                               : 2;
     /* Rounded outwards, so that the interval shown is never the tighter. */
     int high_decimals = ratio.high < 1000 ? decimals : 0;
     double scale = pow(10, decimals), high_scale = pow(10, high_decimals);
@@ -35,12 +34,50 @@ struct brief view_ratio(struct ratio ratio)
         high < 1e6 ? brief_format("%.*f", high_decimals, high).text : "inf");
 }
 
+struct brief view_bounded_ratio(struct ratio ratio)
+{
+    static const double most_useful_span = 10;
+    return ratio.high / ratio.low > most_useful_span
+               ? brief_format("%.2f (too few forks)", ratio.value)
+               : view_ratio(ratio);
+}
+
+const char *view_judged_name(const struct report *report)
+{
+    struct criterion judged = report->analysis->judged;
+    static const char *const names[][2] = {
+        {"cpu", "CPU time"}, {"rss", "peak RSS"}, {"kept-rss", "kept RSS"}};
+    for (size_t i = 0; judged.shown->topic != TOPIC_OWN && i < COUNT_OF(names);
+         i++)
+        if (criterion_is(judged, names[i][0]))
+            return names[i][1];
+    return judged.name;
+}
+
+/* A mean of peaks that lie far apart is a figure that no fork had, and too low
+ * for a budget. */
+struct brief view_peak(const struct report *report,
+                       const struct case_view *view)
+{
+    struct summary peak =
+        report_summary(report, view, metric_named("peak_rss_bytes"));
+    if (peak.n == 0)
+        return brief_format("%s", "");
+    if (peak.max <= 1.25 * peak.min || peak.max - peak.min <= (double)(2 * MIB))
+        return units_bytes(round(peak.mean));
+    struct brief least = units_bytes(peak.min), most = units_bytes(peak.max);
+    char *unit = strchr(least.text, ' ');
+    if (text_equal(unit, strchr(most.text, ' ')))
+        *unit = '\0';
+    return brief_format("%s-%s", least.text, most.text);
+}
+
 struct brief view_score(const struct report *report,
                         const struct case_view *view)
 {
     struct score_unit unit = report->unit;
-    struct brief mean = units_number(view->score.mean * unit.factor);
-    if (!isfinite(view->score.error))
+    struct brief mean = units_number(view->figure * unit.factor);
+    if (!isfinite(view->score.error) || case_raced(view->data))
         return brief_format("%s %s", mean.text, unit.name.text);
     return brief_format("%s ± %s %s", mean.text,
                         units_number(view->score.error * unit.factor).text,
@@ -58,10 +95,19 @@ char *view_benchmark_title(const struct report *report,
     return title;
 }
 
-void view_case_keys(struct table *table)
+const char *view_contender_title(const struct report *report)
+{
+    const struct bench_case *first = report->result->cases;
+    return report->result->case_count > 0 && first->command &&
+                   !json_object_get(first->params, "command")
+               ? "Command"
+               : "Allocator";
+}
+
+void view_case_keys(struct table *table, const struct report *report)
 {
     table_key(table, "Benchmark");
-    table_key(table, "Allocator");
+    table_key(table, view_contender_title(report));
     table_key(table, "File");
 }
 

@@ -6,7 +6,7 @@
 #include "harness/report/report.h"
 
 /* The columns that name a case, and their cells. */
-void view_case_keys(struct table *table);
+void view_case_keys(struct table *table, const struct report *report);
 void view_case_cells(struct table *table, const struct report *report,
                      const struct case_view *view);
 
@@ -32,6 +32,19 @@ struct brief view_percent(double share);
 
 /* What the ratios of compare and gate are of. */
 #define COMPARE_RATIO_TITLE "New/old"
+/* As view_ratio, but it says so if the interval is too wide to be of use. */
+struct brief view_bounded_ratio(struct ratio ratio);
+
+/* "time", "CPU time", or a score's name. */
+const char *view_judged_name(const struct report *report);
+
+/* Peak RSS: the mean, or the range if forks differ widely. */
+struct brief view_peak(const struct report *report,
+                       const struct case_view *view);
+
+/* "Allocator" or "Command". */
+const char *view_contender_title(const struct report *report);
+
 #define GATE_RATIO_TITLE "Candidate/baseline"
 
 #endif

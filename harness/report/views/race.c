@@ -54,21 +54,15 @@ static char *alloc_option(const struct report *report)
         text_append(&specs, ",", specs ? "%s" : "--alloc=%s", spec);
     }
     json_decref(seen);
-    char *quoted = specs ? text_shell_quote(specs) : NULL;
+    /* Commands with no --alloc ran on their own mallocs. */
+    const char *line = report->result->command_line;
+    bool names_none =
+        line && strstr(line, "--command") && !strstr(line, "--alloc");
+    char *quoted = !specs       ? NULL
+                   : names_none ? text_copy("")
+                                : text_shell_quote(specs);
     free(specs);
     return quoted;
-}
-
-/* A program is interleaved only when asked, and only if it has one thread and
- * no other commands around it. */
-static bool could_interleave(const struct report *report)
-{
-    const struct benchmark_view *benchmark = report->analysis->benchmarks;
-    return report->result->score_count == 0 && benchmark->data[0]->command &&
-           json_object_size(benchmark->data[0]->params) == 1 &&
-           isfinite(
-               report_summary(report, benchmark->best, metric_named("own_ns"))
-                   .mean);
 }
 
 void view_next_step(struct document *document, const struct report *report)
@@ -93,17 +87,11 @@ void view_next_step(struct document *document, const struct report *report)
         free(alloc);
         return;
     }
-    bool was_interleaved = result->cases->schedule == SCHEDULE_INTERLEAVED_RACE;
-    bool interleaves = could_interleave(report);
-    document_add(document, BLOCK_TEXT, "This should settle it%s:",
-                 interleaves && !was_interleaved
-                     ? ", if two copies of the program can run at once"
-                     : "");
-    document_add(document, BLOCK_CODE,
-                 "gcbench %s %s%s --max-time=%" PRId64 "min%s%s",
-                 result->command, alloc, interleaves ? " --interleave" : "",
-                 minutes_needed(report), *result->work_arguments ? " " : "",
-                 result->work_arguments);
+    document_add(document, BLOCK_TEXT, "This should settle it:");
+    document_add(
+        document, BLOCK_CODE, "gcbench %s%s%s --max-time=%" PRId64 "min%s%s",
+        result->command, *alloc ? " " : "", alloc, minutes_needed(report),
+        *result->work_arguments ? " " : "", result->work_arguments);
     free(alloc);
 }
 
@@ -115,32 +103,32 @@ static const char *time_judged(const struct analysis *analysis)
     if (own == 0)
         return "wall time";
     if (own == analysis->benchmark_count)
-        return "own time, which is wall time less waiting for a CPU";
-    return "own time (wall time less waiting for a CPU), or of wall time where "
-           "a fork had several threads";
+        return "own time: wall time less waiting for a CPU";
+    return "own time (wall time less waiting for a CPU), or wall time where a "
+           "fork had several threads";
 }
 
-static void add_interleaved(char **text, const struct analysis *analysis)
+static void add_interleaved(char **text, const struct result *result)
 {
-    const struct case_view *last = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < analysis->result->case_count; i++) {
-        if (analysis->cases[i].interleaved) {
-            last = &analysis->cases[i];
-            count++;
-        }
+    const struct bench_case *sharer = NULL;
+    for (const struct bench_case *bench = result->cases;
+         bench < result->cases + result->case_count; bench++) {
+        for (size_t i = 0; i < bench->interleaving_count; i++)
+            count += bench->interleavings[i].set_aside
+                         ? 0
+                         : bench->interleavings[i].run_count;
+        sharer = !sharer && bench->shares ? bench : sharer;
     }
-    if (count == 1 && analysis->benchmark_count == 1)
-        text_append(
-            text, " ",
-            "That of %s is of CPU time, in %zu runs interleaved with %s.",
-            last->data->label, last->relative.pairs,
-            last->benchmark->best->data->label);
-    else if (count > 0)
-        text_append(
-            text, " ",
-            "Close ones, %zu in all, are of CPU time in interleaved runs.",
-            count);
+    if (count > 0 && result->comparison_count == 0)
+        text_append(text, " ", "Pairs also took turns, in %zu run%s.", count,
+                    count == 1 ? "" : "s");
+    if (sharer)
+        text_append(text, " ", "No two copies of %s ran at once, since it %s.",
+                    text_equal(sharer->workload, PROGRAM_WORKLOAD_NAME)
+                        ? "the program"
+                        : sharer->workload,
+                    sharer->shares);
 }
 
 static void add_set_aside(char **text, const struct result *result)
@@ -167,39 +155,23 @@ static void add_set_aside(char **text, const struct result *result)
         count > 1 ? brief_format(" (one of %zu such sets)", count).text : "");
 }
 
-/* A machine that drifts can give a case that left early the better score. */
-static bool scores_mislead(const struct report *report)
-{
-    const struct analysis *analysis = report->analysis;
-    for (size_t i = 0; i < report->result->case_count; i++) {
-        const struct case_view *view = &analysis->cases[i];
-        const struct case_view *best = view->benchmark->best;
-        if (!best || view->tied || !case_is_ranked(view->data))
-            continue;
-        double lead = best->score.mean - view->score.mean;
-        if (analysis->score->higher_is_better ? lead < 0 : lead > 0)
-            return true;
-    }
-    return false;
-}
-
 void view_basis(struct document *document, const struct report *report)
 {
     char *text = NULL;
-    if (report->analysis->cost == metric_named("latency_with_release_ns")) {
+    const struct analysis *analysis = report->analysis;
+    if (analysis->cost == metric_named("latency_with_release_ns") &&
+        report_offers_choice(report))
         text = text_copy(
             "Ratios are of the mean latency of an allocation and its release.");
-    } else if (report->result->score_count > 0) {
+    else if (!criterion_is(analysis->judged, "time") &&
+             report_offers_choice(report) &&
+             report->result->comparison_count == 0)
         text = text_format(
             "Relative is how many times worse its %s is than the best.",
-            report->result->scores->name);
-    } else if (report->analysis->raced) {
-        text = text_format("Ratios are of %s.", time_judged(report->analysis));
-        add_interleaved(&text, report->analysis);
-    }
-    if (report->analysis->raced && scores_mislead(report))
-        text_append(&text, " ",
-                    "Scores come from different rounds, so go by the ratios.");
+            view_judged_name(report));
+    else if (analysis->raced)
+        text = text_format("Time is %s.", time_judged(analysis));
+    add_interleaved(&text, report->result);
     add_set_aside(&text, report->result);
     if (text)
         document_add(document, BLOCK_TEXT, "%s", text);

@@ -1,3 +1,5 @@
+#include <ctype.h>
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 #include "harness/analysis/scorecard.h"
@@ -36,14 +38,15 @@ static void add_matrix(struct document *document, const struct report *report,
         free(name);
         for (size_t i = 0; i < card->entry_count; i++) {
             enum status status = benchmark->cases[i]->data->status;
-            struct standing standing = card->rankings[row].standings[i];
+            struct standing standing = card->answers[row].ranking.standings[i];
             if (is_shown(report, i))
-                table_text(&table, status != STATUS_OK
-                                       ? status_names[status]
-                                       : show(standing.relative.value, standing,
-                                              card->rankings[row].ranked_count,
-                                              card->rankings[row].tied_count)
-                                             .text);
+                table_text(&table,
+                           status != STATUS_OK
+                               ? status_names[status]
+                               : show(standing.relative.value, standing,
+                                      card->answers[row].ranking.ranked_count,
+                                      card->answers[row].ranking.tied_count)
+                                     .text);
         }
     }
     table_mark_next_row(&table);
@@ -99,7 +102,7 @@ static void add_finding(struct document *document, const struct report *report,
         return;
     }
     char *sentence = NULL, *absent = NULL;
-    append_leader(&sentence, time, "fastest");
+    append_leader(&sentence, time, view_best_word(report));
     append_leader(&sentence, memory, "smallest");
     for (size_t i = 0; i < time->entry_count; i++)
         if (is_shown(report, i) && time->entries[i].missing)
@@ -141,6 +144,37 @@ static void add_worsts(struct document *document, const struct report *report,
     document_add_table(document, NULL, &table);
 }
 
+static void add_ranking(struct document *document, const struct report *report,
+                        const struct scorecard *time,
+                        const struct scorecard *memory)
+{
+    struct table table = {0};
+    table_key(&table, view_contender_title(report));
+    table_column(&table, "Relative %s", view_judged_name(report));
+    table_column(&table, "Relative peak RSS");
+    double *ratios = memory_new(time->entry_count, sizeof *ratios);
+    size_t *order = memory_new(time->entry_count, sizeof *order);
+    for (size_t i = 0; i < time->entry_count; i++)
+        ratios[i] = is_shown(report, i) && !time->entries[i].missing
+                        ? time->entries[i].overall.relative.value
+                        : INFINITY;
+    gsl_sort_index(order, ratios, 1, time->entry_count);
+    for (size_t i = 0; time->ranked_count > 1 && i < time->ranked_count; i++) {
+        table_text(&table, time->entries[order[i]].label);
+        for (const struct scorecard *card = time; card;
+             card = card == time ? memory : NULL) {
+            const struct standing *overall = &card->entries[order[i]].overall;
+            table_text(&table, !overall->best
+                                   ? view_bounded_ratio(overall->relative).text
+                               : card->tied_count > 1 ? "1.00 tied"
+                                                      : "best");
+        }
+    }
+    free(ratios);
+    free(order);
+    document_add_table(document, "Over the suite", &table);
+}
+
 void view_scorecard(struct document *document, const struct report *report)
 {
     if (!report_has_scorecard(report))
@@ -154,7 +188,11 @@ void view_scorecard(struct document *document, const struct report *report)
         document, BLOCK_TEXT,
         "* is the best. = is tied: not shown to be worse than the "
         "best. An allocator that did not finish every benchmark has no mean.");
-    add_matrix(document, report, &time, "Time, relative to the best");
+    add_ranking(document, report, &time, &memory);
+    struct brief title =
+        brief_format("%s, relative to the best", view_judged_name(report));
+    *title.text = (char)toupper((unsigned char)*title.text);
+    add_matrix(document, report, &time, title.text);
     add_matrix(document, report, &memory, "Peak RSS, relative to the best");
 
     if (!report_is_short(report))

@@ -11,6 +11,11 @@ static const char *score_meaning(const struct report *report)
                    ? "the figure printed, of which more is better"
                    : "the figure printed, of which less is better";
     const char *name = score->name;
+    if (!criterion_is(report->analysis->judged, "time") &&
+        !text_equal(name, "latency_mean_ns"))
+        return view_judged_name(report);
+    if (text_equal(name, "latency_with_release_ns"))
+        return "the mean latency of an allocation and its release";
     if (text_equal(name, "wall_ns"))
         return report_has_server(report) ? "the time of the load"
                                          : "the time of one pass";
@@ -92,8 +97,7 @@ void view_heading(struct document *document, const struct report *report)
 static struct brief error_cell(const struct report *report,
                                const struct case_view *view)
 {
-    if (!isfinite(view->score.error) ||
-        (report->analysis->raced && report_is_short(report)))
+    if (!isfinite(view->score.error) || case_raced(view->data))
         return brief_format("%s", "");
     return brief_format(
         "± %s", units_number(view->score.error * report->unit.factor).text);
@@ -111,18 +115,10 @@ static struct brief relative_cell(const struct report *report,
         return brief_format("%s", view->score.n > 1 ? "1.00 tied" : "1.00");
     }
     if (view->data->status != STATUS_OK || !case_is_reference(view->data))
-        return view_ratio(view->relative);
+        return view_bounded_ratio(view->relative);
     if (!isfinite(view->relative.value))
         return brief_format("reference");
     return brief_format("%.2f reference", view->relative.value);
-}
-
-static struct brief mean_cell(const struct report *report,
-                              const struct case_view *view, const char *name)
-{
-    const struct metric *metric = metric_named(name);
-    double mean = report_summary(report, view, metric).mean;
-    return isfinite(mean) ? metric_show(metric, mean) : brief_format("%s", "");
 }
 
 static void add_row(struct table *table, const struct report *report,
@@ -135,7 +131,7 @@ static void add_row(struct table *table, const struct report *report,
     if (contested && view->tied && benchmark->tied_count == 1)
         table_mark_next_row(table);
     view_case_cells(table, report, view);
-    table_text(table, ok ? units_number(view->score.mean * unit.factor).text
+    table_text(table, ok ? units_number(view->figure * unit.factor).text
                          : status_names[bench->status]);
     table_text(table, error_cell(report, view).text);
     table_text(table, relative_cell(report, view).text);
@@ -143,13 +139,8 @@ static void add_row(struct table *table, const struct report *report,
     table_text(table,
                raced && ok ? units_count((int64_t)view->score.n).text : "");
     table_text(table, view_ratio(view->scaling).text);
-    table_text(table, mean_cell(report, view, "peak_rss_bytes").text);
-    table_text(table, case_is_server(bench)
-                          ? mean_cell(report, view, "kept_rss_bytes").text
-                          : "");
-    table_text(table, case_is_server(bench)
-                          ? mean_cell(report, view, "cpu_ns").text
-                          : "");
+    table_text(table,
+               case_is_server(bench) ? "" : view_peak(report, view).text);
 }
 
 static void add_stopping(struct document *document,
@@ -179,14 +170,15 @@ void view_scores(struct document *document, const struct report *report)
 {
     struct score_unit unit = report->unit;
     struct table table = {0};
-    view_case_keys(&table);
+    view_case_keys(&table, report);
     table_column(&table, "Score (%s)", unit.name.text);
     table_column(&table, "Error");
-    table_column(&table, report->result->score_count > 0 ? "Relative"
-                                                         : "Relative time");
+    table_column(&table, criterion_is(report->analysis->judged, "time")
+                             ? "Relative time"
+                             : "Relative");
     table_column(&table, "Forks");
     table_column(&table, "Scaling");
-    table_columns(&table, "Peak RSS,Kept RSS,CPU");
+    table_column(&table, "Peak RSS");
     for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
         const struct benchmark_view *benchmark =
             &report->analysis->benchmarks[i];
@@ -196,10 +188,7 @@ void view_scores(struct document *document, const struct report *report)
         free(order);
     }
     document_add_table(document, NULL, &table);
-    if (report_has_server(report))
-        document_add(document, BLOCK_TEXT,
-                     "Kept RSS is the server's once that has settled after its "
-                     "load, and CPU its time under that load.");
+    view_servers(document, report);
     view_basis(document, report);
     if (report->result->stopping && report->result->source_count == 0 &&
         !report->analysis->raced)

@@ -51,8 +51,8 @@ char *view_machine_line(json_t *machine)
     return line ? line : text_copy("not recorded");
 }
 
-static void add_libraries(struct document *document,
-                          const struct result *result)
+/* The caller frees it. */
+static char *list_versions(const struct result *result)
 {
     json_t *seen = json_object();
     char *line = NULL;
@@ -75,10 +75,12 @@ static void add_libraries(struct document *document,
         json_object_set_new(seen, entry, json_true());
         free(entry);
     }
-    if (line)
-        document_add(document, BLOCK_TEXT, "Versions: %s", line);
-    free(line);
+    const char *own =
+        json_string_value(json_object_get(result->build, "version"));
+    if (own)
+        text_append(&line, ", ", "gcbench %s", own);
     json_decref(seen);
+    return line;
 }
 
 static bool is_used(const struct result *result,
@@ -106,17 +108,22 @@ static void add_remarks(struct document *document, const struct result *result)
 void view_setting(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
-    add_remarks(document, result);
-    add_libraries(document, result);
+    if (!report_is_short(report) || !report_offers_choice(report))
+        add_remarks(document, result);
+    char *versions = list_versions(result),
+         *text = versions ? text_format("Versions: %s.", versions) : NULL;
     for (size_t i = 0; i < GREATER(result->source_count, 1); i++) {
         const struct source *source =
             result->source_count ? &result->sources[i] : NULL;
         char *line =
             view_machine_line(source ? source->machine : result->machine);
-        document_add(document, BLOCK_TEXT, "Machine%s%s: %s",
-                     source ? " of " : "", source ? source->file : "", line);
+        text_append(&text, " ", "Machine%s%s: %s.", source ? " of " : "",
+                    source ? source->file : "", line);
         free(line);
     }
+    document_add(document, BLOCK_TEXT, "%s", text);
+    free(versions);
+    free(text);
 }
 
 static void add_command(struct document *document, const char *what,

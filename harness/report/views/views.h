@@ -13,6 +13,11 @@ bool view_tally(struct document *document, const struct report *report);
 /* What was run, and what the score means. */
 void view_heading(struct document *document, const struct report *report);
 
+/* Which contender to use, what that gains, and how to adopt it: for the one
+ * benchmark, or over a suite. */
+void view_recommendation(struct document *document,
+                         const struct report *report);
+
 /* Which allocator is fastest, and what to choose by next. */
 void view_answer(struct document *document, const struct report *report);
 
@@ -24,6 +29,7 @@ void view_basis(struct document *document, const struct report *report);
 
 /* The table of scores. */
 void view_scores(struct document *document, const struct report *report);
+void view_servers(struct document *document, const struct report *report);
 void view_failures(struct document *document, const struct report *report);
 
 /* A table for each topic of metrics, and for each benchmark's phases. */

@@ -145,12 +145,13 @@ static void add_others(struct document *document,
     free(others);
 }
 
-static void add_findings(struct document *document, const struct report *report)
+static void add_findings(struct document *document, const struct report *report,
+                         bool of_alarms)
 {
     for (size_t i = 0; i < report->result->case_count; i++) {
         const struct case_view *view = &report->analysis->cases[i];
         const struct diagnosis *diagnosis = view->data->diagnosis;
-        if (!diagnosis)
+        if (!diagnosis || diagnosis_is_alarm(diagnosis) != of_alarms)
             continue;
         char *title = view_benchmark_title(report, view->benchmark);
         document_add(document, BLOCK_FINDING, "%s%s%s: %s: %s.", title,
@@ -170,15 +171,15 @@ static void add_findings(struct document *document, const struct report *report)
 void view_soak(struct document *document, const struct report *report)
 {
     struct table verdicts = {0}, sizes = {0}, parts = {0}, holders = {0};
-    view_case_keys(&verdicts);
+    view_case_keys(&verdicts, report);
     table_columns(&verdicts,
                   "Diagnosis,Part,Growth each second,Of RSS,Until limit");
-    view_case_keys(&parts);
+    view_case_keys(&parts, report);
     table_key(&parts, "At");
     view_parts_columns(&parts);
-    view_case_keys(&sizes);
+    view_case_keys(&sizes, report);
     table_columns(&sizes, "At,RSS,Heap,Live,Reachable");
-    view_case_keys(&holders);
+    view_case_keys(&holders, report);
     table_key(&holders, "Structure");
     table_columns(&holders, "At first,At last,Share");
     for (size_t i = 0; i < report->result->case_count; i++) {
@@ -195,6 +196,8 @@ void view_soak(struct document *document, const struct report *report)
         add_sizes(&sizes, view->data->forks);
         add_holders(&holders, report, view);
     }
+    add_findings(document, report, true);
+    add_findings(document, report, false);
     document_add(document, BLOCK_HEADING, "Soak of %s",
                  report->analysis->benchmark_count == 1
                      ? report->analysis->benchmarks->name
@@ -204,7 +207,6 @@ void view_soak(struct document *document, const struct report *report)
         "Growth is from the end of the run's first third, at %s confidence.",
         view_percent(report->result->confidence).text);
     document_add_table(document, NULL, &verdicts);
-    add_findings(document, report);
     document_add_table(document, "Memory at the last full reading", &sizes);
     document_add_table(document, "What holds the live data", &holders);
     document_add_table(document, "Where the memory is", &parts);
