@@ -95,15 +95,17 @@ double pairing_log_error(const struct bench_case *first,
                          const struct pairing_rules *rules)
 {
     const struct interleaving *runs = interleaving_latest(first, second);
+    bool is_of_turns = pairing_of(first, second, rules).interleaved;
     struct logs logs =
-        pairing_of(first, second, rules).interleaved
+        is_of_turns
             ? turns_logs(runs ? runs : interleaving_latest(second, first),
                          rules->metric)
             : logs_of_cases(first, second, rules->metric);
-    double error =
+    struct summary summary =
         summary_of(logs.items, logs.count,
-                   summary_corrected(rules->confidence, EARLY_STOP_ALLOWANCE))
-            .error;
+                   summary_corrected(rules->confidence, EARLY_STOP_ALLOWANCE));
     free(logs.items);
-    return error;
+    /* Cold caches can stretch a gap a little, which more runs do not cure. */
+    return hypot(summary.error,
+                 is_of_turns ? 0.03 * fmin(fabs(summary.mean), 1.3) : 0);
 }

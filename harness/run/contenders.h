@@ -11,6 +11,8 @@ struct contender {
     char *label;
     struct allocator *allocator; /* Found, and accepted by the runner. */
     struct program *program;     /* NULL for a worker. Not owned. */
+    bool
+        is_trimmed; /* A thread is added to the program, to call malloc_trim. */
 };
 
 /* NULL if the SPEC is refused. */

@@ -65,11 +65,13 @@ static int64_t timeout_ns(const struct measurement *measurement)
 {
     const struct benchmark *benchmark = measurement->benchmark;
     if (measurement->timeout_ns)
-        return measurement->timeout_ns + (int64_t)benchmark->soak_ns;
+        return measurement->timeout_ns +
+               (int64_t)(benchmark->soak_ns + benchmark->stop_after_ns);
     double asked_ns =
         (double)benchmark->warmup * (double)benchmark->warmup_ns +
         (double)benchmark->iterations * (double)benchmark->iteration_ns;
-    asked_ns += (double)benchmark->soak_ns + (double)benchmark->idle_ns;
+    asked_ns += (double)(benchmark->soak_ns + benchmark->stop_after_ns +
+                         benchmark->idle_ns);
     int64_t patience_ns = DEFAULT_TIMEOUT_NS;
     if (measurement->patience_ns > 0 && measurement->patience_ns < patience_ns)
         patience_ns = measurement->patience_ns / SECOND_NS * SECOND_NS;

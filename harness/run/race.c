@@ -16,6 +16,8 @@
 
 enum {
     WINNER_ROUNDS = 10,
+    WHOLE_REFINING_ROUNDS =
+        6, /* After these, a workload's losers take turns too. */
     MOST_REFINING_ROUNDS = 20,
     /* Interleaved. The whole rounds between them are their guard. */
     EARLY_RUNS_PER_ROUND = 3,
@@ -185,7 +187,8 @@ static bool wants_run(const struct race *race, const struct heat *heat,
     bool refining = is_being_refined(race, heat, index) &&
                     is_being_refined(race, heat, rival);
     size_t best = best_of(heat);
-    refining |= heat->cases[index]->command &&
+    refining |= (heat->cases[index]->command ||
+                 race->question->rounds >= WHOLE_REFINING_ROUNDS) &&
                 (index == best || rival == best) &&
                 is_rough(race, heat, index == best ? rival : index);
     return (refining || heat_wants_interleaving(heat, index, rival)) &&

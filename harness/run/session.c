@@ -311,6 +311,10 @@ void session_keep_fork(struct session *session, size_t index,
     session->has_new_checksum |=
         bench->fork_count == 0 && intake->fork.checksum;
     take_doubts(session->result, intake);
+    if (!bench->memory) {
+        bench->memory = intake->breakdown;
+        intake->breakdown = NULL;
+    }
     update_effective(&bench->allocator, intake->allocator.effective);
     struct fork *fork = APPEND(bench->forks, bench->fork_count);
     *fork = intake_take_fork(intake);
@@ -337,6 +341,7 @@ static struct measurement measurement_of(struct running *running, int64_t round)
         .allocator = own->contender->allocator,
         .settings = session->settings,
         .program = own->contender->program,
+        .is_trimmed = own->contender->is_trimmed,
         .round = round,
         .earlier_forks = running->bench->fork_count,
         .timeout_ns = own->timeout_ns,

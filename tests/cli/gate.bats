@@ -21,7 +21,7 @@ SMALL=(--workload=classic --live=1M)
 
 @test "collections and pauses are judged for a collector" {
     exits 1 gate --baseline=bdwgc:heap=16x --candidate=bdwgc:heap=3x "${SMALL[@]}" --metric=collections,pause --fail-fast --output=r.json
-    holds r.json '[.comparisons[].metric] == ["pause", "collections"] and all(.comparisons[]; .ratio > 0)'
+    holds r.json '([.comparisons[].metric] | sort) == ["collections", "pause"] and all(.comparisons[]; .ratio > 0)'
     refuses "only for a collector" gate --baseline=system --candidate=bdwgc --metric=pause
 }
 

@@ -17,7 +17,7 @@ load common
     [[ $(LC_ALL=C.UTF-8 wc -L <<<"$output") -le 80 ]]
 }
 
-@test "peaks that lie far apart get a warning with the highest" {
+@test "peaks that lie far apart are shown as their range" {
     # Its second fork, and only that, maps a page for each block.
     cat >second <<EOF
 #!/bin/sh
@@ -29,9 +29,9 @@ EOF
     run=(--alloc=system --workload=classic --live=256K --forks=3 --output=r.json)
     exits 0 "${run[@]}" --wrapper=./second
     holds r.json '.cases[0].summary.peak_rss_bytes | .max > 2 * .min'
-    contains "$stderr" "budget for the highest"
+    [[ $output =~ [0-9]-[0-9.]+\ MiB ]]
     exits 0 "${run[@]}"
-    holds r.json 'all(.warnings[]; .code != "uneven-rss")'
+    [[ ! $output =~ [0-9]-[0-9.]+\ MiB ]]
 }
 
 @test "a seed repeats the order and the jitter, which a round shares" {

@@ -12,7 +12,7 @@ SAMPLES=$ROOT/tests/data
     exits 0 report r.json --output=r.html
     dots=$(section r.html scores | grep -oP "class='dot'[^>]* cx='\K[0-9.]+" | xargs)
     [[ $dots == '32.1 64.1 96.2' ]]
-    grep -qF '<text x=64.1% y=14>200 ms</text>' r.html
+    grep -qF "x='64.1%' y='14'>200 ms</text>" r.html
     grep -qF '<use href=#s0 x=64.1%' r.html
     [[ $(finding r.html) == 'The score is 200 ± 47.1 ms for system.' ]]
 

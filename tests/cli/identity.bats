@@ -29,7 +29,7 @@ load common
     exits 4 compare old.json new.json --threshold=100%
 }
 
-@test "compare tells of another script, library, setting, hidden value or seed" {
+@test "compare tells of another script, library, setting, variable or seed" {
     echo true >job.sh
     cp "$MOCKS/padded.so" lib.so
     exits 0 exec --alloc=system:as=a,system:env=N=1:as=b,./lib.so --forks=2 --output=old.json -- sh job.sh
@@ -37,7 +37,7 @@ load common
     [[ $stderr != *differ* ]]
     echo : >job.sh
     cp "$MOCKS/spinning.so" lib.so
-    exits 0 exec --alloc=system:arena_max=1:as=a,system:env=N=2:as=b,./lib.so --forks=2 --seed=2 --output=new.json -- sh job.sh
+    exits 0 exec --alloc=system:arena_max=1:as=a,system:env=M=1:as=b,./lib.so --forks=2 --seed=2 --output=new.json -- sh job.sh
     exits 0 compare old.json new.json --report-only
     for said in "argument job.sh differs" "arena_max was not set" "settings of b differ" "another build" "the seed differs"; do
         contains "$stderr" "$said"

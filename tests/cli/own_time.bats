@@ -14,8 +14,9 @@ crowd_first_cpu() {
     exits 0 --alloc=system --preset=0xbench --forks=3 --cpus="$(first_cpu)" --output=worker.json
     exits 0 exec --alloc=system --forks=3 --cpus="$(first_cpu)" --output=program.json -- perl -e '1 for 1 .. 3e6'
     for file in worker.json program.json; do
-        holds $file '.cases[0].summary | .own_ns.n == 3 and .own_ns.mean < 0.75 * .wall_ns.mean and
-            .own_ns.mean > 0.99 * .cpu_ns.mean'
+        holds $file '.cases[0].summary | .own_ns.n == 3 and .own_ns.mean > 0.99 * .cpu_ns.mean'
+        holds $file '.cases[0] | ([.forks[].iterations[0] | [.wall_ns - .waiting_ns, ([.cpu_ns, .wall_ns] | min)] | max] | add / 3) as $own |
+            all(.forks[]; .iterations[0].waiting_ns > 0) and (.summary.own_ns.mean / $own - 1 | fabs) < 1e-6'
     done
 }
 

@@ -4,13 +4,16 @@ load common
 
 @test "a race drops a clear loser, and its short report opens with the answer" {
     exits 0 --alloc="system,$MOCKS/padded.so:env=MOCK_PADDING=20000:as=slow,pool" --live=256K --output=r.json
-    [[ ${lines[0]} == "system is fastest; the next, slow, takes"* && ${#lines[@]} -le 20 ]]
+    [[ ${lines[0]} == "Stay with system, which is in use today." && ${#lines[@]} -le 20 ]]
+    contains "$output" "system is fastest; the next, slow, takes"
     contains "$output" "Memory: system peaks at"
-    contains "$output" "Ratios are of own time"
-    [[ $output != *"Cost of one pass"* ]]
-    holds r.json '.answers == [{benchmark: "classic live=256K", verdict: "fastest", leaders: ["system"], within: null, time: "own"}]'
+    contains "$output" "Time is own time"
+    [[ $output != *"Cost of one pass"* && $(tail -4 <<<"$output") == *Versions:*Machine:* ]]
+    holds r.json '.answers == [{metric: "time", recommended: "system", benchmark: "classic live=256K", verdict: "fastest",
+        leaders: ["system"], within: null, time: "own"}]'
     holds r.json '.confidence == 0.95 and .complete and (.cases[0].forks | length) >= 10 and
-        (.cases[2].forks | length) == 3 and (.cases[1] | .relative.low > 1 and .summary.wall_ns.n >= 3)'
+        (.cases[2].forks | length) == 5 and (.cases[1] | .relative.low > 1 and .summary.wall_ns.n >= 5)'
+    holds r.json '.cases | (.[1].score / .[0].score / .[1].relative.ratio - 1 | fabs) < 1e-9'
     exits 0 report r.json --details
     contains "$output" "Cost of one pass"
     contains "$output" "Machine:"
@@ -42,26 +45,30 @@ load common
     exits 0 --alloc=system "${TINY[@]}" --forks=1 --interleave=OFF
 }
 
-@test "interleaved runs are kept apart from forks, and a program has none unless asked" {
-    local program=(perl -e '$x += $_ for 1 .. 3e5')
-    exits 0 exec --alloc=system,mimalloc --max-time=1s --output=off.json -- "${program[@]}"
-    holds off.json 'all(.cases[]; .schedule == "race" and .interleavings == null)'
-    exits 0 exec --alloc=system,mimalloc --max-time=2s --interleave=2ms --output=on.json -- "${program[@]}"
-    holds on.json '.cases[0] | (.interleavings[0] | .rival == "mimalloc" and .slice_ns == 2000000 and (.runs | length) > 0)
-        and [.forks[].round] == [range(.forks | length)]'
+@test "too few forks to bound a ratio are said to be so" {
+    exits 0 --alloc="system,$MOCKS/padded.so:env=MOCK_PADDING=2000" "${TINY[@]}" --forks=2 --confidence=99.9999
+    contains "$output" "(too few forks)"
 }
 
-@test "a program that sleeps is not interleaved, and the report says so" {
-    exits 0 exec --alloc=system,mimalloc --max-time=1s --interleave --output=r.json -- sleep 0.02
-    contains "$stderr" "despite --interleave: a side sleeps or waits"
-    holds r.json 'all(.cases[]; .interleavings == null)'
+@test "the line that the headline gives puts the winner into a program" {
+    exits 0 exec --alloc=system,jemalloc:narenas=3 --score='n:higher:n=([0-9]+)' --forks=2 -- sh -c 'echo n=1${MALLOC_CONF:+0}'
+    [[ ${lines[0]} == "Use jemalloc:narenas=3: against system, which is in use today, its n is 10.0"* ]]
+    run bash -c "$(grep '^    ' <<<"$output")"' sh -c "echo \$MALLOC_CONF; cat /proc/self/maps"'
+    [[ $output == *narenas:3*libjemalloc* ]]
 }
 
-@test "a program whose copies collide is not blamed on an allocator" {
-    exits 0 exec --alloc=system,mimalloc --max-time=2s --interleave=2ms --output=r.json -- \
-        perl -e 'open L, "<", "."; flock L, 6 or die "locked"; $x += $_ for 1 .. 1e6'
-    contains "$stderr" "interleaving was given up"
-    holds r.json 'all(.cases[]; .status == "ok")'
+@test "the malloc that a program is linked to is the one in use" {
+    compile linked '#include <stdlib.h>
+        int main(void) { free(malloc(1)); }' -fno-builtin -Wl,--no-as-needed -l:libjemalloc.so.2
+    exits 0 exec --alloc=system,jemalloc,jemalloc:narenas=1 --forks=1 --output=r.json -- ./linked
+    holds r.json '[.cases[].in_use] == [null, true, null] and (.cases[0].allocator.environment.LD_PRELOAD | test("libc.so"))'
+}
+
+@test "every report leads with a sentence, and ends with its versions and machine" {
+    for sample in "$ROOT"/tests/data/result-v*.json; do
+        exits 0 report "$sample" --format=markdown
+        [[ ${lines[0]} == \*\**.\*\* && ${lines[-1]} == *Machine:* ]]
+    done
 }
 
 @test "a gate does not pass a malloc that blocks" {

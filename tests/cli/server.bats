@@ -10,7 +10,7 @@ LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
     exits 0 exec --alloc=mimalloc --forks=2 --warmup=1 --output=r.json --prepare='sleep 0.2; echo "p$LD_PRELOAD" >>log' \
         --conclude='echo c >>log' -- sh -c 'echo r >>log'
     [[ $(xargs <log) == "p r c p r c p r c p r c" ]]
-    holds r.json '.cases[0].summary.wall_ns.min < 2e8'
+    holds r.json 'all(.cases[0].forks[]; .elapsed_ns - ([.iterations[].wall_ns] | add) >= 4e8)'
     exits 3 exec --alloc=system --prepare='echo "no disk"; exit 5' -- true
     contains "$output" "--prepare exited with status 5: no disk"
     exits 3 exec --alloc=system --conclude='touch cleaned' -- false

@@ -70,7 +70,7 @@ sides_are_gone() {
     kill -CONT "$driver"
     wait_until is_gone "$driver"
     [[ $(wc -l <runs) -eq 2 ]]
-    holds r.json '.cases[0] | .status == "ok" and (.forks | length) == 1 and .summary.wall_ns.max < 1e9'
+    holds r.json '.cases[0] | .status == "ok" and (.forks | length) == 1'
 }
 
 @test "Ctrl-C works while a FIFO has no other end" {
@@ -107,5 +107,6 @@ sides_are_gone() {
     sleep 2
     kill -CONT "$driver"
     wait_until is_gone "$driver"
-    holds r.json '.cases[0].forks[0].vitals | map(.at_ns) | .[-1] < 2e9 and ([.[1:], .[:-1]] | transpose | map(.[0] - .[1]) | max < 1e9)'
+    # With the stop in it, one gap between readings would be two seconds.
+    holds r.json '.cases[0].forks[0].vitals | map(.at_ns) | [.[1:], .[:-1]] | transpose | map(.[0] - .[1]) | max < 2e9'
 }

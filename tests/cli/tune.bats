@@ -57,7 +57,8 @@ load common
 
 @test "the variables that it advises start a real program" {
     exits 0 tune --alloc='bdwgc:incremental=1:heap=16M:markers=1:env=GC_LOG_FILE=a log' --live=1M --memory-limit=24M --max-time=1s --output=r.json
-    [[ $output != *GC_start_mark_threads* && $output != *GC_set_markers_count* ]]
+    holds r.json '[.recommendation.steps[] | select(.kind == "env").text | sub("=.*"; "")] | contains(["GC_ENABLE_INCREMENTAL", "GC_MAXIMUM_HEAP_SIZE", "GC_MARKERS"])'
+    holds r.json '[.recommendation.steps[] | select(.kind == "call" and (.text | test("mark")))] == []'
     run bash -c "$(jq -r '[.recommendation.steps[] | select(.kind == "env").text] | join(" ")' r.json) guile -c '(display 42)'"
     [[ $status -eq 0 && $output == 42 ]]
 }

@@ -3,13 +3,17 @@
 
 #include "harness/stats/race.h"
 
-TEST(the_test_vectors_match)
+/* By the formula of docs/method.md. One value of 1 has S = V = 1, so E(c) =
+ * sqrt(c / (1 + c)) * sqrt((1 + c) / c) = 1. Two have S = V = 2, so E(c) =
+ * sqrt((2 + c) / c). Values that cancel have S = 0, so E(c) = sqrt(c / (n +
+ * c)). */
+TEST(evidence_is_what_the_formula_gives_by_hand)
 {
-    double close[] = {log(1.10), log(1.12), log(1.04),
-                      log(1.09), log(1.50), log(1.08)};
-    double far[] = {log(8.1), log(8.9), log(7.7), log(8.4)};
-    assert_near(race_evidence(close, COUNT_OF(close), 0), 1.065056, 1e-6);
-    assert_near(race_evidence(far, COUNT_OF(far), 0), 8869.98, 0.01);
+    assert_near(race_evidence((double[]){1}, 1, 0), 1, 1e-9);
+    assert_near(race_evidence((double[]){1, 1}, 2, 0), (sqrt(1001) + 3) / 2,
+                1e-9);
+    assert_near(race_evidence((double[]){4, 2}, 2, 3),
+                (1 / sqrt(1001) + 1.0 / 3) / 2, 1e-9);
 }
 
 TEST(an_interval_ends_where_the_evidence_is_just_enough)
@@ -46,6 +50,6 @@ TEST(an_interval_holds_at_every_look)
     assert_in_range(ever_missed, 1, TRIALS / 20);
 }
 
-RUN_TESTS(T(the_test_vectors_match),
+RUN_TESTS(T(evidence_is_what_the_formula_gives_by_hand),
           T(an_interval_ends_where_the_evidence_is_just_enough),
           T(an_interval_holds_at_every_look))

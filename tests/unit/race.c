@@ -44,6 +44,8 @@ struct outcome {
     enum answer_verdict verdict;
     size_t best;
     struct ratio last_over_best;
+    int covered,
+        intervals; /* Of the table's ratios, against the labels' quotients. */
     size_t last_forks, first_runs;
     int64_t elapsed_ns;
 };
@@ -67,9 +69,21 @@ static struct outcome race(const char *specs, bool interleaves, uint64_t seed)
         analysis.benchmarks->answer.verdict,
         (size_t)(analysis.benchmarks->best - analysis.cases),
         last->relative,
+        0,
+        0,
         last->data->fork_count,
         first->interleaving_count ? first->interleavings->run_count : 0,
         made_up.now_ns};
+    const struct case_view *best = analysis.benchmarks->best;
+    for (const struct case_view *view = analysis.cases; view <= last; view++) {
+        double truth =
+            strtod(view->data->label, NULL) / strtod(best->data->label, NULL);
+        assert_near(view->figure / best->figure, view->relative.value, 1e-9);
+        assert_true(view->relative.value >= 1);
+        outcome.intervals += view != best;
+        outcome.covered += view != best && view->relative.low <= truth &&
+                           truth <= view->relative.high;
+    }
     analysis_release(&analysis);
     made_up_end();
     return outcome;
@@ -147,7 +161,26 @@ TEST(clear_losers_leave_early_and_the_interval_holds)
     }
     assert_in_range(won, 95, 100);
     assert_in_range(held, 95, 100);
-    assert_in_range(loser_forks, 300, 500);
+    assert_in_range(loser_forks, 500, 900);
+}
+
+TEST(the_tables_intervals_cover_the_truth_however_the_race_stops)
+{
+    static const char *const fields[] = {
+        "system:as=1,system:as=1.08,system:as=1.3,system:as=3",
+        "system:as=1,system:as=1.02,system:as=1.15"};
+    for (size_t i = 0; i < 2 * COUNT_OF(fields); i++) {
+        int covered = 0, intervals = 0;
+        for (int seed = 0; seed < trials(); seed++) {
+            struct outcome outcome = race(fields[i / 2], i % 2, (uint64_t)seed);
+            covered += outcome.covered;
+            intervals += outcome.intervals;
+        }
+        print_message("%s, %s: covered %.1f%% in races of %d\n", fields[i / 2],
+                      i % 2 ? "interleaved" : "whole forks",
+                      100.0 * covered / intervals, trials());
+        assert_true(covered >= 0.93 * intervals);
+    }
 }
 
 TEST(a_gain_that_only_slices_show_names_no_winner)
@@ -175,5 +208,6 @@ RUN_TESTS(FRESH(equal_cases_seldom_give_a_winner),
           FRESH(interleaving_settles_an_equal_pair),
           FRESH(interleaving_settles_a_gap_near_the_margin),
           FRESH(clear_losers_leave_early_and_the_interval_holds),
+          FRESH(the_tables_intervals_cover_the_truth_however_the_race_stops),
           FRESH(a_gain_that_only_slices_show_names_no_winner),
           FRESH(a_case_that_sleeps_is_not_interleaved_and_loses))

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# When two copies of a user's program may be alive at once, and what they then get.
+# shellcheck disable=SC2154,SC2016
+load common
+
+RACE=(exec "--alloc=system,system:as=again" --output=r.json)
+WORK='$x += $_ for 1 .. 2e5'
+
+# --interleave would go on until the ratio is known; this ends at the first run in turns.
+until_turns() {
+    "$GCBENCH" "${RACE[@]}" "$@" >out 2>&1 3>&- &
+    driver=$!
+    wait_until jq -e '.complete or (.cases[0].interleavings[0].runs | length) > 0' r.json
+}
+
+finish() {
+    kill "$driver" 2>/dev/null || true
+    wait_until is_gone "$driver"
+}
+
+# shares TEXT OPTION... expects the watched run to find that, and no run in turns.
+shares() {
+    local text=$1
+    shift
+    exits 0 "${RACE[@]}" --max-time=400ms "$@"
+    contains "$output" "No two copies of the program ran at once, since it $text"
+    holds r.json 'all(.cases[]; .interleavings == null)'
+}
+
+@test "a program that only reads, and writes what is its own, takes turns by default" {
+    echo data >input
+    until_turns --prepare='cp input @DIR@/copy' -- perl -e 'open I, "<input" or die; open O, ">>@DIR@/copy" or die;
+        flock O, 2; rename "@DIR@/copy", "@DIR@/moved" or die; open N, ">/dev/null"; open T, "+>", undef or die; print STDERR 1;'"${WORK/2e5/1e6}"
+    finish
+    holds r.json '.cases[0] | .shares == null and (.interleavings[0] | .rival == "again" and (.runs | length) > 0)'
+    [[ -z $(compgen -G 'gcbench-*') ]]
+}
+
+@test "one that appends, renames or locks never has two copies alive, nor one whose child does" {
+    touch lock a
+    shares "writes to $PWD/log; a path under @DIR@" -- perl -e 'open L, ">>log";'"$WORK"
+    shares "renames $PWD/a" -- perl -e 'rename "a", "a";'"$WORK"
+    shares "takes a lock on $PWD/lock" -- perl -e 'open L, "<lock"; flock L, 6 or die;'"$WORK"
+    shares "removes $PWD/pid" -- sh -c '(set -C; echo >pid); rm -f nothing/there; perl -e "select undef, undef, undef, 0.03; unlink q(pid)"'
+    shares "writes to $PWD/log" -- sh -c 'ln -s "$PWD/log" @DIR@/link; env -i sh -c "echo >>@DIR@/link"; perl -e "$0"' "$WORK"
+    shares "writes to $PWD/log" --conclude='echo >>log' -- perl -e "$WORK"
+}
+
+@test "nor one that binds a fixed port, or connects to a server" {
+    local port
+    "$GCBENCH" exec --alloc=system --forks=1 -- sh -c 'echo @PORT@ >port' >/dev/null 2>&1
+    port=$(<port)
+    shares "binds port $port; @PORT@" -- perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0; bind S, sockaddr_in(shift, INADDR_LOOPBACK)' "$port"
+    redis-server --port 0 --unixsocket redis.sock --save '' >/dev/null 3>&- &
+    driver=$!
+    wait_until redis-cli -s redis.sock ping
+    shares "connects to $PWD/redis.sock" -- sh -c 'redis-cli -s redis.sock incr n; true'
+}
+
+@test "a score that a program times itself never comes from a run in turns" {
+    exits 0 "${RACE[@]}" --max-time=500ms --score='t:lower:([0-9]+)' -- perl -e "$WORK"'; print 100 + rand 100 | 0'
+    holds r.json 'all(.cases[]; .interleavings == null) and (.cases[0].forks | length) > 5'
+}
+
+@test "each fork has a port and an empty folder of its own, the same in all its commands" {
+    exits 0 exec --alloc=system --forks=2 --prepare='ls -A @DIR@ >>found; echo @PORT@ >@DIR@/port' --conclude='echo @DIR@ >>folders' -- \
+        sh -c '[ "$(cat "$0/port")" = "$1" ] && [ "$1" -gt 1023 ] && [ "$2" = a@b@ ]' @DIR@ @PORT@ a@b@
+    [[ ! -s found && $(sort -u folders | wc -l) -eq 2 && ! -e $(head -1 folders) ]]
+}
+
+@test "servers with @PORT@ take turns, and killing gcbench leaves none of them stopped" {
+    until_turns --load='redis-benchmark -p @PORT@ -t set -n 20000 -P 16 -q' -- \
+        sh -c 'exec redis-server --bind 127.0.0.1 --port @PORT@ --save "" --dbfilename "$0" --set-proc-title no' "mark$$"
+    kill -KILL "$driver"
+    holds r.json '.cases[0].interleavings[0].runs[0] | .wall_ns > 0 and .rival_wall_ns > 0 and .cpu_ns > 0'
+    wait_until bash -c '! pgrep -f "redis-server.*[m]ark$0"' $$
+}
