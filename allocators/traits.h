@@ -130,6 +130,16 @@ struct variable {
     enum variable_kind kind;
 };
 
+/* What a setting can lessen. */
+enum { ACTS_ON_TIME = 1, ACTS_ON_IDLE = 2, ACTS_ON_HOLES = 4 };
+
+/* Rows that set the same key exclude each other. */
+struct tunable {
+    const char
+        *keys; /* To follow a SPEC. Several, if they act only together. */
+    unsigned acts_on;
+};
+
 struct known_allocator {
     const char *name;
     const char *aliases[2];
@@ -153,9 +163,13 @@ struct known_allocator {
 
     struct setting_syntax settings;
 
-    /* Keys that tune tries as they are. Any that the installed version does
-     * not know are passed over. */
-    const char *tuning[5];
+    /* Optional: what tune and memory try, the likeliest first, up to a row with
+     * no keys. Any that the installed version does not know are passed over. */
+    const struct tunable *tunables;
+
+    /* Optional: the call by which a program has it give idle pages back, if
+     * that is malloc_trim. */
+    const char *trim_call;
 
     /* Optional: refuses a library that is not what was asked for. `family` is
      * what the library's own functions show it to be, or NULL. */

@@ -101,7 +101,62 @@ static const struct param tcmalloc_settings[] = {
     {0},
 };
 
-/* The keys above are glibc's, and another C library would ignore them. */
+/* glibc trims only the top of a heap, but unmaps at once a block that it mapped
+ * singly. */
+static const struct tunable glibc_tunables[] = {
+    {":mmap_threshold=16K", ACTS_ON_IDLE | ACTS_ON_HOLES},
+    {":arena_max=1", ACTS_ON_TIME | ACTS_ON_IDLE | ACTS_ON_HOLES},
+    {":trim_threshold=128K", ACTS_ON_IDLE},
+    {":mmap_threshold=64K", ACTS_ON_IDLE},
+    {":tcache_count=0:mxfast=0", ACTS_ON_IDLE | ACTS_ON_HOLES},
+    {":tcache_count=4096", ACTS_ON_TIME},
+    {":mmap_threshold=16M:trim_threshold=1G:top_pad=4M", ACTS_ON_TIME},
+    {":hugetlb=1", ACTS_ON_TIME},
+    {0},
+};
+
+/* Without its background thread, jemalloc purges only while it is being called.
+ */
+static const struct tunable jemalloc_tunables[] = {
+    {":dirty_decay_ms=200:background_thread=true", ACTS_ON_IDLE},
+    {":dirty_decay_ms=0", ACTS_ON_IDLE},
+    {":narenas=1", ACTS_ON_TIME | ACTS_ON_IDLE | ACTS_ON_HOLES},
+    {":tcache=false", ACTS_ON_IDLE | ACTS_ON_HOLES},
+    {":dirty_decay_ms=-1:oversize_threshold=0", ACTS_ON_TIME},
+    {":thp=always", ACTS_ON_TIME},
+    {0},
+};
+
+/* Version 2.1 renamed decommit to purge. */
+static const struct tunable mimalloc_tunables[] = {
+    {":decommit_delay=0", ACTS_ON_IDLE},
+    {":purge_delay=0", ACTS_ON_IDLE},
+    {":segment_decommit_delay=0", ACTS_ON_IDLE},
+    {":abandoned_page_decommit=1", ACTS_ON_IDLE},
+    {":abandoned_page_purge=1", ACTS_ON_IDLE},
+    {":allow_decommit=0", ACTS_ON_TIME},
+    {":purge_delay=-1", ACTS_ON_TIME},
+    {0},
+};
+
+static const struct tunable tcmalloc_tunables[] = {
+    {":aggressive_decommit=1", ACTS_ON_IDLE},
+    {":release_rate=10", ACTS_ON_IDLE},
+    {":max_total_thread_cache_bytes=1M", ACTS_ON_IDLE | ACTS_ON_HOLES},
+    {":release_rate=0", ACTS_ON_TIME},
+    {0},
+};
+
+/* Its other settings would weaken its hardening. */
+static const struct tunable scudo_tunables[] = {
+    {":release_to_os_interval_ms=0", ACTS_ON_IDLE},
+    {":release_to_os_interval_ms=100", ACTS_ON_IDLE},
+    {":release_to_os_interval_ms=-1", ACTS_ON_TIME},
+    {0},
+};
+
+/* The keys of glibc_settings are glibc's, and another C library would ignore
+ * them. */
 static bool check_libc(const struct known_allocator *known,
                        const char *typed_name, bool has_settings,
                        const char *family, struct error *err)
@@ -140,9 +195,8 @@ const struct known_allocator allocator_system = {
     .settings = {SETTINGS_JOINED, "GLIBC_TUNABLES", "", "glibc.malloc.", "=",
                  ":", .params = glibc_settings,
                  .unlisted_name = "glibc.malloc.check"},
-    .tuning = {":tcache_count=4096",
-               ":mmap_threshold=16M:trim_threshold=1G:top_pad=4M",
-               ":arena_max=1", ":hugetlb=1"},
+    .tunables = glibc_tunables,
+    .trim_call = "malloc_trim(0)",
     .is_libc = true,
     .check_family = check_libc,
 };
@@ -158,8 +212,7 @@ const struct known_allocator allocator_jemalloc = {
     .settings = {SETTINGS_JOINED, "MALLOC_CONF", "abort_conf:true,", "", ":",
                  ",", .complaint = "<jemalloc>: ",
                  .remarks = {"malloc_conf #", "-- Set conf value"}},
-    .tuning = {":dirty_decay_ms=-1:oversize_threshold=0",
-               ":dirty_decay_ms=0:narenas=1", ":thp=always"},
+    .tunables = jemalloc_tunables,
     .check_family = check_same_family,
 };
 
@@ -174,8 +227,7 @@ const struct known_allocator allocator_mimalloc = {
     .settings = {SETTINGS_VARIABLES, "MIMALLOC_",
                  .complaint = "warning: environment option",
                  .listing_variable = "MIMALLOC_VERBOSE=1"},
-    .tuning = {":decommit_delay=0", ":allow_decommit=0", ":purge_delay=0",
-               ":purge_delay=-1"},
+    .tunables = mimalloc_tunables,
     .check_family = check_same_family,
 };
 
@@ -190,7 +242,7 @@ const struct known_allocator allocator_tcmalloc = {
     .variable_list = tcmalloc_variables,
     .settings = {SETTINGS_VARIABLES, "TCMALLOC_", .params = tcmalloc_settings,
                  .fraction_key = "release_rate"},
-    .tuning = {":release_rate=0", ":aggressive_decommit=1"},
+    .tunables = tcmalloc_tunables,
     .check_family = check_same_family,
 };
 
@@ -207,6 +259,7 @@ const struct known_allocator allocator_scudo = {
     .variables = {"SCUDO_OPTIONS="},
     .settings = {SETTINGS_JOINED, "SCUDO_OPTIONS", "", "", "=", " ",
                  .complaint = "Scudo ", .cased_prefix = "GWP_ASAN_"},
+    .tunables = scudo_tunables,
     .check_family = check_same_family,
 };
 

@@ -18,6 +18,7 @@ struct declared_traits {
     struct known_allocator known;
     struct backend backend;
     struct heap_tuning tuning;
+    struct tunable tunables[8];
     struct param *keys;
 };
 

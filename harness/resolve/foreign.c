@@ -38,12 +38,14 @@ static void adopt(struct declared_traits *declared,
 
     bool has_heap =
         declared->heard.collects && param_find(declared->keys, HEAP_KEY);
-    const char **tried =
-        has_heap ? declared->tuning.alternatives : declared->known.tuning;
-    size_t room = has_heap ? COUNT_OF(declared->tuning.alternatives) - 1
-                           : COUNT_OF(declared->known.tuning);
-    for (size_t i = 0; i < LESSER(declared->heard.tuning_count, room); i++)
-        tried[i] = declared->heard.tunings[i].keys;
+    for (size_t i = 0; i < LESSER(declared->heard.tuning_count,
+                                  COUNT_OF(declared->tunables) - 1);
+         i++) {
+        declared->tuning.alternatives[i] = declared->heard.tunings[i].keys;
+        declared->tunables[i] = (struct tunable){
+            declared->heard.tunings[i].keys, ACTS_ON_TIME | ACTS_ON_IDLE};
+    }
+    declared->known.tunables = has_heap ? NULL : declared->tunables;
     if (has_heap)
         declared->backend.tuning = &declared->tuning;
 }

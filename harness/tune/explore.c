@@ -6,6 +6,7 @@
 #include "harness/curve/least_heap.h"
 #include "harness/model/machine/machine.h"
 #include "harness/model/metric.h"
+#include "harness/run/setting_search.h"
 
 /* Shares of the time allowed, by which each step must have ended. */
 #define PROMISING_SHARE 0.3
@@ -207,7 +208,7 @@ static struct candidate *fastest_malloc(struct tuner *tuner)
     if (best)
         return best;
     for (size_t i = 0; catalog[i]; i++)
-        if (catalog[i]->tuning[0] && tuner_has_time(tuner, EXPLORE_SHARE))
+        if (catalog[i]->tunables && tuner_has_time(tuner, EXPLORE_SHARE))
             tuner_try(tuner, NULL, catalog[i]->name);
     return fastest_untuned_malloc(tuner);
 }
@@ -312,6 +313,43 @@ static void lengthen_forks(struct tuner *tuner)
     }
 }
 
+struct trial {
+    struct tuner *tuner;
+    const struct contender *base;
+};
+
+/* Any that fits costs less than any that does not. */
+static double cost_of(const struct tuner *tuner,
+                      const struct candidate *candidate)
+{
+    if (!is_ok(tuner, candidate))
+        return INFINITY;
+    return tuner_fits(tuner, candidate)
+               ? tuner_median_cost(tuner, candidate)
+               : 1e100 * (double)tuner_peak_bytes(tuner_case(tuner, candidate));
+}
+
+static double try_settings(void *context, const char *keys)
+{
+    const struct trial *trial = context;
+    return tuner_has_time_or_warn(trial->tuner, EXPLORE_SHARE)
+               ? cost_of(trial->tuner,
+                         tuner_try(trial->tuner, trial->base, keys))
+               : NAN;
+}
+
+static void explore_malloc(struct tuner *tuner, const struct candidate *plain)
+{
+    bool judges_memory =
+        criterion_judged(tuner->session->result).shown->unit == UNIT_BYTES;
+    setting_search(contender_spec(plain->base)->known->tunables,
+                   judges_memory || !tuner_fits(tuner, plain)
+                       ? ACTS_ON_IDLE | ACTS_ON_HOLES
+                       : ACTS_ON_TIME,
+                   cost_of(tuner, plain), try_settings,
+                   &(struct trial){tuner, plain->base});
+}
+
 void tune_explore(struct tuner *tuner)
 {
     try_defaults(tuner);
@@ -332,10 +370,7 @@ void tune_explore(struct tuner *tuner)
             explore_collector(tuner, plain);
         if (known->backend->tuning && !collector)
             collector = plain;
-        for (size_t j = 0; j < COUNT_OF(known->tuning) && known->tuning[j] &&
-                           tuner_has_time_or_warn(tuner, EXPLORE_SHARE);
-             j++)
-            tuner_try(tuner, plain->base, known->tuning[j]);
+        explore_malloc(tuner, plain);
     }
     if (collector && tuner->benchmark->live_bytes) {
         find_smallest_heap(tuner, collector);
