@@ -13,7 +13,7 @@ _gcbench() {
     esac
     [[ ${#words[@]} -gt 1 || $line == *[[:space:]]-* ]] || flag=commands
     case $flag in
-    commands) offers='run list report compare gate tune curve soak exec record check-worker generate' ;;
+    commands) offers='run list report compare gate tune curve soak exec memory record check-worker generate' ;;
     --alloc | --baseline | --candidate) offers='system bdwgc jemalloc mimalloc tcmalloc scudo musl pool copying jvm art worker' ;;
     --format) offers='text classic json csv markdown html jmh gbench bencher svg' ;;
     --metric) offers='time cpu rss kept-rss pause collections' ;;
@@ -32,6 +32,7 @@ _gcbench() {
     flags-of-curve) offers='--alloc= --workload= --preset= --live= --trace= --threads= --forks= --warmup= --iterations= --iteration-time= --warmup-time= --max-time= --confidence= --timeout= --memory-limit= --cpus= --seed= --no-jitter --wrapper= --gc-log --target= --bundle= --target-dir= --format= --output= --time-unit= --details --quiet --help --version --stretch-depth= --long-lived-depth= --array-size= --min-depth= --max-depth= --depth-step= --holes= --depth= --subtrees= --tree-depth= --share= --cycles= --garbage= --producers= --consumers= --queue-length= --trees= --key= --statements= --requests= --rows= --slots= --buffers= --max-size= --step= --grow= --min-size= --fill-size= --keep-one-in= --turns= --idle=' ;;
     flags-of-soak) offers='--alloc= --workload= --preset= --live= --trace= --input= --prepare= --conclude= --load= --ready= --show-output --ignore-failure --threads= --duration= --confidence= --timeout= --memory-limit= --cpus= --seed= --no-jitter --wrapper= --gc-log --target= --bundle= --target-dir= --format= --output= --time-unit= --details --quiet --help --version --stretch-depth= --long-lived-depth= --array-size= --min-depth= --max-depth= --depth-step= --holes= --depth= --subtrees= --tree-depth= --share= --cycles= --garbage= --producers= --consumers= --queue-length= --trees= --key= --statements= --requests= --rows= --slots= --buffers= --max-size= --step= --grow= --min-size= --fill-size= --keep-one-in= --turns= --idle=' ;;
     flags-of-exec) offers='--alloc= --command= --command-name= --input= --prepare= --conclude= --load= --ready= --score= --show-output --ignore-failure --forks= --interleave --warmup= --iterations= --precision= --max-time= --confidence= --metric= --timeout= --memory-limit= --cpus= --seed= --wrapper= --fail-fast --dry-run --target= --bundle= --target-dir= --format= --output= --time-unit= --details --quiet --help --version' ;;
+    flags-of-memory) offers='--alloc= --input= --prepare= --conclude= --load= --ready= --show-output --ignore-failure --interleave --max-time= --duration= --max-slowdown= --confidence= --timeout= --memory-limit= --cpus= --seed= --wrapper= --target= --bundle= --target-dir= --format= --output= --time-unit= --details --quiet --help --version' ;;
     flags-of-record) offers='--input= --prepare= --conclude= --load= --ready= --show-output --ignore-failure --timeout= --target= --bundle= --target-dir= --output= --quiet --help --version' ;;
     flags-of-check-worker) offers='--timeout= --quiet --help --version' ;;
     flags-of-generate) offers='--target= --bundle= --target-dir= --quiet --help --version' ;;

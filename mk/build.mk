@@ -91,6 +91,9 @@ $(HELPERS)/tracker.so $(HELPERS)/tracker-musl.so: $(call preloaded,$(TRACKER_SOU
 $(HELPERS)/recorder.so $(HELPERS)/recorder-musl.so: $(call preloaded,recorder.c operators.c)
 	$(LINK_PRELOADED)
 
+$(HELPERS)/trimmer.so: $(call preloaded,trimmer.c)
+	$(LINK_PRELOADED)
+
 $(HELPERS)/tracker-%.so: allocators/%/tracker.c $(call preloaded,$(TRACKER_SOURCES))
 	$(LINK_PRELOADED) -fno-plt $($*_CFLAGS)
 
@@ -103,7 +106,7 @@ $(HELPERS)/entries-%.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
 PRELOADS := witness recorder tracker \
     $(patsubst allocators/malloc/entries/%.c,entries-%,$(wildcard allocators/malloc/entries/*.c))
-PROGRAMS += $(addprefix $(HELPERS)/,launcher $(PRELOADS:=.so) $(TRACKERS))
+PROGRAMS += $(addprefix $(HELPERS)/,launcher trimmer.so $(PRELOADS:=.so) $(TRACKERS))
 
 ifneq ($(MUSL_CC),)
 MUSL_PRELOADS := $(PRELOADS:%=$(HELPERS)/%-musl.so)

@@ -37,7 +37,7 @@ check_directions() {
     allow harness/stats 'harness/model/findings\.h'
     allow harness/report "harness/(model|stats|analysis)/|$traits"
     # Each of these may include those before it.
-    for layer in model stats analysis process trace plan resolve inspect run program curve tune gate remote; do
+    for layer in model stats analysis process trace plan resolve inspect run program curve tune memory gate remote; do
         allow "harness/$layer" "harness/($below)/|$traits|allocators/linked\.h"
         below+="|$layer"
     done

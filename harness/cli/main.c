@@ -27,6 +27,7 @@
     X(curve) \
     X(soak) \
     X(exec) \
+    X(memory) \
     X(record) \
     X(check_worker) \
     X(generate) \

@@ -61,7 +61,7 @@ const struct option_row option_list[] = {
      "fresh processes for each case, instead of a race; default for one "
      "allocator, and for curve: 10",
      COUNT(1, 1000000)},
-    {"interleave", OPTION_TEXT, TAKES_ROUNDS | FOR_GATE | FOR_TUNE,
+    {"interleave", OPTION_TEXT, TAKES_ROUNDS | FOR_GATE | FOR_TUNE | FOR_MEMORY,
      AT(interleave), "WHEN", .alone = "auto",
      .help = "let a close pair take turns: auto, off, or the length of a turn. "
              "By default a program does so only if a watched run shows that it "
@@ -78,16 +78,21 @@ const struct option_row option_list[] = {
     {"precision", OPTION_SHARE, TAKES_ROUNDS, AT(precision), "PERCENT",
      "add rounds until every error is within this part of its score",
      .min_percent = 0.0001, .max_percent = 100},
-    {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS, AT(max_time_ns),
-     "TIME",
+    {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS | FOR_MEMORY,
+     AT(max_time_ns), "TIME",
      "for the whole run; default: 90s or ten rounds for a race, 1min for "
      "tune (4min with a runtime), 75s a collector for curve, 10min for gate, "
-     "5min with --precision",
+     "75s for memory, 5min with --precision",
      TIME(1)},
     {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",
      "the longest collector pause allowed", TIME(1)},
-    {"duration", OPTION_NUMBER, FOR_SOAK, AT(duration_ns), "TIME",
-     "of each case; default: 1min", TIME(MS_NS)},
+    {"duration", OPTION_NUMBER, FOR_SOAK | FOR_MEMORY, AT(duration_ns), "TIME",
+     "of each case, unless the program ends sooner; default: 1min",
+     TIME(MS_NS)},
+    {"max-slowdown", OPTION_SHARE, FOR_MEMORY, AT(max_slowdown), "PERCENT",
+     "what a remedy may cost in time; 0 asks for the breakdown alone; default: "
+     "5",
+     .max_percent = 10000},
     {"mode", OPTION_NUMBER, FOR_RUN, AT(mode), "MODE",
      "the score: ss (one cold pass), avgt (time per allocation), "
      "thrpt (allocations per time) or sample (latency of each); default: the "

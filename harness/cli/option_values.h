@@ -31,6 +31,8 @@ enum {
     FOR_CHECK_WORKER = 1 << 16,
     FOR_CURVE = 1 << 17,
     TAKES_COMMANDS = 1 << 18, /* Several programs. */
+    FOR_MEMORY = 1 << 19,
+    FOR_CHECK_MALLOC = 1 << 20,
 
     REPORTING_COMMAND = TAKES_BASICS | TAKES_OUTPUTS,
     MEASURING_COMMAND = REPORTING_COMMAND | TAKES_BOARD | TAKES_FORKS,
@@ -63,7 +65,7 @@ struct options {
     struct program_steps steps;
     struct words scores, command_lines, command_names;
     bool calibrate, report_only, show_output, ignore_failure;
-    double precision, confidence, threshold;
+    double precision, confidence, threshold, max_slowdown;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,
         no_jitter;
 };

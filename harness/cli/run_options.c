@@ -107,7 +107,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .pinned = options->cpus != NULL,
         .show_output = options->show_output,
         .has_unread_input = !options->input && !options->board_link,
-        .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD),
+        .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD | FOR_MEMORY),
         .replays_trace = plan->trace_name != NULL,
     };
     return programs_read(options, err) &&

@@ -125,6 +125,9 @@ struct reading reading_take(struct family family, struct stacks *stacks,
     }
     free(subject);
     add_up(&reading);
+    if (stacks)
+        stacks->snapshots[stacks->snapshot_count - 1].rss_bytes =
+            reading.parts.rss_bytes;
     return reading;
 }
 
@@ -134,7 +137,7 @@ char *reading_explain(const struct reading *reading)
         [BLIND_NO_TRACKER] = "%s could not be watched, since it is static, "
                              "setuid, or was started without gcbench's "
                              "LD_PRELOAD or with no right to read those "
-                             "libraries; soak the rest without it",
+                             "libraries; watch the rest without it",
         [BLIND_TO_PROCESS] = "the kernel does not let gcbench read the memory "
                              "of %s, as for another user's process or one that "
                              "is not dumpable; run gcbench as root, and in a "

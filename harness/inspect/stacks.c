@@ -190,6 +190,10 @@ static void add_sample(struct snapshot *snapshot,
                                                 : (float)sample->resident_bytes;
     float bytes = taken->blocks * own_bytes;
     load->bytes += bytes;
+    load->resident_bytes += taken->kind == SAMPLE_COLLECTED
+                                ? bytes
+                                : taken->blocks * (float)sample->resident_bytes;
+    load->pinned_bytes += taken->blocks * (float)sample->pinned_bytes;
     load->variance += bytes * (bytes - own_bytes);
     load->usable_bytes +=
         bytes * (float)taken->usable_bytes / (float)taken->bytes;

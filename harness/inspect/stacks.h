@@ -14,7 +14,7 @@ struct stack_load {
     uint32_t stack; /* An index into `texts`. */
     enum site_kind kind;
     float bytes, variance;
-    float usable_bytes;
+    float usable_bytes, resident_bytes, pinned_bytes;
 
     /* Of blocks from after the snapshot's warm-up: those that were looked for,
      * and those to which nothing points. */
@@ -27,6 +27,7 @@ struct snapshot {
     struct stack_load *loads;
     size_t load_count;
     double total_bytes;
+    int64_t rss_bytes; /* Of the reading that took it. */
 };
 
 /* Starts zeroed. */

@@ -14,6 +14,7 @@ struct subject_sample {
     uint32_t set, way;
     struct tracking_sample taken;
     double resident_bytes, resident_rounding_bytes; /* Of itself alone. */
+    double pinned_bytes; /* Its share of the holes beside it. */
     enum maybe lost;
 };
 

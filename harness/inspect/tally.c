@@ -80,7 +80,7 @@ static double overlap_bytes(uintptr_t start, uintptr_t end, uintptr_t page)
 }
 
 static void credit_samples(struct counter *counter, uintptr_t page,
-                           enum tally_kind kind)
+                           enum tally_kind kind, double block_bytes)
 {
     static const enum tally_kind homes[] = {[SAMPLE_BLOCK] = TALLY_HOLES,
                                             [SAMPLE_COLLECTED] =
@@ -105,6 +105,10 @@ static void credit_samples(struct counter *counter, uintptr_t page,
             overlap_bytes(sample->start, requested_end, page);
         sample->resident_rounding_bytes +=
             overlap_bytes(requested_end, sample->end, page);
+        if (kind == TALLY_HOLES && block_bytes > 0)
+            sample->pinned_bytes +=
+                (TRACKING_PAGE_BYTES - block_bytes) *
+                overlap_bytes(sample->start, sample->end, page) / block_bytes;
     }
 }
 
@@ -127,7 +131,7 @@ static void count_stretch(struct counter *counter, struct count *count,
         count->bytes[page.is_exclusive][TALLY_BLOCKS] += page.block_bytes;
         count->bytes[page.is_exclusive][kind] +=
             TRACKING_PAGE_BYTES - page.block_bytes;
-        credit_samples(counter, address, kind);
+        credit_samples(counter, address, kind, page.block_bytes);
     }
 }
 

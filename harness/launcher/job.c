@@ -40,6 +40,8 @@ void job_parse(struct job *job, char **argv)
     job->iterations = number_of(job, "iterations");
     job->ready_limit_ms = number_of(job, "ready-limit-ms");
     job->runs_until_told = number_of(job, "until-told");
+    job->repeats_load = number_of(job, "repeats-load");
+    job->measures_settling = number_of(job, "measures-settling");
     job->shows_output = number_of(job, "show-output");
     job->ignores_failure = number_of(job, "ignore-failure");
     job->watches_sharing = number_of(job, "watch-sharing");

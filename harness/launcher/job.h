@@ -12,7 +12,10 @@
 
 struct job {
     long warmup, iterations, ready_limit_ms;
-    bool runs_until_told; /* By SIGUSR1, as in a soak. */
+    bool runs_until_told;   /* By SIGUSR1, as in a soak. */
+    bool repeats_load;      /* Until then. */
+    bool measures_settling; /* The driver goes on reading while a server's RSS
+                               settles. */
     bool shows_output, ignores_failure;
     bool watches_sharing;
     bool shares_nothing; /* As a watched run has shown, so it may be killed at

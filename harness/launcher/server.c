@@ -146,7 +146,7 @@ static void run_iteration(struct server *server, bool warmup)
     do {
         wall_ns += run_load(server, warmup);
         passes++;
-    } while (guard->job->runs_until_told && !guard->is_told_to_end);
+    } while (guard->job->repeats_load && !guard->is_told_to_end);
     int64_t cpu_ns = used_cpu_ns(server) - before_ns;
     record_add("iteration\twarmup=%d\tpasses=%" PRId64 "\twall_ns=%" PRId64
                "\tcpu_ns=%" PRId64,
@@ -185,7 +185,8 @@ static void send_peak(const struct server *server)
     }
     free(family.pids);
     record_add("fork\tpeak_rss_bytes=%" PRId64, peak_bytes);
-    record_add("measured");
+    if (!server->guard->job->measures_settling)
+        record_add("measured");
     record_flush();
 }
 
@@ -249,6 +250,10 @@ void server_measure(struct guard *guard)
     send_peak(&server);
     if (job->settling_limit_ms > 0)
         send_kept(&server);
+    if (job->measures_settling) {
+        record_add("measured");
+        record_flush();
+    }
 
     guard_stop_program(guard);
     guard->program.capture = NULL;

@@ -167,6 +167,8 @@ const struct shape fork_shape = SHAPE(
     LIST(OPTIONAL, vitals, vitals_count, vitals_shape, "soak: readings"),
     LIST(OPTIONAL, holders, holder_count, holder_shape,
          "soak: what holds the live data"),
+    SCALAR(INT, OPTIONAL, typical_rss_bytes,
+           "memory: its median over the run or, of a server, its kept RSS"),
     LIST(OPTIONAL, sites, site_count, site_shape,
          "soak of a program: functions whose live bytes grew, the worst first"),
     SCALAR(INT, OPTIONAL, more_sites, "left off the end of that list"),

@@ -235,6 +235,8 @@ const struct metric metric_list[] = {
      .of_fork = first_pass, .offset = offsetof(struct iteration, wall_ns)},
     {"idle_rss_bytes", "Idle RSS", UNIT_BYTES, TOPIC_RUNTIME,
      FORK(of_fork, idle_rss_bytes)},
+    {"typical_rss_bytes", "Typical RSS", UNIT_BYTES, TOPIC_MEMORY,
+     FORK(of_fork, typical_rss_bytes)},
     {0},
 };
 

@@ -30,3 +30,54 @@ const struct shape parts_shape = SHAPE(
     SCALAR(INT, REQUIRED, peak_address_bytes,
            "the most address space that any one process has had"));
 #undef ITEM
+
+const char *const part_names[] = {"live", "rounding", "holes",
+                                  "idle", "other",    NULL};
+
+int64_t part_bytes(const struct memory_parts *parts, enum part part)
+{
+    return (const int64_t[]){parts->live_bytes, parts->rounding_bytes,
+                             parts->holes_bytes, parts->idle_bytes,
+                             parts->other_bytes}[part];
+}
+
+#define ITEM struct culprit
+const struct shape culprit_shape = SHAPE(
+    "culprit",
+    SCALAR(TEXT, REQUIRED, function,
+           "that allocates; or MODULE+0xOFFSET if it has no name"),
+    SCALAR(TEXT, OPTIONAL, location, "FILE:LINE"),
+    SCALAR(TEXT, OPTIONAL, callers, "on its largest stack, innermost first"),
+    SCALAR(INT, REQUIRED, held_bytes,
+           "resident in its blocks and maps, estimated from samples"),
+    SCALAR(INT, REQUIRED, pinned_bytes,
+           "its share of the holes in the pages that its blocks lie on"));
+#undef ITEM
+
+#define ITEM struct breakdown
+const struct shape breakdown_shape =
+    SHAPE("breakdown",
+          NESTED(STRUCT, REQUIRED, peak, parts_shape,
+                 "the reading with the most RSS"),
+          NESTED(STRUCT, REQUIRED, typical, parts_shape,
+                 "the reading of median RSS over the run; for a server, once "
+                 "RSS has settled after its load"),
+          CHOICE(REQUIRED, cause, part_names, "the largest part of typical"),
+          LIST(ALWAYS, held_by, held_by_count, culprit_shape,
+               "by held_bytes, the worst first"),
+          LIST(ALWAYS, pinned_by, pinned_by_count, culprit_shape,
+               "by pinned_bytes, the worst first"));
+#undef ITEM
+
+#define ITEM struct remedy
+const struct shape remedy_shape = SHAPE(
+    "remedy", SCALAR(TEXT, REQUIRED, spec, "for --alloc"),
+    SCALAR(OBJECT, ALWAYS, environment, "the variables to set"),
+    SCALAR(INT, REQUIRED, typical_rss_bytes,
+           "the highest of its fresh forks, without the tracker"),
+    SCALAR(INT, REQUIRED, today_rss_bytes, "the mean of today's, beside those"),
+    SCALAR(REAL, ALWAYS, time_ratio,
+           "over today's; null if it cannot be known"),
+    SCALAR(REAL, ALWAYS, low, "of that ratio's interval"),
+    SCALAR(REAL, ALWAYS, high, "of that ratio's interval"));
+#undef ITEM

@@ -7,9 +7,9 @@
 const char *const mode_names[] = {"ss", "avgt", "thrpt", "sample", NULL};
 static const char *const stop_reason_names[] = {"precision", "max-time", NULL};
 
-const char *const stage_names[] = {"",        "search",  "reference",
-                                   "latency", "confirm", "rejected",
-                                   "steady",  "curve",   NULL};
+const char *const stage_names[] = {
+    "",         "search", "reference", "latency", "confirm",
+    "rejected", "steady", "curve",     "trial",   NULL};
 
 static const char *const schedule_names[] = {"", "pairs", "race",
                                              "interleaved-race", NULL};
@@ -74,7 +74,8 @@ const struct shape case_shape = SHAPE(
            "what keeps two copies of its program from running at once"),
     SCALAR(MAYBE, OPTIONAL, in_use,
            "true if its allocator is the one that is used today"),
-    CHOICE(OPTIONAL, stage, stage_names, "tune and curve: what it was run for"),
+    CHOICE(OPTIONAL, stage, stage_names,
+           "tune, curve and memory: what it was run for"),
     SCALAR(TEXT, OPTIONAL, curve,
            "curve: the label of the collector whose heap was fixed"),
     SCALAR(INT, OPTIONAL, fixed_heap_bytes, "curve: at this size"),
@@ -84,6 +85,7 @@ const struct shape case_shape = SHAPE(
     NESTED(POINTER, OPTIONAL, trace, trace_shape, "replay: what was replayed"),
     NESTED(POINTER, OPTIONAL, diagnosis, diagnosis_shape,
            "soak: what it found"),
+    NESTED(POINTER, OPTIONAL, memory, breakdown_shape, "memory: where it is"),
     NESTED(STRUCT, REQUIRED, allocator, allocator_shape, "what it ran on"),
     LIST(REQUIRED, forks, fork_count, fork_shape, "in round order"),
     LIST(OPTIONAL, interleavings, interleaving_count, interleaving_shape,
@@ -128,8 +130,9 @@ const struct shape result_shape = SHAPE(
     "result", SCALAR(TEXT, REQUIRED, format, "always gcbench"),
     SCALAR(INT, REQUIRED, version, "of this format"),
     SCALAR(BOOL, REQUIRED, complete, "false if the plan was cut short"),
-    SCALAR(TEXT, REQUIRED, command,
-           "run, compare, gate, tune, curve, soak or exec"),
+    SCALAR(
+        TEXT, REQUIRED, command,
+        "run, compare, gate, tune, curve, soak, exec, memory or check-malloc"),
     CHOICE(REQUIRED, mode, mode_names, "what the score is"),
     SCALAR(REAL, REQUIRED, confidence, "of every interval, between 0 and 1"),
     SCALAR(INT, ALWAYS, seed,
@@ -170,6 +173,14 @@ const struct shape result_shape = SHAPE(
            "tune: its limits, and what it learnt on the way"),
     NESTED(POINTER, OPTIONAL, recommendation, recommendation_shape,
            "tune: absent if nothing fits"),
+    SCALAR(REAL, OPTIONAL, max_slowdown,
+           "memory: what a remedy may cost, as a share"),
+    NESTED(POINTER, OPTIONAL, remedy, remedy_shape,
+           "memory: the best that needs no change of code; null if none saves "
+           "a tenth"),
+    NESTED(
+        POINTER, OPTIONAL, trimming, remedy_shape,
+        "memory: the same for calling malloc_trim, if that saves a tenth more"),
     LIST(REQUIRED, cases, case_count, case_shape, "in plan order"));
 #undef ITEM
 
@@ -272,6 +283,8 @@ bool result_has_status(const struct result *result, enum status status)
 bool case_is_fault(const struct bench_case *bench)
 {
     if (bench->status == STATUS_UNSUPPORTED)
+        return false;
+    if (bench->stage == STAGE_TRIAL)
         return false;
     if (bench->stage != STAGE_NONE &&
         (case_ran_out(bench) || bench->status == STATUS_TIMEOUT))

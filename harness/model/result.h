@@ -46,7 +46,8 @@ enum stage {
     STAGE_CONFIRM,
     STAGE_REJECTED,
     STAGE_STEADY,
-    STAGE_CURVE
+    STAGE_CURVE,
+    STAGE_TRIAL
 };
 
 extern const char *const stage_names[];
@@ -72,6 +73,7 @@ struct bench_case {
     enum schedule_kind schedule;
     struct trace_record *trace;
     struct diagnosis *diagnosis;
+    struct breakdown *memory;
     struct allocator_record allocator;
     struct fork *forks;
     size_t fork_count;
@@ -135,6 +137,8 @@ struct result {
     size_t estimate_count;
     struct tuning *tuning;
     struct recommendation *recommendation;
+    double max_slowdown;
+    struct remedy *remedy, *trimming;
     struct bench_case *cases;
     size_t case_count;
 };

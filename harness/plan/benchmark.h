@@ -18,8 +18,15 @@ struct benchmark {
     uint64_t idle_ns;      /* Spent idling after the last pass. */
     uint64_t warmup, iterations;
     uint64_t warmup_ns, iteration_ns; /* 0: one pass to an iteration. */
-    bool is_cold;        /* --mode=ss was asked for, so nothing may warm up. */
-    uint64_t soak_ns;    /* If not 0, how long a soak lasts. */
+    bool is_cold;     /* --mode=ss was asked for, so nothing may warm up. */
+    uint64_t soak_ns; /* If not 0, how long a soak lasts. */
+
+    /* For gcbench memory. A server's load runs once, and then its RSS settles.
+     * With `soak_ns` a fork is watched; without, it ends after `stop_after_ns`.
+     */
+    bool reads_typical_rss;
+    uint64_t stop_after_ns;
+
     uint64_t live_bytes; /* The predicted peak, over all threads. */
     const struct compiled_trace *trace; /* If the workload replays one. */
     int64_t trace_bytes; /* What that keeps resident in a worker; else 0. */

@@ -29,6 +29,9 @@ void intake_free(struct intake *intake)
     free(intake->family);
     free(intake->entries);
     free(intake->mailbox);
+    if (intake->breakdown)
+        shape_release(&breakdown_shape, intake->breakdown);
+    free(intake->breakdown);
     free(intake->libc);
     free(intake->shared);
     free(intake->turns);

@@ -17,6 +17,7 @@ struct span {
 
 struct intake {
     struct fork fork;
+    struct breakdown *breakdown;       /* For gcbench memory; or NULL. */
     struct allocator_record allocator; /* What the process said of it. */
     struct declaration declaration;
     int64_t start_ns;

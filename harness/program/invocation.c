@@ -37,7 +37,7 @@ static void add_variables(struct words *argv,
     if (hooks.library) {
         append_helper(&preloads, hooks.library, program);
         words_add(argv, "env=GCBENCH_HOOKS=%s", preloads);
-        if (allocator->entries)
+        if (allocator->entries && !measurement->is_trimmed)
             append_helper(
                 &preloads,
                 brief_format("entries-%s.so", allocator->entries).text,
@@ -145,11 +145,11 @@ static int64_t settling_limit_ns(const struct measurement *measurement)
 {
     enum { SETTLING_FORKS = 2 };
     const struct run_settings *settings = measurement->settings;
-    bool is_judged = false;
+    bool is_judged = measurement->benchmark->reads_typical_rss;
     for (size_t i = 0; i < settings->judged.count; i++)
         is_judged |= settings->judged.items[i].shown->topic == TOPIC_RELEASE;
     if ((measurement->earlier_forks >= SETTLING_FORKS && !is_judged) ||
-        settings->is_hooked || measurement->slice_ns ||
+        (settings->is_hooked && !is_judged) || measurement->slice_ns ||
         measurement->watches_sharing)
         return 0;
     return LESSER(measurement->timeout_ns ? measurement->timeout_ns / 2
@@ -185,7 +185,13 @@ void invocation_measure(struct launch *launch,
         words_add(argv, "score=%s:%s", settings->scores[i].name,
                   settings->scores[i].pattern);
     add_variables(argv, measurement, hooks);
-    words_add(argv, "until-told=%d", measurement->benchmark->soak_ns > 0);
+    const struct benchmark *benchmark = measurement->benchmark;
+    words_add(argv, "until-told=%d",
+              benchmark->soak_ns > 0 || benchmark->stop_after_ns > 0);
+    words_add(argv, "measures-settling=%d",
+              benchmark->reads_typical_rss && benchmark->soak_ns > 0);
+    words_add(argv, "repeats-load=%d",
+              benchmark->soak_ns > 0 && !benchmark->reads_typical_rss);
     if (invocation_takes_census(measurement))
         words_add(argv, "env=GCBENCH_CENSUS=1");
     end(launch, measurement);

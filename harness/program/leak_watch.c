@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "harness/inspect/breakdown.h"
 #include "harness/inspect/sites.h"
 #include "harness/process/suspend.h"
 #include "harness/stats/trend.h"
@@ -68,10 +69,11 @@ static void take_reading(struct leak_watch *watch, struct fork *fork,
 {
     bool with_stacks = watch->is_over || elapsed_ns >= watch->next_snapshot_ns;
     bool scans =
-        watch->is_over ||
-        (with_stacks &&
-         elapsed_ns - watch->last_scan_ns >
-             GREATER(elapsed_ns / 3, SCAN_REST_NS_PER_BYTE * rss_bytes));
+        !watch->breaks_down &&
+        (watch->is_over ||
+         (with_stacks &&
+          elapsed_ns - watch->last_scan_ns >
+              GREATER(elapsed_ns / 3, SCAN_REST_NS_PER_BYTE * rss_bytes)));
     if (with_stacks) {
         stacks_begin_snapshot(&watch->stacks, elapsed_ns);
         watch->next_snapshot_ns =
@@ -96,6 +98,12 @@ static void take_reading(struct leak_watch *watch, struct fork *fork,
                             elapsed_ns / EARLY_READINGS),
             rest_ns = LESSER(READING_REST * cost_ns,
                              watch->duration_ns / FEWEST_READINGS);
+    /* Two readings must fall within the second for which a server's RSS has
+     * settled. */
+    if (watch->breaks_down && watch->is_server) {
+        gap_ns = LESSER(gap_ns, 300 * MS_NS);
+        rest_ns = LESSER(rest_ns, 400 * MS_NS);
+    }
     watch->next_reading_ns = elapsed_ns + GREATER(gap_ns, rest_ns);
 }
 
@@ -129,14 +137,19 @@ void leak_watch_finish(struct leak_watch *watch, struct intake *intake)
     const char *unseen = words_value(&intake->doubts, "unseen-calls");
     if (unseen)
         text_replace(&fork->blind_spot, unseen);
-    if (!watch->is_over && intake->done && fork->vitals_count > 0)
+    if (!watch->breaks_down && !watch->is_over && intake->done &&
+        fork->vitals_count > 0)
         intake_doubt(
             intake, "ended-early",
             "the program ended by itself after %s, so the diagnosis is of that "
             "time alone",
             units_time((double)fork->vitals[fork->vitals_count - 1].at_ns)
                 .text);
-    if (fork->miscounted != MAYBE_YES)
+    if (fork->miscounted != MAYBE_YES && watch->breaks_down)
+        intake->breakdown =
+            breakdown_of(fork, &watch->stacks,
+                         watch->is_server && fork->kept_rss_bytes != UNKNOWN);
+    else if (fork->miscounted != MAYBE_YES)
         sites_find(fork, &watch->stacks);
     stacks_release(&watch->stacks);
 }

@@ -6,11 +6,13 @@
 #include "harness/inspect/reading.h"
 #include "harness/process/intake.h"
 
-/* Starts zeroed, but for its duration. */
+/* Starts zeroed, but for its duration and its aim. */
 struct leak_watch {
     int64_t duration_ns, start_ns;
     int64_t next_reading_ns, next_snapshot_ns, last_scan_ns;
     bool is_over;
+    bool breaks_down,
+        is_server; /* For gcbench memory, which looks for no growth. */
     struct stacks stacks;
 
     struct reading last;

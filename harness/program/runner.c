@@ -1,7 +1,9 @@
 #include "harness/program/runner.h"
 
+#include <signal.h>
 #include <sys/wait.h>
 
+#include "harness/process/suspend.h"
 #include "harness/program/check.h"
 #include "harness/program/invocation.h"
 #include "harness/program/leak_watch.h"
@@ -159,6 +161,9 @@ static bool probe_program(struct allocator *allocator,
 struct program_fork {
     struct tree_watch tree;
     struct leak_watch leaks; /* Only in a soak. */
+    double *rss_bytes;       /* Each reading, if the typical one is wanted. */
+    size_t reading_count;
+    int64_t start_ns;
 };
 
 static void launch_fork(struct launch *launch,
@@ -176,10 +181,26 @@ static void launch_fork(struct launch *launch,
         hooks = (struct hooks){"recorder.so", measurement->ring_fd};
     if (measurement->benchmark->soak_ns) {
         state->leaks.duration_ns = (int64_t)measurement->benchmark->soak_ns;
+        state->leaks.breaks_down = measurement->benchmark->reads_typical_rss;
+        state->leaks.is_server = measurement->program->steps.load;
         hooks = (struct hooks){tracker.text};
     }
+    if (measurement->is_trimmed)
+        hooks = (struct hooks){"trimmer.so"};
     invocation_measure(launch, measurement, hooks);
     launch->state = state;
+}
+
+static void note_typical(struct program_fork *state, struct intake *intake,
+                         int64_t rss_bytes, int64_t stop_after_ns)
+{
+    *APPEND(state->rss_bytes, state->reading_count) = (double)rss_bytes;
+    if (!state->start_ns)
+        state->start_ns = suspend_clock_ns();
+    if (suspend_clock_ns() - state->start_ns >= stop_after_ns) {
+        intake->part = INTAKE_MEASURED;
+        kill(intake->pid, SIGUSR1);
+    }
 }
 
 static int64_t watch(const struct measurement *measurement,
@@ -196,6 +217,10 @@ static int64_t watch(const struct measurement *measurement,
     if (measurement->benchmark->soak_ns)
         return leak_watch_tick(&state->leaks, intake, state->tree.settled,
                                rss_bytes);
+    if (measurement->benchmark->stop_after_ns &&
+        intake->part == INTAKE_MEASURING && rss_bytes > 0)
+        note_typical(state, intake, rss_bytes,
+                     (int64_t)measurement->benchmark->stop_after_ns);
     return rss_bytes;
 }
 
@@ -214,6 +239,14 @@ static void settle(const struct measurement *measurement, struct launch *launch,
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
     if (!measurement->program->runs_as_is)
         validity_judge_tree(intake, &state->tree);
+    if (state->reading_count > 0)
+        fork->typical_rss_bytes =
+            fork->kept_rss_bytes != UNKNOWN
+                ? fork->kept_rss_bytes
+                : (int64_t)summary_of(state->rss_bytes, state->reading_count,
+                                      0.95)
+                      .median;
+    free(state->rss_bytes);
     tree_release(&state->tree);
     free(state);
 }

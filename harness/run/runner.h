@@ -20,7 +20,7 @@ struct measurement {
     int ring_fd;          /* For gcbench record; otherwise 0. */
     int64_t slice_ns;     /* The length of its turns, if it takes turns. */
     bool uses_all_cpus;   /* In those turns; otherwise both share one. */
-    bool watches_sharing, shares_nothing; /* Of a program. */
+    bool watches_sharing, shares_nothing, is_trimmed; /* Of a program. */
     int64_t patience_ns; /* If not 0, it may shorten the default timeout. */
 
     /* Optional; called about every 10 ms while the fork runs. Returning false

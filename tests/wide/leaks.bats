@@ -63,3 +63,12 @@ END
         variants=("${variants[@]:1}" "${variants[0]}")
     done
 }
+
+@test "memory names the cause on every malloc" {
+    local mallocs=system,jemalloc,mimalloc,tcmalloc,scudo known
+    for known in "live dense 64" "holes sparse 64 threads" "idle dropped 64 fork" "other mapped 64" "live awkward 64"; do
+        # shellcheck disable=SC2086 # They are several words.
+        exits 0 memory --alloc=$mallocs --duration=700ms --max-slowdown=0 --output=r.json -- "$BUILD/programs/layout" ${known#* }
+        holds r.json '[.cases[].memory.cause] == [range(5) | $cause]' --arg cause "${known%% *}"
+    done
+}

@@ -33,13 +33,15 @@ enum series_style {
     SERIES_DASHED,
     SERIES_DOTTED,
     SERIES_MARKERS,
-    SERIES_RINGS
+    SERIES_RINGS,
+    SERIES_AREA /* Filled down to the axis. */
 };
 
 struct series {
     char *label;
     const char *allocator; /* Chooses its colour; NULL for none. Not owned. */
     enum series_style style;
+    unsigned area_colour;
     struct point *points;
     size_t point_count;
     struct point *events; /* Marked with a stroke across the line. */

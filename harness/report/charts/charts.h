@@ -22,6 +22,7 @@ void charts_scorecard(struct gallery *gallery, const struct report *report);
 void charts_tune(struct gallery *gallery, const struct report *report);
 void charts_curves(struct gallery *gallery, const struct report *report);
 void charts_soak(struct gallery *gallery, const struct report *report);
+void charts_parts(struct gallery *gallery, const struct report *report);
 void charts_compare(struct gallery *gallery, const struct report *report);
 void charts_gate(struct gallery *gallery, const struct report *report);
 void charts_noise(struct gallery *gallery, const struct report *report);

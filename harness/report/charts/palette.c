@@ -50,9 +50,10 @@ struct palette palette_of(const struct result *result)
         for (size_t i = 0; i < result->case_count; i++) {
             const struct allocator_record *allocator =
                 &result->cases[i].allocator;
-            const char *key = result->tuning && allocator->name
-                                  ? allocator->name
-                                  : result->cases[i].label;
+            const char *key =
+                (result->tuning || result->cases->memory) && allocator->name
+                    ? allocator->name
+                    : result->cases[i].label;
             if (result->cases[i].curve)
                 key = result->cases[i].curve;
             json_t *given = json_object_get(slots, key);

@@ -41,13 +41,12 @@ static void write_line(FILE *out, const char *attributes, double x1, double y1,
 }
 
 /* The page's style sheet overrides the colour by the class. */
-static struct look open_group(const struct canvas *canvas,
-                              const char *allocator, bool is_alarming)
+static struct look open_group(const struct canvas *canvas, struct look look,
+                              bool is_alarming)
 {
     static const char *const on_white[PALETTE_COLOURS] = {
         "#0072b2", "#d55e00", "#009e73", "#cc79a7",
         "#e69f00", "#9c9100", "#56b4e9", "#6b6b6b"};
-    struct look look = palette_look(canvas->palette, allocator);
     fprintf(
         canvas->out,
         "<g class='%s' color='%s' stroke='currentColor' fill='currentColor'>",
@@ -116,7 +115,8 @@ void svg_write_row(const struct canvas *canvas, const struct chart_row *row)
     FILE *out = canvas->out;
     const struct scale *x = &canvas->x;
     write_upright_grid(canvas);
-    struct look look = open_group(canvas, row->allocator, row->alarming);
+    struct look look = open_group(
+        canvas, palette_look(canvas->palette, row->allocator), row->alarming);
     for (size_t i = 0; i < row->dot_count; i++)
         if (isfinite(row->dots[i]))
             fprintf(out,
@@ -130,6 +130,14 @@ void svg_write_row(const struct canvas *canvas, const struct chart_row *row)
     if (isfinite(row->value))
         write_marker(out, SERIES_MARKERS, look, percent(x, row->value), y);
     fputs("</g>", out);
+}
+
+static struct look look_of(const struct canvas *canvas,
+                           const struct series *series)
+{
+    return series->style == SERIES_AREA
+               ? (struct look){.colour = series->area_colour, .shape = 1}
+               : palette_look(canvas->palette, series->allocator);
 }
 
 /* NULL for a style that has no line. */
@@ -147,15 +155,20 @@ static void write_path(const struct canvas *canvas, const struct series *series,
                        const char *style)
 {
     FILE *out = canvas->out;
+    bool is_area = series->style == SERIES_AREA;
     double across = SVG_FIELD_WIDTH / 100.0, upright = SVG_FIELD_HEIGHT / 100.0;
     fprintf(out,
             "<svg viewBox='0 0 %d %d' preserveAspectRatio='none' "
-            "overflow='visible'><path fill='none'%s d='M",
-            SVG_FIELD_WIDTH, SVG_FIELD_HEIGHT, style);
+            "overflow='visible'><path %s%s d='M",
+            SVG_FIELD_WIDTH, SVG_FIELD_HEIGHT,
+            is_area ? "stroke='none'" : "fill='none'", style);
     for (const struct point *at = series->points;
          at < series->points + series->point_count; at++)
         fprintf(out, "%.0f %.0f ", across * percent(&canvas->x, at->x),
                 upright * down(canvas, at->y));
+    if (is_area)
+        fprintf(out, "V%d H%.0f", SVG_FIELD_HEIGHT,
+                across * percent(&canvas->x, series->points->x));
     fputs("'/><path class='events' stroke-width='1' d='", out);
     long last_x = -1;
     for (const struct point *at = series->events;
@@ -172,13 +185,13 @@ static void write_series(const struct canvas *canvas,
                          const struct series *series)
 {
     FILE *out = canvas->out;
-    struct look look = open_group(canvas, series->allocator, false);
+    struct look look = open_group(canvas, look_of(canvas, series), false);
     markup_element(out, "title", series->label);
     if (line_style(series->style, look))
         write_path(canvas, series, line_style(series->style, look));
     /* A line's one marker, at its end, tells it from those of like colour. */
     for (size_t i = series->style == SERIES_LINE ? series->point_count - 1 : 0;
-         i < series->point_count; i++) {
+         series->style != SERIES_AREA && i < series->point_count; i++) {
         const struct point *point = &series->points[i];
         double x = percent(&canvas->x, point->x);
         if (!isnan(point->low))
@@ -192,7 +205,7 @@ static void write_series(const struct canvas *canvas,
 
 void svg_write_key(const struct canvas *canvas, const struct series *series)
 {
-    struct look look = open_group(canvas, series->allocator, false);
+    struct look look = open_group(canvas, look_of(canvas, series), false);
     if (line_style(series->style, look))
         write_line(canvas->out, line_style(series->style, look), 0, 50, 100,
                    50);

@@ -174,6 +174,10 @@ void schema_write(FILE *out)
                   "geometric_mean, overall, missing, tied, worst and "
                   "worst_benchmark"));
     json_object_set_new(properties, "answers", answers_schema());
+    json_object_set_new(properties, "remedy",
+                        json_pack("{s[O{ss}]}", "anyOf",
+                                  json_object_get(properties, "remedy"), "type",
+                                  "null"));
     json_object_set_new(properties, "curves", curves_schema());
     static const char *const board[] = {"score", "ratio", "low", "high", NULL};
     json_object_set_new(

@@ -13,6 +13,7 @@
     X(calibration) \
     X(tune) \
     X(soak) \
+    X(memory) \
     X(curve) \
     /* end */
 /* clang-format on */

@@ -160,6 +160,12 @@ static void add_findings(struct document *document, const struct report *report,
         if (diagnosis->remark)
             document_add(document, BLOCK_TEXT, "On %s, %s.", view->data->label,
                          diagnosis->remark);
+        if (view->data->command &&
+            (diagnosis->remark ||
+             diagnosis->verdict == DIAGNOSIS_ALLOCATOR_GROWTH))
+            document_add(document, BLOCK_TEXT,
+                         "gcbench memory, on the same command, says why and "
+                         "what would give it back.");
         if (diagnosis_is_alarm(diagnosis) && view->data->fork_count > 0 &&
             view->data->forks->blind_spot)
             document_add(document, BLOCK_TEXT, "There may be more: %s.",

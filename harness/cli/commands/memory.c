@@ -1,0 +1,92 @@
+/* gcbench memory: where a program's memory is, and what gives it back. */
+#include <math.h>
+
+#include "harness/cli/workbench.h"
+#include "harness/memory/remedy.h"
+#include "harness/process/interrupt.h"
+
+#define DEFAULT_MAX_SLOWDOWN 0.05
+#define LEAST_DEFAULT_TIME_NS (75 * SECOND_NS)
+
+/* By default a slow program gets time for this many runs. */
+enum { LONG_RUN_SECONDS = 20, RUNS_OF_TIME = 12 };
+
+static void seek_remedy(struct workbench *bench,
+                        const struct benchmark *untracked,
+                        struct contenders *opened)
+{
+    const struct bench_case *today = bench->result.cases;
+    if (today->status != STATUS_OK || !today->memory ||
+        bench->result.max_slowdown == 0 || !trials_could_help(today->memory) ||
+        contender_spec(bench->contenders.items[0])->known->backend->collects)
+        return;
+    int64_t limit_ns = bench->options->max_time_ns,
+            run_ns = today->forks->elapsed_ns;
+    if (limit_ns == UNKNOWN)
+        limit_ns = run_ns > LONG_RUN_SECONDS * SECOND_NS
+                       ? RUNS_OF_TIME * run_ns
+                       : LEAST_DEFAULT_TIME_NS;
+    bench->session.time_limit_ns = limit_ns;
+    /* The cases will move, and the breakdown does not. */
+    struct trials trials = {
+        &bench->session, untracked, bench->contenders.items[0], today->memory,
+        GREATER(LESSER(limit_ns / 3 * 2, limit_ns - 4 * run_ns), limit_ns / 2)};
+    trials_run(&trials);
+    if (trials.opened.count > 1)
+        remedy_find(&trials, limit_ns, bench->interleaving);
+    *opened = trials.opened;
+}
+
+static int measure(struct workbench *bench, struct error *err)
+{
+    const struct options *options = bench->options;
+    struct benchmark *watched = bench->plan.benchmarks;
+    watched->reads_typical_rss = true;
+    struct benchmark untracked = *watched;
+    untracked.stop_after_ns = watched->soak_ns =
+        (uint64_t)(options->duration_ns == UNKNOWN ? MINUTE_NS
+                                                   : options->duration_ns);
+    bench->result.max_slowdown = isnan(options->max_slowdown)
+                                     ? DEFAULT_MAX_SLOWDOWN
+                                     : options->max_slowdown;
+    bench->session.uneven_rounds = true;
+    workbench_add_cases(bench);
+    for (size_t i = 0; i < bench->result.case_count; i++)
+        session_run_fork(&bench->session, i);
+    struct contenders opened = {0};
+    seek_remedy(bench, &untracked, &opened);
+    bench->result.complete =
+        !interrupt_signal() && (bench->result.cases->memory ||
+                                !session_is_out_of_time(&bench->session));
+    int status = workbench_finish(bench, err);
+    contenders_release(&opened);
+    return status;
+}
+
+static int memory(struct options *options, struct error *err)
+{
+    struct workbench bench;
+    int status = EXIT_USAGE;
+    bool is_planned = workbench_plan(&bench, options, err);
+    char *own =
+        is_planned ? contender_own_spec(options->plan.programs, &bench.settings)
+                   : NULL;
+    if (options->specs.count == 0)
+        words_add(&options->specs, "%s", own ? own : catalog[0]->name);
+    free(own);
+    if (is_planned && workbench_open_allocators(&bench, false, err) &&
+        workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err))
+        status = measure(&bench, err);
+    workbench_release(&bench);
+    return status;
+}
+
+const struct command command_memory = {
+    "memory",
+    MEASURING_COMMAND | TAKES_ALLOC | TAKES_PROGRAM | FOR_MEMORY,
+    " -- COMMAND [ARG...]",
+    "say where the memory of a program of your own is, and what would give it "
+    "back",
+    "gcbench memory -- perl -e 'my @a = map { \"x\" x 30000 } 1 .. 5000; @a = "
+    "@a[-9 .. -1]; sleep 1'",
+    memory};

@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016
+load common
+
+LAYOUT=$BUILD/programs/layout
+
+# break_down ALLOCATORS LAYOUT_ARGUMENT...
+break_down() {
+    exits 0 memory --alloc="$1" --duration=600ms --max-slowdown=0 --output=r.json -- "$LAYOUT" "${@:2}"
+}
+
+@test "the cause is the part that the program was built to have" {
+    break_down system dense 32 fork
+    holds r.json '.cases[0].memory | .cause == "live" and (.held_by[0] | .function == "make_entry" and .held_bytes > 25e6)'
+    contains "${lines[0]}" "is live data"
+    break_down jemalloc mapped 32
+    holds r.json '.cases[0].memory | .cause == "other" and .typical.own_maps_bytes > 33e6'
+    break_down tcmalloc dropped 32 threads
+    holds r.json '.cases[0].memory | .cause == "idle" and .peak.rss_bytes >= .typical.rss_bytes and
+        (.typical | .live_bytes + .rounding_bytes + .holes_bytes + .idle_bytes + .other_bytes == .rss_bytes)'
+}
+
+@test "holes are put on the function whose blocks survive, not on the one that allocated most" {
+    break_down mimalloc,system sparse 32
+    holds r.json 'all(.cases[].memory; .cause == "holes" and (.pinned_by[0] | .function == "make_entry" and .pinned_bytes > 15e6))'
+    contains "$output" "pin the holes"
+}
+
+@test "the lines of a remedy for idle pages halve RSS in a shell" {
+    exits 0 memory --duration=300ms --max-slowdown=100 --interleave=off --output=r.json --output=r.svg --output=r.html -- "$LAYOUT" dropped 32
+    [[ ${#lines[@]} -le 30 ]]
+    holds r.json '.remedy | .typical_rss_bytes < .today_rss_bytes / 2 and (.environment | length) > 0'
+    holds r.json '[.cases[] | select(.label | contains("malloc_trim")).summary.typical_rss_bytes.n] | length > 0'
+    grep -q '>idle</text>' r.svg
+    grep -q 'Typical RSS' r.html
+    rm truth.json
+    bash -c "$(grep '^    export' <<<"$output")"$'\n''exec "$0" dropped 32' "$LAYOUT" 3>&- &
+    driver=$!
+    wait_until test -s truth.json
+    holds truth.json '.rss_bytes < 16e6'
+}
+
+@test "live data gets no remedy, and nothing is tried for it" {
+    exits 0 memory --duration=400ms --output=r.json -- "$LAYOUT" dense 32
+    holds r.json 'has("remedy") and .remedy == null and (.cases | length) == 1'
+    contains "$output" "The program must keep less data"
+}
+
+@test "a program that fails, ends at once or is interrupted is told of, and what was read is kept" {
+    exits 3 memory --output=r.json -- perl -e '$a = "x" x 2e7; select undef, undef, undef, 0.3; die "no luck"'
+    contains "$output" "no luck"
+    holds r.json '.cases[0] | .status == "crashed" and .memory.typical.live_bytes > 2e7'
+    run "$GCBENCH" memory -- true
+    [[ $status -eq 0 || $output == *"too soon for its memory to be read"* ]]
+    "$GCBENCH" memory --output=r.json -- sh -c '"$0" dense 16 & sleep 0.5; touch ready; wait' "$LAYOUT" >out 2>&1 3>&- &
+    driver=$!
+    wait_until test -e ready
+    kill "$driver"
+    wait_until is_gone "$driver"
+    holds r.json '(.complete | not) and .cases[0].memory.peak.live_bytes > 16e6'
+    contains "$(<out)" "incomplete"
+}
