@@ -63,7 +63,7 @@ endif
 
 # For users' programs. What is preloaded shows only the symbols that it replaces.
 $(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
-    $(addprefix harness/base/,family.c memory.c record.c sysfile.c text.c) \
+    $(addprefix harness/base/,family.c fingerprint.c memory.c record.c sysfile.c text.c) \
     $(wildcard harness/base/*.h) $(FLAGS_STAMP)
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -pthread -o $@
@@ -141,7 +141,12 @@ $(BUILD)/gcbench: $(DRIVER_OBJECTS)
 	@echo "LINK $@"
 	$(SAY)$(CC) $(CFLAGS) $(DRIVER_SANITIZE) $(DRIVER_LDFLAGS) $(LDFLAGS) $^ $(DRIVER_LIBS) -pthread -lm -o $@
 
-all: $(BUILD)/gcbench $(PROGRAMS)
+SUITE_FILES := $(addprefix $(HELPERS)/,$(wildcard programs/*))
+
+$(HELPERS)/programs/%: programs/%
+	$(SAY)install -D -m 644 $< $@
+
+all: $(BUILD)/gcbench $(PROGRAMS) $(SUITE_FILES)
 ifeq ($(BUILD),build)
 	@ln -sf build/gcbench gcbench
 endif

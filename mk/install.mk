@@ -15,7 +15,8 @@ install: all
 	    '$(INSTALLED_DOCS)/docs' '$(INSTALLED_DOCS)/results'
 	install -m 755 $(BUILD)/gcbench '$(DESTDIR)$(PREFIX)/bin/'
 	install -m 755 $(PROGRAMS) '$(INSTALLED_HELPERS)/'
-	install -m 644 README.md '$(INSTALLED_DOCS)/'
+	install -D -m 644 -t '$(INSTALLED_HELPERS)/programs' $(SUITE_FILES)
+	install -m 644 README.md CHANGELOG.md '$(INSTALLED_DOCS)/'
 	install -m 644 docs/*.md docs/*.json docs/*.png '$(INSTALLED_DOCS)/docs/'
 	cp -r docs/examples '$(INSTALLED_DOCS)/docs/'
 	install -m 644 results/*.md '$(INSTALLED_DOCS)/results/'
@@ -34,7 +35,7 @@ bundle:
 	+@MAKE='$(MAKE)' scripts/bundle.sh '$(ARCH)' $(BUILD) $(VERSION)
 
 DIST_FILES := $(wildcard .ci .clang-format .clang-tidy .gitignore Makefile \
-    README.md allocators arrays docs harness mk results scripts tests trees)
+    CHANGELOG.md README.md allocators arrays docs harness mk programs results scripts tests trees)
 
 dist:
 	@mkdir -p $(BUILD)

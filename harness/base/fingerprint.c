@@ -37,7 +37,9 @@ uint64_t digest_add(uint64_t digest, const void *data, size_t bytes)
 
 struct brief digest_show(uint64_t digest)
 {
-    return brief_format("%08x", (unsigned)(digest >> 32));
+    struct brief shown;
+    snprintf(shown.text, sizeof shown.text, "%08x", (unsigned)(digest >> 32));
+    return shown;
 }
 
 struct brief digest_of_file(const char *path)
@@ -46,7 +48,7 @@ struct brief digest_of_file(const char *path)
     struct stamp stamp = stamp_of(path);
     FILE *file = stamp.inode ? fopen(path, "re") : NULL;
     if (!file)
-        return brief_format("%s", "");
+        return (struct brief){""};
     char *chunk = memory_new(CHUNK_BYTES, 1);
     uint64_t digest = hash_add(0, (uint64_t)stamp.bytes);
     size_t got;

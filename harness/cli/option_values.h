@@ -33,6 +33,7 @@ enum {
     TAKES_COMMANDS = 1 << 18, /* Several programs. */
     FOR_MEMORY = 1 << 19,
     FOR_CHECK_MALLOC = 1 << 20,
+    FOR_SUITE_LINE = 1 << 21, /* No command has these by itself. */
 
     REPORTING_COMMAND = TAKES_BASICS | TAKES_OUTPUTS,
     MEASURING_COMMAND = REPORTING_COMMAND | TAKES_BOARD | TAKES_FORKS,
@@ -64,7 +65,11 @@ struct options {
     char *redirected_input; /* What that points to, if the shell gave it. */
     struct program_steps steps;
     struct words scores, command_lines, command_names;
-    bool calibrate, report_only, show_output, ignore_failure;
+    const char *suite, *package;
+    struct words suite_words; /* That the steps of its programs point into. */
+    struct words
+        skipped; /* Its programs that are not installed, as NAME=PACKAGE. */
+    bool calibrate, report_only, show_output, ignore_failure, check_output;
     double precision, confidence, threshold, max_slowdown;
     bool help, version, quiet, details, gc_log, fail_fast, dry_run, counters,
         no_jitter;
@@ -72,7 +77,8 @@ struct options {
 
 static inline bool options_name_program(const struct options *options)
 {
-    return options->operands.count > 0 || options->command_lines.count > 0;
+    return options->operands.count > 0 || options->command_lines.count > 0 ||
+           options->suite;
 }
 
 #endif

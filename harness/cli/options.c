@@ -149,7 +149,13 @@ static bool take_flag(struct options *options,
     const struct option_row *row =
         index < vocabulary->table_count ? &option_list[index] : NULL;
     if (row ? !(row->groups & option_set) : !(option_set & TAKES_WORKLOADS))
-        return error_set(err,
+        return option_set == FOR_SUITE_LINE
+                   ? error_set(err,
+                               "--%s is not about one program; give it on the "
+                               "command line",
+                               name)
+                   : error_set(
+                         err,
                          "--%s does not apply to %s; see gcbench %s --help",
                          name, options->command, options->command);
     if (!row || !row->for_host)
@@ -236,6 +242,7 @@ bool options_parse(struct options *options, const char *command,
     struct vocabulary vocabulary = collect_flags();
     bool ok = true;
     opterr = 0;
+    optind = 1;
     for (int code, index, at = optind;
          ok && (code = getopt_long(argc, argv, "-hq", vocabulary.flags,
                                    &index)) != -1;
@@ -264,7 +271,7 @@ bool options_parse(struct options *options, const char *command,
     for (; ok && optind < argc; optind++)
         words_add(&options->operands, "%s", argv[optind]);
     if (ok && option_set & TAKES_PROGRAM && options_name_program(options) &&
-        !options->input && !options->board_link)
+        !options->input && !options->board_link && !options->suite)
         ok = adopt_input(options, &vocabulary, err);
     free(vocabulary.flags);
     return ok;
@@ -306,5 +313,7 @@ void options_release(struct options *options)
     words_free(&options->outputs);
     words_free(&options->metrics);
     words_free(&options->scores);
+    words_free(&options->suite_words);
+    words_free(&options->skipped);
     plan_request_release(&options->plan);
 }

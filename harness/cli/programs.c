@@ -1,5 +1,6 @@
 #include "harness/cli/programs.h"
 
+#include "harness/cli/suite/suite.h"
 #include "harness/model/secrets.h"
 #include "harness/program/check.h"
 #include "harness/resolve/install.h"
@@ -11,7 +12,11 @@ static struct program *add_program(struct options *options)
     *program = (struct program){
         .input = options->input ? install_user_file(options->input) : NULL,
         .steps = options->steps,
-        .ignores_failure = options->ignore_failure};
+        .warmup = UNKNOWN,
+        .iterations = UNKNOWN,
+        .score_count = options->scores.count,
+        .ignores_failure = options->ignore_failure,
+        .checks_output = options->check_output};
     return program;
 }
 
@@ -58,10 +63,11 @@ static bool add_command_line(struct options *options, size_t index,
 static bool check_options(const struct options *options, struct error *err)
 {
     const struct program_steps *steps = &options->steps;
-    bool needs_program =
-        !(options->option_set & TAKES_WORKLOADS) || options->input ||
-        options->show_output || options->ignore_failure || steps->prepare ||
-        steps->conclude || steps->load || options->scores.count > 0;
+    bool needs_program = !(options->option_set & TAKES_WORKLOADS) ||
+                         options->input || options->show_output ||
+                         options->ignore_failure || options->check_output ||
+                         steps->prepare || steps->conclude || steps->load ||
+                         options->scores.count > 0;
     if (options->operands.count > 0 && !(options->option_set & TAKES_PROGRAM))
         return error_set(err,
                          "unexpected word '%s'; see gcbench --help for the "
@@ -93,6 +99,8 @@ bool programs_read(struct options *options, struct error *err)
 {
     if (!check_options(options, err))
         return false;
+    if (options->suite)
+        return suite_read(options, err);
     if (options->operands.count > 0) {
         struct program *program = add_program(options);
         words_add_all(&program->command, &options->operands);

@@ -106,7 +106,8 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .counters = options->counters,
         .pinned = options->cpus != NULL,
         .show_output = options->show_output,
-        .has_unread_input = !options->input && !options->board_link,
+        .has_unread_input =
+            !options->input && !options->board_link && !options->suite,
         .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD | FOR_MEMORY),
         .replays_trace = plan->trace_name != NULL,
     };

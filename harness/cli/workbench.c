@@ -43,11 +43,15 @@ static bool read_metrics(struct workbench *bench, struct error *err)
     const struct options *options = bench->options;
     struct criteria *judged = &bench->settings.judged;
     bench->result.mode = bench->settings.mode;
+    /* A score belongs to one program of a suite, and so cannot rank. */
+    if (options->suite && options->scores.count > 0 &&
+        options->metrics.count == 0)
+        bench->result.metric = text_copy("time");
     if (!criteria_parse(&bench->result, &options->metrics, judged, err))
         return false;
     if (judged->count == 0 || options->option_set & TAKES_JUDGING)
         return true;
-    bench->result.metric = text_copy(judged->items->name);
+    text_replace(&bench->result.metric, judged->items->name);
     return judged->count == 1 ||
            error_set(err, "--metric: %s ranks by one metric; name one",
                      options->command);
@@ -95,6 +99,14 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     if (warning)
         result_warn(&bench->result, "default-size", "%s", warning);
     free(warning);
+    for (size_t i = 0; i < options->skipped.count; i++) {
+        const char *item = options->skipped.items[i],
+                   *equals = strchr(item, '=');
+        result_warn(&bench->result, "skipped",
+                    "%.*s is not installed, and was left out of the suite; its "
+                    "package is %s",
+                    (int)(equals - item), item, equals + 1);
+    }
     return plan_build(&bench->plan, request, err);
 }
 
@@ -133,8 +145,9 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
             free(contender_own_spec(program, &bench->settings));
         ok = contenders_open(&opened, specs, program, &bench->settings,
                              with_reference, err) ||
-             (program && program->label &&
-              error_prefix(err, "%s: ", program->label));
+             (program && (program->label || program->name) &&
+              error_prefix(err, "%s: ",
+                           program->label ? program->label : program->name));
         contenders_take(&bench->contenders, &opened);
     }
     return ok &&
@@ -203,6 +216,17 @@ static void on_pause(void *context, const struct bench_case *running,
             units_bytes((double)pause->heap_bytes).text);
 }
 
+size_t workbench_rivals(const struct workbench *bench)
+{
+    size_t rivals = 0;
+    for (size_t i = 0; i < bench->contenders.count; i++) {
+        const struct contender *contender = bench->contenders.items[i];
+        rivals += !allocator_is_reference(&contender->allocator->record) &&
+                  !(contender->program && contender->program->benchmark > 0);
+    }
+    return rivals;
+}
+
 bool workbench_start(struct workbench *bench, double default_confidence,
                      struct error *err)
 {
@@ -212,7 +236,7 @@ bool workbench_start(struct workbench *bench, double default_confidence,
 
     bench->settings.compares =
         !bench->settings.is_hooked &&
-        (bench->contenders.count > 1 || options->option_set & FOR_TUNE);
+        (workbench_rivals(bench) > 1 || options->option_set & FOR_TUNE);
     interrupt_defer();
     progress_init(&bench->progress, options->quiet);
     session_init(&bench->session, &real_lab, &bench->result, &bench->settings);

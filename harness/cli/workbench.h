@@ -34,6 +34,9 @@ bool workbench_plan(struct workbench *bench, struct options *options,
 bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err);
 
+/* How many contenders of the first benchmark can be ranked. */
+size_t workbench_rivals(const struct workbench *bench);
+
 /* Opens the outputs and starts the session; nothing can be refused after. */
 bool workbench_start(struct workbench *bench, double default_confidence,
                      struct error *err);

@@ -13,6 +13,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/family.h"
 #include "harness/base/record.h"
+#include "harness/launcher/checked_output.h"
 #include "harness/launcher/mail.h"
 #include "harness/launcher/places.h"
 
@@ -95,6 +96,8 @@ void guard_start_shell(struct guard *guard, const char *line,
             dup2(no_input[0], STDIN_FILENO);
         dup2(capture->write_fd, STDOUT_FILENO);
         dup2(capture->write_fd, STDERR_FILENO);
+        if (line == guard->job->load)
+            checked_output_divert(guard->job);
         execlp("sh", "sh", "-c", line, (char *)NULL);
         perror("sh");
         _exit(127);

@@ -1,5 +1,6 @@
 #include "harness/launcher/job.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,10 @@ void job_parse(struct job *job, char **argv)
     job->conclude = text_of(job, "conclude");
     job->ready = text_of(job, "ready");
     job->load = text_of(job, "load");
+    if (number_of(job, "check-output") && !(job->checked_output = tmpfile()))
+        record_fail("crashed", "cannot make a file in /tmp for --check-output");
+    if (job->checked_output)
+        fcntl(fileno(job->checked_output), F_SETFD, FD_CLOEXEC);
 }
 
 /* From 126 up, a shell says that a command could not start, or was killed. */

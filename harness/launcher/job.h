@@ -6,6 +6,7 @@
 #ifndef GCBENCH_LAUNCHER_JOB_H
 #define GCBENCH_LAUNCHER_JOB_H
 
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "harness/base/common.h"
@@ -18,10 +19,11 @@ struct job {
                                settles. */
     bool shows_output, ignores_failure;
     bool watches_sharing;
-    bool shares_nothing; /* As a watched run has shown, so it may be killed at
-                            once. */
-    unsigned port;       /* For @PORT@; or 0. */
-    const char *folder;  /* For @DIR@; or NULL. */
+    FILE *checked_output; /* NULL unless output is checked. */
+    bool shares_nothing;  /* As a watched run has shown, so it may be killed at
+                             once. */
+    unsigned port;        /* For @PORT@; or 0. */
+    const char *folder;   /* For @DIR@; or NULL. */
     long settling_limit_ms; /* For a server's kept RSS; 0 not to read that. */
     const char *prepare, *conclude, *ready, *load; /* For a shell; or NULL. */
     char **words; /* All of them, for job_next. */

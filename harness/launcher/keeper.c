@@ -15,6 +15,7 @@
 #include "harness/base/mailbox.h"
 #include "harness/base/record.h"
 #include "harness/base/sysfile.h"
+#include "harness/launcher/checked_output.h"
 
 static _Noreturn void become_program(const struct job *job, int output_fd)
 {
@@ -27,6 +28,8 @@ static _Noreturn void become_program(const struct job *job, int output_fd)
         dup2(output_fd, STDOUT_FILENO);
         dup2(output_fd, STDERR_FILENO);
     }
+    if (!job->load)
+        checked_output_divert(job);
     execvp(job->command[0], job->command);
     perror(job->command[0]);
     _exit(127);

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "harness/base/record.h"
+#include "harness/launcher/checked_output.h"
 
 #define LEAST_WORK_NS (20 * MS_NS)
 
@@ -88,6 +89,8 @@ int runs_measure(struct guard *guard)
                                    : run_once(guard, NULL);
         status = ending.status;
         send_iteration(&ending, warmup);
+        if (status == 0)
+            checked_output_send(job);
         if (!warmup)
             peak_bytes =
                 GREATER(peak_bytes, (int64_t)ending.usage.ru_maxrss * 1024);

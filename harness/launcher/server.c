@@ -10,6 +10,7 @@
 #include "harness/base/family.h"
 #include "harness/base/record.h"
 #include "harness/base/sysfile.h"
+#include "harness/launcher/checked_output.h"
 #include "harness/launcher/places.h"
 
 #define READY_PAUSE_NS (10 * MS_NS)
@@ -135,6 +136,7 @@ static int64_t run_load(struct server *server, bool warmup)
     if (missing)
         guard_fail(guard, "invalid", missing, &output);
     capture_close(&output);
+    checked_output_send(guard->job);
     return wall_ns;
 }
 

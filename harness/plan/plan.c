@@ -119,29 +119,40 @@ static void add_line(json_t *params, const char *key, const char *line)
     free(shown);
 }
 
-static bool plan_program(struct plan *plan, const struct plan_request *request,
-                         struct error *err)
+static void plan_program(struct plan *plan, const struct plan_request *request,
+                         const struct program *program)
 {
-    const struct program *program = request->programs;
-    const char *stray = workload_option(request);
-    if (stray)
-        return error_set(err, "--%s does not apply to a command", stray);
     json_t *params = json_object();
     if (!program->label)
         json_object_set_new(params, "command", shape_json_text(program->text));
     add_line(params, SERVER_LOAD_KEY, program->steps.load);
-    json_t *chosen = json_copy(params);
+    json_t *chosen = program->name ? json_object() : json_copy(params);
     add_line(params, "prepare", program->steps.prepare);
     add_line(params, "conclude", program->steps.conclude);
     *APPEND(plan->benchmarks, plan->benchmark_count) = (struct benchmark){
-        .name = PROGRAM_WORKLOAD_NAME,
+        .name = program->name ? program->name : PROGRAM_WORKLOAD_NAME,
         .revision = 1,
         .threads = 1,
-        .warmup = (uint64_t)GREATER(request->warmup, 0),
-        .iterations = (uint64_t)GREATER(request->iterations, 1),
+        .warmup = (uint64_t)GREATER(
+            program->warmup == UNKNOWN ? request->warmup : program->warmup, 0),
+        .iterations = (uint64_t)GREATER(program->iterations == UNKNOWN
+                                            ? request->iterations
+                                            : program->iterations,
+                                        1),
         .params = params,
         .chosen = chosen,
     };
+}
+
+static bool plan_programs(struct plan *plan, const struct plan_request *request,
+                          struct error *err)
+{
+    const char *stray = workload_option(request);
+    if (stray)
+        return error_set(err, "--%s does not apply to a command", stray);
+    for (size_t i = 0; i < request->program_count; i++)
+        if (request->programs[i].benchmark == plan->benchmark_count)
+            plan_program(plan, request, &request->programs[i]);
     return true;
 }
 
@@ -242,7 +253,7 @@ bool plan_build(struct plan *plan, const struct plan_request *request,
 {
     *plan = (struct plan){0};
     if (request->program_count > 0)
-        return plan_program(plan, request, err);
+        return plan_programs(plan, request, err);
     struct selection selection = {0};
     bool ok = select_workloads(&selection, &request->workloads, err) &&
               check_axes(&selection, request, err) &&

@@ -12,10 +12,28 @@ void program_release(struct program *program)
     json_decref(program->inputs);
     free(program->text);
     free(program->label);
+    free(program->name);
+    free(program->folder);
     free(program->path);
     free(program->input);
     free(program->linked_malloc);
     free(program->libc_preload);
+}
+
+char *program_locate(const struct program *program, const char *text,
+                     bool is_for_shell)
+{
+    if (!text || !program->folder)
+        return text_copy(text);
+    char *located = NULL, *folder = is_for_shell
+                                        ? text_shell_quote(program->folder)
+                                        : text_copy(program->folder);
+    for (const char *at; (at = strstr(text, SUITE_FOLDER_MARK));
+         text = at + strlen(SUITE_FOLDER_MARK))
+        text_append(&located, "", "%.*s%s", (int)(at - text), text, folder);
+    text_append(&located, "", "%s", text);
+    free(folder);
+    return located;
 }
 
 static void add_digest(json_t *inputs, const char *name, const char *path)
@@ -34,11 +52,16 @@ json_t *program_digest_inputs(const struct program *program)
     add_digest(inputs, "program", program->path);
     add_digest(inputs, "input", program->input);
     for (size_t i = 1; i < program->command.count; i++) {
-        char *name = text_format("argument %s", program->command.items[i]);
+        const char *word = program->command.items[i];
+        bool is_of_suite =
+            program->folder && text_starts_with(word, program->folder);
+        char *name =
+            text_format("argument %s%s", is_of_suite ? SUITE_FOLDER_MARK : "",
+                        is_of_suite ? word + strlen(program->folder) : word);
         char *shown = text_copy(name);
         secrets_scrub(secrets_of_process(), &shown);
         if (text_equal(shown, name))
-            add_digest(inputs, name, program->command.items[i]);
+            add_digest(inputs, name, word);
         free(shown);
         free(name);
     }

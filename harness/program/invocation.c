@@ -119,19 +119,22 @@ void invocation_probe(struct launch *launch,
     end(launch, measurement);
 }
 
-static void add_step(struct words *argv, const char *key, const char *line)
+static void add_step(struct words *argv, const struct program *program,
+                     const char *key, const char *line)
 {
-    if (line)
-        words_add(argv, "%s=%s", key, line);
+    char *located = program_locate(program, line, true);
+    if (located)
+        words_add(argv, "%s=%s", key, located);
+    free(located);
 }
 
 static void add_steps(struct words *argv, const struct measurement *measurement)
 {
     const struct program_steps *steps = &measurement->program->steps;
-    add_step(argv, "prepare", steps->prepare);
-    add_step(argv, "conclude", steps->conclude);
-    add_step(argv, "load", steps->load);
-    add_step(argv, "ready", steps->ready);
+    add_step(argv, measurement->program, "prepare", steps->prepare);
+    add_step(argv, measurement->program, "conclude", steps->conclude);
+    add_step(argv, measurement->program, "load", steps->load);
+    add_step(argv, measurement->program, "ready", steps->ready);
     /* Within the fork's own limit, so that the launcher can say what was late.
      */
     int64_t limit_ns = measurement->timeout_ns ? measurement->timeout_ns / 4 * 3
@@ -181,7 +184,12 @@ void invocation_measure(struct launch *launch,
     words_add(argv, "settling-limit-ms=%" PRId64,
               settling_limit_ns(measurement) / MS_NS);
     add_steps(argv, measurement);
-    for (size_t i = 0; i < settings->score_count; i++)
+    const struct program *program = measurement->program;
+    words_add(argv, "check-output=%d", program->checks_output);
+    for (size_t i = program->first_score;
+         i < LESSER(program->first_score + program->score_count,
+                    settings->score_count);
+         i++)
         words_add(argv, "score=%s:%s", settings->scores[i].name,
                   settings->scores[i].pattern);
     add_variables(argv, measurement, hooks);

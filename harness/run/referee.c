@@ -12,7 +12,8 @@
 enum { TABLE_RESIZES = 32, SLOWEST_WORKER_FACTOR = 2000 };
 
 static struct fork run_reference(const struct referee *referee,
-                                 const struct benchmark *benchmark)
+                                 const struct benchmark *benchmark,
+                                 struct program *program)
 {
     /* The user's limits and wrapper are meant for the allocators under test. */
     const struct run_settings *asked = referee->settings;
@@ -23,19 +24,17 @@ static struct fork run_reference(const struct referee *referee,
                                     .available_bytes = asked->available_bytes};
     struct benchmark brief = *benchmark;
     brief.warmup = brief.iteration_ns = brief.soak_ns = 0;
-    brief.iterations = 2;
+    brief.iterations = program && program->steps.load ? 1 : 2;
 
-    struct error err = {"it runs no program"};
+    struct error err;
     struct intake *intake = intake_new();
-    struct contender *reference =
-        asked->runner->is_self_contained
-            ? referee->lab->open_contender(catalog_reference()->name, NULL,
-                                           &settings, &err)
-            : NULL;
+    struct contender *reference = referee->lab->open_contender(
+        program ? catalog[0]->name : catalog_reference()->name, program,
+        &settings, &err);
     if (reference)
         referee->lab->measure_fork(
             &(struct measurement){&brief, reference->allocator, &settings,
-                                  .on_tick = referee->keep_going,
+                                  program, .on_tick = referee->keep_going,
                                   .context = referee->context},
             intake);
     else
@@ -47,13 +46,16 @@ static struct fork run_reference(const struct referee *referee,
 }
 
 const struct fork *referee_ruling(struct referee *referee,
-                                  const struct benchmark *benchmark)
+                                  const struct benchmark *benchmark,
+                                  struct program *program)
 {
     for (size_t i = 0; i < referee->ruling_count; i++)
-        if (referee->rulings[i].benchmark == benchmark)
+        if (referee->rulings[i].benchmark == benchmark &&
+            referee->rulings[i].program == program)
             return &referee->rulings[i].fork;
     struct ruling *ruling = APPEND(referee->rulings, referee->ruling_count);
-    *ruling = (struct ruling){benchmark, run_reference(referee, benchmark)};
+    *ruling = (struct ruling){benchmark, program,
+                              run_reference(referee, benchmark, program)};
     return &ruling->fork;
 }
 
@@ -263,4 +265,18 @@ void referee_check(const struct fork *ruling, const struct benchmark *benchmark,
         intake_fail(intake, STATUS_INVALID, "%s", err.text);
     else
         text_replace(&fork->checksum, ruling->checksum);
+}
+
+void referee_check_output(const struct fork *ruling, struct intake *intake)
+{
+    if (intake->fork.status != STATUS_OK)
+        return;
+    if (ruling->status != STATUS_OK)
+        intake_fail(
+            intake, STATUS_INVALID,
+            "its output cannot be checked, since on the system's malloc: %s",
+            ruling->message ? ruling->message : "interrupted");
+    else if (!text_equal(ruling->checksum, intake->fork.checksum))
+        intake_fail(intake, STATUS_INVALID,
+                    "its output is not what it prints on the system's malloc");
 }

@@ -1,5 +1,6 @@
 /* Says what a benchmark's work must come to, by running it on the reference
- * allocator, and holds a worker of the user's to that. */
+ * allocator, and holds a worker of the user's to that. For a program, the
+ * reference is the system's malloc. */
 #ifndef GCBENCH_RUN_REFEREE_H
 #define GCBENCH_RUN_REFEREE_H
 
@@ -7,7 +8,8 @@
 
 struct ruling {
     const struct benchmark *benchmark;
-    struct fork fork; /* Of two passes. */
+    const struct program *program; /* NULL for a workload. */
+    struct fork fork;              /* Of two passes. */
 };
 
 struct referee {
@@ -22,12 +24,16 @@ struct referee {
 /* Runs once for each benchmark. The fork is not ok if the reference could not
  * run it, and lasts until the next call. */
 const struct fork *referee_ruling(struct referee *referee,
-                                  const struct benchmark *benchmark);
+                                  const struct benchmark *benchmark,
+                                  struct program *program);
 void referee_release(struct referee *referee);
 
 /* Makes the fork invalid unless its checksum, counts and times can be true. */
 void referee_check(const struct fork *ruling, const struct benchmark *benchmark,
                    int64_t startup_ns, struct intake *intake);
+
+/* Makes a program's fork invalid unless it printed what the ruling did. */
+void referee_check_output(const struct fork *ruling, struct intake *intake);
 
 /* How long even an interpreter may need for a fork of the benchmark. */
 int64_t referee_patience_ns(const struct fork *ruling,

@@ -74,7 +74,7 @@ static char *ask_referee(void *context, size_t index)
 {
     struct session *session = context;
     return text_copy(
-        referee_ruling(&session->referee, session->cases[index].benchmark)
+        referee_ruling(&session->referee, session->cases[index].benchmark, NULL)
             ->checksum);
 }
 
@@ -262,9 +262,13 @@ static void check_work(struct session *session, const struct bench_case *bench,
     const struct session_case *own =
         &session->cases[bench - session->result->cases];
     if (allocator_is_foreign(own->contender->allocator))
-        referee_check(referee_ruling(&session->referee, own->benchmark),
+        referee_check(referee_ruling(&session->referee, own->benchmark, NULL),
                       own->benchmark, own->contender->allocator->startup_ns,
                       intake);
+    struct program *program = own->contender->program;
+    if (program && program->checks_output)
+        referee_check_output(
+            referee_ruling(&session->referee, own->benchmark, program), intake);
     check_score_units(session->result, intake);
     check_exit_status(session, own, intake);
     const struct fork *first = case_first_fork(bench);
@@ -309,7 +313,7 @@ void session_keep_fork(struct session *session, size_t index,
     check_work(session, bench, intake);
     check_figures(session, intake);
     session->has_new_checksum |=
-        bench->fork_count == 0 && intake->fork.checksum;
+        bench->fork_count == 0 && intake->fork.checksum && !bench->command;
     take_doubts(session->result, intake);
     if (!bench->memory) {
         bench->memory = intake->breakdown;
@@ -334,7 +338,8 @@ static struct measurement measurement_of(struct running *running, int64_t round)
     int64_t patience_ns = 0;
     if (allocator_is_foreign(own->contender->allocator))
         patience_ns = referee_patience_ns(
-            referee_ruling(&session->referee, own->benchmark), own->benchmark);
+            referee_ruling(&session->referee, own->benchmark, NULL),
+            own->benchmark);
     return (struct measurement){
         .patience_ns = patience_ns,
         .benchmark = own->benchmark,

@@ -106,6 +106,15 @@ static bool open_sides(struct workbench *bench, const struct criteria *criteria,
 {
     const struct options *options = bench->options;
     struct program *programs = options->plan.programs;
+    for (size_t i = 0; options->suite && i < options->plan.program_count; i++)
+        if (!open_side(bench, options->baseline, &programs[i], criteria, err) ||
+            !open_side(bench,
+                       options->calibrate ? options->baseline
+                                          : options->candidate,
+                       &programs[i], criteria, err))
+            return error_prefix(err, "%s: ", programs[i].name);
+    if (options->suite)
+        return true;
     size_t candidates = options->calibrate
                             ? 1
                             : GREATER(options->plan.program_count, 2) - 1,

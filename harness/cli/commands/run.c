@@ -16,11 +16,7 @@ static int64_t fixed_rounds(const struct options *options)
 
 static bool is_race(const struct workbench *bench)
 {
-    size_t rivals = 0;
-    for (size_t i = 0; i < bench->contenders.count; i++)
-        rivals += !allocator_is_reference(
-            &bench->contenders.items[i]->allocator->record);
-    return rivals > 1 && bench->options->forks == UNKNOWN &&
+    return workbench_rivals(bench) > 1 && bench->options->forks == UNKNOWN &&
            isnan(bench->options->precision);
 }
 

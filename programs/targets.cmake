@@ -1,0 +1,22 @@
+# Works out the sources and flags of a made-up project, as a large build script does.
+cmake_minimum_required(VERSION 3.13)
+
+function(describe index)
+    set(sources "")
+    foreach(file RANGE 12)
+        list(APPEND sources "components/library_${index}/src/unit_${file}.cpp")
+    endforeach()
+    list(TRANSFORM sources REPLACE "\\.cpp$" ".o" OUTPUT_VARIABLE objects)
+    math(EXPR parent "${index} * 7 / 11")
+    set(flags ${flags_${parent}} "-Icomponents/library_${index}/include" -DNDEBUG)
+    list(REMOVE_DUPLICATES flags)
+    list(SORT flags)
+    set(flags_${index} "${flags}" PARENT_SCOPE)
+    string(MD5 digest "${digest};${objects};${flags}")
+    set(digest "${digest}" PARENT_SCOPE)
+endfunction()
+
+foreach(index RANGE 1 3600)
+    describe(${index})
+endforeach()
+execute_process(COMMAND "${CMAKE_COMMAND}" -E echo "${digest}")
