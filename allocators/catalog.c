@@ -11,6 +11,7 @@
     X(mimalloc) \
     X(tcmalloc) \
     X(scudo) \
+    X(tbb) \
     X(musl) \
     X(pool) \
     X(copying) \

@@ -263,6 +263,16 @@ const struct known_allocator allocator_scudo = {
     .check_family = check_same_family,
 };
 
+const struct known_allocator allocator_tbb = {
+    .name = "tbb",
+    .aliases = {"tbbmalloc"},
+    .summary = "the scalable malloc of oneTBB",
+    .backend = &backend,
+    .package = "libtbbmalloc2",
+    .libraries = {"libtbbmalloc_proxy.so.2"},
+    .variables = {"TBB_MALLOC_"},
+};
+
 const struct known_allocator allocator_by_path = {
     .name = "library",
     .backend = &backend,
