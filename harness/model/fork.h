@@ -84,6 +84,7 @@ struct fork {
     int64_t elapsed_ns, clock_ns, jitter_bytes, threads;
     int64_t peak_rss_bytes, peak_live_bytes, final_live_bytes;
     int64_t heap_bytes, lazy_free_bytes, kept_rss_bytes, purged_rss_bytes;
+    int64_t placed_blocks, shared_own_blocks, shared_handed_blocks;
     int64_t idle_rss_bytes, typical_rss_bytes;
     int64_t pause_max_ns, paused_in_1ms_ns, paused_in_10ms_ns,
         paused_in_100ms_ns;

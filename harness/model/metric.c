@@ -56,6 +56,12 @@ static double of_fork(const struct metric *metric, const struct fork *fork)
     return sample_of(metric, fork);
 }
 
+static double share_of_placed(const struct metric *metric,
+                              const struct fork *fork)
+{
+    return of_fork(metric, fork) / (double)fork->placed_blocks;
+}
+
 static double over_live(const struct metric *metric, const struct fork *fork)
 {
     return sample_of(metric, fork) / known(fork->peak_live_bytes);
@@ -193,6 +199,11 @@ const struct metric metric_list[] = {
     {"moves", "Moves", UNIT_COUNT, TOPIC_RESIZE, ITERATION(per_pass, moves)},
     {"moved_bytes", "Bytes moved", UNIT_BYTES, TOPIC_RESIZE,
      ITERATION(per_pass, moved_bytes)},
+
+    {"shared_own", "Own", UNIT_SHARE, TOPIC_SHARING,
+     FORK(share_of_placed, shared_own_blocks)},
+    {"shared_handed", "After freeing a handed block", UNIT_SHARE, TOPIC_SHARING,
+     FORK(share_of_placed, shared_handed_blocks)},
 
     {"collections", "Collections", UNIT_COUNT, TOPIC_COLLECTOR,
      ITERATION(per_pass, collections)},

@@ -164,4 +164,10 @@ void iterations_run(struct teams *teams, const struct request *request)
         send_iteration(teams, iteration, warmup);
         pages_unmap(iteration, sizeof *iteration);
     }
+    struct ledger ledger = teams_ledger(teams);
+    if (ledger.placed_blocks > 0)
+        record_add("fork\tplaced_blocks=%" PRIu64 "\tshared_own_blocks=%" PRIu64
+                   "\tshared_handed_blocks=%" PRIu64,
+                   ledger.placed_blocks, ledger.shared_blocks[LEDGER_OWN],
+                   ledger.shared_blocks[LEDGER_HANDED]);
 }

@@ -124,6 +124,9 @@ struct ledger teams_ledger(const struct teams *teams)
         sum.resizes += part->resizes;
         sum.moves += part->moves;
         sum.moved_bytes += part->moved_bytes;
+        sum.placed_blocks += part->placed_blocks;
+        for (size_t placing = 0; placing < LEDGER_PLACINGS; placing++)
+            sum.shared_blocks[placing] += part->shared_blocks[placing];
         for (size_t holder = 0; holder < LEDGER_MAX_HOLDERS; holder++)
             sum.held_bytes[holder] += part->held_bytes[holder];
     }

@@ -8,12 +8,20 @@
 
 enum { LEDGER_MAX_HOLDERS = 4 };
 
+/* How a thread came by a block: it asked, or it asked just after freeing one
+ * that it was handed. */
+enum { LEDGER_OWN, LEDGER_HANDED, LEDGER_PLACINGS };
+
 struct ledger {
     uint64_t ops; /* Allocations and resizes. */
     uint64_t allocated_bytes;
     uint64_t live_bytes, peak_live_bytes;
     uint64_t resizes, moves, moved_bytes;
     uint64_t held_bytes[LEDGER_MAX_HOLDERS]; /* By the workload's `holders`. */
+
+    /* Of so many blocks of each placing, those on a cache line with another
+     * thread's. */
+    uint64_t placed_blocks, shared_blocks[LEDGER_PLACINGS];
 };
 
 /* `ops` allocations of `bytes` in all, which `holder` now keeps alive. */

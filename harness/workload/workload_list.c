@@ -15,6 +15,9 @@
     X(buffers) \
     X(fragment) \
     X(burst) \
+    X(thread_exit) \
+    X(sharing) \
+    X(zeroed) \
     X(replay) \
     /* end */
 /* clang-format on */

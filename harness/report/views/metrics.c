@@ -13,6 +13,7 @@ static const struct {
     [TOPIC_MEMORY] = {"Memory", true},
     [TOPIC_RELEASE] = {"Memory kept after release", false},
     [TOPIC_RESIZE] = {"Resizes that moved a block, in one pass", false},
+    [TOPIC_SHARING] = {"Blocks on a cache line with another thread's", false},
     [TOPIC_COLLECTOR] = {"Collections in one pass", false},
     [TOPIC_RUNTIME] = {"A runtime before it is warm, and before any work",
                        false},
