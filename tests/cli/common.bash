@@ -78,7 +78,7 @@ holds() {
     local file=$1 filter=$2
     shift 2
     # jq 1.7 compares numbers as they were written, until they are computed with.
-    if ! jq -e "$@" "(.. | numbers) |= . + 0 | $filter" "$file" >/dev/null; then
+    if ! jq -e "$@" "walk(if type == \"number\" then . + 0 else . end) | $filter" "$file" >/dev/null; then
         echo "not true of $file: $filter"
         jq -c 'del(.cases[]?.forks, .cases[]?.summary)' "$file" | head -c 4000
         return 1

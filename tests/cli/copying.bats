@@ -9,6 +9,7 @@ PORTED=--workload=classic,binary-trees,mutate,cache,churn,buffers
         --alloc=system,copying,copying:nursery=0,copying:heap=4M:nursery=4K,copying:stress=7,copying:stress=501:nursery=0
     holds r.json '.cases | group_by([.workload, .params]) | length == 8 and
         all(length == 6 and all(.status == "ok") and (map(.forks[].checksum) | unique | length) == 1)'
+    rm r.json # Its 50,000 pauses would keep the schema's checker busy.
 }
 
 @test "stress collects as often as it is told to" {

@@ -13,12 +13,12 @@ SAMPLES=$ROOT/tests/data
     dots=$(section r.html scores | grep -oP "class='dot'[^>]* cx='\K[0-9.]+" | xargs)
     [[ $dots == '32.1 64.1 96.2' ]]
     grep -qF "x='64.1%' y='14'>200 ms</text>" r.html
-    grep -qF '<use href=#s0 x=64.1%' r.html
-    [[ $(finding r.html) == 'The score is 200 ± 47.1 ms for system.' ]]
+    grep -qF "<use href='#s0' stroke='none' x='64.1%'" r.html
+    [[ $(finding r.html) == 'system takes 200 ± 47.1 ms a pass, and peaks at 2.20 MiB.' ]]
 
     exits 0 --alloc=bdwgc:heap=16M --preset=0xbench --forks=1 --output=gc.html --output=gc.json
     holds gc.json '.cases[0].forks[0].pauses | length == $n and $n > 2' \
-        --argjson n "$(section gc.html memory | grep -o v50 | wc -l)"
+        --argjson n "$(section gc.html memory | grep -o v14 | wc -l)"
 }
 
 @test "a timeline says so when its fork's peak is not the usual one" {

@@ -60,8 +60,9 @@ load leaks
 }
 
 @test "a process that cannot be watched is named, and gets no made-up part" {
-    ticking hermit lose\(\) -static 2>/dev/null
-    soak system sh -c './hermit; true'
+    # It is all but idle, since a busy one makes the case invalid.
+    ticking hermit 'last = memset(malloc(90000), 1, 90000); usleep(200000)' -static 2>/dev/null
+    soak system sh -c './hermit & while :; do :; done'
     says inconclusive
     contains "$output" "hermit could not be watched"
 

@@ -67,7 +67,7 @@ keeps_secret() {
         text=${forms[round % ${#forms[@]}]//@/s3cret$RANDOM}
         text=${text//%40/@}
         options=(--alloc=system --forks=1) command=exec program=(true)
-        case $(((round + round / 11 * RANDOM) % 9)) in
+        case $(((round + (round < 11 ? 0 : RANDOM)) % 9)) in
         0) options+=(--prepare="true $text") ;;
         1) options+=(--conclude "echo $text; false") ;;
         2) options+=(--load="echo $text; false" --ready=true) program=(sleep 9) ;;
