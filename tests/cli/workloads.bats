@@ -13,7 +13,7 @@ workloads() {
 }
 
 @test "every workload's own account agrees with a counting malloc, and it frees all" {
-    contains "$(workloads)" "classic binary-trees mutate handoff cache churn growth buffers fragment burst"
+    contains "$(workloads)" "classic binary-trees mutate handoff cache churn growth buffers fragment burst thread-exit sharing zeroed"
     for workload in $(workloads); do
         exits 0 --workload="$workload" --live=1M --warmup=0 --iterations=2 --forks=1 --output=r.json \
             --alloc="$MOCKS/auditing.so:env=MOCK_REPORT=$PWD/books"
@@ -75,6 +75,32 @@ workloads() {
     exits 0 --workload=growth --max-size=16K --buffers=2 --grow=step,double --forks=1 \
         --alloc="$MOCKS/auditing.so" --output=r.json
     holds r.json '[.cases[].summary | .moves.mean, .moved_bytes.mean / 1024] == [6, 48, 4, 24]'
+}
+
+@test "thread-exit exposes a malloc that never reclaims a dead thread's heap" {
+    exits 0 --workload=thread-exit --live=1M --generations=8,64 --alloc=system,"$MOCKS/per_thread.so" --forks=1 --output=r.json
+    holds r.json '[.cases[].summary.peak_rss_bytes.mean] | .[2] < 1.5 * .[0] and .[3] > 4 * .[1]'
+}
+
+@test "sharing counts the blocks that a malloc deals side by side to different threads" {
+    exits 0 --workload=sharing --writes=10 --forks=1 --output=r.json \
+        --alloc="$MOCKS/per_thread.so,$MOCKS/per_thread.so:env=MOCK_ONE_HEAP=1"
+    contains "$output" "Blocks on a cache line with another thread's"
+    # Two blocks fit a line, and the threads ask in either order.
+    holds r.json '[.cases[].summary] | .[0].shared_own.mean == 0 and .[0].shared_handed.mean == 0 and
+        .[1].shared_own.mean > 0.4 and .[1].shared_handed.mean > 0.9'
+}
+
+@test "zeroed exposes a malloc that clears every page, and one that clears none" {
+    exits 0 --workload=zeroed --alloc=system,"$MOCKS/clearing.so" --forks=1 --output=r.json
+    holds r.json '[.cases[].summary.peak_rss_bytes.mean] | .[1] - .[0] > 24 * 1048576 or .[1] > 2 * .[0]'
+    compile dirty.so '#include <stddef.h>
+        void *__libc_malloc(size_t), __libc_free(void *);
+        void *malloc(size_t n) { return __libc_malloc(n); }
+        void free(void *p) { __libc_free(p); }
+        void *calloc(size_t k, size_t n) { char *p = malloc(k * n); for (size_t i = 0; i < k * n && i < 9; i++) p[i] = n == 1024; return p; }' -shared -fPIC
+    exits 3 --workload=zeroed --alloc=./dirty.so --forks=1
+    contains "$output" "should have been zero"
 }
 
 @test "nobody wins the suite by being the only one to finish it" {
