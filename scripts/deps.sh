@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing.
-#   deps.sh GROUP...     build, test, wide, board or lint; or a package's own name
+#   deps.sh GROUP...     build, test, wide, suite, board or lint; or a package's own name
 set -eu
 
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
@@ -9,7 +9,8 @@ test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
     guile-3.0 sqlite3 perl time groff-base g++ redis-server zsh tcsh fish"
 wide="clang valgrind libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
-    fonts-dejavu-core heaptrack default-jdk-headless dexdump"
+    fonts-dejavu-core heaptrack default-jdk-headless dexdump
+    libtbbmalloc2 lua5.4 z3 cmake python3"
 board="qemu-system-arm cpio openssh-client"
 lint="clang-format clang-tidy shellcheck checkstyle default-jdk-headless"
 
@@ -17,10 +18,11 @@ required=""
 optional=""
 for group in "$@"; do
     case $group in
-    build) required="$required $build" optional="$optional libtcmalloc-minimal4 libdw-dev musl-tools libclang-rt-dev" ;;
+    build) required="$required $build" optional="$optional libtcmalloc-minimal4 libtbbmalloc2 libdw-dev musl-tools libclang-rt-dev" ;;
     test) required="$required $test libdw-dev" ;;
     # Ubuntu's Chromium is only a snap.
     wide) required="$required $wide" optional="$optional chromium" ;;
+    suite) required="$required perl lua5.4 jq sqlite3 gcc z3 cmake python3 redis-server" ;;
     board) required="$required $board" ;;
     lint) required="$required $lint" ;;
     *) required="$required $group" ;;

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 mapfile -t sources < <(find allocators arrays docs harness tests trees -name '*.[ch]')
-mapfile -t scripts < <(find .ci docs scripts tests -type f \
+mapfile -t scripts < <(find .ci docs programs scripts tests -type f \
     \( -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name run -o -name dalvikvm \))
 
 clang-format --dry-run --Werror "${sources[@]}"

@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# Suites of programs, and the check of their output.
+# shellcheck disable=SC2154,SC2016
+load common
+
+@test "each line is a benchmark with its own input, steps and scores, however the file was saved" {
+    mkdir "my suite"
+    echo 7 >"my suite/seven"
+    printf '\xef\xbb\xbf# Two programs\r\n\r\n%s\r\n%s\r\n%s\r\n' \
+        "first --input=@SUITE@/seven --score='n:lower:([0-9]+)' --iterations=2 -- cat" \
+        "second --prepare='cp @SUITE@/seven @DIR@/copy' \\" \
+        "    -- WANTED=7 sh -c 'grep -q \$WANTED @DIR@/copy'" >"my suite/list"
+    exits 0 exec --suite="my suite/list" --alloc=system,mimalloc --forks=2 --output=r.json
+    contains "$output" "Over the suite"
+    holds r.json '[.cases[] | [.workload, .label, .status, (.forks[0].iterations | length), .summary.n.mean]] ==
+        [["first", "system", "ok", 2, 7], ["first", "mimalloc", "ok", 2, 7], ["second", "system", "ok", 1, null], ["second", "mimalloc", "ok", 1, null]]'
+    holds r.json '.metric == "time" and (.cases[2].params.prepare | test("@SUITE@"))'
+}
+
+@test "a bad line is refused with its number, before anything runs" {
+    bad() {
+        printf 'fine -- touch ran\n# So\n%s\n' "$2" >list
+        refuses "--suite=list: line 3: $1" exec --suite=list --alloc=system
+        [[ ! -e ran ]]
+    }
+    bad "expected NAME [OPTION...] -- COMMAND" 'perl -e 1'
+    bad "expected NAME [OPTION...] -- COMMAND" 'empty --'
+    bad "an earlier line is named Fine too" 'Fine -- true'
+    bad "'a/b' cannot be a name" 'a/b -- true'
+    bad "--alloc is not about one program" 'x --alloc=system -- true'
+    bad "unknown option --laod; did you mean --load?" 'x --laod=true -- true'
+    bad "expected words as for a shell" 'x -- true | cat'
+    bad "cannot find the program 'absent-program'" 'x -- absent-program'
+    bad "--input: cannot read nothing" 'x --input=nothing -- cat'
+    bad "--score: the pattern has no group" 'x --score=n:lower:1 -- cat'
+    refuses "give standard, or a file" exec --suite=nowhere
+    refuses "either a suite or a command" exec --suite=list -- true
+    refuses "put them on its line" exec --suite=list --prepare=true
+}
+
+@test "a program that is not installed is left out, with its package named" {
+    echo 'gone --package=its-package -- A=1 absent-program' >list
+    refuses "install some of: its-package" exec --suite=list
+    echo 'here --package=coreutils -- true' >>list
+    exits 0 exec --suite=list --alloc=system --forks=1 --output=r.json
+    contains "$output$stderr" "gone is not installed, and was left out of the suite; its package is its-package"
+    holds r.json '[.cases[].workload] == ["here"]'
+}
+
+@test "a malloc that changes a program's output is invalid, even if it is the only one" {
+    local program=(perl -e 'my @a = map { "some text " x 20 . $_ } 1 .. 5000; my @b = map { "$_" } @a; print unpack "%32C*", "@a@b"; warn $$')
+    exits 3 exec --check-output --alloc="$MOCKS/scribbling.so" --forks=1 -- "${program[@]}"
+    contains "$output" "invalid: its output is not what it prints on the system's malloc"
+    exits 0 exec --check-output --alloc=mimalloc --forks=2 -- "${program[@]}"
+    exits 3 exec --check-output --alloc=mimalloc --forks=1 -- sh -c 'echo $$'
+    contains "$output" "its output differs from one run to the next"
+}
+
+@test "the gate judges each program of a suite" {
+    printf '%s\n' "small -- perl -e 1" "large -- perl -e 'my @a = map { [\$_] } 1 .. 5e4'" >list
+    exits 1 gate --suite=list --baseline=system --candidate="$MOCKS/fat.so" --metric=rss --threshold=30 --output=r.json
+    holds r.json '[.comparisons[] | [.workload, .verdict]] == [["small", "pass"], ["large", "regression"]]'
+}
