@@ -21,8 +21,9 @@ struct heap_options {
     const char *library; /* The file that must serve; NULL for the default. */
     const char *prefix;  /* Of the library's function names; never NULL. */
     const char *family;  /* As a probe found it; NULL: find out. */
-    char **settings; /* "NAME=VALUE", up to a NULL; checked by the driver. */
-    bool threaded;   /* A second thread will attach. */
+    char **settings;   /* "NAME=VALUE", up to a NULL; checked by the driver. */
+    bool may_misalign; /* That is being checked elsewhere. */
+    bool threaded;     /* A second thread will attach. */
 
     /* Runs under the collector's lock, so it must not use the heap. */
     void (*on_pause)(const struct heap_pause *pause);

@@ -7,7 +7,7 @@ HELPERS := $(BUILD)/libexec
 # Of a backend's folder, the driver gets these files, and its workers the rest but tracker.c.
 TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c log.c))
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
-    $(addprefix harness/,worker/% launcher/% preload/% witness/% symbols/%), \
+    $(addprefix harness/,worker/% checker/% launcher/% preload/% witness/% symbols/%), \
     $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c harness/*/*/*/*.c)) $(TRAIT_SOURCES)
 
 DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
@@ -68,6 +68,11 @@ $(HELPERS)/launcher: $(wildcard harness/launcher/*.[ch]) \
 	@mkdir -p $(@D) && echo "LINK $@"
 	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) $(HELPER_LDFLAGS) $(LDFLAGS) $(filter %.c,$^) -pthread -o $@
 
+$(HELPERS)/checker: $(wildcard harness/checker/*.[ch]) $(addprefix harness/base/,record.c sysfile.c) \
+    $(wildcard harness/base/*.h) $(FLAGS_STAMP)
+	@mkdir -p $(@D) && echo "LINK $@"
+	$(SAY)$(filter-out -MMD -MP,$(COMPILE)) -fno-builtin $(LDFLAGS) $(filter %.c,$^) -pthread -ldl -o $@
+
 # A bundle builds these against an older C library than the rest. musl-gcc leaves
 # out the table by which a stack is unwound, unless it is asked for. Without -O2,
 # the witness's dlopen would not end in a jump.
@@ -106,7 +111,7 @@ $(HELPERS)/entries-%.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
 PRELOADS := witness recorder tracker \
     $(patsubst allocators/malloc/entries/%.c,entries-%,$(wildcard allocators/malloc/entries/*.c))
-PROGRAMS += $(addprefix $(HELPERS)/,launcher trimmer.so $(PRELOADS:=.so) $(TRACKERS))
+PROGRAMS += $(addprefix $(HELPERS)/,checker launcher trimmer.so $(PRELOADS:=.so) $(TRACKERS))
 
 ifneq ($(MUSL_CC),)
 MUSL_PRELOADS := $(PRELOADS:%=$(HELPERS)/%-musl.so)

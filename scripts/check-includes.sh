@@ -31,13 +31,14 @@ check_directions() {
     allow trees 'allocators/heap\.h|harness/workload/|arrays/'
     allow harness/worker 'allocators/heap|harness/workload/'
     allow harness/launcher
+    allow harness/checker
     allow harness/symbols
     allow harness/preload 'allocators/(linked|proof)\.h'
     allow harness/witness 'allocators/(linked|proof)\.h|harness/preload/preload\.h'
     allow harness/stats 'harness/model/findings\.h'
     allow harness/report "harness/(model|stats|analysis)/|$traits"
     # Each of these may include those before it.
-    for layer in model stats analysis process trace plan resolve inspect run program curve tune memory gate remote; do
+    for layer in model stats analysis process trace plan resolve inspect run program curve tune memory contract gate remote; do
         allow "harness/$layer" "harness/($below)/|$traits|allocators/linked\.h"
         below+="|$layer"
     done

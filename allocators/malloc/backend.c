@@ -89,7 +89,8 @@ void heap_describe(const struct heap_options *options)
     /* Some libraries read their settings only at the first allocation. */
     if (*options->settings)
         malloc_calls.release(malloc_calls.alloc(1));
-    if (!options->family) /* Only a probe is not told. */
+    if (!options->family &&
+        !options->may_misalign) /* Only a probe is not told. */
         check_alignment();
     const struct malloc_family *family =
         malloc_family_of(serving_file, family_name);

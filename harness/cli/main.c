@@ -29,6 +29,7 @@
     X(exec) \
     X(memory) \
     X(record) \
+    X(check_malloc) \
     X(check_worker) \
     X(generate) \
     /* end */

@@ -63,11 +63,11 @@ static bool add_command_line(struct options *options, size_t index,
 static bool check_options(const struct options *options, struct error *err)
 {
     const struct program_steps *steps = &options->steps;
-    bool needs_program = !(options->option_set & TAKES_WORKLOADS) ||
-                         options->input || options->show_output ||
-                         options->ignore_failure || options->check_output ||
-                         steps->prepare || steps->conclude || steps->load ||
-                         options->scores.count > 0;
+    bool needs_program =
+        !(options->option_set & (TAKES_WORKLOADS | FOR_CHECK_MALLOC)) ||
+        options->input || options->show_output || options->ignore_failure ||
+        options->check_output || steps->prepare || steps->conclude ||
+        steps->load || options->scores.count > 0;
     if (options->operands.count > 0 && !(options->option_set & TAKES_PROGRAM))
         return error_set(err,
                          "unexpected word '%s'; see gcbench --help for the "

@@ -109,6 +109,7 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .has_unread_input =
             !options->input && !options->board_link && !options->suite,
         .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD | FOR_MEMORY),
+        .checks_contract = options->option_set & FOR_CHECK_MALLOC,
         .replays_trace = plan->trace_name != NULL,
     };
     return programs_read(options, err) &&

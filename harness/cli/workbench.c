@@ -89,7 +89,8 @@ bool workbench_plan(struct workbench *bench, struct options *options,
     struct plan_request *request = &options->plan;
     bool has_no_size = request->workloads.count == 0 &&
                        request->axis_count == 0 && !request->trace_name &&
-                       !options_name_program(options);
+                       !options_name_program(options) &&
+                       !(options->option_set & FOR_CHECK_MALLOC);
     if (!run_options_apply(&bench->settings, options, err) ||
         !read_scores(bench, err) || !read_metrics(bench, err) ||
         !choose_interleaving(bench, err) || !load_trace(bench, err))

@@ -86,6 +86,8 @@ const struct shape case_shape = SHAPE(
     NESTED(POINTER, OPTIONAL, diagnosis, diagnosis_shape,
            "soak: what it found"),
     NESTED(POINTER, OPTIONAL, memory, breakdown_shape, "memory: where it is"),
+    LIST(OPTIONAL, checks, check_count, check_shape,
+         "check-malloc: in the order run"),
     NESTED(STRUCT, REQUIRED, allocator, allocator_shape, "what it ran on"),
     LIST(REQUIRED, forks, fork_count, fork_shape, "in round order"),
     LIST(OPTIONAL, interleavings, interleaving_count, interleaving_shape,

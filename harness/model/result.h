@@ -4,6 +4,7 @@
 #ifndef GCBENCH_MODEL_RESULT_H
 #define GCBENCH_MODEL_RESULT_H
 
+#include "harness/model/checks.h"
 #include "harness/model/findings.h"
 #include "harness/model/fork.h"
 #include "harness/model/interleaving.h"
@@ -74,6 +75,8 @@ struct bench_case {
     struct trace_record *trace;
     struct diagnosis *diagnosis;
     struct breakdown *memory;
+    struct check_outcome *checks;
+    size_t check_count;
     struct allocator_record allocator;
     struct fork *forks;
     size_t fork_count;

@@ -34,7 +34,8 @@ struct run_settings {
     bool has_unread_input; /* Data may wait on the driver's standard input. */
     bool is_hooked; /* A library of gcbench's sees its every allocation. */
 
-    bool replays_trace; /* A trace cannot judge a collector. */
+    bool checks_contract; /* So a malloc that breaks it is not refused. */
+    bool replays_trace;   /* A trace cannot judge a collector. */
 };
 
 #endif

@@ -27,6 +27,7 @@ struct result_kind {
      * and their intervals worked out again at another confidence. */
     bool ran_plain_rounds;
     bool shows_scores;  /* It gets the usual tables without --details. */
+    bool has_no_forks;  /* So there are no such tables to give. */
     bool has_scorecard; /* If it covers several workloads. */
 
     /* Each is optional. `gist` is the HTML page's opening sentence, where

@@ -11,7 +11,8 @@ static void add_emulation(struct document *document,
 
 void outline_outcome(struct document *document, const struct report *report)
 {
-    bool in_full = report->style.details || report->kind->shows_scores;
+    bool in_full = (report->style.details && !report->kind->has_no_forks) ||
+                   report->kind->shows_scores;
     add_emulation(document, report);
     if (report->kind->view)
         report->kind->view(document, report);

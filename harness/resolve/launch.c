@@ -90,6 +90,8 @@ void launch_worker(struct launch *launch, const struct allocator *allocator,
     words_add(&launch->argv, "fd=%d", RECORD_FD);
     words_add(&launch->argv, "protocol=%d", RECORD_PROTOCOL);
     words_add(&launch->argv, "prefix=%s", allocator->prefix);
+    if (settings->checks_contract)
+        words_add(&launch->argv, "may-misalign=1");
     if (allocator->preload)
         words_add(&launch->argv, "library=%s", allocator->preload);
 }

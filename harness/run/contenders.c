@@ -164,8 +164,8 @@ static bool open_own(struct contenders *list, struct program *program,
 static bool is_offered(const struct backend *backend,
                        const struct run_settings *settings, bool with_reference)
 {
-    bool only_mallocs =
-        settings->runner->offers_only_mallocs || settings->replays_trace;
+    bool only_mallocs = settings->runner->offers_only_mallocs ||
+                        settings->replays_trace || settings->checks_contract;
     if (backend->only_by_name)
         return false;
     if (backend->is_reference)

@@ -39,6 +39,8 @@ static bool apply(struct request *request, const char *name, const char *text)
         request->heap.library = text;
     else if (strcmp(name, "family") == 0)
         request->heap.family = text;
+    else if (strcmp(name, "may-misalign") == 0)
+        request->heap.may_misalign = number;
     else if (strcmp(name, "prefix") == 0)
         request->heap.prefix = text;
     else if (strcmp(name, "workload") == 0)

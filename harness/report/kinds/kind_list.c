@@ -14,6 +14,7 @@
     X(tune) \
     X(soak) \
     X(memory) \
+    X(checks) \
     X(curve) \
     /* end */
 /* clang-format on */

@@ -57,6 +57,7 @@ struct curves;
 void view_curve_answer(struct document *document, const struct report *report,
                        const struct curves *curves);
 void view_memory(struct document *document, const struct report *report);
+void view_checks(struct document *document, const struct report *report);
 void view_soak(struct document *document, const struct report *report);
 /* A short report leaves out those that cannot change its answer. */
 void view_warnings(struct document *document, const struct report *report);

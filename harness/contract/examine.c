@@ -1,0 +1,173 @@
+#include "harness/contract/examine.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "harness/process/process.h"
+#include "harness/resolve/install.h"
+#include "harness/resolve/launch.h"
+
+enum { DEFAULT_LIMIT_SECONDS = 5, EMULATION_FACTOR = 10 };
+
+/* What one process of the checker said, and how it ended. */
+struct hearing {
+    struct session *session;
+    struct bench_case *bench;
+    char *doing, *notes, *fault;
+    bool has_returned;
+    struct process_outcome outcome;
+};
+
+static void on_record(void *context, char *line)
+{
+    struct hearing *hearing = context;
+    struct bench_case *bench = hearing->bench;
+    const char *kind = strsep(&line, "\t");
+    hearing->has_returned |= text_equal(kind, "returned");
+    if (!line)
+        return;
+    if (text_equal(kind, "doing")) {
+        text_replace(&hearing->doing, line);
+    } else if (text_equal(kind, "note")) {
+        text_append(&hearing->notes, "; ", "%s", line);
+    } else if (text_equal(kind, "broken")) {
+        text_replace(&hearing->fault, line);
+    } else if (strchr(line, '\t')) {
+        char *name = text_copy(strsep(&line, "\t"));
+        *APPEND(bench->checks, bench->check_count) = (struct check_outcome){
+            name, text_copy(line),
+            text_equal(kind, "hardening") ? CHECK_HARDENING : CHECK_CONTRACT};
+    }
+}
+
+static bool on_tick(void *context, pid_t pid, int64_t now_ns)
+{
+    (void)pid;
+    (void)now_ns;
+    const struct hearing *hearing = context;
+    const struct session_observer *observer = &hearing->session->observer;
+    if (observer->on_progress)
+        observer->on_progress(observer->context, hearing->bench);
+    return true;
+}
+
+static int64_t limit_ns(const struct run_settings *settings)
+{
+    return settings->timeout_ns
+               ? settings->timeout_ns
+               : DEFAULT_LIMIT_SECONDS * SECOND_NS *
+                     (install_is_emulated() || settings->wrapper.count > 0
+                          ? EMULATION_FACTOR
+                          : 1);
+}
+
+/* With no `name`, the checker lists its checks. It is started as a worker would
+ * be. */
+static void run_checker(struct hearing *hearing, const char *name)
+{
+    const struct run_settings *settings = hearing->session->settings;
+    struct allocator checker =
+        *hearing->session
+             ->cases[hearing->bench - hearing->session->result->cases]
+             .contender->allocator;
+    checker.worker = install_helper("checker");
+    struct launch launch;
+    launch_worker(&launch, &checker, settings, NULL);
+    if (name)
+        words_add(&launch.argv, "check=%s", name);
+    launch_add_settings(&launch, &checker, 0);
+    struct process_request request = {.argv = launch.argv.items,
+                                      .env = launch.env.items,
+                                      .cpus = settings->pinned ? &settings->cpus
+                                                               : NULL,
+                                      .timeout_ns = limit_ns(settings),
+                                      .context = hearing,
+                                      .on_record = on_record,
+                                      .on_tick = on_tick};
+    struct error err;
+    if (!process_run(&request, &hearing->outcome, &err))
+        text_replace(&hearing->fault, err.text);
+    launch_release(&launch);
+    free(checker.worker);
+}
+
+static void hearing_release(struct hearing *hearing)
+{
+    free(hearing->doing);
+    free(hearing->notes);
+    free(hearing->fault);
+}
+
+static char *describe_failure(const struct hearing *hearing)
+{
+    const char *space = hearing->doing ? " " : "",
+               *doing = hearing->doing ? hearing->doing : "";
+    if (hearing->fault)
+        return text_copy(hearing->fault);
+    if (hearing->outcome.end == PROCESS_TIMED_OUT)
+        return text_format(
+            "it hung%s%s, and was stopped after %s", space, doing,
+            units_exact_time((uint64_t)limit_ns(hearing->session->settings))
+                .text);
+    char *end = process_describe_end(hearing->outcome.wait_status,
+                                     hearing->outcome.output),
+         *detail = text_format("it crashed%s%s: %s", space, doing, end);
+    free(end);
+    return detail;
+}
+
+/* A fault at the write itself is a guard page's doing. Any later one is only
+ * the damage showing. */
+static bool stopped_on_purpose(const struct hearing *hearing)
+{
+    int status = hearing->outcome.wait_status;
+    if (hearing->has_returned || hearing->fault ||
+        hearing->outcome.end != PROCESS_ENDED)
+        return false;
+    return !WIFSIGNALED(status) ||
+           (WTERMSIG(status) != SIGSEGV && WTERMSIG(status) != SIGBUS) ||
+           text_equal(hearing->doing, "at the write");
+}
+
+static void judge(struct check_outcome *check, const struct hearing *hearing)
+{
+    if (check->kind == CHECK_CONTRACT) {
+        check->passed = hearing->has_returned && !hearing->fault;
+        check->detail = check->passed ? text_copy(hearing->notes)
+                                      : describe_failure(hearing);
+    } else if (stopped_on_purpose(hearing)) {
+        check->passed = true;
+        check->detail = process_describe_end(hearing->outcome.wait_status,
+                                             hearing->outcome.output);
+    } else if (!hearing->has_returned) {
+        check->detail = describe_failure(hearing);
+    }
+    text_blank_controls(check->detail);
+}
+
+void examine_malloc(struct session *session, size_t index)
+{
+    struct bench_case *bench = &session->result->cases[index];
+    struct hearing listing = {session, bench};
+    run_checker(&listing, NULL);
+    size_t done = 0;
+    for (; listing.has_returned && done < bench->check_count; done++) {
+        struct hearing hearing = {session, bench};
+        run_checker(&hearing, bench->checks[done].name);
+        if (!session_must_end(session))
+            judge(&bench->checks[done], &hearing);
+        hearing_release(&hearing);
+        if (session_must_end(session))
+            break;
+    }
+    while (bench->check_count > done)
+        shape_release(&check_shape, &bench->checks[--bench->check_count]);
+    if (!session_must_end(session)) {
+        free(bench->message);
+        bench->status = listing.has_returned ? STATUS_OK : STATUS_CRASHED;
+        bench->message =
+            listing.has_returned ? NULL : describe_failure(&listing);
+    }
+    hearing_release(&listing);
+    session_note_work(session);
+}
