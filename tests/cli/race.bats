@@ -48,6 +48,8 @@ load common
 @test "too few forks to bound a ratio are said to be so" {
     exits 0 --alloc="system,$MOCKS/padded.so:env=MOCK_PADDING=2000" "${TINY[@]}" --forks=2 --confidence=99.9999
     contains "$output" "(too few forks)"
+    exits 0 --alloc="$MOCKS/padded.so:env=MOCK_PADDING=2000,mimalloc" "${TINY[@]}" --forks=2 --confidence=99.9999
+    [[ $output == "Change nothing on this evidence."* ]]
 }
 
 @test "the line that the headline gives puts the winner into a program" {

@@ -34,10 +34,15 @@ struct brief view_ratio(struct ratio ratio)
         high < 1e6 ? brief_format("%.*f", high_decimals, high).text : "inf");
 }
 
-struct brief view_bounded_ratio(struct ratio ratio)
+bool view_is_bounded(struct ratio ratio)
 {
     static const double most_useful_span = 10;
-    return ratio.high / ratio.low > most_useful_span
+    return !(ratio.high / ratio.low > most_useful_span);
+}
+
+struct brief view_bounded_ratio(struct ratio ratio)
+{
+    return !view_is_bounded(ratio)
                ? brief_format("%.2f (too few forks)", ratio.value)
                : view_ratio(ratio);
 }

@@ -32,7 +32,9 @@ struct brief view_percent(double share);
 
 /* What the ratios of compare and gate are of. */
 #define COMPARE_RATIO_TITLE "New/old"
-/* As view_ratio, but it says so if the interval is too wide to be of use. */
+/* Whether the interval is narrow enough to be of use. */
+bool view_is_bounded(struct ratio ratio);
+/* As view_ratio, but it says so if it is not. */
 struct brief view_bounded_ratio(struct ratio ratio);
 
 /* "time", "CPU time", or a score's name. */

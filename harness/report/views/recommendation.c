@@ -135,6 +135,8 @@ static struct ratio change_of(const struct benchmark_view *benchmark,
     return ratio;
 }
 
+static const char no_evidence[] = "Change nothing on this evidence.";
+
 static void recommend_one(struct document *document,
                           const struct report *report,
                           const struct benchmark_view *benchmark)
@@ -155,6 +157,12 @@ static void recommend_one(struct document *document,
             is_server && is_time ? "load's " : "leaders' ",
             view_judged_name(report),
             choice.tiebreak == cpu ? "the server's CPU time" : "their memory");
+    if (!choice.tiebreak && benchmark->cases[choice.against]->tied &&
+        !view_is_bounded(benchmark->cases[choice.against]->relative)) {
+        document_add(document, BLOCK_FINDING, "%s%s", opening.text,
+                     no_evidence);
+        return;
+    }
     if (choice.is_against_today && choice.chosen == choice.against) {
         document_add(document, BLOCK_FINDING,
                      "%sStay with %s, which is in use today%s.", opening.text,
@@ -175,8 +183,8 @@ static void recommend_one(struct document *document,
         add_switch(document, report, opening.text, chosen,
                    benchmark->data[choice.against], changes);
     else
-        document_add(document, BLOCK_FINDING,
-                     "%sChange nothing on this evidence.", opening.text);
+        document_add(document, BLOCK_FINDING, "%s%s", opening.text,
+                     no_evidence);
 }
 
 static void recommend_over_suite(struct document *document,
@@ -201,8 +209,11 @@ static void recommend_over_suite(struct document *document,
             (cases[i]->in_use == MAYBE_YES || (is_nearer && !overall->best)))
             against = i;
     }
-    if (time.ranked_count > 1 && cases[against]->in_use == MAYBE_YES &&
-        time.entries[against].overall.tied)
+    if (time.ranked_count > 1 && time.entries[against].overall.tied &&
+        !view_is_bounded(time.entries[against].overall.relative))
+        document_add(document, BLOCK_FINDING, "%s", no_evidence);
+    else if (time.ranked_count > 1 && cases[against]->in_use == MAYBE_YES &&
+             time.entries[against].overall.tied)
         document_add(document, BLOCK_FINDING,
                      "Stay with %s, which is in use today: over the suite, no "
                      "other is shown to be better.",
