@@ -4,10 +4,17 @@ load common
 
 SAMPLE=$ROOT/tests/data/result-v1.json
 
+@test "a trace that an earlier release recorded replays whole" {
+    exits 0 --trace="$ROOT/tests/data/recorded.trace" --alloc=system --forks=1 --output=r.json
+    holds r.json '.cases[0].forks[0] | .iterations[0].ops == $allocations and .peak_live_bytes == 218381' \
+        --argjson allocations "$(grep -c alloc "$ROOT/tests/data/recorded.trace")"
+}
+
+# Ratios are no samples, and are worked out anew.
 @test "a saved result of every format version opens whole" {
     for file in "$ROOT"/tests/data/result-v*.json; do
         exits 0 report "$file" --output=again.json
-        holds again.json '. as $new | $old[0] | [paths(scalars)] as $paths | . as $saved |
+        holds again.json '. as $new | $old[0] | del(.cases[].relative | .ratio, .low, .high) | [paths(scalars)] as $paths | . as $saved |
             all($paths[]; . as $p | ($saved | getpath($p)) as $a | ($new | getpath($p)) as $b |
                 $a == $b or (($a | type) == "number" and ($a / $b - 1 | fabs) < 1e-9))' --slurpfile old "$file"
     done

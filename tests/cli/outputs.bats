@@ -43,16 +43,17 @@ sabotage() {
     done
 }
 
-@test "killed at random moments, a run leaves the old files or whole new ones" {
-    mkdir out
-    RANDOM=14
-    for ((trial = 0; trial < 25; trial++)); do
-        echo old | tee out/r.json >out/r.html
-        run timeout -s KILL "0.$(printf %03d $((1 + RANDOM % 120)))" "$GCBENCH" --alloc=system,bdwgc "${TINY[@]}" \
-            --forks=8 --output=out/r.json --output=out/r.html
-        [[ $(<out/r.html) == old || $(tail -1 out/r.html) == "</html>" ]]
-        [[ $(<out/r.json) == old ]] || holds out/r.json 'all(.cases[].forks[]; .status == "ok")'
-        [[ $status -eq 137 ]] || holds out/r.json '.complete'
+@test "killed amid its saves, a run leaves whole forks in its JSON, and its other old files" {
+    for forks in 1 2 5 9 17; do
+        echo old | tee r.json >r.html
+        "$GCBENCH" --alloc=system,bdwgc "${TINY[@]}" --forks=9000 --output=r.json --output=r.html >/dev/null 2>&1 3>&- &
+        driver=$!
+        wait_until jq -e ".cases[1].forks | length >= $forks" r.json
+        kill -KILL "$driver"
+        wait_until is_gone "$driver"
+        [[ $(<r.html) == old ]]
+        holds r.json "(.complete | not) and all(.cases[].forks; length >= $forks and all(.status == \"ok\"))"
+        rm r.json
     done
 }
 

@@ -123,7 +123,25 @@ TEST(going_on_in_slices_keeps_the_guarantee_and_decides_soon)
     assert_in_range(pairs / TRIALS, 6, 30);
 }
 
-RUN_TESTS(T(going_on_in_slices_keeps_the_guarantee_and_decides_soon),
+TEST(a_benchmark_that_stays_open_does_not_starve_the_others)
+{
+    enum { BENCHMARKS = 5, PAIRS = 100 };
+    struct gate gate;
+    gate_init(&gate, &(struct gate_rules){BENCHMARKS, 1, 0.05, 0.05, 1, 500});
+    for (int pair = 0; pair < PAIRS; pair++) {
+        size_t next = gate_next(&gate);
+        /* The first wavers just past the threshold, and the rest just within.
+         */
+        double waver = gate.benchmarks[next].pairs % 2 ? -0.2 : 0.2;
+        gate_observe(&gate, next, &(double){waver + (next ? 0.04 : 0.06)});
+    }
+    for (size_t i = 0; i < BENCHMARKS; i++)
+        assert_in_range(gate.benchmarks[i].pairs, 6, PAIRS / 2);
+    gate_release(&gate);
+}
+
+RUN_TESTS(T(a_benchmark_that_stays_open_does_not_starve_the_others),
+          T(going_on_in_slices_keeps_the_guarantee_and_decides_soon),
           T(the_test_vector_matches),
           T(false_alarms_at_the_threshold_stay_under_five_percent),
           T(a_regression_is_caught_and_an_unchanged_suite_passes),
