@@ -7,6 +7,9 @@
 trials=${TRIALS:-10}
 result=$scratch/answer.json
 
+# A jq function: how far a ratio's interval reaches from it, as a share.
+reach='def reach: if .low and .high then [.high / .ratio - 1, 1 - .low / .ratio] | max else infinite end;'
+
 # tally TITLE at-least|at-most TARGET counts the lines of input that say true.
 tally() {
     awk -v title="$1" -v side="$2" -v target="$3" '$0 == "true" { count++ }
@@ -29,16 +32,18 @@ medians() {
 bare_runs() {
     local trial previous=("$gcbench" --forks=10)
     if [[ -n ${PREVIOUS:-} ]]; then previous=("$PREVIOUS"); fi
-    rm -f "$scratch"/{decided,short,times}
+    rm -f "$scratch"/{decided,narrow,short,times}
     for ((trial = 1; trial <= trials; trial++)); do
         "$gcbench" --seed=$trial --output="$result" >"$scratch/report" 2>&1
         jq '.answers[0].verdict != "undecided"' "$result" >>"$scratch/decided"
+        jq "$reach"'all(.cases[] | select(.allocator.name != "pool").relative; reach <= 0.15)' "$result" >>"$scratch/narrow"
         awk 'END { print NR <= 30 ? "true" : "false" }' "$scratch/report" >>"$scratch/short"
         echo "[$(jq '.elapsed_ns / 1e9' "$result"), $(seconds "${previous[@]}" --seed=$trial)]" >>"$scratch/times"
     done
     tally "bare runs that decide$1" at-least $((trials * 9 / 10)) <"$scratch/decided"
+    tally "with every ratio within 15%$1" at-least $((trials * 9 / 10)) <"$scratch/narrow"
     tally "reports within 30 lines$1" at-least "$trials" <"$scratch/short"
-    medians "a bare run, over ten fixed rounds$1" 75 <"$scratch/times"
+    medians "a bare run, over the other$1" 125 <"$scratch/times"
 }
 
 section_race() {

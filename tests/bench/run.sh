@@ -189,6 +189,10 @@ section_replay() {
 here=$(dirname "$0")
 # shellcheck source=tests/bench/answers.bash
 source "$here/answers.bash"
+# shellcheck source=tests/bench/defaults.bash
+source "$here/defaults.bash"
+# shellcheck source=tests/bench/remedies.bash
+source "$here/remedies.bash"
 # shellcheck source=tests/bench/programs.bash
 source "$here/programs.bash"
 # shellcheck source=tests/bench/collectors.bash
