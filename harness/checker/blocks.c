@@ -167,7 +167,7 @@ static void check_zero_size(void)
         check_note("malloc(0) gives null");
     free(first);
     free(second);
-    void *resized = realloc(malloc(1), check_opaque_size(0));
+    void *resized = realloc(check_opaque(malloc(1)), check_opaque_size(0));
     if (resized)
         check_note(
             "realloc to 0 bytes gives a block, where glibc's gives null");

@@ -12,7 +12,8 @@
 const struct option_row option_list[] = {
     {"alloc", OPTION_SPECS, TAKES_ALLOC | TAKES_COMMANDS, AT(specs), "SPEC,...",
      .help = "allocators, each NAME[:KEY=VALUE]... or the path of a .so; "
-             "KEY=A,B sweeps a key; default: all that are installed"},
+             "KEY=A,B sweeps a key; default: all that are installed or, for "
+             "memory and --command, the program's own"},
     {"baseline", OPTION_TEXT, FOR_GATE, AT(baseline), "SPEC",
      .help = "the allocator in use today"},
     {"candidate", OPTION_TEXT, FOR_GATE, AT(candidate), "SPEC",

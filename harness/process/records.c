@@ -74,7 +74,7 @@ static bool take_own_fact(struct intake *intake, const char *name,
             continue;
         if (facts[i].text)
             text_replace(facts[i].text, value);
-        else
+        if (facts[i].number)
             *facts[i].number = (uint32_t)strtoul(value, NULL, 10);
         return true;
     }

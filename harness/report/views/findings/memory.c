@@ -19,8 +19,7 @@ static void add_cause(struct document *document, const struct bench_case *bench,
             "rounding: what the allocator adds to the sizes that it asks for",
         [PART_HOLES] =
             "holes: free space in pages that a few live blocks keep resident",
-        [PART_IDLE] = "idle: pages that it has freed, and that the allocator "
-                      "has not given back",
+        [PART_IDLE] = "idle: freed pages that the allocator has not given back",
         [PART_OTHER] = "outside the heap"};
     const struct breakdown *memory = bench->memory;
     const struct memory_parts *typical = &memory->typical;
