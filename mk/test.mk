@@ -60,7 +60,7 @@ test-board: all
 # The same tests, on a driver built with ASan and UBSan. Workers stay plain,
 # since ASan replaces malloc; tests/wide/builds.bats sanitizes them apart.
 test-sanitized:
-	@GCBENCH_TEST_SANITIZED=1 $(MAKE) --no-print-directory test-all BUILD=$(BUILD)/sanitized \
+	@$(MAKE) --no-print-directory test-all BUILD=$(BUILD)/sanitized \
 	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
 FUZZ_SECONDS ?= 60
@@ -73,7 +73,7 @@ $(BUILD)/fuzz/%: tests/fuzz/%.c $(LIBRARY_OBJECTS)
 fuzzers: $(FUZZERS)
 
 fuzz:
-	@$(MAKE) --no-print-directory fuzzers CC=clang BUILD=$(BUILD)/fuzzing CFLAGS='-O1 -g' \
+	@$(MAKE) --no-print-directory fuzzers CC=clang BUILD=$(BUILD)/fuzzing CFLAGS='-O1 -g -Werror' \
 	    DRIVER_SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@tests/fuzz/run.sh $(BUILD)/fuzzing $(FUZZ_SECONDS)
 

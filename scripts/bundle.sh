@@ -54,7 +54,7 @@ compile() {
         [[ ! -f $libc ]] || cp -n "$libc" "$sysroot"/usr/lib/*musl*/
     done
     sed "s,/usr/,$sysroot/usr/,g" "$sysroot"/usr/lib/*musl*/musl-gcc.specs >"$work/musl.specs"
-    "${MAKE:-make}" --no-print-directory all BUILD="$work/build" CC="$triplet-gcc" \
+    "${MAKE:-make}" --no-print-directory all BUILD="$work/build" CC="$triplet-gcc" CFLAGS="${CFLAGS:--O2}" \
         MUSL_CC="$triplet-gcc -specs=$work/musl.specs" PKG_CONFIG=false PRELOAD_CC="$(preload_compiler)" \
         CPPFLAGS="-idirafter $sysroot/usr/include" LDFLAGS="-s -Wl,-rpath-link,$libraries" \
         DRIVER_LDFLAGS=-static HELPER_LDFLAGS=-static \

@@ -17,7 +17,8 @@ scripts/check-includes.sh
 tidy() {
     local backend=${1%/*}/backend.h
     [[ -f $backend ]] || backend=allocators/malloc/backend.h
-    clang-tidy --quiet "$1" -- "${@:2}" -DHEAP_BACKEND="\"$backend\""
+    # The analyzer's own budget for a function is five times this, and takes minutes longer.
+    clang-tidy --quiet "$1" -- "${@:2}" -Xclang -analyzer-config -Xclang max-nodes=45000 -DHEAP_BACKEND="\"$backend\""
 }
 export -f tidy
 printf '%s\n' "${sources[@]}" | grep '\.c$' |

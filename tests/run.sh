@@ -27,14 +27,12 @@ run_file() {
 export -f run_file
 
 files=()
-at_once=$(nproc)
 for name in "${@:-*}"; do
     # shellcheck disable=SC2206 # The name may be a pattern.
     if [[ $tier == quick ]]; then
         files+=(tests/cli/$name.bat[s] tests/unit/$name.[c])
     else
         files+=(tests/wide/$name.bat[s])
-        at_once=1 # They build in shared folders, on every CPU.
     fi
 done
 if [[ ${#files[@]} -eq 0 ]]; then
@@ -43,7 +41,7 @@ if [[ ${#files[@]} -eq 0 ]]; then
 fi
 
 # shellcheck disable=SC2016 # For the inner shell.
-printf '%s\n' "${files[@]}" | xargs -P "$at_once" -n 1 bash -c 'run_file "$0"'
+printf '%s\n' "${files[@]}" | xargs -P "$(nproc)" -n 1 bash -c 'run_file "$0"'
 status=$?
 
 skipped=$(cat "$logs"/* | grep -ci '^ok [0-9].*# skip')

@@ -115,7 +115,7 @@ load common
 }
 
 @test "an inherited LD_PRELOAD does not serve the system case" {
-    skip_if_sanitized
+    if ldd "$GCBENCH" | grep -q libasan; then skip "a driver with ASan cannot run on another malloc"; fi
     LD_PRELOAD=libjemalloc.so.2 exits 0 --alloc=system "${TINY[@]}" --forks=1 --output=r.json
     holds r.json '.cases[0].allocator.library | test("/libc\\.so")'
 }

@@ -24,7 +24,7 @@ load common
 }
 
 @test "bdwgc collects as often as in the original" {
-    check_collections "$GCBENCH"
+    check_collections bdwgc
 }
 
 @test "a counting malloc sees the allocations and live bytes reported" {

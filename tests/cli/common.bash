@@ -100,15 +100,14 @@ is_gone() {
     [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat") == Z ]]
 }
 
-# For tests that build their own copy, and so gain nothing from a second run.
-skip_if_sanitized() {
-    if [[ -n ${GCBENCH_TEST_SANITIZED:-} ]]; then skip "covered by the plain run"; fi
-}
-
-# bundle ARCH prints the path of an up-to-date bundle.
+# bundle ARCH prints the path of an up-to-date bundle, which no other file of tests will remake.
 bundle() {
-    build_in "$ROOT/build" bundle ARCH="$1" CFLAGS='-O2 -g' >&2
-    echo "$ROOT"/build/gcbench-*-"$1".tar.gz
+    local copy=$BATS_FILE_TMPDIR/gcbench-$1.tar.gz
+    if [[ ! -e $copy ]]; then
+        mkdir -p "$ROOT/build"
+        (flock 9 && build_in "$ROOT/build" bundle ARCH="$1" >&2 && cp "$ROOT"/build/gcbench-*-"$1".tar.gz "$copy") 9>"$ROOT/build/bundle.lock"
+    fi
+    echo "$copy"
 }
 
 # build_in FOLDER MAKE_ARGUMENT... makes a build that outlasts the test run.
@@ -118,9 +117,9 @@ build_in() {
     env -u MAKEFLAGS -u MAKELEVEL -u DRIVER_SANITIZE make -s -j"$(nproc)" -C "$ROOT" BUILD="$folder" "$@" >/dev/null
 }
 
-# The median, since now and then bdwgc grows its heap further on modern.
+# check_collections SPEC takes the median, since now and then bdwgc grows its heap further on modern.
 check_collections() {
-    "$1" --alloc=bdwgc --preset=boehm,0xbench,modern --forks=3 --output=r.json
+    "$GCBENCH" --alloc="$1" --preset=boehm,0xbench,modern --forks=3 --output=r.json
     if [[ $(jq -r '.cases[0].allocator.version' r.json) != 8.2.2 ]]; then
         skip "the counts are those of bdwgc 8.2.2"
     fi

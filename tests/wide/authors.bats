@@ -4,7 +4,6 @@
 load ../cli/common
 
 @test "each check of the contract fails a malloc with just that fault, and no other check does" {
-    skip_if_sanitized
     exits 0 check-malloc --alloc="$MOCKS/faulty.so" --output=sound.json
     for name in $(jq -r '.cases[0].checks[] | select(.kind == "contract").name' sound.json); do
         exits 1 check-malloc --alloc="$MOCKS/faulty.so:env=MOCK_FAULT=$name" --output=r.json
@@ -19,11 +18,10 @@ load ../cli/common
 }
 
 @test "the gate on the standard suite fails a malloc that is slow, one that is fat, and one that corrupts" {
-    skip_if_sanitized
     local gate=(gate --suite=standard --baseline=system --fail-fast --output=r.json)
     exits 1 "${gate[@]}" --candidate="$MOCKS/spinning.so"
     holds r.json 'any(.comparisons[]; .metric == "time" and .verdict == "regression")'
     exits 1 "${gate[@]}" --candidate="$MOCKS/fat.so" --metric=rss
-    exits 3 "${gate[@]}" --candidate="$MOCKS/scribbling.so"
+    exits 1 "${gate[@]}" --candidate="$MOCKS/scribbling.so"
     holds r.json 'any(.cases[]; .label == "candidate" and .status == "invalid")'
 }

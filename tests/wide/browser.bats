@@ -24,15 +24,14 @@ browse() {
     browse ./*.html
     grep -qF '<span>&#60;script&#62;x&#60;/script&#62;</span>' crowd.html
     [[ $(sections suite.html) == 'scores phases memory pauses tradeoff scorecard figures setting' ]]
-    [[ $(finding suite.html) == 'Over the suite, '* ]]
+    [[ $(finding suite.html) == 'Change nothing on this evidence.' ]]
     [[ $(section sweep.html sweeps | grep -c '<figure>') -eq 10 ]]
 }
 
 @test "the browser check notices a request, a console error, a script and an overlap" {
     command -v chromium || skip "no Chromium on PATH"
-    skip_if_sanitized
     "$GCBENCH" report "$SAMPLES/result-v1.json" --format=html |
-        sed -E 's/<text x=[0-9.]+%/<text x=50%/g; s/^<\/html>/<img src=absent.png><script><\/script>/' >bad.html
+        sed -E "s/ x='[0-9.]+%' y='14'/ x='50%' y='14'/g; s/^<\/html>/<img src=absent.png><script><\/script>/" >bad.html
     run ! browse bad.html
     for fault in 'request: file:' 'console: ' 'script: ' 'overlap: '; do
         contains "$output" "$fault"

@@ -3,13 +3,11 @@
 load ../cli/common
 
 @test "bdwgc collects as often when built with clang" {
-    skip_if_sanitized
-    build_in "$BUILD/clang" CC=clang
-    check_collections "$BUILD/clang/gcbench"
+    build_in "$BUILD/clang" CC=clang CFLAGS='-O2 -Werror' "$BUILD"/clang/libexec/worker-{bdwgc,copying,malloc-sample,pool}
+    check_collections "bdwgc:worker=$BUILD/clang/libexec/worker-bdwgc"
 }
 
 @test "threads are clean under ThreadSanitizer, and workers under ASan and UBSan" {
-    skip_if_sanitized
     for sanitizer in thread address,undefined; do
         folder=$BUILD/${sanitizer%,*}
         build_in "$folder" CFLAGS="-O1 -g -fsanitize=$sanitizer -fno-sanitize-recover=all" \
@@ -23,7 +21,6 @@ load ../cli/common
 }
 
 @test "replay is clean under ThreadSanitizer" {
-    skip_if_sanitized
     build_in "$BUILD/thread" CFLAGS="-O1 -g -fsanitize=thread -fno-sanitize-recover=all" "$BUILD/thread/libexec/worker-malloc"
     random_trace 4 >t.txt
     exits 0 --trace=t.txt --forks=2 --wrapper="setarch -R" --alloc="system:worker=$BUILD/thread/libexec/worker-malloc"

@@ -10,7 +10,6 @@ unpack() {
 }
 
 check_under_qemu() {
-    skip_if_sanitized
     [[ $(stat -c %s "$(bundle "$1")") -lt 10000000 ]]
     unpack "$1" "my board"
     [[ -s "my board/licences/libgsl-dev.txt" ]]
@@ -36,7 +35,6 @@ check_under_qemu() {
 }
 
 @test "the bundle runs in a root that holds only busybox and /proc" {
-    skip_if_sanitized
     unshare -rm true || skip "no private mounts here"
     unpack "$(dpkg --print-architecture)" root/gc
     mkdir root/proc
@@ -48,7 +46,6 @@ check_under_qemu() {
 }
 
 @test "make worker builds the malloc worker alone, with another toolchain" {
-    skip_if_sanitized
     build_in "$PWD/b" worker CC=musl-gcc LDFLAGS=-static PKG_CONFIG=false
     exits 0 --alloc=system,musl,system:worker=b/worker/libexec/worker-malloc "${TINY[@]}" --forks=1 --output=r.json
     holds r.json '[.cases[].allocator.library | split("/")[-1]] == ["libc.so.6", "worker-musl", "worker-malloc"]'
@@ -56,7 +53,6 @@ check_under_qemu() {
 }
 
 @test "from the bundle, exec and soak measure a program on glibc 2.31, and exec one on musl" {
-    skip_if_sanitized
     unshare -rm true || skip "no private mounts here"
     arch=$(dpkg --print-architecture)
     old=$ROOT/build/debian-11

@@ -4,7 +4,7 @@ load ../cli/common
 
 @test "the examples build outside the checkout, conform, and stand in one table with bdwgc" {
     cp -r "$ROOT/docs/examples" "my examples"
-    build_in "$BUILD" worker BACKEND="my examples/mark-sweep" OUT=ms CFLAGS='-O2 -Werror'
+    build_in "$PWD/b" worker BACKEND="my examples/mark-sweep" OUT=ms CFLAGS='-O2 -Werror'
     exits 0 check-worker -- ./ms
     exits 0 check-worker -- /usr/bin/python3 "my examples/python/worker.py"
     exits 0 "${TINY[@]}" --forks=2 --output=r.json \
@@ -15,8 +15,8 @@ load ../cli/common
 }
 
 @test "make worker names what is missing" {
-    run -2 build_in "$BUILD" worker BACKEND=nowhere OUT=w
+    run -2 build_in "$PWD/b" worker BACKEND=nowhere OUT=w
     contains "$output" "nowhere has no backend.h"
-    run -2 build_in "$BUILD" worker BACKEND=nowhere
+    run -2 build_in "$PWD/b" worker BACKEND=nowhere
     contains "$output" "name the file to make"
 }

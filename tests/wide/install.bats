@@ -3,21 +3,22 @@
 load ../cli/common
 
 @test "the source archive builds, installs, and runs once moved" {
-    skip_if_sanitized
     build_in "$PWD/dist" dist
     tar -xzf dist/gcbench-*.tar.gz
-    ROOT=$(echo "$PWD"/gcbench-*) build_in build install DESTDIR="$PWD/stage" PREFIX=/opt/gc
+    ROOT=$(echo "$PWD"/gcbench-*) build_in build install CFLAGS=-O0 DESTDIR="$PWD/stage" PREFIX=/opt/gc
     rm -r gcbench-*
     mv stage/opt/gc "my tools"
     GCBENCH="my tools/bin/gcbench" exits 0 --alloc=bdwgc,jemalloc --preset=0xbench --forks=2
     contains "$output" "Collections"
     make -s -C "my tools/share/gcbench" worker BACKEND="my tools/share/gcbench/allocators/copying" OUT="my worker"
     GCBENCH="my tools/bin/gcbench" exits 0 "${TINY[@]}" --alloc="worker:run='./my worker':heap=1M" --forks=1
+    GCBENCH="my tools/bin/gcbench" exits 0 check-malloc --alloc=system
+    GCBENCH="my tools/bin/gcbench" exits 0 exec --suite=standard --alloc=system --dry-run
+    contains "$output" "python-threads"
     [[ -s "my tools/share/man/man1/gcbench.1" && -s "my tools/share/bash-completion/completions/gcbench" ]]
 }
 
 @test "a missing libgc or JDK does not break the build" {
-    skip_if_sanitized
     printf '#!/bin/sh\ncase "$*" in *bdw-gc*) exit 1 ;; esac\nexec pkg-config "$@"\n' >without-gc
     chmod +x without-gc
     build_in "$PWD/b" PKG_CONFIG="$PWD/without-gc" CFLAGS=-O0 MUSL_CC= JAVAC=

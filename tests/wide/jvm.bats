@@ -14,7 +14,6 @@ ALL=jvm:gc=serial,parallel,g1,z,shenandoah,epsilon
 }
 
 @test "the Java worker conforms by itself" {
-    skip_if_sanitized
     exits 0 check-worker -- java -jar "$BUILD/libexec/worker.jar"
 }
 
@@ -84,14 +83,12 @@ pauses_in() {
 }
 
 @test "soak finds the leak on the JVM, and calls a stable cache stable" {
-    skip_if_sanitized
     exits 1 soak --alloc=jvm:gc=serial:heap=200M --workload=cache --key=identity,stable --live=1M --duration=6s --output=r.json
     holds r.json '[.cases[].diagnosis | .verdict, .holder] == ["program-leak", "statement cache", "stable", null]'
 }
 
 @test "tune prints JVM flags that work, and gate judges one JDK against another" {
-    skip_if_sanitized
-    exits 0 tune --alloc=jvm:gc=serial --live=1M --memory-limit=90M --max-time=1min --output=r.json
+    exits 0 tune --alloc=jvm:gc=serial --live=1M --memory-limit=90M --max-time=30s --output=r.json
     read -ra flags < <(jq -r '.recommendation.steps[] | select(.kind == "flags").text' r.json)
     [[ ${flags[*]} == "-XX:+UseSerialGC -Xms"* ]]
     java "${flags[@]}" -version

@@ -22,7 +22,7 @@ compile_all() {
 
 # Each is small, since it collects so often.
 trials() {
-    local alloc=--alloc=worker:run=./worker:heap=4M:stress=1,5,41:nursery=0,64K
+    local alloc=--alloc=worker:run=./worker:heap=4M:stress=1,5,41:nursery=0K,64K
     "$GCBENCH" "$alloc" --forks=1 --fail-fast --workload=classic,binary-trees,mutate,cache,churn,buffers \
         --stretch-depth=5 --long-lived-depth=5 --max-depth=4 --array-size=8 --holes=0,1 --depth=6 \
         --subtrees=16 --tree-depth=3 --cycles=3 --garbage=2 --statements=4 --requests=90 --rows=3 \
@@ -60,12 +60,10 @@ mutate() {
 }
 
 @test "deleting any one root or barrier of a workload fails on copying" {
-    skip_if_sanitized
     mapfile -t files < <(grep -lE "$HOOKS" "$ROOT"/{trees,arrays}/*.c | grep -v handoff)
     mutate allocators/copying trials "${files[@]}"
 }
 
 @test "handoff runs on a threaded moving collector, and not without each of its roots" {
-    skip_if_sanitized
     mutate tests/backends/turns threaded_trials "$ROOT/trees/handoff.c"
 }

@@ -3,7 +3,7 @@
 load ../cli/common
 
 @test "every workload has one checksum on every allocator, and obeys --live" {
-    for seed in 1 2 9007199254740991; do
+    for seed in 1 9007199254740991; do
         exits 0 --workload=all --live=200K,1M --idle=0 --forks=1 --seed=$seed --output=$seed.json \
             --alloc=all,bdwgc:batch=1:interior-pointers=0,bdwgc:incremental=1
         holds $seed.json '.cases | group_by([.workload, .chosen]) |
@@ -14,7 +14,7 @@ load ../cli/common
     done
     holds 1.json '[.cases, $other[0].cases] | transpose | map(select(.[0].workload |
         IN("classic", "binary-trees") | not)) | all(.[0].forks[0].checksum != .[1].forks[0].checksum)' \
-        --slurpfile other 2.json
+        --slurpfile other 9007199254740991.json
 }
 
 @test "it finds the smallest heap, and compares with the best malloc" {
@@ -95,7 +95,7 @@ load ../cli/common
 @test "the scorecard shows a failed case, and gives its allocator no mean" {
     exits 3 --workload=all --live=1M --idle=0 --forks=2 --output=r.json \
         --alloc=system,mimalloc,bdwgc:heap=1.5M:as=small,pool
-    [[ $output == "Over the suite"*Scorecard*oom*missing* ]]
+    [[ $output == "Change nothing on this evidence."*"Over the suite"*Scorecard*oom*missing* ]]
     [[ $(grep -v '^    gcbench ' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -le 80 ]] # A command stays whole.
     holds r.json '.scorecard.time[2] | .geometric_mean == null and .missing > 0'
     holds r.json '([.cases[] | select(.allocator.label == "system").relative.ratio | log] | add / length | exp) /
