@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What is ranked is what happened: on the input, to the end of the work, and with true figures.
 # shellcheck disable=SC2154,SC2016
-load common
+load ../cli/common
 
 ONCE=(--alloc=system --forks=1 --output=r.json)
 SPIN='#include <stdlib.h>

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load common
-load leaks
+load ../cli/common
+load ../cli/leaks
 
 @test "the parts of RSS are those that a program works out for itself" {
     parts_are_true system sparse 48 threads

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load common
+load ../cli/common
 
 LAYOUT=$BUILD/programs/layout
 
