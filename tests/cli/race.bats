@@ -50,6 +50,8 @@ load common
     contains "$output" "(too few forks)"
     exits 0 --alloc="$MOCKS/padded.so:env=MOCK_PADDING=2000,mimalloc" "${TINY[@]}" --forks=2 --confidence=99.9999
     [[ $output == "Change nothing on this evidence."* ]]
+    exits 0 --alloc=jemalloc,mimalloc --workload=churn,cache --live=64K --forks=1
+    [[ $output == "Change nothing on this evidence."* ]]
 }
 
 @test "the line that the headline gives puts the winner into a program" {

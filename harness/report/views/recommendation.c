@@ -137,6 +137,11 @@ static struct ratio change_of(const struct benchmark_view *benchmark,
 
 static const char no_evidence[] = "Change nothing on this evidence.";
 
+static bool is_evidence(struct ratio ratio)
+{
+    return isfinite(ratio.high) && view_is_bounded(ratio);
+}
+
 static void recommend_one(struct document *document,
                           const struct report *report,
                           const struct benchmark_view *benchmark)
@@ -158,7 +163,7 @@ static void recommend_one(struct document *document,
             view_judged_name(report),
             choice.tiebreak == cpu ? "the server's CPU time" : "their memory");
     if (!choice.tiebreak && benchmark->cases[choice.against]->tied &&
-        !view_is_bounded(benchmark->cases[choice.against]->relative)) {
+        !is_evidence(benchmark->cases[choice.against]->relative)) {
         document_add(document, BLOCK_FINDING, "%s%s", opening.text,
                      no_evidence);
         return;
@@ -210,7 +215,7 @@ static void recommend_over_suite(struct document *document,
             against = i;
     }
     if (time.ranked_count > 1 && time.entries[against].overall.tied &&
-        !view_is_bounded(time.entries[against].overall.relative))
+        !is_evidence(time.entries[against].overall.relative))
         document_add(document, BLOCK_FINDING, "%s", no_evidence);
     else if (time.ranked_count > 1 && cases[against]->in_use == MAYBE_YES &&
              time.entries[against].overall.tied)
