@@ -73,7 +73,9 @@ void intake_fail(struct intake *intake, enum status status, const char *format,
     va_list args;
     va_start(args, format);
     intake->fork.status = status;
-    intake->fork.message = text_vformat(format, args);
+    char *message = text_vformat(format, args);
+    free(intake->fork.message);
+    intake->fork.message = message;
     va_end(args);
 }
 
