@@ -35,7 +35,7 @@ struct criterion criterion_named(const struct result *result, const char *name)
     if (strcasecmp(name, "time") == 0)
         return time_criterion(result);
     for (const struct score *at = result->scores;
-         at < result->scores + result->score_count; at++)
+         at < END_OF(result->scores, result->score_count); at++)
         if (strcasecmp(name, at->name) == 0)
             return (struct criterion){at->name, &at->value, &at->cost};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)

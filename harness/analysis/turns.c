@@ -33,7 +33,7 @@ struct interleaving *interleaving_check_of(const struct bench_case *holder,
                                            struct interleaving *checked)
 {
     for (struct interleaving *at = checked + 1;
-         at < holder->interleavings + holder->interleaving_count; at++)
+         at < END_OF(holder->interleavings, holder->interleaving_count); at++)
         if (text_equal(at->rival, checked->rival))
             return at->is_check ? at : NULL;
     return NULL;

@@ -24,6 +24,8 @@
 #define MAX_EXACT_INTEGER ((UINT64_C(1) << 53) - 1)
 #define MAX_THREADS 1024
 
+/* An empty list may be NULL, to which not even 0 may be added. */
+#define END_OF(items, count) ((count) ? (items) + (count) : (items))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))

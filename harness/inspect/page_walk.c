@@ -84,8 +84,8 @@ static void read_residence(struct page_walk *walk)
         return;
     }
     const uint64_t *entry = scratch.entries;
-    for (struct page *first = walk->pages; first < walk->pages + walk->count;
-         first += ratio, entry++) {
+    for (struct page *first = walk->pages;
+         first < END_OF(walk->pages, walk->count); first += ratio, entry++) {
         bool is_in_use = false, is_heap = false;
         for (const struct page *page = first; page < first + ratio; page++) {
             is_in_use |= page->block_bytes > 0;

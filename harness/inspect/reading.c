@@ -107,7 +107,8 @@ struct reading reading_take(struct family family, struct stacks *stacks,
 {
     struct reading reading = {.held_bytes = UNKNOWN};
     struct subject *subject = memory_new(1, sizeof *subject);
-    for (pid_t *pid = family.pids; pid < family.pids + family.count; pid++) {
+    for (pid_t *pid = family.pids; pid < END_OF(family.pids, family.count);
+         pid++) {
         enum sight sight = subject_open(subject, *pid);
         if (sight == SIGHT_CLEAR && add_subject(&reading, subject) && stacks) {
             if (looks_for_lost)

@@ -134,7 +134,8 @@ static size_t merge_by_function(struct growth *growths, size_t count)
 {
     qsort(growths, count, sizeof *growths, by_function_then_growth);
     size_t merged = 0;
-    for (struct growth *growth = growths; growth < growths + count; growth++) {
+    for (struct growth *growth = growths; growth < END_OF(growths, count);
+         growth++) {
         if (merged == 0 ||
             compare_functions(&growths[merged - 1], growth) != 0) {
             growths[merged++] = *growth;
@@ -172,7 +173,8 @@ static void add_sites(struct fork *fork, struct growth *growths, size_t count,
                       double seconds)
 {
     double gained_bytes = 0, requested_bytes = 0, usable_bytes = 0;
-    for (struct growth *growth = growths; growth < growths + count; growth++) {
+    for (struct growth *growth = growths; growth < END_OF(growths, count);
+         growth++) {
         if (!is_sure(growth) ||
             (growth->site.lost != MAYBE_YES &&
              gain_bytes(growth) < gained_bytes / LEAST_SHARE_DIVISOR))
@@ -212,7 +214,8 @@ void sites_find(struct fork *fork, const struct stacks *stacks)
             growths[count++] = growths[i];
     name_all(growths, count, stacks);
     count = merge_by_function(growths, count);
-    for (struct growth *growth = growths; growth < growths + count; growth++)
+    for (struct growth *growth = growths; growth < END_OF(growths, count);
+         growth++)
         if (growth->sought_bytes > 0)
             growth->site.lost = growth->lost_bytes > gain_bytes(growth) / 2
                                     ? MAYBE_YES

@@ -83,9 +83,10 @@ static void forget_unused_stacks(struct stacks *stacks)
     struct words kept = {0};
     json_object_clear(stacks->indices);
     for (struct snapshot *snapshot = stacks->snapshots;
-         snapshot < stacks->snapshots + stacks->snapshot_count; snapshot++) {
+         snapshot < END_OF(stacks->snapshots, stacks->snapshot_count);
+         snapshot++) {
         for (struct stack_load *load = snapshot->loads;
-             load < snapshot->loads + snapshot->load_count; load++) {
+             load < END_OF(snapshot->loads, snapshot->load_count); load++) {
             const char *text = stacks->texts.items[load->stack];
             if (!json_object_get(stacks->indices, text)) {
                 json_object_set_new_nocheck(

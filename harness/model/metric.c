@@ -123,7 +123,7 @@ static double latency_with_releases(const struct metric *metric,
     (void)metric;
     double total_ns = 0, ops = 0;
     for (const struct iteration *at = fork->iterations;
-         at < fork->iterations + fork->iteration_count; at++) {
+         at < END_OF(fork->iterations, fork->iteration_count); at++) {
         if (at->warmup)
             continue;
         double clock_ns = known(at->releases) * known(fork->clock_ns);

@@ -30,8 +30,8 @@ void result_migrate(struct result *result)
 {
     for (size_t i = 0; i < result->case_count; i++)
         migrate_case(result, &result->cases[i]);
-    for (struct comparison *row = result->comparisons;
-         row < result->comparisons + result->comparison_count; row++) {
+    for (size_t i = 0; i < result->comparison_count; i++) {
+        struct comparison *row = &result->comparisons[i];
         if (!row->benchmark)
             row->benchmark = text_copy(row->workload);
         if (row->time == JUDGED_UNKNOWN && row->pairs != UNKNOWN &&

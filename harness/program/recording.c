@@ -104,7 +104,8 @@ static struct recorded_thread *find_thread(struct recording *recording,
 static void note_overtaking(struct recording *recording, uint64_t address)
 {
     for (struct recorded_thread *thread = recording->threads;
-         thread < recording->threads + recording->thread_count; thread++) {
+         thread < END_OF(recording->threads, recording->thread_count);
+         thread++) {
         if (thread->resizing != address || thread->was_overtaken)
             continue;
         thread->was_overtaken = true;

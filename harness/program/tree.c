@@ -244,7 +244,7 @@ static int64_t read_bytes(struct tree_watch *watch, pid_t keeper)
     update_members(watch, keeper);
     int64_t sum_bytes = 0, largest_bytes = 0;
     for (struct member *member = watch->members;
-         member < watch->members + watch->member_count; member++) {
+         member < END_OF(watch->members, watch->member_count); member++) {
         estimate_own_bytes(watch, member);
         sum_bytes += member->status.rss_bytes;
         largest_bytes = GREATER(largest_bytes, member->status.rss_bytes);

@@ -68,7 +68,7 @@ static void lead_with_finding(struct document *document,
     else
         finding = NULL;
     for (struct block *at = document->blocks;
-         at < document->blocks + document->block_count; at++) {
+         at < END_OF(document->blocks, document->block_count); at++) {
         if (at == finding && tables < 2)
             free(at->text);
         else

@@ -47,7 +47,7 @@ static double waiting_share(const struct bench_case *bench)
     const struct metric *waits = metric_named("voluntary_switches");
     double waiting_ns = 0, own_ns = 0;
     for (const struct fork *fork = bench->forks;
-         fork < bench->forks + bench->fork_count; fork++) {
+         fork < END_OF(bench->forks, bench->fork_count); fork++) {
         own_ns += metric_value(own, fork);
         /* Otherwise the gap is time that a hypervisor took. */
         if (metric_value(waits, fork) > 0)
@@ -64,7 +64,7 @@ static double least_waiting_share(const struct bench_case *bench)
                         *cpu = metric_named("cpu_ns");
     double least = NAN;
     for (const struct fork *fork = bench->forks;
-         fork < bench->forks + bench->fork_count; fork++) {
+         fork < END_OF(bench->forks, bench->fork_count); fork++) {
         double waiting_ns =
             metric_value(own, fork) - metric_value(cpu, fork) - (double)MS_NS;
         least = fmin(least, waiting_ns / metric_value(own, fork));

@@ -212,7 +212,7 @@ static bool needs_guard(const struct race *race,
                     !holder->command && !race->interleaving.asked_for;
     int runs = 0;
     for (const struct interleaving *at = holder->interleavings;
-         at < holder->interleavings + holder->interleaving_count; at++)
+         at < END_OF(holder->interleavings, holder->interleaving_count); at++)
         for (size_t i = 0;
              text_equal(at->rival, rival->label) && i < at->run_count; i++)
             runs += at->runs[i].round == case_last_round(holder);
@@ -252,7 +252,7 @@ static bool choose_round(struct question *question, struct round *next)
         race->next_judged_round =
             question->rounds + 1 + question->rounds / CLOSELY_JUDGED_ROUNDS * 8;
     for (struct heat *heat = race->in_turns ? race->in_turns : race->heats;
-         is_due && heat < race->heats + race->heat_count; heat++) {
+         is_due && heat < END_OF(race->heats, race->heat_count); heat++) {
         heat_judge(heat);
         if (race->heat_count == 1 || heat + 1 == race->heats + race->heat_count)
             name_leaders(race);
@@ -272,7 +272,7 @@ static bool choose_round(struct question *question, struct round *next)
                             &question->turns);
     next->count = 0;
     for (const struct heat *heat = race->heats;
-         heat < race->heats + race->heat_count; heat++)
+         heat < END_OF(race->heats, race->heat_count); heat++)
         for (size_t i = 0; i < heat->count; i++)
             if (needs_fork(race, heat, i))
                 next->cases[next->count++] = heat->indices[i];
@@ -286,8 +286,8 @@ enum rounds_end race_run(struct session *session, struct question *question,
     question->choose = choose_round;
     question->context = &race;
     enum rounds_end end = rounds_run(session, question);
-    for (struct heat *heat = race.heats; heat < race.heats + race.heat_count;
-         heat++) {
+    for (struct heat *heat = race.heats;
+         heat < END_OF(race.heats, race.heat_count); heat++) {
         heat_judge(heat);
         size_t two[2];
         const char *obstacle =

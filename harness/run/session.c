@@ -204,7 +204,7 @@ static void check_score_units(struct result *result, struct intake *intake)
     for (size_t i = 0; i < intake->score_units.count; i++) {
         struct words one = {&intake->score_units.items[i], 1};
         for (struct score *score = result->scores;
-             score < result->scores + result->score_count; score++) {
+             score < END_OF(result->scores, result->score_count); score++) {
             const char *unit = words_value(&one, score->name);
             if (unit && !score->unit)
                 score->unit = text_copy(unit);

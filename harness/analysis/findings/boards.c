@@ -114,7 +114,8 @@ static bool is_alike(const struct bench_case *a, const struct bench_case *b)
 static bool is_shared(const struct work *works, size_t count, const char *label)
 {
     for (size_t i = 0; i < works->count; i++)
-        for (const struct work *work = works; work < works + count; work++)
+        for (const struct work *work = works; work < END_OF(works, count);
+             work++)
             for (size_t j = 0; j < work->count; j++)
                 if (is_same_work(works->items[i], work->items[j]) &&
                     !is_alike(case_of(works->items[i], label),

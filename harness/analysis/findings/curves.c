@@ -99,7 +99,7 @@ void curves_init(struct curves *curves, const struct result *result)
             bench, wall, cpu, wall.mean / wall_ns, cpu.mean / cpu_ns};
     }
     for (struct curve *curve = curves->items;
-         curve < curves->items + curves->count; curve++)
+         curve < END_OF(curves->items, curves->count); curve++)
         if (curve->point_count > 1)
             qsort(curve->points, curve->point_count, sizeof *curve->points,
                   compare_heaps);

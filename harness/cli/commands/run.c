@@ -42,7 +42,7 @@ static void record_stop(struct result *result, enum stop_reason reason,
     struct stopping *stopping = result->stopping = shape_new(&stopping_shape);
     *stopping = (struct stopping){reason, precision, NAN, rounds};
     for (const struct bench_case *at = result->cases;
-         at < result->cases + result->case_count; at++) {
+         at < END_OF(result->cases, result->case_count); at++) {
         struct summary summary = summary_of_case(
             at, criterion_judged(result).shown, analysis_confidence(result));
         if (!case_failed(at) && !case_raced(at))

@@ -42,7 +42,7 @@ static void add_chart(struct gallery *gallery, const struct curves *curves,
         chart.y = (struct axis){"Time over the baseline", UNIT_RATIO,
                                 .logarithmic = true};
     for (const struct curve *curve = curves->items;
-         curve < curves->items + curves->count; curve++) {
+         curve < END_OF(curves->items, curves->count); curve++) {
         struct series *series =
             chart_add_series(&chart, curve->label, curve->label, SERIES_CURVE);
         for (size_t i = 0; i < curve->point_count; i++)

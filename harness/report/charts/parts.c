@@ -16,7 +16,8 @@ static void add_stack(struct gallery *gallery, const struct bench_case *bench,
             chart_add_series(&chart, part_names[top], NULL, SERIES_AREA);
         series->area_colour = top;
         for (const struct vitals *at = bench->forks->vitals;
-             at < bench->forks->vitals + bench->forks->vitals_count; at++) {
+             at < END_OF(bench->forks->vitals, bench->forks->vitals_count);
+             at++) {
             double bytes = 0;
             for (enum part part = PART_LIVE; at->parts && part <= top; part++)
                 bytes += (double)part_bytes(at->parts, part);

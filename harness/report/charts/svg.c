@@ -101,7 +101,7 @@ struct brief svg_axis_title(const struct axis *axis, const struct scale *scale)
 void svg_write_ticks(const struct canvas *canvas)
 {
     for (const struct tick *tick = canvas->x.ticks;
-         tick < canvas->x.ticks + canvas->x.tick_count; tick++)
+         tick < END_OF(canvas->x.ticks, canvas->x.tick_count); tick++)
         markup_element(
             canvas->out,
             brief_format("text text-anchor='middle' x='%.1f%%' y='14'",
@@ -163,7 +163,7 @@ static void write_path(const struct canvas *canvas, const struct series *series,
             SVG_FIELD_WIDTH, SVG_FIELD_HEIGHT,
             is_area ? "stroke='none'" : "fill='none'", style);
     for (const struct point *at = series->points;
-         at < series->points + series->point_count; at++)
+         at < END_OF(series->points, series->point_count); at++)
         fprintf(out, "%.0f %.0f ", across * percent(&canvas->x, at->x),
                 upright * down(canvas, at->y));
     if (is_area)
@@ -172,7 +172,7 @@ static void write_path(const struct canvas *canvas, const struct series *series,
     fputs("'/><path class='events' stroke-width='1' d='", out);
     long last_x = -1;
     for (const struct point *at = series->events;
-         at < series->events + series->event_count; at++) {
+         at < END_OF(series->events, series->event_count); at++) {
         long x = lround(across * percent(&canvas->x, at->x));
         if (x != last_x)
             fprintf(out, "M%ld %.0fv14", x, upright * down(canvas, at->y) - 7);
@@ -217,7 +217,7 @@ void svg_write_field(const struct canvas *canvas)
 {
     write_upright_grid(canvas);
     for (const struct tick *tick = canvas->y.ticks;
-         tick < canvas->y.ticks + canvas->y.tick_count; tick++) {
+         tick < END_OF(canvas->y.ticks, canvas->y.tick_count); tick++) {
         double y = down(canvas, tick->value);
         write_line(canvas->out, GRID, 0, y, 100, y);
         markup_element(

@@ -131,7 +131,7 @@ static void write_chart(FILE *out, const struct chart *chart,
     }
     fputs(chart->row_count == 0 ? "</svg>" : "<div class=rows>", out);
     for (const struct chart_row *row = chart->rows;
-         row < chart->rows + chart->row_count; row++) {
+         row < END_OF(chart->rows, chart->row_count); row++) {
         fputs("<div class=row><div>", out);
         markup_element(out, "span", row->label);
         markup_element(out, row->alarming ? "span class=alarm" : "span",

@@ -38,7 +38,7 @@ static struct pool pool_values(const struct bench_case *bench,
 {
     struct pool pool = {.by_fork = json_array()};
     for (const struct fork *fork = bench->forks;
-         fork < bench->forks + bench->fork_count; fork++) {
+         fork < END_OF(bench->forks, bench->fork_count); fork++) {
         if (fork->status != STATUS_OK)
             continue;
         json_t *row = json_array();
@@ -103,10 +103,10 @@ static void use_histograms(json_t *primary, const struct bench_case *bench,
     size_t count = 0;
     json_t *by_fork = json_array();
     for (const struct fork *fork = bench->forks;
-         fork < bench->forks + bench->fork_count; fork++) {
+         fork < END_OF(bench->forks, bench->fork_count); fork++) {
         json_t *by_iteration = json_array();
         for (const struct iteration *at = fork->iterations;
-             at < fork->iterations + fork->iteration_count; at++) {
+             at < END_OF(fork->iterations, fork->iteration_count); at++) {
             if (at->warmup)
                 continue;
             json_t *pairs = json_array();

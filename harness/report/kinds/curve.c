@@ -38,7 +38,7 @@ static void add_curves(json_t *json, const struct report *report)
     curves_init(&curves, report->result);
     json_t *list = json_array();
     for (const struct curve *curve = curves.items;
-         curve < curves.items + curves.count; curve++) {
+         curve < END_OF(curves.items, curves.count); curve++) {
         json_t *points = json_array();
         for (size_t i = 0; i < curve->point_count; i++)
             if (curve->points[i].wall.n > 0)

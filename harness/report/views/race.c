@@ -113,7 +113,7 @@ static void add_interleaved(char **text, const struct result *result)
     size_t count = 0;
     const struct bench_case *sharer = NULL;
     for (const struct bench_case *bench = result->cases;
-         bench < result->cases + result->case_count; bench++) {
+         bench < END_OF(result->cases, result->case_count); bench++) {
         for (size_t i = 0; i < bench->interleaving_count; i++)
             count += bench->interleavings[i].set_aside
                          ? 0
@@ -137,7 +137,7 @@ static void add_set_aside(char **text, const struct result *result)
     const struct interleaving *last = NULL;
     size_t count = 0;
     for (const struct bench_case *bench = result->cases;
-         bench < result->cases + result->case_count; bench++) {
+         bench < END_OF(result->cases, result->case_count); bench++) {
         for (size_t i = 0; i < bench->interleaving_count; i++) {
             if (bench->interleavings[i].set_aside) {
                 holder = bench;

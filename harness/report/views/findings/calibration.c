@@ -14,7 +14,7 @@ void view_calibration(struct document *document, const struct report *report)
     table_key(&table, "Metric");
     table_columns(&table, "Noise,Pairs");
     for (const struct noise_level *row = result->noise;
-         row < result->noise + result->noise_count; row++) {
+         row < END_OF(result->noise, result->noise_count); row++) {
         table_text(&table, row->benchmark);
         table_text(&table, row->metric);
         table_text(&table, view_noise(row).text);
@@ -26,7 +26,7 @@ void view_calibration(struct document *document, const struct report *report)
     table_key(&table, "Threshold");
     table_columns(&table, "Time,Pairs,Passes");
     for (const struct estimate *row = result->estimates;
-         row < result->estimates + result->estimate_count; row++) {
+         row < END_OF(result->estimates, result->estimate_count); row++) {
         table_text(&table, view_percent(row->threshold).text);
         table_text(&table, units_time((double)row->time_ns).text);
         table_text(&table, units_count(row->pairs).text);

@@ -16,7 +16,7 @@ static void add_finding(struct document *document, const struct result *result)
     char *sound = NULL, *text = NULL;
     size_t sound_count = 0;
     for (const struct bench_case *bench = result->cases;
-         bench < result->cases + result->case_count; bench++) {
+         bench < END_OF(result->cases, result->case_count); bench++) {
         char *broken = NULL;
         for (size_t i = 0; i < bench->check_count; i++)
             if (checks_broken_count(&bench->checks[i], 1))
@@ -57,7 +57,7 @@ static void add_table(struct document *document, const struct result *result,
     for (size_t i = 0; i < result->case_count; i++)
         table_column(&table, "%s", result->cases[i].label);
     for (const struct check_outcome *row = model->checks;
-         row < model->checks + model->check_count; row++) {
+         row < END_OF(model->checks, model->check_count); row++) {
         if (row->kind != kind)
             continue;
         table_text(&table, row->name);

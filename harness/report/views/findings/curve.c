@@ -68,7 +68,7 @@ static void add_points(struct document *document, const struct curve *curve)
     table_key(&table, curve->label ? "Heap" : "Allocator");
     table_columns(&table, "Time,Over,CPU,Over,GCs,Pause,Stalled,Peak RSS");
     for (const struct curve_point *point = curve->points;
-         point < curve->points + curve->point_count; point++) {
+         point < END_OF(curve->points, curve->point_count); point++) {
         const struct bench_case *bench = point->bench;
         table_text(&table, curve->label ? show_heap(bench).text : bench->label);
         if (bench->status == STATUS_OK) {

@@ -42,7 +42,7 @@ static char *describe_size(const struct result *result,
     const struct bench_case **cases = NULL;
     size_t count = 0;
     for (const struct bench_case *at = result->cases;
-         at < result->cases + result->case_count; at++)
+         at < END_OF(result->cases, result->case_count); at++)
         if (at->stage == STAGE_CURVE && at->curve && at->status == STATUS_OK &&
             at->fixed_heap_bytes == bytes)
             *APPEND(cases, count) = at;

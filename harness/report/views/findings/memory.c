@@ -114,7 +114,7 @@ static void add_advice(struct document *document, const struct result *result)
     const struct bench_case *today = result->cases, *leanest = NULL;
     size_t trials = 0;
     for (const struct bench_case *at = result->cases;
-         at < result->cases + result->case_count; at++) {
+         at < END_OF(result->cases, result->case_count); at++) {
         if (at->stage != STAGE_TRIAL || text_equal(at->label, today->label) ||
             isnan(typical_rss_bytes(at)))
             continue;
@@ -226,7 +226,7 @@ static void add_trials(struct document *document, const struct result *result)
     table_key(&table, "Tried, without the tracker");
     table_columns(&table, "Typical RSS,Time,Forks");
     for (const struct bench_case *at = result->cases;
-         at < result->cases + result->case_count; at++) {
+         at < END_OF(result->cases, result->case_count); at++) {
         if (at->stage == STAGE_NONE)
             continue;
         table_text(&table, at->label);
