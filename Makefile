@@ -31,4 +31,5 @@ endif
 deps:
 	@scripts/deps.sh build $(if $(filter test% bench fuzz,$(MAKECMDGOALS)),test) \
 	    $(if $(filter test-% bench fuzz,$(MAKECMDGOALS)),wide) \
+	    $(if $(filter bench,$(MAKECMDGOALS)),memcached libmemcached-tools) \
 	    $(if $(filter lint,$(MAKECMDGOALS)),test lint)

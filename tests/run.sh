@@ -30,7 +30,7 @@ files=()
 for name in "${@:-*}"; do
     # shellcheck disable=SC2206 # The name may be a pattern.
     if [[ $tier == quick ]]; then
-        files+=(tests/cli/$name.bat[s] tests/unit/$name.[c])
+        files+=(tests/unit/$name.[c] tests/cli/$name.bat[s])
     else
         files+=(tests/wide/$name.bat[s])
     fi

@@ -13,7 +13,7 @@ compile_for() {
 
 compile_all() {
     local source
-    mkdir objects
+    mkdir -p objects
     for source in "$ROOT"/{trees,arrays,harness/workload,harness/worker}/*.c \
         "$ROOT"/harness/base/{error,latency,record,sysfile}.c "$ROOT/$1"/*.c; do
         [[ $source == */traits.c ]] || compile_for "$1" "$source" "objects/$(basename "$source").o"
@@ -23,7 +23,7 @@ compile_all() {
 # Each is small, since it collects so often.
 trials() {
     local alloc=--alloc=worker:run=./worker:heap=4M:stress=1,5,41:nursery=0K,64K
-    "$GCBENCH" "$alloc" --forks=1 --fail-fast --workload=classic,binary-trees,mutate,cache,churn,buffers \
+    "$GCBENCH" "$alloc" --forks=1 --fail-fast --workload=classic,binary-trees,mutate,cache,churn,buffers,zeroed \
         --stretch-depth=5 --long-lived-depth=5 --max-depth=4 --array-size=8 --holes=0,1 --depth=6 \
         --subtrees=16 --tree-depth=3 --cycles=3 --garbage=2 --statements=4 --requests=90 --rows=3 \
         --key=identity --slots=16 --min-size=1K --max-size=2K --timeout=5s || return
@@ -35,6 +35,10 @@ trials() {
 threaded_trials() {
     "$GCBENCH" --alloc=worker:run=./worker --forks=1 --workload=handoff --producers=2 --consumers=2 \
         --threads=2 --queue-length=3 --trees=20 --tree-depth=3 --timeout=5s
+}
+
+exiting_trials() {
+    "$GCBENCH" --alloc=worker:run=./worker --forks=1 --workload=thread-exit --slots=16 --generations=8 --timeout=5s
 }
 
 # mutate BACKEND_FOLDER TRIALS FILE... expects the trials to fail without any one hook.
@@ -60,10 +64,11 @@ mutate() {
 }
 
 @test "deleting any one root or barrier of a workload fails on copying" {
-    mapfile -t files < <(grep -lE "$HOOKS" "$ROOT"/{trees,arrays}/*.c | grep -v handoff)
+    mapfile -t files < <(grep -lE "$HOOKS" "$ROOT"/{trees,arrays}/*.c | grep -v 'handoff\|thread_exit')
     mutate allocators/copying trials "${files[@]}"
 }
 
-@test "handoff runs on a threaded moving collector, and not without each of its roots" {
+@test "handoff and thread-exit run on a threaded moving collector, and not without each of their roots" {
+    mutate tests/backends/turns exiting_trials "$ROOT/arrays/thread_exit.c"
     mutate tests/backends/turns threaded_trials "$ROOT/trees/handoff.c"
 }
