@@ -4,9 +4,6 @@
 
 #include "harness/analysis/criteria.h"
 
-/* Whole forks soon tell a wider gap, and at less cost. */
-#define CLOSE_RATIO 1.3
-
 void heat_add(struct heat *heat, const struct session *session, size_t index)
 {
     size_t count = heat->count;
@@ -66,8 +63,7 @@ bool heat_wants_interleaving(const struct heat *heat, size_t index,
         return false;
 
     struct pairing pairing = heat_pairing(heat, index, rival);
-    return fabs(log(pairing.ratio.value)) < log(CLOSE_RATIO) &&
-           pairing.gap != GAP_NEEDS_WHOLE_ROUNDS &&
+    return pairing.gap != GAP_NEEDS_WHOLE_ROUNDS &&
            pairing_widest_gap(pairing.ratio) > EQUIVALENCE_MARGIN;
 }
 

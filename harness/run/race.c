@@ -7,6 +7,7 @@
 #include "harness/run/heat.h"
 
 #define LEAST_DEFAULT_LIMIT_NS (90 * SECOND_NS)
+#define LEAST_SUITE_LIMIT_NS (170 * SECOND_NS)
 
 /* How far a ratio's interval may reach. Turns make a program's cheap to narrow,
  * and a server's CPU time cheaper still. */
@@ -243,7 +244,8 @@ static bool choose_round(struct question *question, struct round *next)
     struct race *race = question->context;
     if (question->limit_ns == 0 && question->rounds > 0)
         question->limit_ns =
-            GREATER(LEAST_DEFAULT_LIMIT_NS,
+            GREATER(race->heat_count > 1 ? LEAST_SUITE_LIMIT_NS
+                                         : LEAST_DEFAULT_LIMIT_NS,
                     DEFAULT_ROUNDS_OF_TIME * session_elapsed_ns(race->session));
     /* Judging takes time in proportion to the rounds so far, so a long race of
      * short forks is judged ever less often. */

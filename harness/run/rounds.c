@@ -63,9 +63,11 @@ static bool run_round(struct session *session, struct question *question,
         has_failure |= case_failed(bench);
         for (size_t j = i + 1;
              bench->interleaving_count > 0 && j < round->count; j++)
-            interleave_check(session,
-                             (size_t[]){round->cases[i], round->cases[j]},
-                             &question->turns);
+            if (session->cases[round->cases[i]].benchmark ==
+                session->cases[round->cases[j]].benchmark)
+                interleave_check(session,
+                                 (size_t[]){round->cases[i], round->cases[j]},
+                                 &question->turns);
     }
     return !(question->fail_fast && has_failure) &&
            (round->kind == ROUND_WHOLE || !session_must_end(session));

@@ -201,9 +201,44 @@ TEST(a_case_that_sleeps_is_not_interleaved_and_loses)
     }
 }
 
+/* The second benchmark, which asks for two iterations, takes five times as
+ * long. */
+static struct made_up_fork by_benchmark(const struct spec *spec,
+                                        struct random *random)
+{
+    struct made_up_fork fork = by_label(spec, random);
+    fork.time_ns *= made_up.iterations == 2 ? 1 : 0.2;
+    return fork;
+}
+
+TEST(turns_in_a_suite_are_held_against_their_own_benchmark_only)
+{
+    int set_aside = 0, in_turns = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        made_up_start("run", "system:as=1,system:as=1.04", by_benchmark, seed);
+        world.next_fork = random_below(&made_up.random, NOISE_FORKS);
+        struct benchmark other = made_up.benchmark;
+        other.name = "churn";
+        other.iterations = 2;
+        for (size_t i = 0; i < 4; i++)
+            session_add_case(&made_up.session,
+                             i < 2 ? &made_up.benchmark : &other,
+                             made_up.contenders.items[i % 2]);
+        race_run(&made_up.session, &(struct question){0},
+                 (struct interleave_choice){true});
+        const struct interleaving *runs = made_up.result.cases->interleavings;
+        in_turns += runs != NULL;
+        set_aside += runs && runs->set_aside;
+        made_up_end();
+    }
+    assert_in_range(in_turns, 15, 20);
+    assert_in_range(set_aside, 0, 3);
+}
+
 #define FRESH(test) cmocka_unit_test_setup(test, reset_world)
 
-RUN_TESTS(FRESH(equal_cases_seldom_give_a_winner),
+RUN_TESTS(FRESH(turns_in_a_suite_are_held_against_their_own_benchmark_only),
+          FRESH(equal_cases_seldom_give_a_winner),
           FRESH(a_gap_just_past_the_margin_is_seldom_called_equivalent),
           FRESH(interleaving_settles_an_equal_pair),
           FRESH(interleaving_settles_a_gap_near_the_margin),
