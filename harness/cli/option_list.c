@@ -93,7 +93,8 @@ const struct option_row option_list[] = {
      .min_percent = 0.0001, .max_percent = 100},
     {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS | FOR_MEMORY,
      AT(max_time_ns), "TIME",
-     "for the whole run; default: 90s (170s for a suite) or ten rounds for a "
+     "for the whole run; default: 90s (170s for a suite) or about ten rounds "
+     "for a "
      "race, 1min for "
      "tune (4min with a runtime), 75s a collector for curve, 10min for gate, "
      "75s for memory, 5min with --precision",

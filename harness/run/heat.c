@@ -83,3 +83,29 @@ bool heat_best_two(const struct heat *heat, size_t indices[2])
     indices[1] = GREATER(best, next);
     return indices[1] < heat->count;
 }
+
+/* The mean logarithm of its ratios; infinity if it lacks one. */
+static double mean_log_ratio(const struct heat *heats, size_t count,
+                             size_t index)
+{
+    double sum = 0;
+    for (const struct heat *heat = heats; heat < heats + count; heat++)
+        sum += index < heat->count
+                   ? log(heat->answer.ranking.standings[index].relative.value)
+                   : NAN;
+    return isnan(sum) ? INFINITY : sum / (double)count;
+}
+
+size_t heats_overall_best(const struct heat *heats, size_t count, size_t so_far)
+{
+    static const double clear_lead = 0.02;
+    size_t best = so_far;
+    for (size_t i = 0; i < heats->count; i++)
+        if (mean_log_ratio(heats, count, i) <
+            mean_log_ratio(heats, count, best))
+            best = i;
+    return mean_log_ratio(heats, count, best) + clear_lead <
+                   mean_log_ratio(heats, count, so_far)
+               ? best
+               : so_far;
+}

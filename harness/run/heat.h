@@ -34,6 +34,11 @@ bool heat_wants_interleaving(const struct heat *heat, size_t index,
  * two. */
 bool heat_best_two(const struct heat *heat, size_t indices[2]);
 
+/* The position that is best over heats of the same contenders. It stays
+ * `so_far` unless another is clearly ahead. */
+size_t heats_overall_best(const struct heat *heats, size_t count,
+                          size_t so_far);
+
 struct pairing heat_pairing(const struct heat *heat, size_t index,
                             size_t rival);
 

@@ -6,9 +6,6 @@
 #include "harness/analysis/fitting.h"
 #include "harness/run/heat.h"
 
-#define LEAST_DEFAULT_LIMIT_NS (90 * SECOND_NS)
-#define LEAST_SUITE_LIMIT_NS (170 * SECOND_NS)
-
 /* How far a ratio's interval may reach. Turns make a program's cheap to narrow,
  * and a server's CPU time cheaper still. */
 #define ROUGH_RATIO 1.125
@@ -23,7 +20,6 @@ enum {
     /* Interleaved. The whole rounds between them are their guard. */
     EARLY_RUNS_PER_ROUND = 3,
     LATE_RUNS_PER_ROUND = 10,
-    DEFAULT_ROUNDS_OF_TIME = 10,
     CLOSELY_JUDGED_ROUNDS = 128
 };
 
@@ -34,8 +30,9 @@ struct race {
     struct heat *heats;
     size_t heat_count;
     int64_t next_judged_round;
-    bool is_refining; /* No benchmark of a suite is open, so intervals may be
-                         narrowed. */
+    bool is_refining;    /* No benchmark of a suite is open, so intervals may be
+                            narrowed. */
+    size_t overall_best; /* A position in each heat. */
     struct heat *in_turns; /* If the last round was a run in turns. */
 };
 
@@ -239,27 +236,78 @@ static bool choose_turns(const struct race *race, const struct heat *heat,
     return false;
 }
 
+/* A suite is ranked by each case's ratio to the one that is best over all, and
+ * one ratio from whole rounds would make most of that ranking's error. */
+static bool choose_turns_for_ranking(struct race *race, struct round *next)
+{
+    size_t best = race->overall_best =
+        heats_overall_best(race->heats, race->heat_count, race->overall_best);
+    for (struct heat *heat = race->heats; heat < race->heats + race->heat_count;
+         heat++) {
+        for (size_t i = 0; best < heat->count && i < heat->count; i++) {
+            if (i == best || !heat->cases[i]->command ||
+                !may_interleave(race, heat, i, best) ||
+                needs_guard(race, heat->cases[LESSER(i, best)],
+                            heat->cases[GREATER(i, best)]))
+                continue;
+            struct pairing pairing = heat_pairing(heat, i, best);
+            if (pairing.interleaved || pairing.gap == GAP_NEEDS_WHOLE_ROUNDS)
+                continue;
+            choose_pair(next,
+                        pairing.gap == GAP_NEEDS_CHECK ? ROUND_IN_SHORT_TURNS
+                                                       : ROUND_IN_TURNS,
+                        heat, i, best);
+            race->in_turns = heat;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Benchmarks get one run each in rotation, so that time cannot end before the
+ * last has had any. */
+static bool choose_any_turns(struct race *race, struct round *next)
+{
+    if (race->heat_count > 1 && choose_turns_for_ranking(race, next))
+        return true;
+    size_t first =
+        race->in_turns ? (size_t)(race->in_turns - race->heats) + 1 : 0;
+    for (size_t i = first; i < first + race->heat_count; i++) {
+        race->in_turns = &race->heats[i % race->heat_count];
+        if (choose_turns(race, race->in_turns, next))
+            return true;
+    }
+    race->in_turns = NULL;
+    return false;
+}
+
+static int64_t default_limit_ns(const struct race *race)
+{
+    int64_t round_ns = session_elapsed_ns(race->session);
+    if (race->heat_count == 1)
+        return GREATER(90 * SECOND_NS, 10 * round_ns);
+    /* A suite ends within six minutes, unless its least rounds need more. */
+    return GREATER(GREATER(170 * SECOND_NS, 6 * round_ns),
+                   LESSER(10 * round_ns, 350 * SECOND_NS));
+}
+
 static bool choose_round(struct question *question, struct round *next)
 {
     struct race *race = question->context;
     if (question->limit_ns == 0 && question->rounds > 0)
-        question->limit_ns =
-            GREATER(race->heat_count > 1 ? LEAST_SUITE_LIMIT_NS
-                                         : LEAST_DEFAULT_LIMIT_NS,
-                    DEFAULT_ROUNDS_OF_TIME * session_elapsed_ns(race->session));
+        question->limit_ns = default_limit_ns(race);
     /* Judging takes time in proportion to the rounds so far, so a long race of
      * short forks is judged ever less often. */
     bool is_due = race->in_turns || question->rounds >= race->next_judged_round;
-    if (is_due)
+    if (is_due) {
         race->next_judged_round =
             question->rounds + 1 + question->rounds / CLOSELY_JUDGED_ROUNDS * 8;
-    for (struct heat *heat = race->in_turns ? race->in_turns : race->heats;
-         is_due && heat < END_OF(race->heats, race->heat_count); heat++) {
-        heat_judge(heat);
-        if (race->heat_count == 1 || heat + 1 == race->heats + race->heat_count)
-            name_leaders(race);
-        race->in_turns = choose_turns(race, heat, next) ? heat : NULL;
-        if (race->in_turns)
+        for (struct heat *heat = race->heats;
+             heat < race->heats + race->heat_count; heat++)
+            if (!race->in_turns || heat == race->in_turns)
+                heat_judge(heat);
+        name_leaders(race);
+        if (choose_any_turns(race, next))
             return true;
     }
     race->is_refining |=
