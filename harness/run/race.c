@@ -284,8 +284,11 @@ static bool choose_any_turns(struct race *race, struct round *next)
 static int64_t default_limit_ns(const struct race *race)
 {
     int64_t round_ns = session_elapsed_ns(race->session);
+    /* A server's first round is long, since it waits for kept RSS. */
     if (race->heat_count == 1)
-        return GREATER(90 * SECOND_NS, 10 * round_ns);
+        return GREATER(90 * SECOND_NS,
+                       (case_is_server(race->heats->cases[0]) ? 6 : 10) *
+                           round_ns);
     /* A suite ends within six minutes, unless its least rounds need more. */
     return GREATER(GREATER(170 * SECOND_NS, 6 * round_ns),
                    LESSER(10 * round_ns, 350 * SECOND_NS));

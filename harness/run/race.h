@@ -8,9 +8,8 @@
 #define RACE_REFINED 0.02
 
 /* Of `question`, it takes the cases, in which those of one benchmark are
- * neighbours, `fail_fast` and the limit. A limit of 0 is 90 seconds, or ten
- * times the first round if that is longer; a suite gets 170 to 350 seconds, or
- * six times.
+ * neighbours, `fail_fast` and the limit. A limit of 0 is 90 seconds, or 170 to
+ * 350 for a suite; and more if the first round is long.
  *
  * If interleaving was asked for, the best two take turns even when the answer
  * is known, until their ratio is known to RACE_REFINED. */
