@@ -136,6 +136,9 @@ static struct ending keep(const struct job *job, int output_fd, bool may_detach)
     if (may_detach && ending.status == 0) {
         while (wait(&ending.status) > 0)
             ending.wall_ns = clock_now_ns() - start_ns;
+        /* A script may ask what it left in the background to end. */
+        if (WIFSIGNALED(ending.status) && WTERMSIG(ending.status) == SIGTERM)
+            ending.status = 0;
     } else if (job_accepts(job, ending.status)) {
         ending.left_idlers = !await_background(&ending, start_ns);
     }

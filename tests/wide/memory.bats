@@ -60,3 +60,8 @@ break_down() {
     holds r.json '(.complete | not) and .cases[0].memory.peak.live_bytes > 16e6'
     contains "$(<out)" "incomplete"
 }
+
+@test "a script that ends its own background work has not failed" {
+    exits 0 memory --max-slowdown=0 --output=r.json -- sh -c '"$0" dropped 32 & sleep 0.5; kill $!' "$LAYOUT"
+    holds r.json '.cases[0] | .status == "ok" and .memory.cause == "idle"'
+}

@@ -88,7 +88,8 @@ static bool is_used(const struct result *result,
 {
     for (size_t i = 0; i < result->case_count; i++) {
         const struct allocator_record *allocator = &result->cases[i].allocator;
-        if (text_equal(allocator->name, known->name) &&
+        if (result->cases[i].stage != STAGE_TRIAL &&
+            text_equal(allocator->name, known->name) &&
             !json_object_get(allocator->settings, "lib"))
             return true;
     }
