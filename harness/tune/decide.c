@@ -6,7 +6,7 @@
 #include "harness/run/race.h"
 #include "harness/tune/advice.h"
 
-#define RACE_SHARE 0.78 /* Of the time allowed, by which the race ends. */
+#define RACE_SHARE 0.6 /* Of the time allowed, by which the race ends. */
 #define SMALLEST_BUDGET_MARGIN 1.03
 /* Peak RSS differs between forks by up to about this, however small the heap,
  * so a margin in proportion is not enough for a small budget. */

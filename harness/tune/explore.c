@@ -146,6 +146,10 @@ static void explore_collector(struct tuner *tuner,
         if (!try_heap(tuner, base, heap_bytes, *keys))
             tuner_try(tuner, base, *keys);
 
+    /* The largest may prove too near the budget in longer forks. */
+    if (tuner_has_time(tuner, PROMISING_SHARE))
+        try_heap(tuner, base, 0.9 * heap_bytes, combination(&switches, 1).text);
+
     /* A larger heap is not always faster: its pages must be faulted in. */
     for (int halves = 1; halves <= 6 && tuner_has_time(tuner, PROMISING_SHARE);
          halves++) {

@@ -142,7 +142,7 @@ section_tune() {
     local trial heap switches specs=() work=(--preset=boehm) budget_mib=48
     for ((trial = 1; trial <= trials; trial++)); do
         "$gcbench" tune --alloc=bdwgc "${work[@]}" --memory-limit=${budget_mib}M --max-time=30s --seed=$trial \
-            --format=json 2>/dev/null | jq -r .recommendation.spec
+            --format=json 2>/dev/null | jq -r '.recommendation.spec // "bdwgc"'
     done >"$scratch/choices"
     for heap in 24 30 36 40 42 44; do
         for switches in {,:batch=1}{,:markers=2}; do
