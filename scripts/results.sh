@@ -1,22 +1,29 @@
 #!/usr/bin/env bash
-# Measures the reference results again; about twenty minutes.
-#   results.sh BUILD_FOLDER
+# Measures the reference results again; about half an hour for all.
+#   results.sh BUILD_FOLDER [NAME...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-gcbench=$(realpath "$1/gcbench")
+root=$PWD gcbench=$(realpath "$1/gcbench") names=" ${*:2} "
 mkdir -p results "$1/results"
+cp tests/bench/dropping.py "$1/results"
 cd "$1/results"
 
+# measure NAME COMMAND ARGUMENT...
 measure() {
-    "$gcbench" "${@:2}" --output="$1.json" >/dev/null
-    "$gcbench" report "$1.json" --format=markdown --details >"$OLDPWD/results/$1.md" 2>/dev/null
+    [[ $names == '  ' || $names == *" $1 "* ]] || return 0
+    "$gcbench" "$2" --output="$1.json" "${@:3}" >/dev/null
+    "$gcbench" report "$1.json" --format=markdown >"$root/results/$1.md" 2>/dev/null
 }
 
 for preset in 0xbench boehm modern; do
-    measure $preset --preset=$preset --forks=20
+    measure $preset run --preset=$preset
 done
-measure suite --workload=all --forks=5 --confidence=95
+measure suite run --workload=all --alloc=system,jemalloc,mimalloc
+measure standard exec --suite=standard --max-time=9min
+measure memory-python memory -- /usr/bin/python3 dropping.py
+measure memory-redis memory --load="redis-cli -p @PORT@ eval 'for i = 1, 400000 do redis.call(\"set\", i, string.rep(\"x\", 200)) end \
+for i = 1, 400000 do if i % 10 > 0 then redis.call(\"del\", i) end end' 0" -- redis-server --bind 127.0.0.1 --port @PORT@ --save ''
 measure tune tune --alloc=bdwgc --memory-limit=64M
 measure collectors curve --alloc=jvm:gc=serial,parallel,g1,z,shenandoah,bdwgc,copying,mimalloc \
     --preset=boehm --forks=5 --max-time=15min
