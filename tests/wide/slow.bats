@@ -57,9 +57,11 @@ load ../cli/common
     spec=$(jq -r .recommendation.spec r.json)
     contains "$output" "--alloc=$spec"
     holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
-        (.spec | IN($c[].allocator.label)) and ($c[0].forks | length) >= 4 and
-        (.speedup == null or (.speedup as $speedup | any(0, 1; . as $is_own | ($speedup | log) -
-            ([$c[].forks | map(.iterations[0] | .wall_ns - $is_own * (.waiting_ns // 0) | log) | add / length] | .[1] - .[0]) | fabs < 1e-9)))'
+        (.spec | IN($c[].allocator.label)) and ($c[0].forks | length) >= 4'
+    holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
+        def own: [.wall_ns - (.waiting_ns // 0), ([.cpu_ns, .wall_ns] | min)] | max;
+        def gain(clock): [$c[].forks | map(.iterations[0] | clock | log) | add / length] | .[1] - .[0];
+        .speedup == null or ((.speedup | log) as $log | any(gain(own), gain(.wall_ns); . - $log | fabs < 1e-9))'
     holds r.json 'any(.cases[]; .allocator.settings.heap and .allocator.settings.batch)'
     exits 0 --alloc="$spec" --preset=0xbench --memory-limit=16MB --forks=5
 }
