@@ -176,7 +176,7 @@ static void forget_peaks(const struct server *server)
     free(family.pids);
 }
 
-static void send_peak(const struct server *server)
+static int64_t send_peak(const struct server *server)
 {
     struct family family = family_below(server->keeper.pid);
     int64_t peak_bytes = family_read_memory(family).bytes;
@@ -190,6 +190,7 @@ static void send_peak(const struct server *server)
     if (!server->guard->job->measures_settling)
         record_add("measured");
     record_flush();
+    return peak_bytes;
 }
 
 static struct family_memory read_memory(const struct server *server)
@@ -201,20 +202,23 @@ static struct family_memory read_memory(const struct server *server)
 }
 
 /* Allocators give memory back over seconds. jemalloc starts so slowly that it
- * returns nothing in the first, however much it will. */
-static int64_t quiet_ns(int64_t bytes)
+ * returns nothing in the first, however much it will; and once it has begun,
+ * its background thread may sleep for longer. */
+static int64_t quiet_ns(int64_t bytes, int64_t peak_bytes)
 {
-    return bytes > (int64_t)(32 * MIB) ? 2500 * MS_NS : SECOND_NS;
+    if (bytes <= (int64_t)(32 * MIB))
+        return SECOND_NS;
+    return bytes < peak_bytes - peak_bytes / 20 ? 6 * SECOND_NS : 2500 * MS_NS;
 }
 
 /* If it is still falling at the limit, there is no figure. */
-static void send_kept(struct server *server)
+static void send_kept(struct server *server, int64_t peak_bytes)
 {
     int64_t fell_ns = clock_now_ns(),
             limit_ns = fell_ns + server->guard->job->settling_limit_ms * MS_NS;
     struct family_memory kept = read_memory(server);
     int64_t level_bytes = kept.bytes;
-    while (clock_now_ns() - fell_ns < quiet_ns(level_bytes)) {
+    while (clock_now_ns() - fell_ns < quiet_ns(level_bytes, peak_bytes)) {
         if (clock_now_ns() > limit_ns)
             return;
         pass_time(server, SETTLING_STEP_NS);
@@ -249,9 +253,9 @@ void server_measure(struct guard *guard)
     record_flush();
     for (long i = 0; i < job->iterations; i++)
         run_iteration(&server, false);
-    send_peak(&server);
+    int64_t peak_bytes = send_peak(&server);
     if (job->settling_limit_ms > 0)
-        send_kept(&server);
+        send_kept(&server, peak_bytes);
     if (job->measures_settling) {
         record_add("measured");
         record_flush();
