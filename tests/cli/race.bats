@@ -54,6 +54,14 @@ load common
     [[ $output == "Change nothing on this evidence."* ]]
 }
 
+@test "a wide interval is not called much the same" {
+    exits 0 --alloc=jemalloc,mimalloc "${TINY[@]}" --forks=6 --confidence=95 --output=r.json
+    jq '.cases[0].forks[].iterations[].wall_ns = 1e8 |
+        .cases[1].forks[] |= (.iterations[].wall_ns = if .round % 2 == 0 then 7e7 else 15e7 end)' r.json >wide.json
+    exits 0 report wide.json
+    contains "$output" "it takes between"
+}
+
 @test "the line that the headline gives puts the winner into a program" {
     exits 0 exec --alloc=system,jemalloc:narenas=3 --score='n:higher:n=([0-9]+)' --forks=2 -- sh -c 'echo n=1${MALLOC_CONF:+0}'
     [[ ${lines[0]} == "Use jemalloc:narenas=3: against system, which is in use today, its n is 10.0"* ]]

@@ -23,6 +23,9 @@ static struct brief describe_change(struct ratio ratio, const char *noun,
     with_interval &= isfinite(ratio.high);
     if (ratio.value >= 2)
         return brief_format("%.1f times the %s", ratio.value, noun);
+    if (with_interval && !ratio_differs(ratio) && high - low > 20)
+        return brief_format("between %.0f%% less and %.0f%% more %s", fabs(low),
+                            high, noun);
     if (percent == 0 || (isfinite(ratio.high) && !ratio_differs(ratio) &&
                          (with_interval || fabs(percent) < 3)))
         return with_interval
