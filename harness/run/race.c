@@ -193,6 +193,12 @@ static bool wants_run(const struct race *race, const struct heat *heat,
            may_interleave(race, heat, index, rival);
 }
 
+static enum round_kind turns_for(struct pairing pairing)
+{
+    return pairing.gap == GAP_NEEDS_CHECK ? ROUND_IN_SHORT_TURNS
+                                          : ROUND_IN_TURNS;
+}
+
 static void choose_pair(struct round *next, enum round_kind kind,
                         const struct heat *heat, size_t index, size_t rival)
 {
@@ -225,11 +231,7 @@ static bool choose_turns(const struct race *race, const struct heat *heat,
             if (!wants_run(race, heat, i, j) ||
                 needs_guard(race, heat->cases[i], heat->cases[j]))
                 continue;
-            choose_pair(next,
-                        heat_pairing(heat, i, j).gap == GAP_NEEDS_CHECK
-                            ? ROUND_IN_SHORT_TURNS
-                            : ROUND_IN_TURNS,
-                        heat, i, j);
+            choose_pair(next, turns_for(heat_pairing(heat, i, j)), heat, i, j);
             return true;
         }
     }
@@ -253,10 +255,7 @@ static bool choose_turns_for_ranking(struct race *race, struct round *next)
             struct pairing pairing = heat_pairing(heat, i, best);
             if (pairing.interleaved || pairing.gap == GAP_NEEDS_WHOLE_ROUNDS)
                 continue;
-            choose_pair(next,
-                        pairing.gap == GAP_NEEDS_CHECK ? ROUND_IN_SHORT_TURNS
-                                                       : ROUND_IN_TURNS,
-                        heat, i, best);
+            choose_pair(next, turns_for(pairing), heat, i, best);
             race->in_turns = heat;
             return true;
         }
