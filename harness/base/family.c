@@ -180,38 +180,71 @@ static int64_t field_or_zero(const char *text, const char *key)
     return GREATER(bytes, 0);
 }
 
+struct family_memory family_read_share(pid_t pid)
+{
+    char rollup[2048];
+    if (!sysfile_read(proc_living_path(pid, "smaps_rollup").text, rollup,
+                      sizeof rollup)) {
+        struct process_status status = family_read_status(pid);
+        return (struct family_memory){.bytes = status.rss_bytes,
+                                      .anonymous_bytes =
+                                          status.anonymous_bytes};
+    }
+    int64_t huge_bytes = field_or_zero(rollup, "Private_Hugetlb:");
+    struct family_memory memory = {
+        .bytes = huge_bytes,
+        .lazy_free_bytes = field_or_zero(rollup, "LazyFree:"),
+        .anonymous_bytes = huge_bytes + field_or_zero(rollup, "Anonymous:"),
+        .private_bytes = huge_bytes + field_or_zero(rollup, "Private_Dirty:")};
+    /* That counts a file's pages too, until they are written back. */
+    memory.private_bytes = LESSER(memory.private_bytes, memory.anonymous_bytes);
+    if (sysfile_field_in(rollup, "Pss_Anon:") == UNKNOWN) {
+        memory.bytes += field_or_zero(rollup, "Pss:"); /* Before Linux 5.3. */
+        return memory;
+    }
+    int64_t file_bytes =
+        sysfile_field(proc_living_path(pid, "status").text, "RssFile:");
+    memory.file_bytes = GREATER(file_bytes, 0);
+    memory.bytes += field_or_zero(rollup, "Pss_Anon:") +
+                    field_or_zero(rollup, "Pss_Shmem:") + memory.file_bytes;
+    return memory;
+}
+
+bool family_has_shrunk(struct family family, const int64_t *rss_bytes)
+{
+    for (size_t i = 0; i < family.count; i++)
+        if (family_read_status(family.pids[i]).rss_bytes < rss_bytes[i] / 2)
+            return true;
+    return false;
+}
+
 /* Proportional shares add up exactly for anonymous and shared memory. Files are
  * shared with strangers too, so the most that any one process maps stands for
  * them all, as it does in the RSS of a single process. */
-struct family_memory family_read_memory(struct family family)
+struct family_memory family_read_memory_below(pid_t root)
 {
+    struct family family = family_below(root);
     struct family_memory memory = {0};
+    int64_t *rss_bytes = memory_new(family.count, sizeof *rss_bytes),
+            most_shared_bytes = 0;
     for (size_t i = 0; i < family.count; i++) {
-        char rollup[2048];
-        if (!sysfile_read(proc_living_path(family.pids[i], "smaps_rollup").text,
-                          rollup, sizeof rollup)) {
-            struct process_status status = family_read_status(family.pids[i]);
-            memory.bytes += status.rss_bytes;
-            memory.anonymous_bytes += status.anonymous_bytes;
-            continue;
-        }
-        memory.lazy_free_bytes += field_or_zero(rollup, "LazyFree:");
-        int64_t huge_bytes = field_or_zero(rollup, "Private_Hugetlb:");
-        memory.bytes += huge_bytes;
-        memory.anonymous_bytes +=
-            huge_bytes + field_or_zero(rollup, "Anonymous:");
-        if (sysfile_field_in(rollup, "Pss_Anon:") ==
-            UNKNOWN) { /* Before Linux 5.3. */
-            memory.bytes += field_or_zero(rollup, "Pss:");
-            continue;
-        }
-        memory.bytes += field_or_zero(rollup, "Pss_Anon:") +
-                        field_or_zero(rollup, "Pss_Shmem:");
-        int64_t file_bytes = sysfile_field(
-            proc_living_path(family.pids[i], "status").text, "RssFile:");
-        memory.file_bytes = GREATER(memory.file_bytes, file_bytes);
+        rss_bytes[i] = family_read_status(family.pids[i]).rss_bytes;
+        struct family_memory share = family_read_share(family.pids[i]);
+        memory.bytes += share.bytes - share.file_bytes;
+        memory.file_bytes = GREATER(memory.file_bytes, share.file_bytes);
+        memory.lazy_free_bytes += share.lazy_free_bytes;
+        memory.anonymous_bytes += share.anonymous_bytes;
+        memory.private_bytes += share.private_bytes;
+        most_shared_bytes = GREATER(most_shared_bytes, share.anonymous_bytes -
+                                                           share.private_bytes);
     }
+    /* This holds however many share those pages. */
+    int64_t least_bytes = memory.private_bytes + most_shared_bytes;
+    if (memory.bytes < least_bytes || family_has_shrunk(family, rss_bytes))
+        memory.bytes = least_bytes;
     memory.bytes += memory.file_bytes;
+    free(rss_bytes);
+    free(family.pids);
     return memory;
 }
 

@@ -29,14 +29,25 @@ struct process_status {
 
 struct process_status family_read_status(pid_t pid);
 
-/* Each page counts once. The kernel walks every page table for this, and holds
- * up the process's mmap meanwhile. */
+/* The kernel walks every page table for this, and holds up the process's mmap
+ * meanwhile. */
 struct family_memory {
     int64_t bytes, lazy_free_bytes, file_bytes;
     int64_t anonymous_bytes; /* As in their statuses at that moment, summed. */
+    int64_t private_bytes;   /* Written to, and mapped by no other process. */
 };
 
-struct family_memory family_read_memory(struct family family);
+/* With its share of each page that others map too. */
+struct family_memory family_read_share(pid_t pid);
+
+/* Of all that descend from `root`, with each page counted once. */
+struct family_memory family_read_memory_below(pid_t root);
+
+/* Shares add up only if all who share a page are read, and stay meanwhile: one
+ * that leaves passes its share on to those that are read after it. This says
+ * whether any has ended or gone on to another program, since it had that RSS.
+ */
+bool family_has_shrunk(struct family family, const int64_t *rss_bytes);
 
 /* Of one process's own threads, living or not; UNKNOWN if it is gone. */
 int64_t family_process_cpu_ns(pid_t pid);

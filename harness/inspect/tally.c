@@ -165,7 +165,9 @@ static void walk_region(struct counter *counter, const struct region *region)
     for (size_t kind = 0; kind < TALLY_KINDS; kind++) {
         double exclusive_bytes = (double)count.bytes[true][kind],
                other_bytes = (double)count.bytes[false][kind];
-        tally->bytes[kind] += exclusive_bytes + own_share * other_bytes;
+        tally->exclusive_bytes[kind] += exclusive_bytes;
+        tally->shared_bytes[kind] += real_share * other_bytes;
+        tally->share_bytes[kind] += own_share * other_bytes;
         if (kind == TALLY_OWN_MAPS || kind == TALLY_STACKS)
             tally->mapped_bytes +=
                 llround(exclusive_bytes + real_share * other_bytes);
@@ -179,9 +181,9 @@ static void count_region(struct counter *counter, const struct region *region)
     tally->huge_bytes += region->huge_bytes;
     tally->swap_bytes += region->swap_bytes;
     if (subject_is_helper(region)) {
-        tally->bytes[TALLY_TRACKER] += (double)region->rss_bytes;
+        tally->exclusive_bytes[TALLY_TRACKER] += (double)region->rss_bytes;
     } else if (region_is_file(region)) {
-        tally->bytes[TALLY_DATA] +=
+        tally->exclusive_bytes[TALLY_DATA] +=
             (double)LESSER(region->anonymous_bytes, region->proportional_bytes);
         tally->files_bytes += region->rss_bytes - region->anonymous_bytes;
     } else if (region->is_writable || region->rss_bytes > 0) {

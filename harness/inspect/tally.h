@@ -1,6 +1,4 @@
-/* Puts each resident page of one process into one part of its memory. A page
- * that processes share counts for each in proportion, so that it counts once in
- * their sum. */
+/* Puts each resident page of one process into one part of its memory. */
 #ifndef GCBENCH_INSPECT_TALLY_H
 #define GCBENCH_INSPECT_TALLY_H
 
@@ -21,7 +19,12 @@ enum tally_kind {
 };
 
 struct tally {
-    double bytes[TALLY_KINDS];
+    double exclusive_bytes[TALLY_KINDS];
+
+    /* Of the pages that other processes map too: all of them, and this one's
+     * share, which is in proportion to how many did just then. */
+    double shared_bytes[TALLY_KINDS], share_bytes[TALLY_KINDS];
+
     int64_t files_bytes, lazy_free_bytes, huge_bytes, swap_bytes;
 
     /* In full, even if shared. The first counts blocks that are not resident

@@ -179,7 +179,7 @@ static void forget_peaks(const struct server *server)
 static int64_t send_peak(const struct server *server)
 {
     struct family family = family_below(server->keeper.pid);
-    int64_t peak_bytes = family_read_memory(family).bytes;
+    int64_t peak_bytes = family_read_memory_below(server->keeper.pid).bytes;
     for (size_t i = 0; i < family.count; i++) {
         int64_t own_bytes = sysfile_resident_bytes(
             proc_living_path(family.pids[i], "status").text, "VmHWM:");
@@ -191,14 +191,6 @@ static int64_t send_peak(const struct server *server)
         record_add("measured");
     record_flush();
     return peak_bytes;
-}
-
-static struct family_memory read_memory(const struct server *server)
-{
-    struct family family = family_below(server->keeper.pid);
-    struct family_memory memory = family_read_memory(family);
-    free(family.pids);
-    return memory;
 }
 
 /* Allocators give memory back over seconds. jemalloc starts so slowly that it
@@ -216,14 +208,14 @@ static void send_kept(struct server *server, int64_t peak_bytes)
 {
     int64_t fell_ns = clock_now_ns(),
             limit_ns = fell_ns + server->guard->job->settling_limit_ms * MS_NS;
-    struct family_memory kept = read_memory(server);
+    struct family_memory kept = family_read_memory_below(server->keeper.pid);
     int64_t level_bytes = kept.bytes;
     while (clock_now_ns() - fell_ns < quiet_ns(level_bytes, peak_bytes)) {
         if (clock_now_ns() > limit_ns)
             return;
         pass_time(server, SETTLING_STEP_NS);
         fail_if_gone(server, "after its load");
-        kept = read_memory(server);
+        kept = family_read_memory_below(server->keeper.pid);
         if (kept.bytes <
             level_bytes - GREATER(level_bytes / 500, (int64_t)(128 * KIB))) {
             level_bytes = kept.bytes;

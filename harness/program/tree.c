@@ -203,8 +203,7 @@ static void read_thoroughly(struct tree_watch *watch, int rest)
     struct family_memory *shares =
         memory_new(watch->settled.count, sizeof *shares);
     for (size_t i = 0; i < watch->settled.count; i++)
-        shares[i] =
-            family_read_memory((struct family){&watch->settled.pids[i], 1});
+        shares[i] = family_read_share(watch->settled.pids[i]);
 
     /* One that left meanwhile has passed its share on to those read after it.
      */

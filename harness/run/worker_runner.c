@@ -106,10 +106,9 @@ static int64_t helpers_bytes(const struct measurement *measurement,
     struct family all = family_below(is_alone ? getpid() : worker);
     int64_t bytes = 0;
     for (size_t i = 0; i < all.count; i++) {
-        struct family_memory memory =
-            all.pids[i] == worker
-                ? (struct family_memory){0}
-                : family_read_memory((struct family){&all.pids[i], 1});
+        struct family_memory memory = all.pids[i] == worker
+                                          ? (struct family_memory){0}
+                                          : family_read_share(all.pids[i]);
         bytes += memory.bytes - memory.file_bytes;
     }
     free(all.pids);

@@ -2,7 +2,7 @@
  * to truth.json, and stays.
  *
  *     layout dense|sparse|dropped|mapped|awkward MIB
- * [threads|fork|untouched|huge]
+ * [threads|fork|forking|untouched|huge]
  *
  * It asks mincore what is resident, which gcbench does not use. */
 #include <fcntl.h>
@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/base/common.h"
@@ -165,6 +166,18 @@ static void write_truth(void)
         abort();
 }
 
+static void outlive_brief_children(void)
+{
+    for (useconds_t i = 1; i <= 3; i++) {
+        if (fork() == 0) {
+            usleep(i * 4000);
+            _exit(0);
+        }
+    }
+    while (wait(NULL) > 0) {
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct shape shapes[] = {{"dense", 256, 1},
@@ -202,6 +215,8 @@ int main(int argc, char **argv)
     for (int i = 0; strcmp(variant, "fork") == 0 && i < 2; i++)
         if (fork() < 0)
             return 1;
+    while (strcmp(variant, "forking") == 0)
+        outlive_brief_children();
     for (;;)
         pause();
 }

@@ -10,6 +10,16 @@ load ../cli/leaks
     parts_are_true system mapped 48
 }
 
+@test "every figure counts a heap once while children that share it come and go" {
+    local server=(--alloc=system --prepare='rm -f truth.json' --ready='test -s truth.json' --load='sleep 0.2'
+        --output=r.json -- "$BUILD/programs/layout" sparse 64 forking)
+    run "$GCBENCH" soak --duration=900ms "${server[@]}"
+    holds r.json '[.cases[0].forks[0].vitals[].parts.holes_bytes / $truth[0].holes_bytes - 1 | fabs] |
+        length > 3 and max < 0.05' --slurpfile truth truth.json
+    exits 0 exec --forks=1 "${server[@]}"
+    holds r.json '.cases[0].forks[0].kept_rss_bytes / $truth[0].rss_bytes - 1 | fabs < 0.05' --slurpfile truth truth.json
+}
+
 @test "a steady RSS far above live data is remarked on, with its part" {
     soak system "$BUILD/programs/layout" dropped 32
     says stable
