@@ -75,7 +75,7 @@ load common
 }
 
 @test "phases account for the time of their iteration" {
-    exits 0 --alloc=system --preset=0xbench --forks=3 --output=r.json
+    exits 0 --alloc=system --preset=0xbench --forks=12 --output=r.json
     holds r.json '[.cases[0].forks[].iterations[0] |
         ([.phases[].wall_ns] | add) / .wall_ns] | max <= 1 and max > 0.95'
 }

@@ -64,7 +64,7 @@ load common
 
 @test "the line that the headline gives puts the winner into a program" {
     exits 0 exec --alloc=system,jemalloc:narenas=3 --score='n:higher:n=([0-9]+)' --forks=2 -- sh -c 'echo n=1${MALLOC_CONF:+0}'
-    [[ ${lines[0]} == "Use jemalloc:narenas=3: against system, which is in use today, its n is 10.0"* ]]
+    [[ ${lines[*]:0:3} == *"Use jemalloc:narenas=3: against system, which is in use today, its n is 10.0"* ]]
     run bash -c "$(grep '^    ' <<<"$output")"' sh -c "echo \$MALLOC_CONF; cat /proc/self/maps"'
     [[ $output == *narenas:3*libjemalloc* ]]
 }

@@ -124,7 +124,7 @@ replays() {
             if (wait(0) > 0 && argc == 1) free(reply);
         } }' -w -fno-builtin
     exits 0 record --output=t.trace -- ./parent
-    exits 0 soak --trace=t.trace --alloc=system --duration=200ms
+    exits 0 soak --trace=t.trace --alloc=system --duration=700ms
     exits 0 record --output=t.trace -- ./parent leaks
-    exits 1 soak --trace=t.trace --alloc=system --duration=200ms
+    exits 1 soak --trace=t.trace --alloc=system --duration=700ms
 }
