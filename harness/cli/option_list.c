@@ -95,7 +95,7 @@ const struct option_row option_list[] = {
      AT(max_time_ns), "TIME",
      "for the whole run; default: 90s (170s for a suite) or about ten rounds "
      "for a "
-     "race, 1min for "
+     "race, 90s for "
      "tune (4min with a runtime), 75s a collector for curve, 10min for gate, "
      "75s for memory, 5min with --precision",
      TIME(1)},

@@ -369,7 +369,7 @@ static int compare_indices(const void *left, const void *right)
  * chance, counting the best. */
 static size_t sort_by_promise(const struct heat *heat, size_t *order)
 {
-    static const double least_gap = 0.01, most_deviations = 2.5;
+    static const double least_gap = 0.04, most_deviations = 3.5;
     const struct metric *cost = criterion_clock(
         criterion_judged(heat->session->result).cost, heat->cases, heat->count);
     struct effects effects =

@@ -113,6 +113,16 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
     return true;
 }
 
+/* The largest heap that fits one fork often outgrows the budget in longer ones.
+ * A little less of it is then still better than the runner-up. */
+static void confirm_or_shrink(struct tuner *tuner, struct candidate *winner)
+{
+    while (winner && !confirm(tuner, winner)) {
+        winner->eligible = false;
+        winner = tuner_try_smaller_heap(tuner, winner);
+    }
+}
+
 static struct candidate *leanest(const struct tuner *tuner)
 {
     struct candidate *best = NULL;
@@ -184,7 +194,7 @@ void tune_decide(struct tuner *tuner)
     size_t count = 0;
     while (!result->recommendation && !session_must_end(tuner->session) &&
            (count = race_candidates(tuner, order)) > 0)
-        order[0]->eligible = confirm(tuner, order[0]);
+        confirm_or_shrink(tuner, order[0]);
     /* The winner itself, if its default was recommended in its place. */
     for (size_t i = 0; result->recommendation &&
                        !result->recommendation->runner_up && i < count;

@@ -12,20 +12,11 @@
 #define PROMISING_SHARE 0.3
 #define EXPLORE_SHARE 0.45
 
-#define HEAP_STEP_BYTES (256 * KIB)
-enum { SLOW_PROBE_FACTOR = 6, MOST_USEFUL_MULTIPLE = 32, CURVE_ROUNDS = 3 };
-
-static const double curve_multiples[] = {1.5, 2, 3, 4, 5};
+enum { SLOW_PROBE_FACTOR = 6, MOST_USEFUL_MULTIPLE = 32 };
 
 static bool is_ok(const struct tuner *tuner, const struct candidate *candidate)
 {
     return candidate && tuner_case(tuner, candidate)->status == STATUS_OK;
-}
-
-static double in_steps(double heap_bytes)
-{
-    double step = heap_bytes >= 32 * MIB ? MIB : HEAP_STEP_BYTES;
-    return fmax(floor(heap_bytes / step), 1) * step;
 }
 
 static const struct heap_tuning *tuning_of(const struct contender *contender)
@@ -41,7 +32,7 @@ static struct candidate *try_heap(struct tuner *tuner,
     const char *key = tuner->benchmark->live_bytes
                           ? HEAP_KEY
                           : tuning_of(base)->initial_heap_key;
-    struct brief size = units_exact_bytes((uint64_t)in_steps(heap_bytes));
+    struct brief size = units_exact_bytes((uint64_t)tuner_in_steps(heap_bytes));
     return tuner_try(tuner, base,
                      brief_format(":%s=%s%s", key, size.text, more).text);
 }
@@ -85,7 +76,7 @@ static double fit_heap(struct tuner *tuner, const struct contender *base,
 {
     enum { ATTEMPTS = 4 };
     double usable_bytes = tuner_usable_bytes(tuner), fitting_bytes = 0;
-    double heap_bytes = in_steps(fmin(0.9 * usable_bytes, most_bytes));
+    double heap_bytes = tuner_in_steps(fmin(0.9 * usable_bytes, most_bytes));
     for (int i = 0;
          i < ATTEMPTS && (i == 0 || tuner_has_time(tuner, EXPLORE_SHARE));
          i++) {
@@ -98,7 +89,7 @@ static double fit_heap(struct tuner *tuner, const struct contender *base,
             fitting_bytes = fmax(fitting_bytes, heap_bytes);
         /* Mark bits and block headers grow with the heap, hence the 1.1. */
         double room_bytes = 0.995 * usable_bytes - peak_bytes;
-        heap_bytes = in_steps(
+        heap_bytes = tuner_in_steps(
             fmin(heap_bytes + (room_bytes > 0 ? room_bytes / 1.1 : room_bytes),
                  fmin(most_bytes, usable_bytes)));
     }
@@ -185,66 +176,6 @@ static void find_smallest_heap(struct tuner *tuner,
     /* The least that could be recommended. */
     try_heap(tuner, plain->base,
              1.1 * (double)least->fixed_heap_bytes / TIGHTER_HEAP_SHARE, "");
-}
-
-static struct candidate *fastest_untuned_malloc(const struct tuner *tuner)
-{
-    struct candidate *best = NULL;
-    for (size_t i = 0; i < tuner->candidate_count; i++) {
-        struct candidate *candidate = tuner->candidates[i];
-        const struct spec *spec = &candidate->contender->allocator->spec;
-        bool untuned =
-            text_equal(spec->text, candidate->base->allocator->spec.unlabelled);
-        if (!is_ok(tuner, candidate) || spec->known->backend->collects ||
-            !untuned)
-            continue;
-        if (!best || tuner_median_cost(tuner, candidate) <
-                         tuner_median_cost(tuner, best))
-            best = candidate;
-    }
-    return best;
-}
-
-/* Of the mallocs asked for or, if there are none, of the usual ones. */
-static struct candidate *fastest_malloc(struct tuner *tuner)
-{
-    struct candidate *best = fastest_untuned_malloc(tuner);
-    if (best)
-        return best;
-    for (size_t i = 0; catalog[i]; i++)
-        if (catalog[i]->tunables && tuner_has_time(tuner, EXPLORE_SHARE))
-            tuner_try(tuner, NULL, catalog[i]->name);
-    return fastest_untuned_malloc(tuner);
-}
-
-/* Hertz and Berger's comparison: the plain collector at multiples of the live
- * data, in rounds with the best malloc. */
-static void compare_with_malloc(struct tuner *tuner,
-                                const struct contender *base)
-{
-    const struct candidate *yardstick = fastest_malloc(tuner);
-    if (!yardstick)
-        return;
-    size_t group[COUNT_OF(curve_multiples) + 1] = {yardstick->index}, count = 1;
-    tuner->session->result->tuning->best_malloc =
-        text_copy(yardstick->contender->label);
-    for (size_t i = 0;
-         i < COUNT_OF(curve_multiples) && tuner_has_time(tuner, EXPLORE_SHARE);
-         i++) {
-        if (curve_multiples[i] * (double)tuner->benchmark->live_bytes >
-            (double)tuner->session->settings->memory_limit_bytes / 2)
-            break;
-        const struct candidate *sized = tuner_try(
-            tuner, base,
-            brief_format(":" HEAP_KEY "=%gx", curve_multiples[i]).text);
-        if (sized)
-            group[count++] = sized->index;
-    }
-    if (count > 1)
-        rounds_run(tuner->session,
-                   &(struct question){group, count, CURVE_ROUNDS,
-                                      tuner_limit_ns(tuner, EXPLORE_SHARE),
-                                      .rounds = 1});
 }
 
 /* Runs each allocator as given, and settles what follows from that. */
@@ -378,6 +309,6 @@ void tune_explore(struct tuner *tuner)
     }
     if (collector && tuner->benchmark->live_bytes) {
         find_smallest_heap(tuner, collector);
-        compare_with_malloc(tuner, collector->base);
+        tuner->collector = collector->base;
     }
 }

@@ -11,6 +11,11 @@
 /* A collector that sizes its own heap takes one more step in some forks. */
 #define HEAP_GROWTH_STEP 1.35
 
+#define HEAP_STEP_BYTES (256 * KIB)
+
+/* A heap that is smaller by more than this share may no longer be the best. */
+#define MOST_SHRINKING 0.15
+
 enum { LONG_FORK_FACTOR = 5, LONG_FORKS = 3 };
 
 int64_t tuner_limit_ns(const struct tuner *tuner, double share)
@@ -237,9 +242,18 @@ void tuner_set_timeout(struct tuner *tuner, int64_t timeout_ns)
         tuner->session->cases[i].timeout_ns = timeout_ns;
 }
 
+static bool is_within_budget_so_far(struct question *question,
+                                    struct round *next)
+{
+    const struct tuner *tuner = question->context;
+    return tuner_peak_bytes(&tuner->session->result->cases[next->cases[0]]) <=
+           tuner->budget_bytes;
+}
+
 /* Returns their case, or NULL if one did not complete. */
 static const struct bench_case *
-run_long_forks(struct tuner *tuner, const struct contender *contender)
+run_long_forks(struct tuner *tuner, const struct contender *contender,
+               bool stops_over_budget)
 {
     struct session *session = tuner->session;
     tuner->long_benchmark = *tuner->benchmark;
@@ -248,11 +262,62 @@ run_long_forks(struct tuner *tuner, const struct contender *contender)
     session->result->cases[index].stage = STAGE_STEADY;
 
     session->cases[index].timeout_ns = LONG_FORK_FACTOR * tuner->timeout_ns;
-    rounds_run(session, &(struct question){&index, 1, LONG_FORKS,
-                                           tuner_limit_ns(tuner, 0.9)});
+    rounds_run(session,
+               &(struct question){
+                   &index, 1, LONG_FORKS, tuner_limit_ns(tuner, 0.9),
+                   .choose = stops_over_budget ? is_within_budget_so_far : NULL,
+                   .context = tuner});
     return session->result->cases[index].status == STATUS_OK
                ? &session->result->cases[index]
                : NULL;
+}
+
+double tuner_in_steps(double heap_bytes)
+{
+    double step = heap_bytes >= 32 * MIB ? MIB : HEAP_STEP_BYTES;
+    return fmax(floor(heap_bytes / step), 1) * step;
+}
+
+/* Of a candidate whose heap is fixed. The caller frees it. */
+static char *spec_with_heap(const struct candidate *candidate,
+                            double heap_bytes)
+{
+    struct words keys = {0};
+    spec_split(&keys, candidate->contender->allocator->spec.unlabelled, ':');
+    char *spec = NULL;
+    for (size_t i = 0; i < keys.count; i++)
+        if (strncasecmp(keys.items[i], HEAP_KEY "=", strlen(HEAP_KEY "=")) == 0)
+            text_append(
+                &spec, ":", HEAP_KEY "=%s",
+                units_exact_bytes((uint64_t)(heap_bytes / KIB) * KIB).text);
+        else
+            text_append(&spec, ":", "%s", keys.items[i]);
+    words_free(&keys);
+    return spec;
+}
+
+struct candidate *tuner_try_smaller_heap(struct tuner *tuner,
+                                         const struct candidate *candidate)
+{
+    const struct session *session = tuner->session;
+    double heap_bytes = fixed_heap_bytes(tuner, candidate->contender),
+           excess_bytes = 0;
+    for (size_t i = 0; i < session->result->case_count; i++)
+        if (session->cases[i].contender == candidate->contender &&
+            session->result->cases[i].status == STATUS_OK)
+            excess_bytes = fmax(excess_bytes,
+                                tuner_needed_bytes(tuner, candidate,
+                                                   &session->result->cases[i]) -
+                                    tuner_usable_bytes(tuner));
+    if (excess_bytes == 0 || excess_bytes > MOST_SHRINKING * heap_bytes ||
+        fixed_heap_bytes(tuner, candidate->base) > 0)
+        return NULL;
+    char *spec =
+        spec_with_heap(candidate, tuner_in_steps(heap_bytes - excess_bytes));
+    struct candidate *smaller = add_candidate(tuner, candidate->base, spec);
+    free(spec);
+    return smaller && smaller->eligible && tuner_fits(tuner, smaller) ? smaller
+                                                                      : NULL;
 }
 
 bool tuner_has_heap_to_spare(struct tuner *tuner,
@@ -263,19 +328,11 @@ bool tuner_has_heap_to_spare(struct tuner *tuner,
         return true;
     if (is_near_exhaustion(tuner, candidate))
         return false;
-    struct words keys = {0};
-    spec_split(&keys, candidate->contender->allocator->spec.unlabelled, ':');
-    char *spec = NULL;
-    for (size_t i = 0; i < keys.count; i++)
-        if (strncasecmp(keys.items[i], HEAP_KEY "=", strlen(HEAP_KEY "=")) != 0)
-            text_append(&spec, ":", "%s", keys.items[i]);
-    text_append(&spec, ":", HEAP_KEY "=%.0fK",
-                TIGHTER_HEAP_SHARE * heap_bytes / KIB);
+    char *spec = spec_with_heap(candidate, TIGHTER_HEAP_SHARE * heap_bytes);
     const struct contender *tighter =
         open_owned(tuner, spec, tuner->session->settings->mode);
     free(spec);
-    words_free(&keys);
-    return !tighter || run_long_forks(tuner, tighter);
+    return !tighter || run_long_forks(tuner, tighter, false);
 }
 
 bool tuner_stays_within_limits(struct tuner *tuner,
@@ -285,7 +342,7 @@ bool tuner_stays_within_limits(struct tuner *tuner,
     if (!tuner->benchmark->live_bytes)
         return true;
     const struct bench_case *bench =
-        run_long_forks(tuner, candidate->contender);
+        run_long_forks(tuner, candidate->contender, true);
     if (!bench)
         return false;
     /* A workload that leaks on purpose outgrows any budget. */

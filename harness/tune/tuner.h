@@ -28,6 +28,7 @@ struct tuner {
 
     struct benchmark long_benchmark;
     bool makes_garbage; /* A collector as given collected, so all must. */
+    const struct contender *collector; /* To compare with a malloc, if any. */
     struct contenders opened;
     struct candidate **candidates;
     size_t candidate_count;
@@ -51,6 +52,14 @@ struct candidate *tuner_try(struct tuner *tuner, const struct contender *base,
 /* Whether it keeps its limits in a fork that is several times as long. */
 bool tuner_stays_within_limits(struct tuner *tuner,
                                const struct candidate *candidate);
+
+/* For one that outgrew the budget by a little: the same with that much less
+ * heap. NULL if that is no remedy. */
+struct candidate *tuner_try_smaller_heap(struct tuner *tuner,
+                                         const struct candidate *candidate);
+
+/* Rounded down to a size that reads well. */
+double tuner_in_steps(double heap_bytes);
 
 /* Whether it has no fixed heap, or completes such forks in a tighter one. */
 bool tuner_has_heap_to_spare(struct tuner *tuner,

@@ -131,6 +131,24 @@ TEST(one_lucky_fork_does_not_choose_the_heap)
     assert_in_range(good, 95, 100);
 }
 
+/* In long forks its tables grow by 3 MiB. */
+static struct made_up_fork swelling_collector(const struct spec *spec,
+                                              struct random *random)
+{
+    struct made_up_fork made = collector(spec, random);
+    made.rss_bytes += made_up.iterations > 1 ? 3 * MIB : 0;
+    return made;
+}
+
+TEST(a_heap_that_is_just_too_large_gives_way_to_one_just_smaller)
+{
+    const struct recommendation *chosen =
+        tune("bdwgc", swelling_collector, 64 * MIB, 1)->recommendation;
+    /* 64 MiB, less 1% of margin and 7 MiB beside the heap. */
+    assert_non_null(strstr(chosen->spec, "heap=56M:batch=1"));
+    made_up_end();
+}
+
 /* Any setting halves the time, but then memory grows with every iteration. */
 static struct made_up_fork hoarder(const struct spec *spec,
                                    struct random *random)
@@ -159,6 +177,7 @@ TEST(a_budget_below_the_live_data_is_not_searched)
 }
 
 RUN_TESTS(T(a_setting_that_outgrows_the_budget_later_is_not_recommended),
+          T(a_heap_that_is_just_too_large_gives_way_to_one_just_smaller),
           T(a_budget_below_the_live_data_is_not_searched),
           T(one_lucky_fork_does_not_choose_the_heap),
           T(it_fills_the_budget_and_takes_the_switch_that_helps),

@@ -25,7 +25,7 @@ static int64_t default_time_ns(const struct contenders *allocators)
     for (size_t i = 0; i < allocators->count; i++)
         if (allocators->items[i]->allocator->spec.known->backend->runtime)
             return 4 * MINUTE_NS;
-    return MINUTE_NS;
+    return 90 * SECOND_NS;
 }
 
 static int tune(struct options *options, struct error *err)

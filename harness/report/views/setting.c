@@ -89,6 +89,7 @@ static bool is_used(const struct result *result,
     for (size_t i = 0; i < result->case_count; i++) {
         const struct allocator_record *allocator = &result->cases[i].allocator;
         if (result->cases[i].stage != STAGE_TRIAL &&
+            result->cases[i].stage != STAGE_REFERENCE &&
             text_equal(allocator->name, known->name) &&
             !json_object_get(allocator->settings, "lib"))
             return true;
