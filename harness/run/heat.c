@@ -39,6 +39,25 @@ bool heat_leads(const struct heat *heat, size_t index)
     return heat->answer.ranking.standings[index].tied;
 }
 
+bool heat_is_close(const struct heat *heat, size_t index)
+{
+    static const double closest_outsider = 1.5;
+    return heat_leads(heat, index) &&
+           heat->answer.ranking.standings[index].relative.value <
+               closest_outsider;
+}
+
+bool heat_has_close_contest(const struct heat *heat)
+{
+    for (size_t i = 0; i < heat->count; i++)
+        for (size_t j = 0; j < i && heat_is_close(heat, i); j++)
+            if (heat_is_close(heat, j) &&
+                pairing_widest_gap(heat_pairing(heat, i, j).ratio) >
+                    EQUIVALENCE_MARGIN)
+                return true;
+    return false;
+}
+
 struct pairing heat_pairing(const struct heat *heat, size_t index, size_t rival)
 {
     return pairing_of(heat->cases[index], heat->cases[rival],

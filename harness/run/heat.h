@@ -25,6 +25,13 @@ bool heat_is_open(const struct heat *heat);
 /* `index` is a position in the heat, here and below. */
 bool heat_leads(const struct heat *heat, size_t index);
 
+/* Whether it leads, and is near enough to the best to be that after all. */
+bool heat_is_close(const struct heat *heat, size_t index);
+
+/* Whether two that are close have yet to be told apart, or shown to be alike.
+ */
+bool heat_has_close_contest(const struct heat *heat);
+
 /* Whether two leaders are close, and more interleaved runs would settle them.
  */
 bool heat_wants_interleaving(const struct heat *heat, size_t index,

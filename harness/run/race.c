@@ -8,14 +8,15 @@
 
 /* How far a ratio's interval may reach. Turns make a program's cheap to narrow,
  * and a server's CPU time cheaper still. */
-#define ROUGH_RATIO 1.125
+#define ROUGH_RATIO 1.15
 #define ROUGH_IN_TURNS 1.06
 #define ROUGH_CPU 1.04
 
+/* Of the time allowed, for which an open question has it all. */
+#define LEADERS_SHARE 0.65
+
 enum {
     WINNER_ROUNDS = 10,
-    WHOLE_REFINING_ROUNDS =
-        6, /* After these, a workload's losers take turns too. */
     MOST_REFINING_ROUNDS = 20,
     /* Interleaved. The whole rounds between them are their guard. */
     EARLY_RUNS_PER_ROUND = 3,
@@ -115,6 +116,20 @@ static size_t best_of(const struct heat *heat)
     return best;
 }
 
+/* A slow loser's runs would take the time that the answer needs. While close
+ * leaders vie, they might also be paired with one that is not the best. */
+static bool must_wait(const struct race *race, const struct heat *heat,
+                      size_t index)
+{
+    double leaders_ns = LEADERS_SHARE * (double)race->question->limit_ns;
+    if (race->heat_count > 1 || race->question->rounds < RACE_LEAST_ROUNDS ||
+        !heat_is_open(heat) ||
+        (double)session_elapsed_ns(race->session) > leaders_ns)
+        return false;
+    return heat_has_close_contest(heat) ? !heat_is_close(heat, index)
+                                        : !heat_leads(heat, index);
+}
+
 /* Whether its ratio to the best is too rough to quote. */
 static bool is_rough(const struct race *race, const struct heat *heat,
                      size_t index)
@@ -139,7 +154,7 @@ static bool needs_fork(const struct race *race, const struct heat *heat,
                        size_t index)
 {
     const struct bench_case *bench = heat->cases[index];
-    if (case_failed(bench))
+    if (case_failed(bench) || must_wait(race, heat, index))
         return false;
     if (race->question->rounds < RACE_LEAST_ROUNDS ||
         is_being_refined(race, heat, index) || is_rough(race, heat, index) ||
@@ -182,12 +197,12 @@ static void name_leaders(const struct race *race)
 static bool wants_run(const struct race *race, const struct heat *heat,
                       size_t index, size_t rival)
 {
+    if (must_wait(race, heat, index) || must_wait(race, heat, rival))
+        return false;
     bool refining = is_being_refined(race, heat, index) &&
                     is_being_refined(race, heat, rival);
     size_t best = best_of(heat);
-    refining |= (heat->cases[index]->command ||
-                 race->question->rounds >= WHOLE_REFINING_ROUNDS) &&
-                (index == best || rival == best) &&
+    refining |= (index == best || rival == best) &&
                 is_rough(race, heat, index == best ? rival : index);
     return (refining || heat_wants_interleaving(heat, index, rival)) &&
            may_interleave(race, heat, index, rival);
@@ -208,11 +223,13 @@ static void choose_pair(struct round *next, enum round_kind kind,
 }
 
 /* Whether a pair has had its runs in turns since its last whole round. */
-static bool needs_guard(const struct race *race,
-                        const struct bench_case *holder,
-                        const struct bench_case *rival)
+static bool needs_guard(const struct race *race, const struct heat *heat,
+                        size_t index, size_t other)
 {
+    const struct bench_case *holder = heat->cases[LESSER(index, other)],
+                            *rival = heat->cases[GREATER(index, other)];
     bool is_early = race->question->rounds < WINNER_ROUNDS &&
+                    heat_leads(heat, index) && heat_leads(heat, other) &&
                     !holder->command && !race->interleaving.asked_for;
     int runs = 0;
     for (const struct interleaving *at = holder->interleavings;
@@ -228,8 +245,7 @@ static bool choose_turns(const struct race *race, const struct heat *heat,
 {
     for (size_t i = 0; race->interleaving.on && i < heat->count; i++) {
         for (size_t j = i + 1; j < heat->count; j++) {
-            if (!wants_run(race, heat, i, j) ||
-                needs_guard(race, heat->cases[i], heat->cases[j]))
+            if (!wants_run(race, heat, i, j) || needs_guard(race, heat, i, j))
                 continue;
             choose_pair(next, turns_for(heat_pairing(heat, i, j)), heat, i, j);
             return true;
@@ -249,8 +265,7 @@ static bool choose_turns_for_ranking(struct race *race, struct round *next)
         for (size_t i = 0; best < heat->count && i < heat->count; i++) {
             if (i == best || !heat->cases[i]->command ||
                 !may_interleave(race, heat, i, best) ||
-                needs_guard(race, heat->cases[LESSER(i, best)],
-                            heat->cases[GREATER(i, best)]))
+                needs_guard(race, heat, i, best))
                 continue;
             struct pairing pairing = heat_pairing(heat, i, best);
             if (pairing.interleaved || pairing.gap == GAP_NEEDS_WHOLE_ROUNDS)

@@ -118,6 +118,14 @@ static double share_ending(enum answer_verdict verdict, const char *specs,
     return (double)count / trials();
 }
 
+TEST(slow_losers_leave_the_leaders_time_for_an_answer)
+{
+    assert_true(share_ending(ANSWER_FASTEST,
+                             "system:as=5,system:as=4.5,system:as=4,system:as="
+                             "3.5,system:as=1.08,system:as=1",
+                             true) >= 0.975);
+}
+
 TEST(equal_cases_seldom_give_a_winner)
 {
     assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
@@ -238,6 +246,7 @@ TEST(turns_in_a_suite_are_held_against_their_own_benchmark_only)
 #define FRESH(test) cmocka_unit_test_setup(test, reset_world)
 
 RUN_TESTS(FRESH(turns_in_a_suite_are_held_against_their_own_benchmark_only),
+          FRESH(slow_losers_leave_the_leaders_time_for_an_answer),
           FRESH(equal_cases_seldom_give_a_winner),
           FRESH(a_gap_just_past_the_margin_is_seldom_called_equivalent),
           FRESH(interleaving_settles_an_equal_pair),
