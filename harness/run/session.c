@@ -8,7 +8,7 @@
 #include "harness/analysis/doubts.h"
 #include "harness/model/secrets.h"
 #include "harness/process/interrupt.h"
-#include "harness/run/checksums.h"
+#include "harness/run/checks/checksums.h"
 
 enum { HANG_FACTOR = 4 };
 

@@ -4,8 +4,8 @@
 
 #include <gsl/gsl_rng.h>
 
+#include "harness/run/checks/referee.h"
 #include "harness/run/conditions.h"
-#include "harness/run/referee.h"
 
 /* How the command line follows a session. Every callback is optional. */
 struct session_observer {

@@ -3,7 +3,7 @@
 #include "harness/cli/outputs.h"
 #include "harness/model/machine/machine.h"
 #include "harness/process/interrupt.h"
-#include "harness/run/conformance.h"
+#include "harness/run/checks/conformance.h"
 #include "harness/run/worker_runner.h"
 
 /* Not the usual one, so that a worker which ignores the seed is found out. */

@@ -2,8 +2,8 @@
  * Cases that do the same work must give the same checksum. This decides who is
  * at fault when they do not.
  */
-#ifndef GCBENCH_RUN_CHECKSUMS_H
-#define GCBENCH_RUN_CHECKSUMS_H
+#ifndef GCBENCH_RUN_CHECKS_CHECKSUMS_H
+#define GCBENCH_RUN_CHECKS_CHECKSUMS_H
 
 #include "harness/model/result.h"
 

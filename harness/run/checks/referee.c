@@ -1,4 +1,4 @@
-#include "harness/run/referee.h"
+#include "harness/run/checks/referee.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "harness/run/checksums.h"
+#include "harness/run/checks/checksums.h"
 
 #include "harness/base/text.h"
 #include "harness/model/match.h"

@@ -1,8 +1,8 @@
 /* Says what a benchmark's work must come to, by running it on the reference
  * allocator, and holds a worker of the user's to that. For a program, the
  * reference is the system's malloc. */
-#ifndef GCBENCH_RUN_REFEREE_H
-#define GCBENCH_RUN_REFEREE_H
+#ifndef GCBENCH_RUN_CHECKS_REFEREE_H
+#define GCBENCH_RUN_CHECKS_REFEREE_H
 
 #include "harness/run/lab.h"
 

@@ -1,4 +1,4 @@
-#include "harness/run/conformance.h"
+#include "harness/run/checks/conformance.h"
 
 #include <math.h>
 

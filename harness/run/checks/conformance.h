@@ -1,6 +1,6 @@
 /* Puts a worker of the user's through small trials of the protocol. */
-#ifndef GCBENCH_RUN_CONFORMANCE_H
-#define GCBENCH_RUN_CONFORMANCE_H
+#ifndef GCBENCH_RUN_CHECKS_CONFORMANCE_H
+#define GCBENCH_RUN_CHECKS_CONFORMANCE_H
 
 #include "harness/plan/settings.h"
 
