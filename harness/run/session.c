@@ -9,6 +9,7 @@
 #include "harness/model/secrets.h"
 #include "harness/process/interrupt.h"
 #include "harness/run/checks/checksums.h"
+#include "harness/run/checks/fork_checks.h"
 
 enum { HANG_FACTOR = 4 };
 
@@ -199,85 +200,6 @@ static void on_pause(void *context, const struct pause *pause)
         observer->on_pause(observer->context, running->bench, pause);
 }
 
-static void check_score_units(struct result *result, struct intake *intake)
-{
-    for (size_t i = 0; i < intake->score_units.count; i++) {
-        struct words one = {&intake->score_units.items[i], 1};
-        for (struct score *score = result->scores;
-             score < END_OF(result->scores, result->score_count); score++) {
-            const char *unit = words_value(&one, score->name);
-            if (unit && !score->unit)
-                score->unit = text_copy(unit);
-            if (unit && !text_equal(unit, score->unit))
-                intake_fail(intake, STATUS_INVALID,
-                            "its %s is followed by '%s', where an earlier one "
-                            "was by '%s', so they cannot be compared; "
-                            "have the program print one unit",
-                            score->name, unit, score->unit);
-        }
-    }
-}
-
-static void check_exit_status(const struct session *session,
-                              const struct session_case *own,
-                              struct intake *intake)
-{
-    for (size_t i = 0;
-         intake->fork.exit_status != UNKNOWN && i < session->result->case_count;
-         i++) {
-        const struct fork *earlier =
-            case_first_fork(&session->result->cases[i]);
-        if (earlier &&
-            session->cases[i].contender->program == own->contender->program &&
-            earlier->exit_status != intake->fork.exit_status)
-            intake_fail(intake, STATUS_INVALID,
-                        "it exited with status %" PRId64
-                        ", and on %s with %" PRId64
-                        "; --ignore-failure needs the same in every fork",
-                        intake->fork.exit_status,
-                        session->result->cases[i].label, earlier->exit_status);
-    }
-}
-
-static void check_figures(const struct session *session, struct intake *intake)
-{
-    const struct criteria *judged = &session->settings->judged;
-    bool has_any = judged->count == 0 || intake->fork.status != STATUS_OK;
-    for (size_t i = 0; i < judged->count; i++)
-        has_any |= !isnan(criterion_value(judged->items[i], &intake->fork));
-    if (!has_any)
-        intake_fail(
-            intake, STATUS_UNSUPPORTED,
-            "it has no figure for --metric=%s%s; judge something else",
-            judged->items->name,
-            judged->items->shown->topic == TOPIC_RELEASE
-                ? ", which needs a server with --load, or a workload that idles"
-                : "");
-}
-
-/* Each fork checks its own data; this catches what would slip past that. */
-static void check_work(struct session *session, const struct bench_case *bench,
-                       struct intake *intake)
-{
-    const struct session_case *own =
-        &session->cases[bench - session->result->cases];
-    if (allocator_is_foreign(own->contender->allocator))
-        referee_check(referee_ruling(&session->referee, own->benchmark, NULL),
-                      own->benchmark, own->contender->allocator->startup_ns,
-                      intake);
-    struct program *program = own->contender->program;
-    if (program && program->checks_output)
-        referee_check_output(
-            referee_ruling(&session->referee, own->benchmark, program), intake);
-    check_score_units(session->result, intake);
-    check_exit_status(session, own, intake);
-    const struct fork *first = case_first_fork(bench);
-    if (first && !text_equal(first->checksum, intake->fork.checksum))
-        intake_fail(intake, STATUS_INVALID,
-                    "its checksum is %s, where its own first fork gave %s",
-                    intake->fork.checksum, first->checksum);
-}
-
 /* A real fork knows better than the probe: threads start markers, for one. */
 static void update_effective(struct allocator_record *record, json_t *effective)
 {
@@ -310,8 +232,9 @@ void session_keep_fork(struct session *session, size_t index,
                        struct intake *intake, int64_t round)
 {
     struct bench_case *bench = &session->result->cases[index];
-    check_work(session, bench, intake);
-    check_figures(session, intake);
+    fork_check_work(session->result, session->cases, index, &session->referee,
+                    intake);
+    fork_check_figures(&session->settings->judged, intake);
     session->has_new_checksum |=
         bench->fork_count == 0 && intake->fork.checksum && !bench->command;
     take_doubts(session->result, intake);
@@ -510,7 +433,8 @@ void session_run_in_turns(struct session *session, struct turn_taker sides[2])
         if (intakes[i]->suspended)
             intakes[i]->fork.status = STATUS_INTERRUPTED;
         else
-            check_work(session, running[i].bench, intakes[i]);
+            fork_check_work(session->result, session->cases, in_order[i]->index,
+                            &session->referee, intakes[i]);
         in_order[i]->intake = intakes[i];
     }
 }

@@ -6,6 +6,7 @@
 
 #include "harness/run/checks/referee.h"
 #include "harness/run/conditions.h"
+#include "harness/run/session_case.h"
 
 /* How the command line follows a session. Every callback is optional. */
 struct session_observer {
@@ -24,18 +25,6 @@ struct stocktaker {
     void *context;
     void (*begin)(void *context);
     void (*end)(void *context);
-};
-
-struct session_case {
-    const struct benchmark *benchmark;
-    const struct contender *contender;
-    int64_t timeout_ns; /* For each fork; 0 for the default. It starts as the
-                           settings' own. */
-
-    int64_t
-        cut_off_after_ns; /* If its last fork was, and may yet be run again. */
-    bool failed_in_turns; /* But not alone. */
-    bool was_watched;     /* For what it shares; see session_watch_sharing. */
 };
 
 struct session {
