@@ -58,9 +58,10 @@ static struct brief show_figure(const struct result *result,
                                       : brief_format("%s", "");
 }
 
-static void add_table(struct document *document, const struct result *result,
+static void add_table(struct document *document, const struct report *report,
                       const char *ratio_title)
 {
+    const struct result *result = report->result;
     struct table table = {0};
     table_key(&table, "Benchmark");
     table_key(&table, "Allocator");
@@ -82,8 +83,9 @@ static void add_table(struct document *document, const struct result *result,
         table_text(&table, view_ratio((struct ratio){row->ratio, row->low,
                                                      row->high, 0})
                                .text);
-        table_text(&table,
-                   row->pairs == UNKNOWN ? "" : units_count(row->pairs).text);
+        table_text(&table, row->pairs == UNKNOWN || !report->style.details
+                               ? ""
+                               : units_count(row->pairs).text);
         table_text(&table, verdict_cell(row));
     }
     document_add_table(document, NULL, &table);
@@ -191,7 +193,7 @@ void view_compare(struct document *document, const struct report *report)
     if (result->source_count == 2)
         document_add(document, BLOCK_HEADING, "%s (new) against %s (old)",
                      result->sources[1].file, result->sources[0].file);
-    add_table(document, result, COMPARE_RATIO_TITLE);
+    add_table(document, report, COMPARE_RATIO_TITLE);
     add_verdict(document, result);
     add_remarks(document, result);
 }
@@ -215,7 +217,7 @@ void view_gate(struct document *document, const struct report *report)
     if (is_one_program(result) && json_object_size(sides->chosen) > 0)
         document_add(document, BLOCK_TEXT, "%s",
                      report->analysis->benchmarks->name);
-    add_table(document, result, GATE_RATIO_TITLE);
+    add_table(document, report, GATE_RATIO_TITLE);
     add_verdict(document, result);
     if (result->scheduling_ns != UNKNOWN)
         add_gate_notes(document, result);
