@@ -13,7 +13,7 @@
 #define ROUGH_CPU 1.04
 
 /* Of the time allowed, for which an open question has it all. */
-#define LEADERS_SHARE 0.65
+#define LEADERS_SHARE 0.85
 
 enum {
     WINNER_ROUNDS = 10,

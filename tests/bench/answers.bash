@@ -139,7 +139,7 @@ section_slices() {
 
 # Every choice is measured again beside a grid of heaps and switches.
 section_tune() {
-    local trial heap switches specs=() work=(--preset=boehm) budget_mib=48
+    local trial heap switches best choice specs=() work=(--preset=boehm) budget_mib=48
     for ((trial = 1; trial <= trials; trial++)); do
         "$gcbench" tune --alloc=bdwgc "${work[@]}" --memory-limit=${budget_mib}M --max-time=30s --seed=$trial \
             --format=json 2>/dev/null | jq -r '.recommendation.spec // "bdwgc"'
@@ -150,12 +150,19 @@ section_tune() {
         done
     done
     "$gcbench" --alloc="$(printf '%s\n' "${specs[@]}" | sort -u - "$scratch/choices" | paste -sd,)" "${work[@]}" \
-        --forks=15 --iterations=3 --output="$result" >/dev/null 2>&1 || true
-    jq --rawfile choices "$scratch/choices" --argjson budget $((budget_mib << 20)) '
-        [.cases[] | select(.status == "ok" and .summary.peak_rss_bytes.max <= $budget) |
-            {(.allocator.label): .summary.wall_ns.median}] | add as $times |
-        $choices | split("\n")[:-1][] | ($times[.] // infinite) <= 1.1 * ([$times[]] | min)' "$result" |
-        tally "tune within 10% of the best" at-least $((trials * 9 / 10))
+        --forks=10 --iterations=3 --output="$result" >/dev/null 2>&1 || true
+    jq -r --argjson budget $((budget_mib << 20)) '
+        .cases | map(select(.status == "ok" and .summary.peak_rss_bytes.max <= $budget)) |
+        sort_by([.forks[].iterations[].wall_ns | log] | add)[].allocator.label' "$result" >"$scratch/fitting"
+    best=$(head -n 1 "$scratch/fitting")
+    # The least of many noisy figures is a lucky one, so each choice meets that setting afresh.
+    while read -r choice; do
+        "$gcbench" gate --baseline="$best" --candidate="$choice" --workload=classic "${work[@]}" --iterations=3 \
+            --metric=time --threshold=10% --max-time=30s --output="$result" </dev/null >/dev/null 2>&1 || true
+        echo "$choice over $best: $(jq '.comparisons[0].ratio' "$result")" >&2
+        grep -Fx "$choice" "$scratch/choices" | jq -R --slurpfile gate "$result" --rawfile fitting "$scratch/fitting" \
+            'IN($fitting | split("\n")[]) and ($gate[0].comparisons[0].ratio // infinite) <= 1.1'
+    done < <(sort -u "$scratch/choices") | tally "tune within 10% of the best" at-least $((trials * 9 / 10))
 }
 
 section_advice() {
