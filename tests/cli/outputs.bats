@@ -48,7 +48,7 @@ sabotage() {
         echo old | tee r.json >r.html
         "$GCBENCH" --alloc=system,bdwgc "${TINY[@]}" --forks=9000 --output=r.json --output=r.html >/dev/null 2>&1 3>&- &
         driver=$!
-        wait_until jq -e ".cases[1].forks | length >= $forks" r.json
+        wait_until jq -e "all(.cases[].forks; length >= $forks)" r.json
         kill -KILL "$driver"
         wait_until is_gone "$driver"
         [[ $(<r.html) == old ]]
