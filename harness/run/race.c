@@ -154,7 +154,13 @@ static bool needs_fork(const struct race *race, const struct heat *heat,
                        size_t index)
 {
     const struct bench_case *bench = heat->cases[index];
-    if (case_failed(bench) || must_wait(race, heat, index))
+    if (case_failed(bench))
+        return false;
+    /* Its ratio is shown too, and it is too quick to hold anything up. */
+    size_t best = best_of(heat);
+    if (case_is_reference(bench) && case_is_ranked(heat->cases[best]))
+        return needs_fork(race, heat, best);
+    if (must_wait(race, heat, index))
         return false;
     if (race->question->rounds < RACE_LEAST_ROUNDS ||
         is_being_refined(race, heat, index) || is_rough(race, heat, index) ||
@@ -165,7 +171,7 @@ static bool needs_fork(const struct race *race, const struct heat *heat,
     bool is_needed = heat_is_open(heat) || (race->heat_count == 1 &&
                                             bench->fork_count < WINNER_ROUNDS &&
                                             !case_is_server(bench));
-    for (size_t i = 0; index == best_of(heat) && i < heat->count; i++)
+    for (size_t i = 0; index == best && i < heat->count; i++)
         is_needed |= is_rough(race, heat, i) || looks_tied(heat, i);
     return is_needed;
 }
