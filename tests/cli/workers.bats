@@ -39,6 +39,11 @@ END
     holds r.json '[.cases[].status] == ["ok", "timeout", "invalid"]'
 }
 
+@test "a worker that is held up outside its iterations is believed, unless its times are in another unit" {
+    exits 3 --live=256K --alloc="$(faulty held-up),$(faulty microseconds)" --forks=1 --output=r.json
+    holds r.json '[.cases[].status] == ["ok", "invalid"] and (.cases[1].message | contains("is in nanoseconds"))'
+}
+
 @test "what is no worker is refused before anything runs" {
     refuses "sent no 'hello' record" --alloc=worker:run=true
     refuses "cannot start ./absent" --alloc=worker:run=./absent

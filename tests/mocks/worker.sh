@@ -18,6 +18,8 @@ wrong-ops) edited '/^iteration\+/s/ops=/ops=1/' "$@" ;;
 too-fast) edited '/^iteration/s/wall_ns=[0-9]+/wall_ns=3/' "$@" ;;
 too-slow) edited '/^iteration/s/wall_ns=/wall_ns=900000/' "$@" ;;
 other-phases) edited 's/name=stretch/name=warm/' "$@" ;;
+held-up) sleep 1 && exec "$@" ;;
+microseconds) sleep 1 && edited '/^(iteration|phase)/s/(wall_ns=[0-9]+)[0-9]{3}/\1/' "$@" ;;
 lazy) exec "${@/#iterations=*/iterations=1}" ;;
 newer) edited 's/protocol=1/protocol=2/' "$@" ;;
 damaged) edited 's/^verified/ver\x01fied/' "$@" ;;

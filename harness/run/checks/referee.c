@@ -217,7 +217,12 @@ static bool check_against_driver(const struct fork *ruling,
         UNSEEN_PEAK_MIB = 256
     };
     const struct fork *fork = &intake->fork;
-    double allowed_ns = (double)(STARTUP_FACTOR * startup_ns + 100 * MS_NS) +
+    /* A busy machine can stall any process. Times in the wrong unit would lie
+     * far below the reference's. */
+    bool is_near_reference =
+        claimed_ns(fork, false) > claimed_ns(ruling, false) / 10;
+    int64_t stall_ns = is_near_reference ? 2 * SECOND_NS : 100 * MS_NS;
+    double allowed_ns = (double)(STARTUP_FACTOR * startup_ns + stall_ns) +
                         (double)benchmark->idle_ns;
     double most_factor =
         UNTIMED_FACTOR *
