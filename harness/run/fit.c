@@ -11,6 +11,8 @@
 /* On the reference. A round of a bundle's allocators can take sixty times as
  * long, and a race needs several rounds. */
 #define LONGEST_PASS_NS (0.25 * (double)SECOND_NS)
+enum { PASSES_IN_A_RACE = 60 * 5 };
+
 /* A collector left to itself takes nearly three times the live data, and the
  * driver and the page cache need room too. */
 enum { MEMORY_MULTIPLE = 4 };
@@ -62,7 +64,7 @@ static double time_reference_ns(const struct plan_request *request,
 
 /* NULL if it fits. */
 static const char *misfit(const struct plan_request *request,
-                          const char *preset, double ns_per_byte)
+                          const char *preset, double most_live_bytes)
 {
     struct plan plan = {0};
     const char *cause = NULL;
@@ -70,8 +72,7 @@ static const char *misfit(const struct plan_request *request,
         MEMORY_MULTIPLE * plan.benchmarks->live_bytes >
             request->available_bytes)
         cause = "memory";
-    else if (ns_per_byte * (double)plan.benchmarks->live_bytes >
-             LONGEST_PASS_NS)
+    else if ((double)plan.benchmarks->live_bytes > most_live_bytes)
         cause = "speed";
     plan_release(&plan);
     return cause;
@@ -83,12 +84,19 @@ char *fit_default_size(struct plan_request *request,
     char *bundled = install_bundled_libraries();
     double ns_per_byte = bundled ? time_reference_ns(request, settings) : 0;
     free(bundled);
+    double longest_ns =
+        settings->deadline_ns
+            ? fmin(LONGEST_PASS_NS,
+                   (double)settings->deadline_ns / PASSES_IN_A_RACE)
+            : LONGEST_PASS_NS;
+    double most_live_bytes =
+        ns_per_byte > 0 ? longest_ns / ns_per_byte : INFINITY;
 
     const struct preset *preset = workload_list[0]->presets;
-    const char *cause = misfit(request, preset->name, ns_per_byte);
+    const char *cause = misfit(request, preset->name, most_live_bytes);
     if (!cause)
         return NULL;
-    while (preset->name && misfit(request, preset->name, ns_per_byte))
+    while (preset->name && misfit(request, preset->name, most_live_bytes))
         preset++;
     const char *axis = preset->name ? "preset" : "live";
     const char *value = preset->name ? preset->name : SMALLEST_LIVE;
