@@ -2,10 +2,12 @@
 # shellcheck disable=SC2154,SC2016
 load ../cli/common
 
-# It returns at once if the port is taken.
+# It returns at once if the port is taken. A boost raises the kernel's reserve by 8 MB for a moment, and
+# with 64 MB that sometimes makes it kill a second process while its first victim is still leaving.
 boot() {
     qemu-system-arm -M virt,highmem=off -cpu cortex-a15 -m "$BOARD_MB" -display none -serial file:console \
-        -kernel "$BUILD/board/kernel" -initrd "$BUILD/board/initramfs" -append 'console=ttyAMA0 cma=0 quiet' \
+        -kernel "$BUILD/board/kernel" -initrd "$BUILD/board/initramfs" \
+        -append 'console=ttyAMA0 cma=0 sysctl.vm.watermark_boost_factor=0 quiet' \
         -netdev "user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:$1-:22" -device virtio-net-device,netdev=net \
         -daemonize -pidfile qemu.pid 3>&-
 }
@@ -38,6 +40,7 @@ on_board() {
 }
 
 @test "the bundle arrives through a busybox without tar -z" {
+    [[ $(ssh board cat /proc/sys/vm/watermark_boost_factor) == 0 ]]
     run -1 ssh board tar -xzf -
     on_board 0 list
     contains "$output" "mimalloc 2."
