@@ -80,7 +80,8 @@ has_warning() {
 }
 
 @test "a program's own operator new gets a warning, and the runtime's none" {
-    local body='int main() { for (int i = 0; i < 100000; i++) { int *volatile p = new int; delete p; } }'
+    local body='int main() { for (int i = 0; i < 100000; i++) {
+        int *volatile p = new int; delete p; void *volatile q = __builtin_malloc(8); __builtin_free(q); } }'
     c++ -x c++ -o plain - <<<"$body"
     c++ -x c++ -o own - <<<"static char pool[64]; void *operator new(decltype(sizeof 0)) { return pool; }
         void operator delete(void *) noexcept {} void operator delete(void *, decltype(sizeof 0)) noexcept {} $body" -Wl,--no-as-needed -lstdc++
