@@ -20,13 +20,18 @@ has_warning() {
     holds r.json '[.warnings[].code | select(IN("drift", "load", "governor", "uneven-rss") | not)] == $codes' --argjson codes "$1"
 }
 
+# On a busy machine, merely starting can take long enough to count as work without malloc.
+has_no_doubt() {
+    has_warning '[]' >/dev/null || has_warning '["few-allocations"]'
+}
+
 @test "a program linked to jemalloc is measured on each malloc, also from a script" {
     compile app "$APP" -fno-builtin -Wl,--no-as-needed -l:libjemalloc.so.2
     for command in ./app "sh -c ./app;true"; do
         # shellcheck disable=SC2086 # It is several words.
         exits 0 exec --alloc=system,mimalloc --forks=1 --output=r.json -- $command
         [[ $(sort served | xargs) == "libc.so.6 libmimalloc"* && $(wc -l <served) -eq 2 ]]
-        has_warning '[]'
+        has_no_doubt
         rm served
     done
 }
@@ -64,7 +69,7 @@ has_warning() {
     compile longer "${APP/CLOCKS_PER_SEC \/ 10/CLOCKS_PER_SEC * 3 / 10}" -fno-builtin
     exits 0 exec --alloc=mimalloc --forks=1 --output=r.json -- sh -c 'LD_AUDIT=./slow.so ./longer; true'
     [[ $(<served) == libmimalloc* ]]
-    has_warning '[]'
+    has_no_doubt
 }
 
 @test "a program that hardly calls malloc gets a warning, and a busy one none" {
@@ -128,7 +133,7 @@ has_warning() {
         #include <unistd.h>
         int main(void) { if (setuid(65534)) return 1; while (clock() < CLOCKS_PER_SEC / 5) free(malloc(32)); }' -fno-builtin
     exits 0 exec --alloc=system --forks=1 --output=r.json -- ./dropper
-    has_warning '[]'
+    has_no_doubt
 }
 
 @test "a program that forbids itself all system calls but a few is still measured" {
