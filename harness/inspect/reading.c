@@ -49,12 +49,13 @@ static double whole_bytes(const struct tally *tally, enum tally_kind kind)
     return tally->exclusive_bytes[kind] + tally->shared_bytes[kind];
 }
 
-/* `bytes` is one of the tally's three counts. */
+/* `bytes` is one of the tally's three counts, and `rounding` a share of its
+ * blocks. */
 static struct sum sum_of(const double bytes[TALLY_KINDS],
                          const struct tally *tally,
-                         const struct subject *subject)
+                         const struct subject *subject, double rounding)
 {
-    double rounding_bytes = rounding_share(subject) * bytes[TALLY_BLOCKS];
+    double rounding_bytes = rounding * bytes[TALLY_BLOCKS];
     double reachable_bytes =
         bytes[TALLY_COLLECTOR] *
         fmin((double)subject->head.reachable_bytes /
@@ -111,10 +112,14 @@ static struct sum greater_of(struct sum left, struct sum right)
 static void add_parts(struct sums *sums, const struct tally *tally,
                       const struct subject *subject)
 {
-    add_sum(&sums->exclusive, sum_of(tally->exclusive_bytes, tally, subject));
-    add_sum(&sums->shares, sum_of(tally->share_bytes, tally, subject));
-    sums->most_shared = greater_of(sums->most_shared,
-                                   sum_of(tally->shared_bytes, tally, subject));
+    double rounding = rounding_share(subject);
+    add_sum(&sums->exclusive,
+            sum_of(tally->exclusive_bytes, tally, subject, rounding));
+    add_sum(&sums->shares,
+            sum_of(tally->share_bytes, tally, subject, rounding));
+    sums->most_shared =
+        greater_of(sums->most_shared,
+                   sum_of(tally->shared_bytes, tally, subject, rounding));
 
     struct memory_parts *parts = &sums->exclusive.parts;
     /* Files are shared with strangers too, so the most that any one process
