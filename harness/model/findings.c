@@ -81,7 +81,7 @@ const struct shape tuning_shape =
                  "if nothing fits: a budget that would"),
           SCALAR(TEXT, OPTIONAL, smallest_spec, "what would fit that"),
           SCALAR(TEXT, OPTIONAL, best_malloc,
-                 "the label that the collector is compared with"));
+                 "in earlier releases: a malloc measured for reference"));
 #undef ITEM
 
 static const char *const step_names[] = {"env", "call", "flags", "note", NULL};

@@ -307,8 +307,6 @@ void tune_explore(struct tuner *tuner)
             collector = plain;
         explore_malloc(tuner, plain);
     }
-    if (collector && tuner->benchmark->live_bytes) {
+    if (collector && tuner->benchmark->live_bytes)
         find_smallest_heap(tuner, collector);
-        tuner->collector = collector->base;
-    }
 }

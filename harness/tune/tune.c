@@ -3,7 +3,6 @@
 #include "harness/process/interrupt.h"
 #include "harness/tune/decide.h"
 #include "harness/tune/explore.h"
-#include "harness/tune/yardstick.h"
 
 void tune_run(struct tuner *tuner)
 {
@@ -16,7 +15,6 @@ void tune_run(struct tuner *tuner)
     tune_explore(tuner);
     result->tuning->budget_bytes = tuner->budget_bytes;
     tune_decide(tuner);
-    tune_compare_with_malloc(tuner);
     bool has_answer = result->recommendation || result->tuning->smallest_spec;
     result->complete = !interrupt_signal() &&
                        (has_answer || !session_is_out_of_time(tuner->session));

@@ -213,9 +213,7 @@ static struct candidate *add_candidate(struct tuner *tuner,
         return NULL;
     struct candidate *candidate = memory_new(1, sizeof *candidate);
     *candidate = (struct candidate){
-        contender, base ? base : contender,
-        tuner_add_case(tuner, contender, base ? STAGE_SEARCH : STAGE_REFERENCE),
-        base != NULL};
+        contender, base, tuner_add_case(tuner, contender, STAGE_SEARCH), true};
     *APPEND(tuner->candidates, tuner->candidate_count) = candidate;
     session_run_fork(tuner->session, candidate->index);
     if (tuner->max_pause_ns != UNKNOWN &&
@@ -228,8 +226,7 @@ static struct candidate *add_candidate(struct tuner *tuner,
 struct candidate *tuner_try(struct tuner *tuner, const struct contender *base,
                             const char *keys)
 {
-    char *spec =
-        text_format("%s%s", base ? base->allocator->spec.unlabelled : "", keys);
+    char *spec = text_format("%s%s", base->allocator->spec.unlabelled, keys);
     struct candidate *candidate = add_candidate(tuner, base, spec);
     free(spec);
     return candidate;

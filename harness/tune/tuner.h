@@ -28,7 +28,6 @@ struct tuner {
 
     struct benchmark long_benchmark;
     bool makes_garbage; /* A collector as given collected, so all must. */
-    const struct contender *collector; /* To compare with a malloc, if any. */
     struct contenders opened;
     struct candidate **candidates;
     size_t candidate_count;
@@ -44,8 +43,7 @@ bool tuner_has_time(const struct tuner *tuner, double share);
 bool tuner_has_time_or_warn(struct tuner *tuner, double share);
 
 /* `base` with more keys, such as ":batch=1", after one fork of it. Returns the
- * earlier candidate if there is one, and NULL if the SPEC is refused. With no
- * `base`, `keys` is a whole SPEC, measured only for reference. */
+ * earlier candidate if there is one, and NULL if the SPEC is refused. */
 struct candidate *tuner_try(struct tuner *tuner, const struct contender *base,
                             const char *keys);
 

@@ -19,7 +19,7 @@ load ../cli/common
 
 @test "it finds the smallest heap, and compares with the best malloc" {
     exits 0 tune --alloc=bdwgc:batch=0:markers=1:interior-pointers=1 --live=3M --max-time=30s --output=r.json
-    contains "$output" "against the fastest malloc tried"
+    contains "$output" "gcbench curve shows what each size costs"
     holds r.json '.tuning.budget_bytes == 2 * .cases[0].forks[0].peak_rss_bytes'
     smallest=$(jq .tuning.smallest_heap_bytes r.json)
     exits 3 --live=3M --forks=1 --alloc="bdwgc:heap=$smallest,bdwgc:heap=$((smallest * 3 / 4))" --output=check.json

@@ -1,7 +1,5 @@
 #include <math.h>
-#include <string.h>
 
-#include "allocators/traits.h"
 #include "harness/analysis/findings/tradeoff.h"
 #include "harness/model/secrets.h"
 #include "harness/report/views/views.h"
@@ -54,54 +52,6 @@ static void add_duels(struct document *document, const struct result *result)
                      "The fastest were then compared in %zu interleaved run%s, "
                      "which are steadier than these times.",
                      runs, runs == 1 ? "" : "s");
-}
-
-static void add_malloc_comparison(struct document *document,
-                                  const struct report *report,
-                                  const struct benchmark_view *search)
-{
-    const struct result *result = report->result;
-    const struct bench_case *best = NULL;
-    for (size_t i = 0; !best && i < result->case_count; i++)
-        if (text_equal(result->cases[i].label, result->tuning->best_malloc))
-            best = &result->cases[i];
-    if (!best)
-        return;
-    struct table table = {0};
-    table_key(&table, "Heap over live data");
-    table_columns(&table, "Time over malloc's,Peak RSS,Collections");
-    for (size_t i = 0; i < search->case_count; i++) {
-        const struct case_view *view = search->cases[i];
-        const char *heap = json_string_value(
-            json_object_get(view->data->allocator.settings, HEAP_KEY));
-        if (!heap || !strchr(heap, 'x'))
-            continue;
-        bool ok = view->data->status == STATUS_OK;
-        const struct metric *collections = metric_named("collections");
-        table_text(&table, heap);
-        table_text(&table,
-                   ok ? view_ratio(ratio_of_cases(view->data, best,
-                                                  metric_named("wall_ns"),
-                                                  result->confidence))
-                            .text
-                      : status_names[view->data->status]);
-        table_text(&table, ok ? units_bytes(report_summary(
-                                                report, view,
-                                                metric_named("peak_rss_bytes"))
-                                                .max)
-                                    .text
-                              : "");
-        table_text(
-            &table,
-            ok ? metric_show(collections,
-                             report_summary(report, view, collections).mean)
-                     .text
-               : "");
-    }
-    char *title = text_format(
-        "The collector against the fastest malloc tried, %s", best->label);
-    document_add_table(document, title, &table);
-    free(title);
 }
 
 static void add_confirmation(struct document *document,
@@ -195,7 +145,8 @@ static void add_outcome(struct document *document, const struct result *result)
     if (tuning->smallest_heap_bytes != UNKNOWN)
         document_add(
             document, BLOCK_TEXT,
-            "The collector's smallest fixed heap that completed is %s.",
+            "The collector's smallest fixed heap that completed is %s. "
+            "gcbench curve shows what each size costs against a malloc.",
             units_bytes((double)tuning->smallest_heap_bytes).text);
     if (result->recommendation)
         add_recommendation(document, result);
@@ -247,7 +198,6 @@ void view_tune(struct document *document, const struct report *report)
     if (search) {
         add_curve(document, report, search);
         add_duels(document, report->result);
-        add_malloc_comparison(document, report, search);
     }
     add_confirmation(document, report);
     add_outcome(document, report->result);
