@@ -79,9 +79,9 @@ static void choose_markers(const struct heap_options *options)
     int64_t markers = heap_setting(options, "markers");
     if (markers != UNKNOWN || !options->threaded)
         set_variable("GC_MARKERS", GREATER(markers, 1));
-    cpu_set_t cpus;
-    if (options->threaded && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
-        set_variable("GC_NPROCS", CPU_COUNT(&cpus));
+    cpu_set_t cpus[CPU_SETS];
+    if (options->threaded && sched_getaffinity(0, sizeof cpus, cpus) == 0)
+        set_variable("GC_NPROCS", CPU_COUNT_S(sizeof cpus, cpus));
 }
 
 static void configure_before_init(const struct heap_options *options)

@@ -24,6 +24,10 @@
 #define MAX_EXACT_INTEGER ((UINT64_C(1) << 53) - 1)
 #define MAX_THREADS 1024
 
+/* A kernel refuses a mask that has no room for all the CPUs that it could have.
+ * This many of cpu_set_t hold its greatest number, 8,192. */
+#define CPU_SETS 8
+
 /* An empty list may be NULL, to which not even 0 may be added. */
 #define END_OF(items, count) ((count) ? (items) + (count) : (items))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -34,14 +34,14 @@ static bool parse_cpu_range(char *range, const cpu_set_t *allowed,
 
 static bool parse_cpus(const char *list, cpu_set_t *cpus, struct error *err)
 {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    cpu_set_t allowed[CPU_SETS];
+    if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
         return error_errno(err, "--cpus: cannot read this process's CPUs");
     struct words ranges = {0};
     words_split(&ranges, list, ",");
     bool ok = true;
     for (size_t i = 0; ok && i < ranges.count; i++)
-        ok = parse_cpu_range(ranges.items[i], &allowed, cpus, err) ||
+        ok = parse_cpu_range(ranges.items[i], allowed, cpus, err) ||
              error_prefix(err, "--cpus: ");
     words_free(&ranges);
     return ok;

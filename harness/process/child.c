@@ -83,16 +83,16 @@ static bool spawn(struct child *child, struct error *err)
                                               POSIX_SPAWN_SETSIGDEF);
 
     /* Inherited, because allocators count their CPUs before main. */
-    cpu_set_t own_cpus;
+    cpu_set_t own_cpus[CPU_SETS];
     bool pinned = request->cpus &&
-                  sched_getaffinity(0, sizeof own_cpus, &own_cpus) == 0 &&
-                  sched_setaffinity(0, sizeof own_cpus, request->cpus) == 0;
+                  sched_getaffinity(0, sizeof own_cpus, own_cpus) == 0 &&
+                  sched_setaffinity(0, sizeof(cpu_set_t), request->cpus) == 0;
     int failure = request->cpus && !pinned
                       ? errno
                       : posix_spawnp(&child->pid, request->argv[0], &actions,
                                      &attributes, request->argv, request->env);
     if (pinned)
-        sched_setaffinity(0, sizeof own_cpus, &own_cpus);
+        sched_setaffinity(0, sizeof own_cpus, own_cpus);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     errno = failure;

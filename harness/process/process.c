@@ -16,26 +16,24 @@
 
 #define TICK_NS (10 * MS_NS)
 
-enum { MAX_SIDES = SUSPEND_MAX_GROUPS, MESSAGE_TAIL_BYTES = 400 };
+enum { MESSAGE_TAIL_BYTES = 400 };
 
 struct side {
+    const struct process_request *request;
+    struct process_outcome *outcome;
+    enum { UNSTARTED, ALIVE, ENDED } state;
     struct child child;
-    bool alive;
     int64_t ran_ns;
 };
 
-/* One process, or two that take turns. */
+/* One process, or several that take turns. */
 struct watch {
-    struct side sides[MAX_SIDES];
+    struct side *sides;
+    size_t count;
     size_t turn; /* The side that is running. */
-    int64_t turn_start_ns, turn_end_ns, tick_ns;
+    int64_t turn_start_ns, turn_end_ns;
     sigset_t while_waiting;
 };
-
-static size_t other_than(size_t side)
-{
-    return 1 - side;
-}
 
 static struct suspend_group group_of(const struct child *child, bool running)
 {
@@ -60,46 +58,80 @@ static void set_running(struct watch *watch, size_t index, bool running)
 
 static void note_turn(struct watch *watch)
 {
-    const struct process_request *request =
-        watch->sides[watch->turn].child.request;
+    const struct process_request *request = watch->sides[watch->turn].request;
     int64_t now_ns = clock_now_ns();
     if (request->slice_ns && request->on_turn)
         request->on_turn(request->context, watch->turn_start_ns, now_ns);
     watch->turn_start_ns = now_ns;
 }
 
-static void pass_turn(struct watch *watch, int64_t now_ns)
+static double progress_of(const struct side *side)
 {
-    size_t last = watch->turn, next = other_than(last);
-    if (watch->sides[last].alive) {
-        signal_side(&watch->sides[last].child, SIGSTOP);
-        set_running(watch, last, false);
+    return (double)side->ran_ns /
+           (double)GREATER(side->request->expected_ns, 1);
+}
+
+/* The first of those that are least far on; `count` if all have ended. */
+static size_t next_side(const struct watch *watch)
+{
+    size_t next = watch->count;
+    for (size_t i = 0; i < watch->count; i++)
+        if (watch->sides[i].state != ENDED &&
+            (next == watch->count ||
+             progress_of(&watch->sides[i]) < progress_of(&watch->sides[next])))
+            next = i;
+    return next;
+}
+
+/* A side starts with its first turn, so that none runs in another's. */
+static bool give_turn(struct watch *watch, size_t next, struct error *err)
+{
+    struct side *last = &watch->sides[watch->turn], *side = &watch->sides[next];
+    if (side != last) {
+        if (last->state == ALIVE) {
+            signal_side(&last->child, SIGSTOP);
+            set_running(watch, watch->turn, false);
+        }
+        note_turn(watch);
     }
-    note_turn(watch);
-    const struct child *child = &watch->sides[next].child;
-    signal_side(child, SIGCONT);
+    if (side->state == UNSTARTED &&
+        !child_start(&side->child, side->request, side->outcome, err))
+        return false;
+    if (side->state == ALIVE && side != last)
+        signal_side(&side->child, SIGCONT);
+    side->state = ALIVE;
     set_running(watch, next, true);
     watch->turn = next;
-    watch->turn_end_ns = now_ns + child->request->slice_ns;
+    watch->turn_end_ns = watch->count > 1
+                             ? suspend_clock_ns() + side->request->slice_ns
+                             : INT64_MAX;
+    return true;
 }
 
 static void end_side(struct watch *watch, size_t index, enum process_end end)
 {
     struct side *side = &watch->sides[index];
-    if (!side->alive)
-        return;
-    side->alive = false;
-    side->child.outcome->end = end;
-    suspend_set_group(index, (struct suspend_group){0});
-    child_end(&side->child);
+    if (side->state != ENDED)
+        side->outcome->end = end;
+    if (side->state == ALIVE) {
+        suspend_set_group(index, (struct suspend_group){0});
+        child_end(&side->child);
+    }
+    side->state = ENDED;
 }
 
-/* Ends a side if it is time to, and the other too unless it ended well. */
+static void abandon_all(struct watch *watch)
+{
+    for (size_t i = 0; i < watch->count; i++)
+        end_side(watch, i, PROCESS_ABANDONED);
+}
+
+/* Ends a side if it is time to, and the others too unless it ended well. */
 static void check_side(struct watch *watch, size_t index, bool tick)
 {
     const struct side *side = &watch->sides[index];
-    const struct process_request *request = side->child.request;
-    if (!side->alive)
+    const struct process_request *request = side->request;
+    if (side->state != ALIVE)
         return;
     if (child_has_ended(&side->child))
         end_side(watch, index, PROCESS_ENDED);
@@ -112,57 +144,50 @@ static void check_side(struct watch *watch, size_t index, bool tick)
                                clock_now_ns()))
         end_side(watch, index, PROCESS_STOPPED);
 
-    if (!side->alive && side->child.outcome->wait_status != 0)
-        end_side(watch, other_than(index), PROCESS_ABANDONED);
+    if (side->state == ENDED && side->outcome->wait_status != 0)
+        abandon_all(watch);
 }
 
 static void wait_and_read(struct watch *watch, int64_t wait_ns)
 {
-    struct pollfd fds[MAX_SIDES * CHILD_POLLED_PIPES];
+    struct pollfd fds[MOST_IN_TURNS * CHILD_POLLED_PIPES];
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         fds[i] = (struct pollfd){.fd = -1};
-    for (size_t i = 0; i < MAX_SIDES; i++)
-        if (watch->sides[i].alive)
+    for (size_t i = 0; i < watch->count; i++)
+        if (watch->sides[i].state == ALIVE)
             child_prepare_poll(&watch->sides[i].child,
                                fds + i * CHILD_POLLED_PIPES);
 
     struct timespec wait = clock_timespec(GREATER(wait_ns, 0));
     ppoll(fds, COUNT_OF(fds), &wait, &watch->while_waiting);
-    for (size_t i = 0; i < MAX_SIDES; i++)
-        if (watch->sides[i].alive)
+    for (size_t i = 0; i < watch->count; i++)
+        if (watch->sides[i].state == ALIVE)
             child_read(&watch->sides[i].child, fds + i * CHILD_POLLED_PIPES);
 }
 
-static void watch_to_the_end(struct watch *watch)
+static bool watch_to_the_end(struct watch *watch, struct error *err)
 {
-    int64_t now_ns = suspend_clock_ns();
-    watch->tick_ns = now_ns + TICK_NS / 5;
-    for (;;) {
-        bool tick = now_ns >= watch->tick_ns;
-        if (tick)
-            watch->tick_ns = now_ns + TICK_NS;
-        for (size_t i = 0; i < MAX_SIDES; i++)
-            check_side(watch, i, tick);
-
-        bool own_alive = watch->sides[watch->turn].alive;
-        bool other_alive = watch->sides[other_than(watch->turn)].alive;
-        if (!own_alive && !other_alive) {
-            note_turn(watch);
-            return;
-        }
-        int64_t wake_ns = watch->tick_ns;
-        if (other_alive) {
-            if (!own_alive || now_ns >= watch->turn_end_ns)
-                pass_turn(watch, now_ns);
-            wake_ns = LESSER(wake_ns, watch->turn_end_ns);
-        }
-
-        int64_t before_ns = now_ns;
-        wait_and_read(watch, wake_ns - now_ns);
+    int64_t now_ns = suspend_clock_ns(), tick_ns = now_ns + TICK_NS / 5;
+    for (size_t next; (next = next_side(watch)) < watch->count;) {
+        if ((watch->sides[watch->turn].state != ALIVE ||
+             now_ns >= watch->turn_end_ns) &&
+            !give_turn(watch, next, err))
+            return false;
+        int64_t before_ns = suspend_clock_ns();
+        wait_and_read(watch, LESSER(tick_ns, watch->turn_end_ns) - before_ns);
         suspend_note_sleep(suspend_clock_ns() - before_ns);
-        now_ns = suspend_clock_ns();
-        watch->sides[watch->turn].ran_ns += now_ns - before_ns;
+        int64_t after_ns = suspend_clock_ns();
+        watch->sides[watch->turn].ran_ns += after_ns - now_ns;
+        now_ns = after_ns;
+
+        bool tick = now_ns >= tick_ns;
+        if (tick)
+            tick_ns = now_ns + TICK_NS;
+        for (size_t i = 0; i < watch->count; i++)
+            check_side(watch, i, tick && i == watch->turn);
     }
+    note_turn(watch);
+    return true;
 }
 
 static void wake(int number)
@@ -185,58 +210,31 @@ static void hold_signals(sigset_t *before)
     sigprocmask(SIG_BLOCK, &held, before);
 }
 
-/* The last first, so that each is stopped before the next is started. */
-static bool start_sides(struct watch *watch,
-                        const struct process_request *requests,
-                        struct process_outcome *outcomes, size_t count,
-                        struct error *err)
+bool process_run_in_turns(const struct process_request *requests,
+                          struct process_outcome *outcomes, size_t count,
+                          struct error *err)
 {
-    for (size_t i = count; i-- > 0;) {
-        struct side *side = &watch->sides[i];
-        side->alive =
-            child_start(&side->child, &requests[i], &outcomes[i], err);
-        if (!side->alive) {
-            end_side(watch, other_than(i), PROCESS_ABANDONED);
-            return false;
-        }
-        if (i > 0)
-            kill(-side->child.pid, SIGSTOP);
-        set_running(watch, i, i == 0);
-    }
-    watch->turn_end_ns = suspend_clock_ns() + requests[0].slice_ns;
-    return true;
-}
-
-static bool run_sides(const struct process_request *requests,
-                      struct process_outcome *outcomes, size_t count,
-                      struct error *err)
-{
-    struct watch *watch = memory_new(1, sizeof *watch);
-    hold_signals(&watch->while_waiting);
-    watch->turn_start_ns = clock_now_ns();
+    struct watch watch = {memory_new(count, sizeof *watch.sides), count,
+                          .turn_start_ns = clock_now_ns()};
+    for (size_t i = 0; i < count; i++)
+        watch.sides[i] = (struct side){&requests[i], &outcomes[i]};
+    hold_signals(&watch.while_waiting);
     int suspensions = suspend_count();
-    bool started = start_sides(watch, requests, outcomes, count, err);
-    if (started)
-        watch_to_the_end(watch);
+    bool started = watch_to_the_end(&watch, err);
+    abandon_all(&watch);
     if (suspend_adopts_orphans())
         family_end_own();
     for (size_t i = 0; i < count; i++)
         outcomes[i].suspended = suspend_count() != suspensions;
-    sigprocmask(SIG_SETMASK, &watch->while_waiting, NULL);
-    free(watch);
+    sigprocmask(SIG_SETMASK, &watch.while_waiting, NULL);
+    free(watch.sides);
     return started;
 }
 
 bool process_run(const struct process_request *request,
                  struct process_outcome *outcome, struct error *err)
 {
-    return run_sides(request, outcome, 1, err);
-}
-
-bool process_run_in_turns(const struct process_request requests[2],
-                          struct process_outcome outcomes[2], struct error *err)
-{
-    return run_sides(requests, outcomes, 2, err);
+    return process_run_in_turns(request, outcome, 1, err);
 }
 
 char *process_describe_end(int wait_status, const char *output)

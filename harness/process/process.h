@@ -10,10 +10,12 @@
 bool process_run(const struct process_request *request,
                  struct process_outcome *outcome, struct error *err);
 
-/* Runs two, of which only one is running at any moment; `requests[0]` starts.
- * Once one has exited with 0, the other runs on alone. */
-bool process_run_in_turns(const struct process_request requests[2],
-                          struct process_outcome outcomes[2],
+/* Runs up to MOST_IN_TURNS, of which only one is running at any moment.
+ * `requests[0]` starts, and each turn goes to the one that is least far through
+ * its expected time, so that all end together. If one exits with a status other
+ * than 0, the rest are abandoned. `outcomes` must be zeroed. */
+bool process_run_in_turns(const struct process_request *requests,
+                          struct process_outcome *outcomes, size_t count,
                           struct error *err);
 
 /* How a process ended, and the last lines of its output, as one line. The

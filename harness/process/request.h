@@ -7,11 +7,15 @@
 
 #include "harness/base/common.h"
 
+/* More would each wait so long that no two met the same noise. */
+enum { MOST_IN_TURNS = 8 };
+
 struct process_request {
     char **argv, **env;
     const cpu_set_t *cpus; /* NULL: the driver's own. */
     int64_t timeout_ns;    /* Not counting time for which it was stopped. */
     int64_t slice_ns;      /* The length of its turns, if it takes turns. */
+    int64_t expected_ns;   /* Of all its turns together. */
     bool disposable;       /* Ctrl-Z may kill it, instead of stopping it. */
     bool has_guard; /* A process outside its group cleans up after it, and then
                        closes the pipe of records. */
@@ -39,7 +43,7 @@ enum process_end {
     PROCESS_TIMED_OUT,
     PROCESS_STOPPED,
     PROCESS_INTERRUPTED,
-    PROCESS_ABANDONED /* The process that it took turns with failed. */
+    PROCESS_ABANDONED /* A process that it took turns with failed. */
 };
 
 struct process_outcome {

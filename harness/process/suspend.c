@@ -11,7 +11,7 @@
 
 static const int stop_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU};
 
-static volatile struct suspend_group groups[SUSPEND_MAX_GROUPS];
+static volatile struct suspend_group groups[MOST_IN_TURNS];
 static volatile sig_atomic_t suspensions, continued;
 static volatile int64_t suspended_ns;
 static bool adopts_orphans;
@@ -22,7 +22,9 @@ void suspend_signal_group(struct suspend_group group, int number)
         return;
     kill(-group.leader, number);
     /* A worker's orphans have become the driver's, where there is one side. */
-    bool is_alone = !groups[0].leader || !groups[1].leader;
+    bool is_alone = true;
+    for (size_t i = 0; i < MOST_IN_TURNS; i++)
+        is_alone &= !groups[i].leader || groups[i].leader == group.leader;
     struct family family = family_below(
         is_alone && adopts_orphans && !group.has_guard ? getpid()
                                                        : group.leader);
@@ -50,10 +52,10 @@ static void on_stop_signal(int number)
 {
     int saved_errno = errno;
     int64_t start_ns = clock_now_ns();
-    for (size_t i = 0; i < SUSPEND_MAX_GROUPS; i++)
+    for (size_t i = 0; i < MOST_IN_TURNS; i++)
         suspend_signal_group(groups[i], groups[i].on_suspend);
     stop_self(number);
-    for (size_t i = 0; i < SUSPEND_MAX_GROUPS; i++)
+    for (size_t i = 0; i < MOST_IN_TURNS; i++)
         suspend_signal_group(groups[i], groups[i].on_resume);
     suspended_ns += clock_now_ns() - start_ns;
     suspensions++;

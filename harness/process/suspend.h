@@ -8,9 +8,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "harness/base/common.h"
-
-enum { SUSPEND_MAX_GROUPS = 2 };
+#include "harness/process/request.h"
 
 /* A process group, and what it is sent when the driver is suspended and
  * resumed; 0 for nothing. */

@@ -13,8 +13,8 @@ struct lab {
                                         struct error *err);
     void (*measure_fork)(const struct measurement *measurement,
                          struct intake *intake);
-    void (*measure_in_turns)(const struct measurement measurements[2],
-                             struct intake *const intakes[2]);
+    bool (*measure_in_turns)(const struct measurement *measurements,
+                             struct intake *const *intakes, size_t count);
     int64_t (*now_ns)(void);
 };
 

@@ -189,6 +189,7 @@ static struct process_request begin(struct watch *watch,
         .cpus = settings->pinned ? &settings->cpus : NULL,
         .timeout_ns = timeout_ns(measurement),
         .slice_ns = measurement->slice_ns,
+        .expected_ns = measurement->expected_ns,
         .disposable = settings->runner->is_self_contained &&
                       !measurement->benchmark->soak_ns,
         .input = watch->launch.input,
@@ -251,21 +252,22 @@ static cpu_set_t choose_cpu(const struct run_settings *settings)
     return only;
 }
 
-void measure_in_turns(const struct measurement measurements[2],
-                      struct intake *const intakes[2])
+bool measure_in_turns(const struct measurement *measurements,
+                      struct intake *const *intakes, size_t count)
 {
     cpu_set_t cpu = choose_cpu(measurements[0].settings);
-    struct watch watches[2];
-    struct process_request requests[2];
-    for (size_t i = 0; i < 2; i++) {
+    struct watch watches[MOST_IN_TURNS];
+    struct process_request requests[MOST_IN_TURNS] = {0};
+    for (size_t i = 0; i < count; i++) {
         requests[i] = begin(&watches[i], &measurements[i], intakes[i]);
         if (!measurements[i].uses_all_cpus)
             requests[i].cpus = &cpu;
     }
-    struct process_outcome *outcomes = memory_new(2, sizeof *outcomes);
+    struct process_outcome *outcomes = memory_new(count, sizeof *outcomes);
     struct error err;
-    bool started = process_run_in_turns(requests, outcomes, &err);
-    for (size_t i = 0; i < 2; i++)
+    bool started = process_run_in_turns(requests, outcomes, count, &err);
+    for (size_t i = 0; i < count; i++)
         conclude(&watches[i], started ? &outcomes[i] : NULL, &err);
     free(outcomes);
+    return started;
 }

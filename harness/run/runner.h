@@ -19,7 +19,8 @@ struct measurement {
     int64_t timeout_ns;   /* 0 for the default. */
     int ring_fd;          /* For gcbench record; otherwise 0. */
     int64_t slice_ns;     /* The length of its turns, if it takes turns. */
-    bool uses_all_cpus;   /* In those turns; otherwise both share one. */
+    int64_t expected_ns;  /* Of all those turns together. */
+    bool uses_all_cpus;   /* In those turns; otherwise all share one. */
     bool watches_sharing, shares_nothing, is_trimmed; /* Of a program. */
     int64_t patience_ns; /* If not 0, it may shorten the default timeout. */
 
@@ -34,7 +35,7 @@ struct runner {
     bool offers_only_mallocs;
 
     /* Its processes touch nothing outside themselves. So they may be killed at
-     * any moment, and two may be alive at once. */
+     * any moment, and several may be alive at once. */
     bool is_self_contained;
 
     /* Refuses an allocator that was found, but cannot serve what this runner

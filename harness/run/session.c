@@ -422,11 +422,12 @@ void session_run_in_turns(struct session *session, struct turn_taker sides[2])
             session, &session->result->cases[in_order[i]->index]};
         /* The round only chooses the jitter, which should vary here too. */
         measurements[i] = measurement_of(&running[i], session->forks_run);
-        measurements[i].slice_ns = in_order[i]->slice_ns;
+        measurements[i].slice_ns = (sides[0].slice_ns + sides[1].slice_ns) / 2;
+        measurements[i].expected_ns = in_order[i]->slice_ns;
         measurements[i].uses_all_cpus = in_order[i]->uses_all_cpus;
         intakes[i] = intake_new();
     }
-    session->lab->measure_in_turns(measurements, intakes);
+    session->lab->measure_in_turns(measurements, intakes, 2);
     session->forks_run += 2;
 
     for (size_t i = 0; i < 2; i++) {

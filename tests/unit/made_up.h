@@ -24,9 +24,9 @@ static struct made_up {
     struct random random;
     int64_t now_ns;
     /* For the rule to read: 0 for a whole fork, and otherwise its turn's
-     * length; and whether it is the second of two that take turns. */
+     * length; and whether it follows another that it takes turns with. */
     int64_t slice_ns;
-    bool is_second;
+    bool is_later;
     int64_t timeout_ns;
     uint64_t iterations; /* Asked of the fork, for the rule to read. */
     struct run_settings settings;
@@ -80,13 +80,15 @@ static inline void made_up_measure(const struct measurement *measurement,
     made_up.now_ns += fork->elapsed_ns;
 }
 
-static inline void made_up_in_turns(const struct measurement measurements[2],
-                                    struct intake *const intakes[2])
+static inline bool made_up_in_turns(const struct measurement *measurements,
+                                    struct intake *const *intakes, size_t count)
 {
-    made_up_measure(&measurements[0], intakes[0]);
-    made_up.is_second = true;
-    made_up_measure(&measurements[1], intakes[1]);
-    made_up.is_second = false;
+    for (size_t i = 0; i < count; i++) {
+        made_up.is_later = i > 0;
+        made_up_measure(&measurements[i], intakes[i]);
+    }
+    made_up.is_later = false;
+    return true;
 }
 
 static inline int64_t made_up_now_ns(void)

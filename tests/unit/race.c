@@ -28,7 +28,7 @@ static struct made_up_fork by_label(const struct spec *spec,
                                     struct random *random)
 {
     double cost = strtod(spec->label, NULL);
-    if (!made_up.is_second)
+    if (!made_up.is_later)
         world.shared_ns =
             world.recorded->cpu_ns[world.next_fork++ % NOISE_FORKS];
     double time_ns = cost * world.shared_ns * (4e8 / world.recorded->cpu_ns[0]);

@@ -109,7 +109,7 @@ static struct made_up_fork noisy_collector(const struct spec *spec,
                                            struct random *random)
 {
     static double machine_factor;
-    if (!made_up.is_second)
+    if (!made_up.is_later)
         machine_factor = 2 * exp(0.2 * gaussian(random));
     struct made_up_fork made = collector(spec, random);
     made.time_ns *= machine_factor;

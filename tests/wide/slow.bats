@@ -17,7 +17,7 @@ load ../cli/common
         --slurpfile other 9007199254740991.json
 }
 
-@test "it finds the smallest heap, and compares with the best malloc" {
+@test "it finds the smallest heap, and points to curve" {
     exits 0 tune --alloc=bdwgc:batch=0:markers=1:interior-pointers=1 --live=3M --max-time=30s --output=r.json
     contains "$output" "gcbench curve shows what each size costs"
     holds r.json '.tuning.budget_bytes == 2 * .cases[0].forks[0].peak_rss_bytes'

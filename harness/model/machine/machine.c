@@ -79,9 +79,9 @@ int64_t machine_busy_ns(const char *root)
 
 int machine_usable_cpus(void)
 {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0
-               ? CPU_COUNT(&cpus)
+    cpu_set_t cpus[CPU_SETS];
+    return sched_getaffinity(0, sizeof cpus, cpus) == 0
+               ? CPU_COUNT_S(sizeof cpus, cpus)
                : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
