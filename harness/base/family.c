@@ -49,7 +49,12 @@ static int64_t stat_field(pid_t pid, int field)
     const char *at = strrchr(text, ')');
     for (int i = STAT_STATE; at && i <= field; i++)
         at = strchr(at + 1, ' ');
-    return at ? strtoll(at, NULL, 10) : 0;
+    return !at ? 0 : field == STAT_STATE ? at[1] : strtoll(at, NULL, 10);
+}
+
+char family_state(pid_t thread)
+{
+    return (char)stat_field(thread, STAT_STATE);
 }
 
 static void add_listed(struct family *family, const char *path)
@@ -275,6 +280,22 @@ int64_t family_cpu_ns_below(pid_t root)
     }
     free(family.pids);
     return used_ns;
+}
+
+bool family_has_runnable_below(pid_t root)
+{
+    struct family family = family_below(root);
+    bool found = false;
+    for (size_t i = 0; !found && i < family.count; i++) {
+        DIR *threads = opendir(proc_path(family.pids[i], "task").text);
+        for (const struct dirent *entry; threads && (entry = readdir(threads));)
+            found |=
+                family_state((pid_t)strtol(entry->d_name, NULL, 10)) == 'R';
+        if (threads)
+            closedir(threads);
+    }
+    free(family.pids);
+    return found;
 }
 
 void family_signal_below(pid_t root, int number)

@@ -14,6 +14,12 @@ struct family {
 /* Without `root` itself. It must be a subreaper, or orphans are missed. */
 struct family family_below(pid_t root);
 
+/* The letter that ps shows, such as 'T' for stopped; 0 if it is gone. */
+char family_state(pid_t thread);
+
+/* Whether any thread of theirs is on a CPU, or in the queue for one. */
+bool family_has_runnable_below(pid_t root);
+
 void family_signal_below(pid_t root, int number);
 
 /* Kills the descendants of this process, which is a subreaper, and waits until

@@ -107,7 +107,8 @@ static bool await_background(struct ending *ending, int64_t start_ns)
             ending->wall_ns = now_ns - start_ns;
             busy_ns = now_ns;
             busy_cpu_ns = used_ns;
-        } else if (now_ns - busy_ns > idle_ns) {
+        } else if (now_ns - busy_ns > idle_ns &&
+                   !family_has_runnable_below(getpid())) {
             return false;
         }
         sigtimedwait(&children, NULL,
