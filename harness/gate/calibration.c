@@ -79,8 +79,10 @@ void calibration_run(struct session *session,
         pairs.rules.threshold = thresholds[i];
         if (i == 0 || thresholds[i] != thresholds[i - 1])
             *APPEND(result->estimates, result->estimate_count) =
-                calibrate_estimate(observed, &pairs.rules,
-                                   session->settings->seed);
+                calibrate_estimate(
+                    observed, &pairs.rules,
+                    GREATER(request->max_time_ns, GATE_USUAL_LIMIT_NS),
+                    session->settings->seed);
     }
     for (size_t i = 0; i < pairs.rules.benchmarks; i++) {
         free(observed[i].logs);

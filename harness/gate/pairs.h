@@ -7,6 +7,8 @@
 #include "harness/run/rounds.h"
 #include "harness/stats/calibrate.h"
 
+#define GATE_USUAL_LIMIT_NS (10 * MINUTE_NS)
+
 struct gate_request {
     struct gate_rules
         rules; /* Its counts, and whether it may slice, are filled in. */

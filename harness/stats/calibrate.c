@@ -30,7 +30,7 @@ static void draw_pair(struct gate *gate, size_t benchmark,
 
 struct estimate calibrate_estimate(const struct pair_log *observed,
                                    const struct gate_rules *rules,
-                                   uint64_t seed)
+                                   int64_t limit_ns, uint64_t seed)
 {
     struct random random = {seed};
     double times_ns[TRIALS] = {0}, pairs[TRIALS] = {0}, passes = 0;
@@ -38,7 +38,8 @@ struct estimate calibrate_estimate(const struct pair_log *observed,
     for (int trial = 0; trial < TRIALS; trial++) {
         struct gate gate;
         gate_init(&gate, rules);
-        for (size_t next; (next = gate_next(&gate)) != GATE_DONE;
+        for (size_t next; times_ns[trial] < (double)limit_ns &&
+                          (next = gate_next(&gate)) != GATE_DONE;
              pairs[trial]++) {
             const struct pair_log *own = &observed[next];
             draw_pair(&gate, next, own, &random, logs);

@@ -13,9 +13,10 @@ struct pair_log {
         sliced; /* Times of interleaved pairs, if it can have any. */
 };
 
-/* One log for each benchmark of `rules`, each with at least one pair. */
+/* One log for each benchmark of `rules`, each with at least one pair. A gate
+ * that has taken `limit_ns` is inconclusive. */
 struct estimate calibrate_estimate(const struct pair_log *observed,
                                    const struct gate_rules *rules,
-                                   uint64_t seed);
+                                   int64_t limit_ns, uint64_t seed);
 
 #endif

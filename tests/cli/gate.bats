@@ -36,6 +36,12 @@ SMALL=(--workload=classic --live=1M)
     exits 3 gate --candidate=system --baseline="$MOCKS/crashing.so" "${SMALL[@]}" --report-only
 }
 
+@test "by default only time ends a gate, however many pairs it takes" {
+    exits 4 gate --baseline=system --candidate=system --workload=classic "${TINY[@]}" --threshold=0.0001 \
+        --confidence=99.9999 --max-time=2s --output=r.json
+    holds r.json 'any(.warnings[]; .code == "max-time")'
+}
+
 @test "a library passes against itself, in an order that a coin decides" {
     exits 0 gate --baseline=mimalloc --candidate=mimalloc "${SMALL[@]}" --threshold=100 --min-rounds=12 --output=r.json
     holds r.json 'all(.comparisons[]; .verdict == "pass" and .pairs >= 12 and .high <= 2)'

@@ -8,10 +8,11 @@
 #include "harness/model/result_file.h"
 #include "harness/resolve/install.h"
 
-/* The last two keep passes of growth and buffers long enough to time. */
-#define SMALL_SUITE "live=2M idle=0 step=16 min-size=4K"
-#define DEFAULT_MAX_TIME_NS (10 * MINUTE_NS)
-enum { DEFAULT_MAX_PAIRS = 500, CALIBRATION_PAIRS = 20 };
+/* The last three keep passes of growth and buffers long enough to time. A
+ * malloc that copies on every resize would take minutes to grow one large
+ * buffer. */
+#define SMALL_SUITE "live=2M idle=0 step=16 buffers=32 min-size=4K"
+enum { CALIBRATION_PAIRS = 20 };
 
 static bool read_request(struct gate_request *request,
                          const struct options *options, struct error *err)
@@ -23,11 +24,10 @@ static bool read_request(struct gate_request *request,
             1 - (isnan(options->confidence) ? DEFAULT_VERDICT_CONFIDENCE
                                             : options->confidence),
         .rules.min_pairs = options->min_rounds,
-        .rules.max_pairs = options->max_rounds == UNKNOWN
-                               ? GREATER(DEFAULT_MAX_PAIRS, options->min_rounds)
-                               : options->max_rounds,
+        .rules.max_pairs =
+            options->max_rounds == UNKNOWN ? INT64_MAX : options->max_rounds,
         .rules.fail_fast = options->fail_fast,
-        .max_time_ns = options->max_time_ns == UNKNOWN ? DEFAULT_MAX_TIME_NS
+        .max_time_ns = options->max_time_ns == UNKNOWN ? GATE_USUAL_LIMIT_NS
                                                        : options->max_time_ns,
     };
     bool has_specs =
