@@ -170,6 +170,40 @@ static void rank(const struct analysis *analysis,
     }
 }
 
+double *case_view_dots(const struct analysis *analysis,
+                       const struct case_view *view)
+{
+    const struct benchmark_view *benchmark = view->benchmark;
+    const struct standing *standings = benchmark->answer.ranking.standings;
+    const struct metric *clock = benchmark->answer.rules.metric;
+    if (!case_raced(view->data) || !benchmark->best)
+        return case_values(view->data, analysis->score);
+    double *dots = case_values(view->data, clock);
+    size_t *next = memory_new(benchmark->case_count, sizeof *next);
+    for (size_t i = 0; i < view->data->fork_count; i++) {
+        int64_t round = view->data->forks[i].round;
+        double log_sum = 0, count = 0;
+        for (size_t j = 0; j < benchmark->case_count; j++) {
+            const struct bench_case *other = benchmark->data[j];
+            while (next[j] < other->fork_count &&
+                   other->forks[next[j]].round < round)
+                next[j]++;
+            double slowness =
+                next[j] < other->fork_count &&
+                        other->forks[next[j]].round == round
+                    ? log(metric_value(clock, &other->forks[next[j]]) /
+                          standings[j].figure)
+                    : NAN;
+            log_sum += isfinite(slowness) ? slowness : 0;
+            count += isfinite(slowness);
+        }
+        dots[i] =
+            shown_figure(analysis, benchmark, dots[i] / exp(log_sum / count));
+    }
+    free(next);
+    return dots;
+}
+
 static void find_scaling(struct analysis *analysis)
 {
     const struct result *result = analysis->result;

@@ -71,6 +71,11 @@ void analysis_append_setting(char **text, const char *key, json_t *value);
 struct case_view **
 benchmark_by_standing(const struct benchmark_view *benchmark);
 
+/* Each fork of a case that is ok, in the terms of its `figure`: in a race, by
+ * the judged clock, and scaled to an average round. The caller frees them. */
+double *case_view_dots(const struct analysis *analysis,
+                       const struct case_view *view);
+
 /* A measured iteration of any case that is ok, to name the phases; or NULL. */
 const struct iteration *
 benchmark_first_iteration(const struct benchmark_view *benchmark);

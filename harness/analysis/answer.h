@@ -6,8 +6,14 @@
 #include "harness/analysis/pairing.h"
 #include "harness/stats/ranking.h"
 
-/* That every case of a race runs: for its interval, and to guard its turns. */
-enum { RACE_LEAST_ROUNDS = 5 };
+/* That every case of a race runs. With fewer, no interval is of any use. */
+enum { SCREEN_ROUNDS = 3 };
+
+/* Leaders shown to lie within this of the best are equivalent. */
+#define EQUIVALENCE_MARGIN 0.05
+
+/* Within this they are close, which is enough to choose by something else. */
+#define CLOSE_MARGIN 0.08
 
 enum answer_verdict { ANSWER_UNDECIDED, ANSWER_FASTEST, ANSWER_EQUIVALENT };
 extern const char *const answer_names[];
@@ -16,13 +22,18 @@ struct answer {
     enum answer_verdict verdict;
     struct pairing_rules rules; /* By which it was reached. */
 
-    /* The leaders are those that are `tied`: not shown to be slower than any
-     * other. */
+    /* The leaders are those that are `tied`: not shown to be slower than the
+     * best. */
     struct ranking ranking;
 
-    /* The most that the leaders can differ, as a share. NaN unless there are
-     * several; infinity if it is not bounded. */
+    /* The most that a leader can differ from the best, as a share. NaN unless
+     * there are several; infinity if it is not bounded. */
     double within;
+
+    /* Positions, each the number of cases if there is none. The usual case is
+     * the malloc in use today or, for a workload, the system's. The headline
+     * quotes that one, unless it is the best, and otherwise the next best. */
+    size_t best, next, usual, quoted;
 };
 
 /* Of `rules`, the metric and the confidence are read. The caller frees
@@ -30,10 +41,19 @@ struct answer {
 struct answer answer_of(const struct bench_case *const *cases, size_t count,
                         struct pairing_rules rules);
 
+/* Fills in all that follows from its ranking. */
+void answer_conclude(struct answer *answer,
+                     const struct bench_case *const *cases, size_t count);
+
 /* Of any two of its cases, by their positions. */
 struct ratio answer_ratio(const struct answer *answer,
                           const struct bench_case *const *cases, size_t top,
                           size_t bottom);
+
+/* `top`'s cost over `bottom`'s, where they ran as a pair. */
+struct ratio answer_of_pair(const struct bench_case *top,
+                            const struct bench_case *bottom,
+                            const struct metric *cost, double confidence);
 
 /* By Student's intervals, which hold if the rounds were not chosen by `metric`.
  */

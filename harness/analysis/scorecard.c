@@ -64,32 +64,24 @@ static struct samples suite_means(const struct analysis *analysis,
     }
 }
 
-struct ratio scorecard_ratio(const struct scorecard *card, size_t top,
-                             size_t bottom)
+/* The geometric mean, over a raced suite, of the ratios of two entries. */
+static struct ratio scorecard_ratio(const struct scorecard *card, size_t top,
+                                    size_t bottom)
 {
     const struct analysis *analysis = card->analysis;
-    if (!analysis->raced) {
-        struct samples above = suite_means(analysis, card->metric, top),
-                       below = suite_means(analysis, card->metric, bottom);
-        struct ratio ratio = ratio_paired(above, below, analysis->confidence);
-        samples_release(&above);
-        samples_release(&below);
-        return ratio;
-    }
+    if (top == bottom)
+        return (struct ratio){1, 1, 1, 0};
     /* Benchmarks ran for different lengths, but their errors are independent.
      */
-    double log_sum = 0, squares = 0, count = (double)card->benchmark_count;
-    for (size_t i = 0; top != bottom && i < card->benchmark_count; i++) {
-        struct ratio ratio = answer_ratio(
-            &card->answers[i], analysis->benchmarks[i].data, top, bottom);
-        log_sum += log(ratio.value);
-        squares += pow(
-            fmin(log(ratio.high / ratio.value), log(ratio.value / ratio.low)),
-            2);
-    }
-    return (struct ratio){exp(log_sum / count),
-                          exp((log_sum - sqrt(squares)) / count),
-                          exp((log_sum + sqrt(squares)) / count), 0};
+    struct gap *gaps = memory_new(card->benchmark_count, sizeof *gaps);
+    for (size_t i = 0; i < card->benchmark_count; i++)
+        gaps[i] = pairing_of(analysis->benchmarks[i].data[top],
+                             analysis->benchmarks[i].data[bottom],
+                             &card->answers[i].rules)
+                      .gap;
+    struct gap mean = race_mean_gap(gaps, card->benchmark_count);
+    free(gaps);
+    return race_interval(mean, analysis->confidence);
 }
 
 static bool is_ranked(const struct scorecard *card, size_t index)
@@ -98,38 +90,32 @@ static bool is_ranked(const struct scorecard *card, size_t index)
            !case_is_reference(card->analysis->benchmarks->data[index]);
 }
 
-static void rank_raced(struct scorecard *card)
+static struct ranking rank_raced(const struct scorecard *card)
 {
-    /* The best is picked after the fact, so its lead must pass the interval by
-     * this much. */
-    static const double lead_needed = 1.3;
+    struct ranking ranking = {
+        memory_new(card->entry_count, sizeof *ranking.standings)};
     size_t best = card->entry_count;
     for (size_t i = 0; i < card->entry_count; i++)
         if (is_ranked(card, i) && (best == card->entry_count ||
-                                   card->entries[i].geometric_mean <
-                                       card->entries[best].geometric_mean))
+                                   scorecard_ratio(card, i, best).value < 1))
             best = i;
     for (size_t i = 0; i < card->entry_count; i++) {
-        struct standing *overall = &card->entries[i].overall;
+        struct standing *overall = &ranking.standings[i];
         overall->relative =
             best < card->entry_count && !card->entries[i].missing
                 ? scorecard_ratio(card, i, best)
                 : (struct ratio){NAN, NAN, NAN, 0};
         overall->best = i == best;
-        overall->tied =
-            is_ranked(card, i) && !(log(overall->relative.value) >
-                                    lead_needed * log(overall->relative.high /
-                                                      overall->relative.value));
-        if (overall->tied && overall->relative.low > 1)
-            overall->relative.low = 1;
-        card->ranked_count += is_ranked(card, i);
-        card->tied_count += overall->tied;
+        overall->tied = is_ranked(card, i) && !(overall->relative.low > 1);
+        ranking.ranked_count += is_ranked(card, i);
+        ranking.tied_count += overall->tied;
     }
+    return ranking;
 }
 
-static void rank_overall(struct scorecard *card,
-                         const struct analysis *analysis,
-                         const struct metric *metric)
+static struct ranking rank_overall(const struct scorecard *card,
+                                   const struct analysis *analysis,
+                                   const struct metric *metric)
 {
     struct entrant *entrants = memory_new(card->entry_count, sizeof *entrants);
     for (size_t i = 0; i < card->entry_count; i++) {
@@ -142,12 +128,8 @@ static void rank_overall(struct scorecard *card,
     }
     struct ranking ranking =
         ranking_of(entrants, card->entry_count, analysis->confidence);
-    card->ranked_count = ranking.ranked_count;
-    card->tied_count = ranking.tied_count;
-    for (size_t i = 0; i < card->entry_count; i++)
-        card->entries[i].overall = ranking.standings[i];
-    free(ranking.standings);
     entrants_free(entrants, card->entry_count);
+    return ranking;
 }
 
 void scorecard_init(struct scorecard *card, const struct analysis *analysis,
@@ -166,10 +148,10 @@ void scorecard_init(struct scorecard *card, const struct analysis *analysis,
         card->answers[i] = benchmark_answer(&analysis->benchmarks[i], metric);
     for (size_t i = 0; i < entry_count; i++)
         fill_entry(card, analysis, i);
-    if (analysis->raced)
-        rank_raced(card);
-    else
-        rank_overall(card, analysis, metric);
+    card->overall.ranking = analysis->raced
+                                ? rank_raced(card)
+                                : rank_overall(card, analysis, metric);
+    answer_conclude(&card->overall, analysis->benchmarks->data, entry_count);
 }
 
 void scorecard_release(struct scorecard *card)
@@ -177,5 +159,6 @@ void scorecard_release(struct scorecard *card)
     for (size_t i = 0; i < card->benchmark_count; i++)
         free(card->answers[i].ranking.standings);
     free(card->answers);
+    free(card->overall.ranking.standings);
     free(card->entries);
 }

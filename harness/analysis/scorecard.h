@@ -10,7 +10,6 @@ struct scorecard_entry {
     size_t missing;        /* Benchmarks for which it has none. */
     double worst;
     const struct benchmark_view *worst_benchmark;
-    struct standing overall; /* Over the suite, against the best there. */
 };
 
 struct scorecard {
@@ -20,7 +19,7 @@ struct scorecard {
     const struct metric *metric;
     struct answer *answers; /* For each benchmark. */
     size_t benchmark_count;
-    size_t ranked_count, tied_count; /* Of those that finished every one. */
+    struct answer overall; /* It ranks those that finished every one. */
 };
 
 /* Whether several workloads ran on the same two or more allocators, not
@@ -30,9 +29,6 @@ bool scorecard_applies(const struct analysis *analysis);
 void scorecard_init(struct scorecard *card, const struct analysis *analysis,
                     const struct metric *metric);
 
-/* The geometric mean, over the suite, of the ratios of two entries. */
-struct ratio scorecard_ratio(const struct scorecard *card, size_t top,
-                             size_t bottom);
 void scorecard_release(struct scorecard *card);
 
 #endif

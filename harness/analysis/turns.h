@@ -4,9 +4,14 @@
 #define GCBENCH_ANALYSIS_TURNS_H
 
 #include "harness/analysis/figures.h"
+#include "harness/stats/race.h"
 
-/* Turns can distort a ratio by this much unnoticed. */
+/* What turns may do to a ratio, where no check has measured that. */
 #define TURNS_BIAS 0.02
+
+/* A check's turns are this many times shorter, so cold caches bend its ratio
+ * this many times as far. */
+enum { TURNS_CHECK_DIVISOR = 4 };
 
 /* The latest that `holder` has with `rival`, even if set aside, but no check;
  * or NULL. */
@@ -30,25 +35,15 @@ double turns_log_of_run(const struct interleaved_run *run,
 struct logs turns_logs(const struct interleaving *interleaving,
                        const struct metric *metric);
 
-/* Their sequential interval; NaN if they are too few. */
-struct ratio turns_ratio(const struct interleaving *interleaving,
-                         const struct metric *metric, double enough);
+/* Of `first` over `second`, whichever holds the runs. Its bias is what their
+ * check shows. It has no rounds if no runs count. */
+struct gap turns_gap(const struct bench_case *first,
+                     const struct bench_case *second,
+                     const struct metric *metric);
 
-static inline bool turns_show_gap(struct ratio ratio)
-{
-    return ratio.low > 1 + TURNS_BIAS || 1 / ratio.high > 1 + TURNS_BIAS;
-}
-
-enum gap_standing { GAP_CONFIRMED, GAP_NEEDS_CHECK, GAP_NEEDS_WHOLE_ROUNDS };
-
-/* A gap is confirmed if shorter slices do not widen it and `whole` does not
- * speak against it, or if `whole` leaves no doubt of it. */
-enum gap_standing turns_weigh_gap(double log_gap, struct logs check,
-                                  struct logs whole);
-
-/* Why `holder`'s latest interleaving with `rival` cannot be trusted, or NULL. A
- * side may take `most_slowdown` times as long in it. */
+/* Why `holder`'s latest interleaving with `rival` cannot be trusted, or NULL.
+ */
 const char *turns_fault(const struct bench_case *holder,
-                        const struct bench_case *rival, double most_slowdown);
+                        const struct bench_case *rival);
 
 #endif

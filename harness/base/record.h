@@ -35,4 +35,9 @@ void record_flush(void);
 PRINTF_LIKE(2)
 _Noreturn void record_fail(const char *status, const char *format, ...);
 
+/* How the launcher watches a run in turns; see launcher/sharing.h. A thorough
+ * watch also holds up what is seldom shared, and too frequent to judge in every
+ * run: opening a file to read it, and sending a message. */
+enum watch_level { WATCH_NONE, WATCH_QUICK, WATCH_THOROUGH };
+
 #endif

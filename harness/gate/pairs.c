@@ -19,7 +19,7 @@ struct pairs pairs_start(struct session *session,
         &request->criteria,
         request->rules,
         {.limit_ns = request->max_time_ns,
-         .turns = interleave_rules_for_twins(request->interleaving, first)}};
+         .turns = interleave_rules_of(request->interleaving, first, true)}};
     /* What CPU time misses must be small beside the threshold. */
     pairs.question.turns.most_waiting =
         fmin(pairs.question.turns.most_waiting, request->rules.threshold / 4);
@@ -87,7 +87,7 @@ bool pairs_can_interleave(const struct pairs *pairs, size_t benchmark)
 {
     return pairs->rules.may_slice && are_twins(pairs, benchmark) &&
            !interleave_obstacle(pairs->session,
-                                (size_t[]){2 * benchmark, 2 * benchmark + 1},
+                                (size_t[]){2 * benchmark, 2 * benchmark + 1}, 2,
                                 &pairs->question.turns);
 }
 
@@ -96,7 +96,6 @@ const struct interleaving *pairs_turns(const struct pairs *pairs,
 {
     const struct bench_case *sides = pairs_baseline(pairs, benchmark);
     const struct interleaving *runs = interleaving_latest(sides, sides + 1);
-    return runs && !runs->set_aside && pairs_can_interleave(pairs, benchmark)
-               ? runs
-               : NULL;
+    return runs && !runs->set_aside && are_twins(pairs, benchmark) ? runs
+                                                                   : NULL;
 }

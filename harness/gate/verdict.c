@@ -5,7 +5,7 @@
 #include "harness/analysis/analysis.h"
 #include "harness/analysis/criteria.h"
 #include "harness/analysis/findings/compare.h"
-#include "harness/analysis/pairing.h"
+#include "harness/analysis/turns.h"
 #include "harness/base/clock.h"
 #include "harness/process/interrupt.h"
 
@@ -57,13 +57,43 @@ static void add_figures(struct comparison *row, struct criterion criterion,
     row->candidate = level > 0 && isfinite(half) ? level * half : after;
 }
 
+static double sliced_log(const struct pairs *pairs,
+                         const struct interleaving *runs, size_t index)
+{
+    return -turns_log_of_run(&runs->runs[index], pairs->criteria->items->cost);
+}
+
+/* From the pairs of the result that the test has seen. */
+static struct ratio interval_of(const struct pairs *pairs,
+                                const struct gate_test *test, size_t benchmark,
+                                size_t metric)
+{
+    const struct bench_case *sides = pairs_baseline(pairs, benchmark);
+    size_t whole = (size_t)test->whole_pairs,
+           count = whole + (size_t)test->sliced_pairs;
+    struct sequence seen = {memory_new(count, sizeof(double)), count,
+                            count > whole ? whole : 0};
+    for (size_t i = 0; i < count; i++) {
+        double logs[MAX_CRITERIA];
+        if (i < whole)
+            pairs_whole_logs(pairs, benchmark, i, logs);
+        seen.logs[i] =
+            i < whole ? logs[metric]
+                      : sliced_log(pairs, interleaving_latest(sides, sides + 1),
+                                   i - whole);
+    }
+    struct ratio ratio = sequential_interval(seen, pairs->rules.alpha);
+    free(seen.logs);
+    return ratio;
+}
+
 static void add_comparison(const struct pairs *pairs, const struct gate *gate,
                            size_t benchmark, size_t metric)
 {
     const struct gate_test *test =
         &gate->tests[benchmark * pairs->rules.metrics + metric];
     const struct bench_case *baseline = pairs_baseline(pairs, benchmark);
-    struct ratio ratio = sequential_interval(test->seen, pairs->rules.alpha);
+    struct ratio ratio = interval_of(pairs, test, benchmark, metric);
 
     struct comparison *row = comparison_add(
         pairs->session->result, baseline, pairs->criteria->items[metric].name);
@@ -71,7 +101,7 @@ static void add_comparison(const struct pairs *pairs, const struct gate *gate,
     row->low = ratio.low;
     row->high = ratio.high;
     row->verdict = test->verdict;
-    row->pairs = (int64_t)test->seen.count;
+    row->pairs = (int64_t)ratio.pairs;
     add_figures(row, pairs->criteria->items[metric], baseline);
     if (criterion_is(pairs->criteria->items[metric], "time")) {
         const struct bench_case *sides[] = {baseline, baseline + 1};
@@ -94,26 +124,27 @@ static void add_comparison(const struct pairs *pairs, const struct gate *gate,
                                 baseline + 1);
 }
 
-/* Gives the tests what the benchmark's last round added to the result. */
+/* Gives the tests each pair of the result that they have not seen. */
 static void observe(const struct pairs *pairs, struct gate *gate,
-                    size_t benchmark, enum round_kind kind)
+                    size_t benchmark)
 {
     const struct bench_case *sides = pairs_baseline(pairs, benchmark);
-    if (case_failed(&sides[0]) || case_failed(&sides[1]) ||
-        sides[0].fork_count == 0 || sides[0].fork_count != sides[1].fork_count)
+    const struct gate_benchmark *seen = &gate->benchmarks[benchmark];
+    if (case_failed(&sides[0]) || case_failed(&sides[1]))
         return;
     const struct interleaving *runs = pairs_turns(pairs, benchmark);
-    double logs[MAX_CRITERIA];
-    if (!runs)
-        gate_forget_slices(gate, benchmark);
-    else if (runs->run_count > (size_t)gate->benchmarks[benchmark].sliced_pairs)
-        gate_observe_sliced(gate, benchmark,
-                            -turns_log_of_run(&runs->runs[runs->run_count - 1],
-                                              pairs->criteria->items->cost));
-    if (kind == ROUND_WHOLE) {
-        pairs_whole_logs(pairs, benchmark, sides->fork_count - 1, logs);
+    if (!runs && seen->sliced_pairs > 0)
+        gate_restart(gate, benchmark);
+    for (size_t next; (next = (size_t)(seen->pairs - seen->sliced_pairs)) <
+                      LESSER(sides[0].fork_count, sides[1].fork_count);) {
+        double logs[MAX_CRITERIA];
+        pairs_whole_logs(pairs, benchmark, next, logs);
         gate_observe(gate, benchmark, logs);
     }
+    while (runs && (size_t)seen->sliced_pairs < runs->run_count)
+        gate_observe_sliced(
+            gate, benchmark,
+            sliced_log(pairs, runs, (size_t)seen->sliced_pairs));
 }
 
 /* There is nothing that the candidate could be worse than. */
@@ -147,7 +178,6 @@ struct standings {
     const struct pairs *pairs;
     struct gate *gate;
     size_t benchmark; /* Of the last round; GATE_DONE for none. */
-    enum round_kind kind;
 };
 
 static void add_findings(void *context)
@@ -183,17 +213,17 @@ static bool choose_benchmark(struct question *question, struct round *next)
     const struct pairs *pairs = standings->pairs;
     int64_t start_ns = clock_now_ns();
     if (standings->benchmark != GATE_DONE) {
-        observe(pairs, standings->gate, standings->benchmark, standings->kind);
+        observe(pairs, standings->gate, standings->benchmark);
         close_if_failed(pairs, standings->gate, standings->benchmark);
     }
     size_t benchmark = standings->benchmark = gate_next(standings->gate);
-    if (benchmark != GATE_DONE) {
-        standings->kind = gate_wants_slices(standings->gate, benchmark) &&
-                                  pairs_can_interleave(pairs, benchmark)
-                              ? ROUND_IN_TURNS
-                              : ROUND_WHOLE;
-        pairs_choose(next, standings->kind, benchmark);
-    }
+    if (benchmark != GATE_DONE)
+        pairs_choose(next,
+                     gate_wants_slices(standings->gate, benchmark) &&
+                             pairs_can_interleave(pairs, benchmark)
+                         ? ROUND_IN_TURNS
+                         : ROUND_WHOLE,
+                     benchmark);
     pairs->session->result->scheduling_ns += clock_now_ns() - start_ns;
     return benchmark != GATE_DONE;
 }

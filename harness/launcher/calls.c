@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <netinet/in.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -10,9 +11,9 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
 #include "harness/base/family.h"
 #include "harness/base/text.h"
 
@@ -23,14 +24,14 @@ enum kind {
     OPENS_HOW,
     ALTERS_TARGET,
     ALTERS_NAME,
-    REMOVES,
     MAKES_FOLDER,
     CONTROLS,
     STARTS,
+    MAKES_SOCKET,
     BINDS,
     CONNECTS,
     SENDS,
-    SIGNALS,
+    AFFECTS_PROCESS,
     SHARES
 };
 
@@ -55,8 +56,8 @@ static const struct rule rules[] = {
     {SYS_rename, ALTERS_NAME, "renames", {{0, 1}, {0, 2}}},
     {SYS_link, ALTERS_NAME, "links", {{0, 1}, {0, 2}}},
     {SYS_symlink, ALTERS_NAME, "makes", {{0, 2}}},
-    {SYS_unlink, REMOVES, "removes", {{0, 1}}},
-    {SYS_rmdir, REMOVES, "removes", {{0, 1}}},
+    {SYS_unlink, ALTERS_NAME, "removes", {{0, 1}}},
+    {SYS_rmdir, ALTERS_NAME, "removes", {{0, 1}}},
     {SYS_mkdir, MAKES_FOLDER, "makes", {{0, 1}}},
     {SYS_mknod, ALTERS_NAME, "makes", {{0, 1}}},
     {SYS_chmod, ALTERS_TARGET, ALTERS, {{0, 1}}},
@@ -83,7 +84,7 @@ static const struct rule rules[] = {
     {SYS_renameat2, ALTERS_NAME, "renames", {{1, 2}, {3, 4}}},
     {SYS_linkat, ALTERS_NAME, "links", {{1, 2}, {3, 4}}},
     {SYS_symlinkat, ALTERS_NAME, "makes", {{2, 3}}},
-    {SYS_unlinkat, REMOVES, "removes", {{1, 2}}},
+    {SYS_unlinkat, ALTERS_NAME, "removes", {{1, 2}}},
     {SYS_mkdirat, MAKES_FOLDER, "makes", {{1, 2}}},
     {SYS_mknodat, ALTERS_NAME, "makes", {{1, 2}}},
     {SYS_fchmodat, ALTERS_TARGET, ALTERS, {{1, 2}}},
@@ -101,47 +102,32 @@ static const struct rule rules[] = {
     {SYS_flock, ALTERS_TARGET, LOCKS, {{1}}},
     {SYS_fcntl, CONTROLS, LOCKS, {{1}}},
     {SYS_execve, STARTS, "starts", {{0, 1}}},
+    {SYS_execveat, STARTS, "starts", {{1, 2}}},
+    {SYS_socket, MAKES_SOCKET},
+    {SYS_socketpair, MAKES_SOCKET},
     {SYS_bind, BINDS, "binds", {{3, 2}}},
     {SYS_connect, CONNECTS, "connects to", {{3, 2}}},
     {SYS_sendto, CONNECTS, "sends to", {{6, 5}}},
     {SYS_sendmsg, SENDS, "sends to"},
-    {SYS_kill, SIGNALS},
-    {SYS_tkill, SIGNALS},
-    {SYS_tgkill, SIGNALS},
-    {SYS_rt_sigqueueinfo, SIGNALS},
-    {SYS_sendmmsg, SHARES, "sends datagrams"},
+    {SYS_kill, AFFECTS_PROCESS, "signals", {{1}}},
+    {SYS_tkill, AFFECTS_PROCESS, "signals", {{1}}},
+    {SYS_tgkill, AFFECTS_PROCESS, "signals", {{1}}},
+    {SYS_rt_sigqueueinfo, AFFECTS_PROCESS, "signals", {{1}}},
+    {SYS_prlimit64, AFFECTS_PROCESS, ALTERS, {{1}}},
+    {SYS_sched_setaffinity, AFFECTS_PROCESS, ALTERS, {{1}}},
+    {SYS_sched_setscheduler, AFFECTS_PROCESS, ALTERS, {{1}}},
+    {SYS_setpriority, AFFECTS_PROCESS, ALTERS, {{2}}},
+    {SYS_ioctl, SHARES, "controls a device"},
     {SYS_shmget, SHARES, "uses System V shared memory"},
-    {SYS_shmat, SHARES, "uses System V shared memory"},
     {SYS_semget, SHARES, "uses a System V semaphore"},
-    {SYS_semop, SHARES, "uses a System V semaphore"},
+    {SYS_semtimedop, SHARES, "uses a System V semaphore"},
     {SYS_msgget, SHARES, "uses a message queue"},
-    {SYS_msgsnd, SHARES, "uses a message queue"},
     {SYS_mq_open, SHARES, "uses a message queue"},
-    {SYS_add_key, SHARES, "uses the kernel's keys"},
-    {SYS_open_by_handle_at, SHARES, "opens a file by its handle"},
-    {SYS_mount, SHARES, "mounts a file system"},
-    {SYS_umount2, SHARES, "unmounts a file system"},
-    {SYS_ptrace, SHARES, "traces a process"},
-    {SYS_process_vm_writev, SHARES, "writes to another process"},
-    {424 /* pidfd_send_signal */, SHARES, "signals a process"},
     {425 /* io_uring_setup */, SHARES,
      "uses io_uring, which cannot be watched"},
-    {429 /* move_mount */, SHARES, "mounts a file system"},
-    {438 /* pidfd_getfd */, SHARES, "takes another process's file"},
 };
-_Static_assert(COUNT_OF(rules) <= CALLS_MOST, "the filter has no room");
 
-/* A file that is made afresh and removed at once is a temporary one that no
- * other process can name. */
-static struct {
-    char *name;
-    int64_t made_ns;
-} fresh;
-
-int calls_watched(size_t index)
-{
-    return index < COUNT_OF(rules) ? rules[index].number : -1;
-}
+static atomic_bool saw_datagrams;
 
 /* Returns how many bytes it got, since text may end just before a page that is
  * not mapped. */
@@ -250,11 +236,6 @@ static char *judge_opening(const struct call *call, const struct rule *rule,
     if (flags & O_PATH || (flags & O_TMPFILE) == O_TMPFILE ||
         (!mode && !(flags & O_CREAT)))
         return NULL;
-    if (!mode && flags & O_EXCL && !fresh.name) {
-        fresh.name = text_copy(file->name);
-        fresh.made_ns = clock_now_ns();
-        return NULL;
-    }
     if ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC || !mode)
         return of_file(rule->verb, file->name);
     return S_ISFIFO(mode) || S_ISCHR(mode) ? of_file("reads from", file->name)
@@ -290,22 +271,17 @@ static char *judge_file(const struct call *call, const struct rule *rule,
                                  ? (int)call->arguments[place.folder - 1]
                                  : AT_FDCWD,
                              path),
-              (rule->kind != ALTERS_NAME && rule->kind != REMOVES) || !*path);
+              rule->kind != ALTERS_NAME || !*path);
     if (is_own_file(&file, job) ||
         (rule->kind == MAKES_FOLDER && file.info.st_mode))
         return NULL;
     if (rule->kind == STARTS)
-        return file.info.st_mode & (S_ISUID | S_ISGID)
-                   ? text_format(
-                         "starts %s, which is setuid and cannot be watched",
-                         file.name)
+        return file.info.st_mode & (S_ISUID | S_ISGID) ||
+                       getxattr(file.name, "security.capability", NULL, 0) > 0
+                   ? text_format("starts %s, whose privileges a watched run "
+                                 "would not have",
+                                 file.name)
                    : NULL;
-    if (text_equal(file.name, fresh.name) &&
-        clock_now_ns() - fresh.made_ns < 20 * MS_NS) {
-        if (rule->kind == REMOVES)
-            text_replace(&fresh.name, NULL);
-        return NULL;
-    }
     return rule->kind == OPENS || rule->kind == OPENS_HOW
                ? judge_opening(call, rule, &file)
                : of_file(rule->verb, file.name);
@@ -341,7 +317,7 @@ static char *judge_address(const struct call *call, const struct rule *rule,
                                    : " of a host that its copies would share");
     }
     if (family != AF_UNIX || !*to.local.sun_path)
-        return family == AF_UNSPEC || family == AF_NETLINK
+        return family == AF_UNSPEC
                    ? NULL
                    : text_format("%s a socket that has no file or port",
                                  rule->verb);
@@ -353,31 +329,50 @@ static char *judge_address(const struct call *call, const struct rule *rule,
                : of_file(rule->verb, file.name);
 }
 
-static char *judge_signal(const struct call *call)
+static char *judge_target(const struct call *call, const struct rule *rule)
 {
-    pid_t target = (pid_t)call->arguments[0];
-    bool is_there =
-        target == -1 || family_read_status(abs(target)).parent != UNKNOWN;
-    return target == 0 || !is_there || is_of_this_run(abs(target))
+    pid_t target = (pid_t)call->arguments[rule->places->folder - 1];
+    /* setpriority's first argument may make that a group or a user. */
+    bool is_many = target == -1 ||
+                   (rule->places->folder > 1 && (int)call->arguments[0] != 0);
+    bool is_stranger = target != 0 &&
+                       family_read_status(abs(target)).parent != UNKNOWN &&
+                       !is_of_this_run(abs(target));
+    return is_many || is_stranger
+               ? text_format("%s a process that it did not start", rule->verb)
+               : NULL;
+}
+
+static char *judge_socket(const struct call *call, const struct job *job)
+{
+    int family = (int)call->arguments[0],
+        type = (int)call->arguments[1] & ~(SOCK_NONBLOCK | SOCK_CLOEXEC);
+    bool is_usual =
+        family == AF_UNIX || family == AF_INET || family == AF_INET6;
+    if (is_usual &&
+        (type == SOCK_STREAM || (type == SOCK_SEQPACKET && family == AF_UNIX)))
+        return NULL;
+    saw_datagrams = true;
+    return is_usual && type == SOCK_DGRAM && job->watch == WATCH_THOROUGH
                ? NULL
-               : text_copy("signals a process that it did not start");
+               : text_copy("opens a socket that could reach anything");
 }
 
 char *calls_judge(const struct call *call, const struct job *job)
 {
-    enum { ARM_PRIVATE_CALLS = 0xf0000 };
     const struct rule *rule = rules;
     while (rule < rules + COUNT_OF(rules) && rule->number != call->number)
         rule++;
     if (rule == rules + COUNT_OF(rules))
-        return (call->number & ~0xfff) == ARM_PRIVATE_CALLS
-                   ? NULL
-                   : text_copy(
-                         "makes a system call that gcbench does not know");
+        return text_format(
+            "makes system call %d, which is not known to be harmless",
+            call->number);
     if (rule->kind == SHARES)
         return text_copy(rule->verb);
-    if (rule->kind == SIGNALS)
-        return judge_signal(call);
+    if (rule->kind == AFFECTS_PROCESS)
+        return judge_target(call, rule);
+    if (rule->kind == MAKES_SOCKET)
+        return judge_socket(call, job);
     struct msghdr message;
     if (rule->kind == SENDS)
         return read_memory(call, call->arguments[1], &message,
@@ -398,7 +393,7 @@ char *calls_judge(const struct call *call, const struct job *job)
                : judge_file(call, rule, rule->places[1], job);
 }
 
-char *calls_conclude(void)
+bool calls_saw_datagrams(void)
 {
-    return fresh.name ? of_file("writes to", fresh.name) : NULL;
+    return saw_datagrams;
 }

@@ -16,6 +16,7 @@
 #include "harness/launcher/checked_output.h"
 #include "harness/launcher/mail.h"
 #include "harness/launcher/places.h"
+#include "harness/launcher/sharing.h"
 
 #define PATIENCE_NS (5 * SECOND_NS)
 
@@ -57,10 +58,12 @@ static _Noreturn void clean_up(struct guard *guard)
     family_end_own();
     mail_forward();
     guard->program = (struct ward){0};
-    if (guard->duty == OWES_CONCLUSION)
+    /* A watched run has changed nothing that a step would have to undo. */
+    if (guard->duty == OWES_CONCLUSION && !guard->job->watch)
         guard_conclude(guard);
     family_end_own();
     places_remove(guard->job);
+    sharing_report();
     _exit(1);
 }
 
@@ -77,7 +80,7 @@ void guard_attend(struct guard *guard, int64_t most_ns)
             capture_read(captures[i]);
     if (fds[COUNT_OF(captures)].revents)
         take_signals(guard);
-    if (guard->is_orphaned && guard->duty != CONCLUDING)
+    if (guard->is_orphaned && (guard->duty != CONCLUDING || guard->job->watch))
         clean_up(guard);
 }
 
@@ -159,7 +162,7 @@ void guard_conclude(struct guard *guard)
 
 void guard_stop_program(struct guard *guard)
 {
-    bool can_lose_nothing = guard->job->shares_nothing && !guard->job->conclude;
+    bool can_lose_nothing = guard->job->watch && !guard->job->conclude;
     int64_t firmly_at_ns =
         clock_now_ns() + (can_lose_nothing ? 0 : PATIENCE_NS);
     if (!guard->program.has_ended)

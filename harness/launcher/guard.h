@@ -21,7 +21,8 @@ struct guard {
     struct scores scores;
     int signal_fd;
     bool is_told_to_end;
-    bool is_orphaned; /* The launcher has been killed. */
+    bool is_orphaned; /* The launcher has been killed, or the watch has ended
+                         the run. */
     enum { CONCLUDED, OWES_CONCLUSION, CONCLUDING } duty;
     struct ward program; /* Its keeper, in fact. */
     struct ward shell;
@@ -40,7 +41,8 @@ void guard_start_shell(struct guard *guard, const char *line,
 void guard_end_shell(struct guard *guard);
 
 /* These run the job's steps, and fail the fork unless one exits with 0. Once
- * the first has begun, the second is run however the fork ends. */
+ * the first has begun, the second is run however the fork ends, unless it
+ * is watched. */
 void guard_prepare(struct guard *guard);
 void guard_conclude(struct guard *guard);
 

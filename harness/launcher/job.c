@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "harness/base/record.h"
-
 char *job_next(const struct job *job, const char *key, size_t *at)
 {
     size_t length = strlen(key);
@@ -45,8 +43,7 @@ void job_parse(struct job *job, char **argv)
     job->measures_settling = number_of(job, "measures-settling");
     job->shows_output = number_of(job, "show-output");
     job->ignores_failure = number_of(job, "ignore-failure");
-    job->watches_sharing = number_of(job, "watch-sharing");
-    job->shares_nothing = number_of(job, "shares-nothing");
+    job->watch = (enum watch_level)number_of(job, "watch");
     job->settling_limit_ms = number_of(job, "settling-limit-ms");
     job->prepare = text_of(job, "prepare");
     job->conclude = text_of(job, "conclude");

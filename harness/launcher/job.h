@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "harness/base/common.h"
+#include "harness/base/record.h"
 
 struct job {
     long warmup, iterations, ready_limit_ms;
@@ -18,12 +18,10 @@ struct job {
     bool measures_settling; /* The driver goes on reading while a server's RSS
                                settles. */
     bool shows_output, ignores_failure;
-    bool watches_sharing;
-    FILE *checked_output; /* NULL unless output is checked. */
-    bool shares_nothing;  /* As a watched run has shown, so it may be killed at
-                             once. */
-    unsigned port;        /* For @PORT@; or 0. */
-    const char *folder;   /* For @DIR@; or NULL. */
+    enum watch_level watch;
+    FILE *checked_output;   /* NULL unless output is checked. */
+    unsigned port;          /* For @PORT@; or 0. */
+    const char *folder;     /* For @DIR@; or NULL. */
     long settling_limit_ms; /* For a server's kept RSS; 0 not to read that. */
     const char *prepare, *conclude, *ready, *load; /* For a shell; or NULL. */
     char **words; /* All of them, for job_next. */

@@ -40,18 +40,17 @@ static int run_job(struct job *job, pid_t launcher)
 
     struct guard guard;
     guard_init(&guard, job);
-    if (job->watches_sharing)
-        sharing_watch(job);
     int status = 0;
-    if (job->load)
+    if (job->watch && !sharing_watch(job))
+        status = W_EXITCODE(1, 0);
+    else if (job->load)
         server_measure(&guard);
     else
         status = runs_measure(&guard);
     family_end_own();
     places_remove(job);
     mail_forward();
-    if (job->watches_sharing)
-        sharing_report();
+    sharing_report();
     record_add("hello\tcommand_status=%d", status);
     record_add("done");
     record_flush();

@@ -36,11 +36,16 @@ static void fail_if_gone(struct server *server, const char *when)
     guard_fail(server->guard, "crashed", cause, &server->output);
 }
 
+/* Time for which the server waits for its turn does not count. */
 static void pass_time(struct server *server, int64_t span_ns)
 {
-    int64_t end_ns = clock_now_ns() + span_ns;
-    while (!server->guard->program.has_ended && clock_now_ns() < end_ns)
-        guard_attend(server->guard, end_ns - clock_now_ns());
+    while (!server->guard->program.has_ended && span_ns > 0) {
+        int64_t before_ns = clock_now_ns();
+        guard_attend(server->guard, LESSER(span_ns, READY_PAUSE_NS));
+        if (!server->guard->job->watch ||
+            family_state(server->keeper.pid) != 'T')
+            span_ns -= clock_now_ns() - before_ns;
+    }
 }
 
 static int64_t used_cpu_ns(const struct server *server)
@@ -52,15 +57,16 @@ static int64_t used_cpu_ns(const struct server *server)
 /* One that listens on its port need be quiet only briefly. */
 static bool has_gone_quiet(struct server *server)
 {
-    int64_t start_ns = clock_now_ns(), before_ns = used_cpu_ns(server),
-            window_ns = IDLE_WINDOW_NS;
-    while (clock_now_ns() - start_ns < window_ns &&
-           !server->guard->program.has_ended) {
+    int64_t before_ns = used_cpu_ns(server), window_ns = IDLE_WINDOW_NS;
+    for (int64_t passed_ns = 0;
+         passed_ns < window_ns && !server->guard->program.has_ended;
+         passed_ns += 3 * READY_PAUSE_NS) {
         pass_time(server, 3 * READY_PAUSE_NS);
         if (places_port_is_listening(server->guard->job))
             window_ns = 3 * READY_PAUSE_NS;
     }
-    return used_cpu_ns(server) - before_ns < window_ns / 20;
+    return used_cpu_ns(server) - before_ns < window_ns / 20 &&
+           !family_has_runnable_below(server->keeper.pid);
 }
 
 static bool answers(struct server *server, struct capture *said,

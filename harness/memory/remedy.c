@@ -3,118 +3,90 @@
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
-#include "harness/analysis/turns.h"
+#include "harness/analysis/answer.h"
+#include "harness/run/race.h"
 
-enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 12, TURNS_PER_ROUND = 3 };
-
-struct confirmation {
-    struct session *session;
-    size_t pair[2]; /* Today's case, and the remedy's. */
-    bool may_interleave;
-    int runs_since_round;
-};
-
-static const struct bench_case *side_of(const struct confirmation *confirmation,
-                                        size_t side)
-{
-    return &confirmation->session->result->cases[confirmation->pair[side]];
-}
+enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 12 };
 
 static double mean_of(const struct bench_case *bench, const char *metric)
 {
     return summary_of_case(bench, metric_named(metric), 0.95).mean;
 }
 
+/* What a change's cost in time is read from. */
+struct time_measure {
+    const struct metric *metric;
+    double share; /* Of the run that it accounts for; NaN if none will do. */
+};
+
 /* The time of a program that was stopped is only the time that it was given. If
  * it mostly waits, the CPU time that it adds stands in, as a share of the run.
- * If it is busy, nothing does. */
-static struct ratio time_ratio(const struct session *session,
+ * For a busy program that was stopped, the slowdown is unknown. */
+static struct time_measure time_measure_of(const struct trials *trials,
+                                           const struct bench_case *today)
+{
+    double wall_ns = mean_of(today, "wall_ns"),
+           cpu_share = mean_of(today, "cpu_ns") / wall_ns;
+    return wall_ns < (double)trials->benchmark->stop_after_ns
+               ? (struct time_measure){metric_named("wall_ns"), 1}
+               : (struct time_measure){metric_named("cpu_ns"),
+                                       cpu_share < 0.8 ? cpu_share : NAN};
+}
+
+static struct ratio time_ratio(const struct trials *trials,
                                const struct bench_case *today,
                                const struct bench_case *tried)
 {
-    double confidence = session->result->confidence,
-           wall_ns = mean_of(today, "wall_ns"),
-           cpu_share = mean_of(today, "cpu_ns") / wall_ns;
-    if (wall_ns >= (double)session->cases[today - session->result->cases]
-                       .benchmark->stop_after_ns) {
-        struct ratio cpu =
-            ratio_of_cases(tried, today, metric_named("cpu_ns"), confidence);
-        cpu_share = cpu_share < 0.8 ? cpu_share : NAN;
-        return (struct ratio){1 + (cpu.value - 1) * cpu_share,
-                              1 + (cpu.low - 1) * cpu_share,
-                              1 + (cpu.high - 1) * cpu_share, cpu.pairs};
-    }
-    const struct metric *time =
-        criterion_clock(metric_named("wall_ns"),
-                        (const struct bench_case *[]){today, tried}, 2);
-    struct ratio whole = ratio_of_cases(tried, today, time, confidence);
-    struct logs logs = turns_logs(interleaving_latest(today, tried), time);
-    struct ratio turns =
-        ratio_inverse(ratio_of_logs(logs.items, logs.count, confidence));
-    free(logs.items);
-    return turns.high / turns.low < whole.high / whole.low ? turns : whole;
+    struct time_measure measure = time_measure_of(trials, today);
+    struct ratio ratio = answer_of_pair(tried, today, measure.metric,
+                                        trials->session->result->confidence);
+    return (struct ratio){1 + (ratio.value - 1) * measure.share,
+                          1 + (ratio.low - 1) * measure.share,
+                          1 + (ratio.high - 1) * measure.share, ratio.pairs};
 }
 
-/* It goes on until the time is shown to be within the limit or beyond it. */
-static bool choose_round(struct question *question, struct round *next)
+static bool saves_enough(const struct bench_case *today,
+                         const struct bench_case *tried)
 {
-    struct confirmation *confirmation = question->context;
-    const struct bench_case *today = side_of(confirmation, 0),
-                            *tried = side_of(confirmation, 1);
-    if (next->count < 2 || question->rounds < LEAST_ROUNDS)
-        return next->count == 2;
-    struct ratio time = time_ratio(confirmation->session, today, tried);
-    double limit = 1 + confirmation->session->result->max_slowdown;
-    bool takes_turns =
-        confirmation->may_interleave &&
-        confirmation->runs_since_round < TURNS_PER_ROUND &&
-        mean_of(today, "wall_ns") <
-            (double)confirmation->session->cases[confirmation->pair[0]]
-                .benchmark->stop_after_ns &&
-        !interleave_obstacle(confirmation->session, confirmation->pair,
-                             &question->turns);
-    confirmation->runs_since_round =
-        takes_turns ? confirmation->runs_since_round + 1 : 0;
-    next->kind = takes_turns ? ROUND_IN_TURNS : ROUND_WHOLE;
-    return time.low <= limit && time.high > limit &&
-           trials_rss_bytes(tried) <=
-               REMEDY_MOST_SHARE * mean_of(today, "typical_rss_bytes");
+    return trials_rss_bytes(tried) <=
+           REMEDY_MOST_SHARE * mean_of(today, "typical_rss_bytes");
 }
 
-/* NULL unless it holds up. */
+/* NULL unless it holds up. If the first rounds show that it saves memory, it
+ * races until its time is shown to be within the limit or beyond it. */
 static struct remedy *confirm(const struct trials *trials, size_t trial,
                               int64_t limit_ns,
                               struct interleave_choice interleaving)
 {
     struct session *session = trials->session;
-    struct confirmation confirmation = {session,
-                                        .may_interleave = interleaving.on};
+    struct result *result = session->result;
+    size_t pair[2];
     for (size_t side = 0; side < 2; side++) {
-        size_t index = confirmation.pair[side] = session_add_case(
+        pair[side] = session_add_case(
             session, trials->benchmark,
             session->cases[side ? trial : trials->first_case].contender);
-        session->result->cases[index].stage = STAGE_CONFIRM;
-        session->result->cases[index].schedule = SCHEDULE_PAIRS;
+        result->cases[pair[side]].stage = STAGE_CONFIRM;
     }
-    struct question question = {confirmation.pair,
-                                2,
-                                MOST_ROUNDS,
-                                limit_ns,
-                                LEAST_ROUNDS,
-                                .turns = interleave_rules_for_rivals(
-                                    interleaving, metric_named("wall_ns")),
-                                .choose = choose_round,
-                                .context = &confirmation};
+    struct bench_case *today = &result->cases[pair[0]],
+                      *tried = &result->cases[pair[1]];
+    struct question question = {pair, 2, LEAST_ROUNDS, limit_ns, LEAST_ROUNDS};
     bool has_run = rounds_run(session, &question) != ROUNDS_CUT_SHORT;
-    const struct bench_case *today = side_of(&confirmation, 0),
-                            *tried = side_of(&confirmation, 1);
-    struct ratio time = time_ratio(session, today, tried);
+    struct time_measure measure = time_measure_of(trials, today);
+    /* The clock that stops a program would run on in the other's turns. */
+    interleaving.on &= measure.share == 1;
+    interleaving.asked_for &= interleaving.on;
+    question.most_rounds = MOST_ROUNDS;
+    if (has_run && saves_enough(today, tried) && measure.share > 0)
+        has_run = race_run(session, &question,
+                           (struct race_terms){interleaving, measure.metric,
+                                               1 + result->max_slowdown /
+                                                       measure.share}) !=
+                  ROUNDS_CUT_SHORT;
+    struct ratio time = time_ratio(trials, today, tried);
     double today_bytes = mean_of(today, "typical_rss_bytes");
-    if (!has_run ||
-        !(trials_rss_bytes(tried) <= REMEDY_MOST_SHARE * today_bytes) ||
-        time.value > 1 + session->result->max_slowdown) {
-        session->result->cases[confirmation.pair[0]].stage =
-            session->result->cases[confirmation.pair[1]].stage = STAGE_TRIAL;
+    if (!has_run || !saves_enough(today, tried) ||
+        time.value > 1 + result->max_slowdown) {
+        today->stage = tried->stage = STAGE_TRIAL;
         return NULL;
     }
     struct remedy *remedy = shape_new(&remedy_shape);
@@ -137,7 +109,7 @@ static double merit_of(const struct trials *trials, size_t index)
                                 &session->result->cases[trials->first_case],
                             *tried = &session->result->cases[index];
     const struct spec *spec = contender_spec(session->cases[index].contender);
-    double slowdown = time_ratio(session, today, tried).value - 1 -
+    double slowdown = time_ratio(trials, today, tried).value - 1 -
                       session->result->max_slowdown;
     if (!tried->allocator.environment ||
         trials_rss_bytes(tried) > REMEDY_MOST_SHARE * trials_rss_bytes(today) ||

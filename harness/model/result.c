@@ -73,7 +73,7 @@ const struct shape case_shape = SHAPE(
     SCALAR(TEXT, OPTIONAL, shares,
            "what keeps two copies of its program from running at once"),
     SCALAR(MAYBE, OPTIONAL, in_use,
-           "true if its allocator is the one that is used today"),
+           "true if its allocator is the one that its program uses today"),
     CHOICE(OPTIONAL, stage, stage_names,
            "tune, curve and memory: what it was run for"),
     SCALAR(TEXT, OPTIONAL, curve,

@@ -201,6 +201,14 @@ static inline bool case_is_reference(const struct bench_case *bench)
     return allocator_is_reference(&bench->allocator);
 }
 
+/* Its malloc is what its work gets without gcbench. */
+static inline bool case_is_usual(const struct bench_case *bench)
+{
+    return bench->in_use == MAYBE_YES ||
+           (!bench->command && bench->allocator.environment &&
+            json_object_size(bench->allocator.environment) == 0);
+}
+
 static inline bool case_raced(const struct bench_case *bench)
 {
     return bench->schedule >= SCHEDULE_RACE;

@@ -43,10 +43,10 @@ struct intake {
     char *backend, *family, *entries;
     char *libc; /* To preload, since the program is linked to another malloc. */
     char *linked_malloc; /* That one. */
-    char *shared; /* What a watched run shares, "" for nothing; NULL if it did
-                     not say. */
-    char *other_user; /* A program that was started as another user. */
-    char *mailbox;    /* The path to the program's. */
+    char *shared;        /* What a watched run was about to share; or NULL. */
+    int64_t datagrams;   /* Not 0 if it opened a socket for those. */
+    char *other_user;    /* A program that was started as another user. */
+    char *mailbox;       /* The path to the program's. */
     int64_t served_starts,
         unserved_starts; /* Of programs, with the allocator and without. */
     int64_t

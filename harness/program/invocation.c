@@ -152,8 +152,7 @@ static int64_t settling_limit_ns(const struct measurement *measurement)
     for (size_t i = 0; i < settings->judged.count; i++)
         is_judged |= settings->judged.items[i].shown->topic == TOPIC_RELEASE;
     if ((measurement->earlier_forks >= SETTLING_FORKS && !is_judged) ||
-        (settings->is_hooked && !is_judged) || measurement->slice_ns ||
-        measurement->watches_sharing)
+        (settings->is_hooked && !is_judged) || measurement->slice_ns)
         return 0;
     return LESSER(measurement->timeout_ns ? measurement->timeout_ns / 2
                                           : INT64_MAX,
@@ -179,8 +178,7 @@ void invocation_measure(struct launch *launch,
     words_add(argv, "iterations=%" PRIu64, measurement->benchmark->iterations);
     words_add(argv, "show-output=%d", settings->show_output);
     words_add(argv, "ignore-failure=%d", measurement->program->ignores_failure);
-    words_add(argv, "watch-sharing=%d", measurement->watches_sharing);
-    words_add(argv, "shares-nothing=%d", measurement->shares_nothing);
+    words_add(argv, "watch=%d", (int)measurement->watch);
     words_add(argv, "settling-limit-ms=%" PRId64,
               settling_limit_ns(measurement) / MS_NS);
     add_steps(argv, measurement);

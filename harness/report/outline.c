@@ -34,7 +34,6 @@ static void outline_short(struct document *document,
 {
     view_recommendation(document, report);
     add_emulation(document, report);
-    view_suite_finding(document, report);
     view_answer(document, report);
     if (report_has_scorecard(report)) {
         view_scorecard(document, report);
@@ -86,7 +85,6 @@ void outline_body(struct document *document, const struct report *report)
     }
     if (report->kind->shows_scores)
         view_recommendation(document, report);
-    view_suite_finding(document, report);
     outline_outcome(document, report);
     view_scorecard(document, report);
     lead_with_finding(document, report);

@@ -96,7 +96,7 @@ void contender_describe_use(const struct contender *contender,
     bench->in_use =
         bench->allocator.environment &&
                 json_object_size(bench->allocator.environment) == 0 &&
-                !(contender->program && contender->program->label)
+                contender->program && !contender->program->label
             ? MAYBE_YES
             : MAYBE_UNKNOWN;
 }

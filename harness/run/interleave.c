@@ -2,31 +2,32 @@
 
 #include <math.h>
 
-#include "harness/analysis/figures.h"
 #include "harness/analysis/turns.h"
+#include "harness/model/secrets.h"
+
+/* Long beside the time that caches take to fill, and short beside a machine's
+ * changes of speed. */
+#define SLICE_NS (40 * MS_NS)
+#define TWIN_SLICE_NS (3 * MS_NS)
 
 /* Without own time, waiting shows only roughly. */
 #define MOST_WALL_MISMATCH 1.1
-#define MOST_SLICE_RATIO 4.0
 
-enum { MOST_ATTEMPTS = 2, SLICE_GROWTH = 4 };
+/* A program that uses less of its least CPU time than this was cut short. A
+ * machine that speeds up looks the same, but not after a new whole fork. */
+#define LEAST_WORK_SHARE (2.0 / 3)
+enum { MOST_SHORT_RUNS = 3 };
 
-struct interleave_rules
-interleave_rules_for_rivals(struct interleave_choice choice,
-                            const struct metric *judged)
+enum { RUNS_PER_CHECK = 5 };
+
+struct interleave_rules interleave_rules_of(struct interleave_choice choice,
+                                            const struct metric *judged,
+                                            bool are_twins)
 {
+    int64_t usual_ns = are_twins ? TWIN_SLICE_NS : SLICE_NS;
     return (struct interleave_rules){choice.slice_ns ? choice.slice_ns
-                                                     : 20 * MS_NS,
-                                     1.1, TURNS_BIAS, judged, choice.asked_for};
-}
-
-struct interleave_rules
-interleave_rules_for_twins(struct interleave_choice choice,
-                           const struct metric *judged)
-{
-    return (struct interleave_rules){
-        choice.slice_ns ? choice.slice_ns : 3 * MS_NS, 1.25, TURNS_BIAS, judged,
-        choice.asked_for};
+                                                     : usual_ns,
+                                     TURNS_BIAS, judged, are_twins};
 }
 
 static struct bench_case *case_at(const struct session *session, size_t index)
@@ -34,9 +35,10 @@ static struct bench_case *case_at(const struct session *session, size_t index)
     return &session->result->cases[index];
 }
 
-static double median_of(const struct bench_case *bench, const char *metric)
+static struct summary figures_of(const struct bench_case *bench,
+                                 const char *metric)
 {
-    return summary_of_case(bench, metric_named(metric), 0.95).median;
+    return summary_of_case(bench, metric_named(metric), 0);
 }
 
 /* The share of its time for which a case slept or blocked; NaN if unknown. */
@@ -76,8 +78,8 @@ static double least_waiting_share(const struct bench_case *bench)
 static bool needs_all_cpus(const struct bench_case *bench)
 {
     return case_is_server(bench) ||
-           median_of(bench, "cpu_ns") >
-               MOST_WALL_MISMATCH * median_of(bench, "wall_ns") ||
+           figures_of(bench, "cpu_ns").median >
+               MOST_WALL_MISMATCH * figures_of(bench, "wall_ns").median ||
            (!bench->command && bench->forks->threads > 1);
 }
 
@@ -87,15 +89,18 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
 {
     const struct bench_case *bench = case_at(session, index);
     const struct session_case *own = &session->cases[index];
+    if (bench->fork_count <= own->forks_needed || case_failed(bench))
+        return "a side needs a whole fork first";
     if (bench->shares)
         return "two copies could touch each other";
-    if (own->failed_in_turns)
-        return "a side failed when both were alive at once";
+    if (own->unfit_for_turns)
+        return own->unfit_for_turns;
     if (own->benchmark->idle_ns > 0)
         return "the workload idles";
     if (own->contender->allocator->command.count > 0)
         return "a side is a runtime, whose own timers and threads run on";
-    double cpu_share = median_of(bench, "cpu_ns") / median_of(bench, "wall_ns");
+    double cpu_share = figures_of(bench, "cpu_ns").median /
+                       figures_of(bench, "wall_ns").median;
     if (isnan(cpu_share))
         return "a side's CPU time is not known";
     if (needs_all_cpus(bench) && own->benchmark->iteration_ns > 0)
@@ -110,27 +115,23 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
                                                : "a side sleeps or waits";
 }
 
-static size_t count_set_aside(const struct bench_case *holder,
-                              const struct bench_case *rival)
+/* The reason, once the pair has had all its attempts. */
+static const char *given_up(const struct bench_case *holder,
+                            const struct bench_case *rival,
+                            const struct interleave_rules *rules)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < holder->interleaving_count; i++)
-        count += holder->interleavings[i].set_aside &&
-                 text_equal(holder->interleavings[i].rival, rival->label);
-    return count;
+    const struct interleaving *latest = interleaving_latest(holder, rival);
+    return latest && (!rules->are_twins || latest->slice_ns > rules->slice_ns)
+               ? latest->set_aside
+               : NULL;
 }
 
 const char *interleave_obstacle(const struct session *session,
-                                const size_t pair[2],
+                                const size_t *cases, size_t count,
                                 const struct interleave_rules *rules)
 {
-    const struct bench_case *holder = case_at(session, pair[0]);
-    const struct bench_case *rival = case_at(session, pair[1]);
-    if (holder->fork_count == 0 || rival->fork_count == 0 ||
-        case_failed(holder) || case_failed(rival))
-        return "a side has no whole fork";
-    if (count_set_aside(holder, rival) >= MOST_ATTEMPTS)
-        return interleaving_latest(holder, rival)->set_aside;
+    if (count > MOST_IN_TURNS)
+        return "they are too many";
     if (session->settings->mode == MODE_SAMPLE)
         return "a turn's end would count as latency";
     if (!turns_can_judge(rules->judged))
@@ -138,179 +139,210 @@ const char *interleave_obstacle(const struct session *session,
                "clock, for one, runs on while it waits";
     if (session->settings->wrapper.count > 0)
         return "the wrapper would take turns too";
-
-    double both_bytes = 0;
-    for (size_t i = 0; i < 2; i++) {
-        const char *obstacle = obstacle_of_side(session, pair[i], rules);
+    double all_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct bench_case *bench = case_at(session, cases[i]);
+        const char *obstacle = obstacle_of_side(session, cases[i], rules);
+        for (size_t j = 0; !obstacle && j < count; j++)
+            obstacle = given_up(bench, case_at(session, cases[j]), rules);
         if (obstacle)
             return obstacle;
-        both_bytes += summary_of_case(case_at(session, pair[i]),
-                                      metric_named("peak_rss_bytes"), 0.95)
-                          .max;
+        all_bytes += figures_of(bench, "peak_rss_bytes").max;
     }
     /* With a tenth to spare, since peaks vary and so does what is free. */
-    if (1.1 * both_bytes > (double)session->settings->available_bytes)
-        return "the two do not fit in memory together";
+    if (1.1 * all_bytes > (double)session->settings->available_bytes)
+        return "they do not fit in memory together";
     return NULL;
 }
 
-static struct interleaving *
-open_interleaving(struct bench_case *holder, const struct bench_case *rival,
-                  const struct interleave_rules *rules)
+/* Where the pair's next run goes. */
+static struct interleaving *open_runs(struct bench_case *holder,
+                                      const struct bench_case *rival,
+                                      int64_t slice_ns, bool is_check)
 {
-    struct interleaving *latest = interleaving_latest(holder, rival);
-    if (latest && !latest->set_aside)
-        return latest;
-    int64_t slice_ns =
-        latest ? SLICE_GROWTH * latest->slice_ns : rules->slice_ns;
-    latest = APPEND_SHAPED(interleaving_shape, holder->interleavings,
-                           holder->interleaving_count);
-    latest->rival = text_copy(rival->label);
-    latest->slice_ns = slice_ns;
-    return latest;
+    struct interleaving *runs = interleaving_latest(holder, rival);
+    if (runs && runs->set_aside)
+        runs = NULL;
+    if (is_check)
+        runs = interleaving_check_of(
+            holder,
+            open_runs(holder, rival, slice_ns * TURNS_CHECK_DIVISOR, false));
+    if (runs)
+        return runs;
+    runs = APPEND_SHAPED(interleaving_shape, holder->interleavings,
+                         holder->interleaving_count);
+    *runs = (struct interleaving){text_copy(rival->label), slice_ns, is_check};
+    return runs;
 }
 
-/* The holder's part of the CPU, such that both finish together. */
-static double holder_share(const struct bench_case *holder,
-                           const struct bench_case *rival,
-                           const struct interleaving *interleaving)
+static bool needs_check(const struct bench_case *holder,
+                        const struct bench_case *rival)
 {
-    double ratio = ratio_of_cases(holder, rival,
-                                  metric_named(needs_all_cpus(holder) ||
-                                                       needs_all_cpus(rival)
-                                                   ? "wall_ns"
-                                                   : "cpu_ns"),
-                                  0.95)
-                       .value;
-    if (interleaving->run_count > 0) {
-        struct logs logs = turns_logs(interleaving, metric_named("wall_ns"));
-        ratio = exp(summary_of(logs.items, logs.count, 0.95).median);
-        free(logs.items);
-    }
-    /* Iterations of a set time end together whatever their speed. */
-    if (!isfinite(ratio) || holder->iteration_ns != UNKNOWN)
-        ratio = 1;
-    ratio = fmin(fmax(ratio, 1 / MOST_SLICE_RATIO), MOST_SLICE_RATIO);
-    return ratio / (1 + ratio);
+    struct interleaving *runs = interleaving_latest(holder, rival),
+                        *check =
+                            runs ? interleaving_check_of(holder, runs) : NULL;
+    return !check || runs->run_count >= RUNS_PER_CHECK * check->run_count;
 }
 
-/* A worker's failure is its allocator's, and fails the case; unless the library
- * rejects a setting on one CPU. A program's may come of meeting its other copy,
- * over a file or a port. */
-static void note_failure(struct session *session, const struct turn_taker *side)
+static int64_t pass_cpu_ns(const struct intake *intake)
+{
+    return GREATER(llround(metric_value(metric_named("cpu_ns"), &intake->fork)),
+                   1);
+}
+
+/* What one copy shares, all copies of its program do. */
+static void note_sharing(struct session *session, const struct turn_taker *side)
+{
+    secrets_scrub(secrets_of_process(), &side->intake->shared);
+    for (size_t i = 0; i < session->result->case_count; i++)
+        if (session->cases[i].contender->program ==
+            session->cases[side->index].contender->program)
+            text_replace(&case_at(session, i)->shares, side->intake->shared);
+}
+
+/* A worker's crash or damaged data is its allocator's doing, unless the library
+ * rejects a setting on one CPU. Any other failure may come of the turns. */
+static void note_failure(struct session *session, const struct turn_taker *side,
+                         bool started)
 {
     const struct bench_case *bench = case_at(session, side->index);
+    const struct fork *fork = &side->intake->fork;
     const char *complaint =
         session->cases[side->index]
             .contender->allocator->spec.known->settings.complaint;
-    bool rejects_one_cpu =
-        complaint && strstr(side->intake->fork.message, complaint);
-    if (session->settings->runner->is_self_contained && !rejects_one_cpu) {
+    if (started && session->settings->runner->is_self_contained &&
+        (fork->status == STATUS_CRASHED || fork->status == STATUS_INVALID) &&
+        !(complaint && strstr(fork->message, complaint))) {
         session_keep_fork(session, side->index, side->intake,
                           case_last_round(bench) + 1);
         return;
     }
-    session->cases[side->index].failed_in_turns = true;
+    session->cases[side->index].unfit_for_turns = "a side failed in turns";
     result_warn(session->result, "interleaving-failed",
-                "interleaving was given up, since a fork on %s failed when it "
-                "took turns with another (%s); "
-                "if two copies cannot run at once, use --interleave=off",
-                bench->label, side->intake->fork.message);
+                "%s took no more turns, since a fork of it failed in them "
+                "(%s); that round was dropped",
+                bench->label, fork->message);
 }
 
-static int64_t pass_cpu_ns(const struct turn_taker *side)
+/* A worker's checksum proves its work. A program's calls can fail when it is
+ * continued, and so end it early. */
+static bool did_its_work(struct session *session, const struct turn_taker *side)
 {
-    return GREATER(
-        llround(metric_value(metric_named("cpu_ns"), &side->intake->fork)), 1);
+    const struct bench_case *bench = case_at(session, side->index);
+    struct session_case *own = &session->cases[side->index];
+    if (!bench->command ||
+        (double)pass_cpu_ns(side->intake) >=
+            LEAST_WORK_SHARE * figures_of(bench, "cpu_ns").min)
+        return true;
+    own->forks_needed = bench->fork_count;
+    if (++own->short_runs == MOST_SHORT_RUNS)
+        own->unfit_for_turns = "a side did less in turns than in a whole fork";
+    return false;
 }
 
-static void add_run(struct session *session, const size_t pair[2],
-                    struct interleaving *interleaving)
+static bool is_evidence(struct session *session, const struct turn_taker *sides,
+                        size_t count, bool started, bool uses_all_cpus)
 {
-    struct bench_case *holder = case_at(session, pair[0]);
-    const struct bench_case *rival = case_at(session, pair[1]);
-    int64_t both_ns = 2 * interleaving->slice_ns;
-    int64_t holder_ns =
-        llround((double)both_ns * holder_share(holder, rival, interleaving));
-    bool uses_all_cpus = interleaving->run_count > 0
-                             ? interleaving->runs->wall_ns > 0
-                             : needs_all_cpus(holder) || needs_all_cpus(rival);
-    struct turn_taker sides[] = {{pair[0], holder_ns, uses_all_cpus},
-                                 {pair[1], both_ns - holder_ns, uses_all_cpus}};
-    session_run_in_turns(session, sides);
-
-    bool finished = true;
-    int64_t wall_ns[2];
-    for (size_t i = 0; i < 2; i++) {
-        enum status status = sides[i].intake->fork.status;
-        wall_ns[i] =
-            uses_all_cpus ? intake_time_in_turns_ns(sides[i].intake) : UNKNOWN;
-        if (status == STATUS_OK && uses_all_cpus && wall_ns[i] == UNKNOWN)
-            session->cases[pair[i]].failed_in_turns = true;
-        finished &=
-            status == STATUS_OK && !session->cases[pair[i]].failed_in_turns;
+    for (const struct turn_taker *side = sides; side < sides + count; side++)
+        if (side->intake->shared) {
+            note_sharing(session, side);
+            return false;
+        }
+    bool all_count = true;
+    for (const struct turn_taker *side = sides; side < sides + count; side++) {
+        struct session_case *own = &session->cases[side->index];
+        enum status status = side->intake->fork.status;
         if (status != STATUS_OK && status != STATUS_INTERRUPTED)
-            note_failure(session, &sides[i]);
+            note_failure(session, side, started);
+        if (status == STATUS_OK && uses_all_cpus &&
+            intake_time_in_turns_ns(side->intake) == UNKNOWN)
+            own->unfit_for_turns = "a side does not say when its passes begin";
+        all_count &= status == STATUS_OK && !own->unfit_for_turns &&
+                     did_its_work(session, side);
     }
-    if (finished) {
-        *APPEND(interleaving->runs, interleaving->run_count) =
-            (struct interleaved_run){
-                case_last_round(holder), pass_cpu_ns(&sides[0]),
-                pass_cpu_ns(&sides[1]), wall_ns[0], wall_ns[1]};
-        session_note_work(session);
+    return all_count;
+}
+
+static void keep_round(struct session *session, const struct turn_taker *sides,
+                       size_t count, int64_t slice_ns, bool is_check,
+                       bool uses_all_cpus)
+{
+    for (const struct turn_taker *side = sides; side < sides + count; side++) {
+        struct bench_case *holder = case_at(session, side->index);
+        struct session_case *own = &session->cases[side->index];
+        own->is_watched_quickly = !side->intake->datagrams;
+        own->expected_ns = 0;
+        for (size_t i = 0; i < side->intake->turn_count; i++)
+            own->expected_ns +=
+                side->intake->turns[i].end_ns - side->intake->turns[i].start_ns;
+        for (const struct turn_taker *rival = sides; rival < sides + count;
+             rival++) {
+            if (rival->index <= side->index)
+                continue;
+            struct interleaving *runs = open_runs(
+                holder, case_at(session, rival->index), slice_ns, is_check);
+            *APPEND(runs->runs, runs->run_count) = (struct interleaved_run){
+                case_last_round(holder), pass_cpu_ns(side->intake),
+                pass_cpu_ns(rival->intake),
+                uses_all_cpus ? intake_time_in_turns_ns(side->intake) : UNKNOWN,
+                uses_all_cpus ? intake_time_in_turns_ns(rival->intake)
+                              : UNKNOWN};
+        }
     }
-    for (size_t i = 0; i < 2; i++)
+    session_note_work(session);
+}
+
+void interleave_run(struct session *session, const size_t *cases, size_t count,
+                    const struct interleave_rules *rules)
+{
+    struct turn_taker sides[MOST_IN_TURNS];
+    bool uses_all_cpus = false, is_check = false;
+    int64_t slice_ns = rules->slice_ns;
+    for (size_t i = 0; i < count; i++) {
+        const struct bench_case *bench = case_at(session, cases[i]);
+        int64_t expected_ns = session->cases[cases[i]].expected_ns;
+        sides[i] = (struct turn_taker){
+            cases[i], expected_ns
+                          ? expected_ns
+                          : bench->forks[bench->fork_count - 1].elapsed_ns};
+        uses_all_cpus |= needs_all_cpus(bench);
+        for (size_t j = i + 1; j < count; j++) {
+            const struct bench_case *rival = case_at(session, cases[j]);
+            const struct interleaving *runs = interleaving_latest(bench, rival);
+            is_check |= !rules->are_twins && needs_check(bench, rival);
+            if (runs && (runs->set_aside || runs->slice_ns > rules->slice_ns))
+                slice_ns = TURNS_CHECK_DIVISOR * rules->slice_ns;
+        }
+    }
+    slice_ns /= is_check ? TURNS_CHECK_DIVISOR : 1;
+    bool started =
+        session_run_in_turns(session, sides, count, slice_ns, uses_all_cpus);
+    if (is_evidence(session, sides, count, started, uses_all_cpus))
+        keep_round(session, sides, count, slice_ns, is_check, uses_all_cpus);
+    for (size_t i = 0; i < count; i++)
         intake_free(sides[i].intake);
 }
 
-bool interleave_may_copy(struct session *session, size_t index,
-                         const struct interleave_rules *rules)
+void interleave_check(struct session *session, const size_t *cases,
+                      size_t count)
 {
-    const struct program *program = session->cases[index].contender->program;
-    const struct bench_case *bench = case_at(session, index);
-    /* The user's word is taken for the program, but not for the commands around
-     * it. */
-    bool is_vouched_for =
-        !program || (rules->was_asked_for && !program->steps.load &&
-                     !program->steps.prepare && !program->steps.conclude);
-    if (!is_vouched_for && !session->cases[index].was_watched)
-        session_watch_sharing(session, index);
-    return !bench->shares;
-}
-
-void interleave_run(struct session *session, const size_t pair[2],
-                    const struct interleave_rules *rules)
-{
-    if (interleave_may_copy(session, pair[0], rules) &&
-        interleave_may_copy(session, pair[1], rules))
-        add_run(session, pair,
-                open_interleaving(case_at(session, pair[0]),
-                                  case_at(session, pair[1]), rules));
-}
-
-void interleave_run_shorter(struct session *session, const size_t pair[2])
-{
-    struct bench_case *holder = case_at(session, pair[0]);
-    const struct bench_case *rival = case_at(session, pair[1]);
-    struct interleaving *checked = interleaving_latest(holder, rival);
-    struct interleaving *check = interleaving_check_of(holder, checked);
-    if (!check) {
-        int64_t slice_ns = checked->slice_ns / SLICE_GROWTH;
-        check = APPEND_SHAPED(interleaving_shape, holder->interleavings,
-                              holder->interleaving_count);
-        *check = (struct interleaving){text_copy(rival->label), slice_ns,
-                                       .is_check = true};
+    for (size_t i = 0; i < count; i++) {
+        const struct bench_case *holder = case_at(session, cases[i]);
+        for (size_t j = i + 1; holder->interleaving_count > 0 && j < count;
+             j++) {
+            const struct session_case *sides[] = {&session->cases[cases[i]],
+                                                  &session->cases[cases[j]]};
+            const struct bench_case *rival = case_at(session, cases[j]);
+            struct interleaving *runs = interleaving_latest(holder, rival);
+            if (!runs || runs->set_aside ||
+                sides[0]->benchmark != sides[1]->benchmark)
+                continue;
+            /* One that is often cut short may have been so in every run. */
+            const struct session_case *worse =
+                sides[sides[1]->short_runs > sides[0]->short_runs];
+            runs->set_aside = text_copy(worse->short_runs >= MOST_SHORT_RUNS
+                                            ? worse->unfit_for_turns
+                                            : turns_fault(holder, rival));
+        }
     }
-    add_run(session, pair, check);
-}
-
-void interleave_check(struct session *session, const size_t pair[2],
-                      const struct interleave_rules *rules)
-{
-    const struct bench_case *holder = case_at(session, pair[0]);
-    const struct bench_case *rival = case_at(session, pair[1]);
-    struct interleaving *interleaving = interleaving_latest(holder, rival);
-    if (interleaving && !interleaving->set_aside)
-        interleaving->set_aside =
-            text_copy(turns_fault(holder, rival, rules->most_slowdown));
 }

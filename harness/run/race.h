@@ -1,25 +1,32 @@
-/* A race: rounds that leave out each case once it is shown to be worse, until
- * every benchmark has an answer or the time is up. */
+/* A race finds the best case of each benchmark, by three rules. Every ratio has
+ * the one interval of analysis/pairing.h.
+ *
+ * 1. Screen. Everyone runs three whole rounds.
+ * 2. Duel. The leaders, who are not shown to be slower than the best, take
+ *    turns together. Every sixth round is whole, as their guard. So is a round
+ *    for one that is far behind, or that cannot take turns.
+ * 3. Stop when each is shown to be slower than the best, or within 5% of it.
+ *    Only a ratio that the headline quotes is narrowed further: to 10%, or for
+ *    ten rounds. A suite's headline rests on all its ratios. */
 #ifndef GCBENCH_RUN_RACE_H
 #define GCBENCH_RUN_RACE_H
 
 #include "harness/run/rounds.h"
 
-#define RACE_REFINED 0.02
+struct race_terms {
+    /* If that was asked for, the next best's ratio is narrowed to 2%. */
+    struct interleave_choice interleaving;
+    const struct metric *cost; /* NULL for the result's judged one. */
+
+    /* If not 0, there are two cases, and the race stops once the second's cost
+     * over the first's is shown to lie on one side of this. */
+    double threshold;
+};
 
 /* Of `question`, it takes the cases, in which those of one benchmark are
- * neighbours, `fail_fast` and the limit. A limit of 0 is 90 seconds, or 170 to
- * 350 for a suite; and more if the first round is long.
- *
- * If interleaving was asked for, the best two take turns even when the answer
- * is known, until their ratio is known to RACE_REFINED. */
+ * neighbours, `fail_fast` and the limits. Its `rounds` count towards the
+ * screen. A limit of 0 stands for the default. */
 enum rounds_end race_run(struct session *session, struct question *question,
-                         struct interleave_choice interleaving);
-
-/* A race of one benchmark whose winner need not be proved, since it will be
- * measured again. Each case has a fork already. Sorts `cases`, the likeliest to
- * be best first. */
-void race_choose(struct session *session, size_t *cases, size_t count,
-                 int64_t limit_ns, struct interleave_choice interleaving);
+                         struct race_terms terms);
 
 #endif

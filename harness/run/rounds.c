@@ -7,20 +7,27 @@ static size_t case_at(const struct question *question, size_t position)
     return question->cases ? question->cases[position] : position;
 }
 
-/* By what each one's last fork took. */
-static bool has_time_for(const struct session *session,
-                         const struct question *question,
-                         const struct round *round)
+int64_t rounds_expected_ns(const struct session *session,
+                           const struct round *round)
 {
-    int64_t end_ns = session_elapsed_ns(session);
+    int64_t total_ns = 0;
     for (size_t i = 0; i < round->count; i++) {
         const struct bench_case *bench =
             &session->result->cases[round->cases[i]];
         if (bench->fork_count > 0 && !case_failed(bench))
-            end_ns += bench->forks[bench->fork_count - 1].elapsed_ns;
+            total_ns += bench->forks[bench->fork_count - 1].elapsed_ns;
     }
-    return question->limit_ns == 0 || end_ns <= question->limit_ns ||
-           question->rounds < GREATER(question->least_rounds, 1);
+    return total_ns;
+}
+
+static bool has_time_for(const struct session *session,
+                         const struct question *question,
+                         const struct round *round)
+{
+    return question->limit_ns == 0 ||
+           question->rounds < GREATER(question->least_rounds, 1) ||
+           session_elapsed_ns(session) + rounds_expected_ns(session, round) <=
+               question->limit_ns;
 }
 
 /* Later than any round of these cases, or of those that they are compared with.
@@ -47,28 +54,17 @@ static bool run_round(struct session *session, struct question *question,
                       const struct round *round)
 {
     if (round->kind == ROUND_IN_TURNS)
-        interleave_run(session, round->cases, &question->turns);
-    else if (round->kind == ROUND_IN_SHORT_TURNS)
-        interleave_run_shorter(session, round->cases);
+        interleave_run(session, round->cases, round->count, &question->turns);
     else if (session_run_round(session, round->cases, round->count,
                                next_number(session, question, round),
                                question->fail_fast))
         question->rounds++;
     else
         return false;
+    interleave_check(session, round->cases, round->count);
     bool has_failure = false;
-    for (size_t i = 0; i < round->count; i++) {
-        const struct bench_case *bench =
-            &session->result->cases[round->cases[i]];
-        has_failure |= case_failed(bench);
-        for (size_t j = i + 1;
-             bench->interleaving_count > 0 && j < round->count; j++)
-            if (session->cases[round->cases[i]].benchmark ==
-                session->cases[round->cases[j]].benchmark)
-                interleave_check(session,
-                                 (size_t[]){round->cases[i], round->cases[j]},
-                                 &question->turns);
-    }
+    for (size_t i = 0; i < round->count; i++)
+        has_failure |= case_failed(&session->result->cases[round->cases[i]]);
     return !(question->fail_fast && has_failure) &&
            (round->kind == ROUND_WHOLE || !session_must_end(session));
 }

@@ -5,12 +5,11 @@
 
 #include "harness/run/interleave.h"
 
-enum round_kind { ROUND_WHOLE, ROUND_IN_TURNS, ROUND_IN_SHORT_TURNS };
+enum round_kind { ROUND_WHOLE, ROUND_IN_TURNS };
 
 struct round {
     enum round_kind kind;
-    size_t *cases; /* Rising, with room for all of the question's. Turns take
-                      two. */
+    size_t *cases; /* Rising, with room for all of the question's. */
     size_t count;
 };
 
@@ -39,6 +38,10 @@ enum rounds_end {
     ROUNDS_CUT_SHORT /* By a signal, by `fail_fast`, or before one round was
                         done. */
 };
+
+/* What a round would take, by each case's last fork. */
+int64_t rounds_expected_ns(const struct session *session,
+                           const struct round *round);
 
 enum rounds_end rounds_run(struct session *session, struct question *question);
 

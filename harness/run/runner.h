@@ -3,6 +3,7 @@
 #ifndef GCBENCH_RUN_RUNNER_H
 #define GCBENCH_RUN_RUNNER_H
 
+#include "harness/base/record.h"
 #include "harness/plan/benchmark.h"
 #include "harness/plan/program.h"
 #include "harness/process/intake.h"
@@ -15,13 +16,14 @@ struct measurement {
     const struct run_settings *settings;
     const struct program *program; /* NULL for a worker. */
     int64_t round;
-    size_t earlier_forks; /* Of its case. */
-    int64_t timeout_ns;   /* 0 for the default. */
-    int ring_fd;          /* For gcbench record; otherwise 0. */
-    int64_t slice_ns;     /* The length of its turns, if it takes turns. */
-    int64_t expected_ns;  /* Of all those turns together. */
-    bool uses_all_cpus;   /* In those turns; otherwise all share one. */
-    bool watches_sharing, shares_nothing, is_trimmed; /* Of a program. */
+    size_t earlier_forks;   /* Of its case. */
+    int64_t timeout_ns;     /* 0 for the default. */
+    int ring_fd;            /* For gcbench record; otherwise 0. */
+    int64_t slice_ns;       /* The length of its turns, if it takes turns. */
+    int64_t expected_ns;    /* Of all those turns together. */
+    bool uses_all_cpus;     /* In those turns; otherwise all share one. */
+    enum watch_level watch; /* Of a program. */
+    bool is_trimmed;
     int64_t patience_ns; /* If not 0, it may shorten the default timeout. */
 
     /* Optional; called about every 10 ms while the fork runs. Returning false

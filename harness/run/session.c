@@ -6,8 +6,8 @@
 #include <time.h>
 
 #include "harness/analysis/doubts.h"
-#include "harness/model/secrets.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/request.h"
 #include "harness/run/checks/checksums.h"
 #include "harness/run/checks/fork_checks.h"
 
@@ -273,7 +273,6 @@ static struct measurement measurement_of(struct running *running, int64_t round)
         .round = round,
         .earlier_forks = running->bench->fork_count,
         .timeout_ns = own->timeout_ns,
-        .shares_nothing = own->was_watched && !running->bench->shares,
         .on_tick = on_tick,
         .context = running,
     };
@@ -392,52 +391,36 @@ bool session_run_fork(struct session *session, size_t index)
                     patience_ns(session, index, 1));
 }
 
-void session_watch_sharing(struct session *session, size_t index)
+bool session_run_in_turns(struct session *session, struct turn_taker *sides,
+                          size_t count, int64_t slice_ns, bool uses_all_cpus)
 {
-    struct bench_case *bench = &session->result->cases[index];
-    struct running running = {session, bench};
-    struct measurement measurement = measurement_of(&running, 0);
-    measurement.watches_sharing = true;
-    struct intake *intake = intake_new();
-    session->lab->measure_fork(&measurement, intake);
-    session->cases[index].was_watched = true;
-    if (intake->shared && *intake->shared)
-        bench->shares = text_copy(intake->shared);
-    else if (!intake->shared || intake->fork.status != STATUS_OK)
-        bench->shares =
-            text_copy("did not complete the run in which it was watched");
-    secrets_scrub(secrets_of_process(), &bench->shares);
-    intake_free(intake);
-}
-
-void session_run_in_turns(struct session *session, struct turn_taker sides[2])
-{
-    size_t first = gsl_rng_uniform_int(session->order, 2);
-    struct turn_taker *in_order[] = {&sides[first], &sides[1 - first]};
-    struct running running[2];
-    struct measurement measurements[2];
-    struct intake *intakes[2];
-    for (size_t i = 0; i < 2; i++) {
-        running[i] = (struct running){
-            session, &session->result->cases[in_order[i]->index]};
+    gsl_ran_shuffle(session->order, sides, count, sizeof *sides);
+    struct running running[MOST_IN_TURNS];
+    struct measurement measurements[MOST_IN_TURNS];
+    struct intake *intakes[MOST_IN_TURNS];
+    for (size_t i = 0; i < count; i++) {
+        running[i] =
+            (struct running){session, &session->result->cases[sides[i].index]};
         /* The round only chooses the jitter, which should vary here too. */
         measurements[i] = measurement_of(&running[i], session->forks_run);
-        measurements[i].slice_ns = (sides[0].slice_ns + sides[1].slice_ns) / 2;
-        measurements[i].expected_ns = in_order[i]->slice_ns;
-        measurements[i].uses_all_cpus = in_order[i]->uses_all_cpus;
-        intakes[i] = intake_new();
+        measurements[i].slice_ns = slice_ns;
+        measurements[i].expected_ns = sides[i].expected_ns;
+        measurements[i].uses_all_cpus = uses_all_cpus;
+        measurements[i].watch =
+            session->cases[sides[i].index].is_watched_quickly ? WATCH_QUICK
+                                                              : WATCH_THOROUGH;
+        sides[i].intake = intakes[i] = intake_new();
     }
-    session->lab->measure_in_turns(measurements, intakes, 2);
-    session->forks_run += 2;
-
-    for (size_t i = 0; i < 2; i++) {
+    bool started = session->lab->measure_in_turns(measurements, intakes, count);
+    session->forks_run += (int64_t)count;
+    for (size_t i = 0; i < count; i++) {
         if (intakes[i]->suspended)
             intakes[i]->fork.status = STATUS_INTERRUPTED;
         else
-            fork_check_work(session->result, session->cases, in_order[i]->index,
+            fork_check_work(session->result, session->cases, sides[i].index,
                             &session->referee, intakes[i]);
-        in_order[i]->intake = intakes[i];
     }
+    return started;
 }
 
 bool session_run_round(struct session *session, const size_t *indices,

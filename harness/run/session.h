@@ -68,21 +68,17 @@ size_t session_add_case(struct session *session,
  * is interrupted leaves no trace, unless it is a soak's. */
 bool session_run_fork(struct session *session, size_t index);
 
-/* Runs a program's case once more, alone and untimed, and fills in its `shares`
- * if two copies of it could touch each other. */
-void session_watch_sharing(struct session *session, size_t index);
-
 /* One side of a run in turns. */
 struct turn_taker {
     size_t index; /* Of its case, which has a whole fork already. */
-    int64_t slice_ns;
-    bool uses_all_cpus;
+    int64_t expected_ns;
     struct intake *intake; /* What came of it; the caller frees it. */
 };
 
-/* Runs a fork of each, in turns, in an order that a coin decides. Neither is
- * added to the result. */
-void session_run_in_turns(struct session *session, struct turn_taker sides[2]);
+/* Shuffles `sides`, and runs a fork of each in turns, with every program
+ * watched. None is added to the result. False if they could not be started. */
+bool session_run_in_turns(struct session *session, struct turn_taker *sides,
+                          size_t count, int64_t slice_ns, bool uses_all_cpus);
 
 /* Tells the observer that the result has grown. */
 void session_note_work(struct session *session);

@@ -12,8 +12,13 @@ struct session_case {
 
     int64_t
         cut_off_after_ns; /* If its last fork was, and may yet be run again. */
-    bool failed_in_turns; /* But not alone. */
-    bool was_watched;     /* For what it shares; see session_watch_sharing. */
+
+    /* Of its turns; see interleave.c. */
+    const char *unfit_for_turns; /* Why, once that is known. */
+    bool is_watched_quickly;
+    int64_t expected_ns; /* What all its turns took in its last run in turns. */
+    int short_runs;      /* In which it did less than in a whole fork. */
+    size_t forks_needed; /* Before it may take turns again. */
 };
 
 #endif

@@ -22,19 +22,11 @@ void gate_init(struct gate *gate, const struct gate_rules *rules)
             memory_new(rules->benchmarks * rules->metrics, sizeof *gate->tests),
     };
     for (size_t i = 0; i < rules->benchmarks; i++)
-        gate->benchmarks[i].suspicion = 1;
-    for (size_t i = 0; i < rules->benchmarks * rules->metrics; i++) {
-        gate->tests[i].verdict = VERDICT_INCONCLUSIVE;
-        sequential_init(&gate->tests[i].bets);
-    }
+        gate_restart(gate, i);
 }
 
 void gate_release(struct gate *gate)
 {
-    for (size_t i = 0; i < gate->rules.benchmarks; i++)
-        free(gate->benchmarks[i].whole_times.logs);
-    for (size_t i = 0; i < gate->rules.benchmarks * gate->rules.metrics; i++)
-        free(gate->tests[i].seen.logs);
     free(gate->benchmarks);
     free(gate->tests);
 }
@@ -64,16 +56,17 @@ static struct gate_test *tests_of(const struct gate *gate, size_t index)
     return &gate->tests[index * gate->rules.metrics];
 }
 
-static void feed(struct gate *gate, struct gate_test *test, double log_ratio)
+static void feed(struct gate *gate, struct gate_test *test, double log_ratio,
+                 bool is_sliced)
 {
     const struct gate_rules *rules = &gate->rules;
     if (test->verdict != VERDICT_INCONCLUSIVE)
         return;
-    *APPEND(test->seen.logs, test->seen.count) = log_ratio;
+    ++*(is_sliced ? &test->sliced_pairs : &test->whole_pairs);
     sequential_add(&test->bets, log_ratio - gate->log_limit);
     double own_alpha =
         rules->alpha / (double)(rules->benchmarks * rules->metrics);
-    if ((int64_t)test->seen.count >= rules->min_pairs)
+    if (test->whole_pairs + test->sliced_pairs >= rules->min_pairs)
         test->verdict =
             sequential_verdict(&test->bets, own_alpha, rules->alpha);
     gate->regressed |= test->verdict == VERDICT_REGRESSION;
@@ -96,12 +89,9 @@ void gate_observe(struct gate *gate, size_t index, const double *logs)
     struct gate_benchmark *benchmark = &gate->benchmarks[index];
     benchmark->pairs++;
     benchmark->sliced_since_whole = 0;
-    if (gate->rules.may_slice)
-        *APPEND(benchmark->whole_times.logs, benchmark->whole_times.count) =
-            logs[0];
     for (size_t i = benchmark->sliced_pairs > 0 ? 1 : 0;
          i < gate->rules.metrics; i++)
-        feed(gate, &tests_of(gate, index)[i], logs[i]);
+        feed(gate, &tests_of(gate, index)[i], logs[i], false);
     update_suspicion(gate, index);
 }
 
@@ -121,30 +111,23 @@ void gate_observe_sliced(struct gate *gate, size_t index, double time_log)
     struct gate_test *test = tests_of(gate, index);
     /* Interleaved pairs vary less, so larger stakes pay. Noisy whole forks have
      * emptied those, so refill them. */
-    if (benchmark->sliced_pairs == 0) {
-        test->seen.rebalanced_at = test->seen.count;
+    if (benchmark->sliced_pairs == 0)
         sequential_rebalance(&test->bets);
-    }
     benchmark->pairs++;
     benchmark->sliced_pairs++;
     benchmark->sliced_since_whole++;
-    feed(gate, test, time_log);
+    feed(gate, test, time_log, true);
     update_suspicion(gate, index);
 }
 
-void gate_forget_slices(struct gate *gate, size_t index)
+void gate_restart(struct gate *gate, size_t index)
 {
-    struct gate_benchmark *benchmark = &gate->benchmarks[index];
-    struct gate_test *test = tests_of(gate, index);
-    if (benchmark->sliced_pairs == 0)
-        return;
-    benchmark->sliced_pairs = 0;
-    free(test->seen.logs);
-    *test = (struct gate_test){VERDICT_INCONCLUSIVE};
-    sequential_init(&test->bets);
-    for (size_t i = 0; i < benchmark->whole_times.count; i++)
-        feed(gate, test, benchmark->whole_times.logs[i]);
-    update_suspicion(gate, index);
+    gate->benchmarks[index] = (struct gate_benchmark){
+        .suspicion = 1, .prior = gate->benchmarks[index].prior};
+    for (size_t i = 0; i < gate->rules.metrics; i++) {
+        tests_of(gate, index)[i] = (struct gate_test){VERDICT_INCONCLUSIVE};
+        sequential_init(&tests_of(gate, index)[i].bets);
+    }
 }
 
 void gate_close(struct gate *gate, size_t index, enum verdict verdict)

@@ -15,8 +15,8 @@ struct gate_rules {
 };
 
 struct gate_test {
-    enum verdict verdict; /* Inconclusive until it is decided. */
-    struct sequence seen;
+    enum verdict verdict;              /* Inconclusive until it is decided. */
+    int64_t whole_pairs, sliced_pairs; /* That it has seen, in that order. */
     struct sequential bets;
 };
 
@@ -24,12 +24,11 @@ struct gate_benchmark {
     double
         suspicion; /* The most wealth of its open tests; below 0 once closed. */
     double prior;  /* Breaks ties: the caller may set it before the start. */
-    int64_t pairs;
+    int64_t pairs; /* Of both kinds. */
 
     /* Interleaved pairs, which only its time test sees. While there are any,
      * that test sees no whole pair. */
     int64_t sliced_pairs, sliced_since_whole;
-    struct sequence whole_times;
 };
 
 struct gate {
@@ -58,8 +57,8 @@ bool gate_wants_slices(const struct gate *gate, size_t benchmark);
 
 void gate_observe_sliced(struct gate *gate, size_t benchmark, double time_log);
 
-/* Its time test starts again from the whole pairs alone. */
-void gate_forget_slices(struct gate *gate, size_t benchmark);
+/* Its tests start again, for the caller to give them its whole pairs alone. */
+void gate_restart(struct gate *gate, size_t benchmark);
 
 /* Closes a benchmark that cannot run, giving all its tests one verdict. */
 void gate_close(struct gate *gate, size_t benchmark, enum verdict verdict);

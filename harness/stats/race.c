@@ -5,91 +5,48 @@
 
 #include "harness/base/memory.h"
 
-/* Each test is the mean of two. The lower its sharpness, the larger the gap,
- * beside the noise, that one is quickest to find. */
-enum { TERMS = 2 };
-static const double for_rounds[TERMS] = {0.002, 0.25};
-static const double for_close_pairs[TERMS] = {0.25, 2};
+/* tests/unit/race.c checks the error rates that this gives. */
+#define LOOKS_PER_ROUND 1.5
 
-static double squares_about(const double *logs, size_t count, double centre)
+struct gap race_gap(const double *logs, size_t count, struct spread borrowed)
 {
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += (logs[i] - centre) * (logs[i] - centre);
-    return squares;
-}
-
-static double mean_of(const double *logs, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += logs[i];
-    return sum / (double)count;
-}
-
-/* `lean` is the squared sum over the sum of squares: 0 for values that cancel,
- * and `n` for values that are all the same. */
-static double evidence_at(const double *sharpness, double lean, double n)
-{
-    double sum = 0;
-    for (size_t i = 0; i < TERMS; i++) {
-        double c = sharpness[i];
-        sum += sqrt(c / (n + c)) * pow((n + c) / (n + c - lean), n / 2);
+    double sum = 0, squares = borrowed.squares, n = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += isfinite(logs[i]) ? logs[i] : 0;
+        n += isfinite(logs[i]) ? 1 : 0;
     }
-    return sum / TERMS;
+    for (size_t i = 0; i < count; i++)
+        squares += isfinite(logs[i]) ? pow(logs[i] - sum / n, 2) : 0;
+    double degrees = n > 1 ? n - 1 + borrowed.degrees : 0;
+    return (struct gap){sum / n, squares / degrees / n, degrees, 0, (size_t)n};
 }
 
-double race_evidence(const double *logs, size_t count, double centre)
+struct gap race_mean_gap(const struct gap *gaps, size_t count)
 {
-    double n = (double)count;
-    double squares = squares_about(logs, count, centre);
-    if (squares == 0)
-        return evidence_at(for_rounds, 0, n);
-    double sum = n * (mean_of(logs, count) - centre);
-    return evidence_at(for_rounds, sum * sum / squares, n);
-}
-
-/* Evidence rises with the lean, so bisection finds where it is enough. */
-static double lean_needed(const double *sharpness, double n, double enough)
-{
-    enum { HALVINGS = 40 };
-    double too_little = 0, sufficient = n;
-    for (int i = 0; i < HALVINGS; i++) {
-        double middle = (too_little + sufficient) / 2;
-        if (evidence_at(sharpness, middle, n) >= enough)
-            sufficient = middle;
-        else
-            too_little = middle;
+    struct gap sum = {0};
+    double n = (double)count, uncertainty = 0;
+    for (const struct gap *gap = gaps; gap < gaps + count; gap++) {
+        sum.mean += gap->mean;
+        sum.variance += gap->variance;
+        sum.bias += gap->bias;
+        sum.rounds += gap->rounds;
+        uncertainty += gap->variance * gap->variance / gap->degrees;
     }
-    return sufficient;
+    return (struct gap){sum.mean / n, sum.variance / (n * n),
+                        uncertainty == 0
+                            ? gaps->degrees
+                            : sum.variance * sum.variance / uncertainty,
+                        sum.bias / n, sum.rounds / GREATER(count, 1)};
 }
 
-static struct ratio interval_by(const double *sharpness, const double *logs,
-                                size_t count, double enough)
+struct ratio race_interval(struct gap gap, double confidence)
 {
-    if (count == 0)
-        return (struct ratio){NAN, NAN, NAN, 0};
-    double n = (double)count;
-    double mean = mean_of(logs, count);
-    double lean = lean_needed(sharpness, n, enough);
-    double error = INFINITY;
-    if (lean < n)
-        error =
-            sqrt(lean * squares_about(logs, count, mean) / (n * (n - lean)));
-    return (struct ratio){exp(mean), exp(mean - error), exp(mean + error),
-                          count};
-}
-
-double race_odds_of_gap(const double *logs, size_t count, double gap)
-{
-    double without = squares_about(logs, count, 0);
-    double with = squares_about(logs, count, gap);
-    return pow(without / with, (double)count / 2);
-}
-
-struct ratio race_interval(const double *logs, size_t count, double enough)
-{
-    return interval_by(for_rounds, logs, count, enough);
+    double t = summary_t(
+        summary_corrected(confidence, LOOKS_PER_ROUND * (double)gap.rounds),
+        gap.degrees);
+    double error = t * sqrt(gap.variance) + fabs(gap.bias);
+    return (struct ratio){exp(gap.mean), exp(gap.mean - error),
+                          exp(gap.mean + error), gap.rounds};
 }
 
 void race_limit_outliers(double *logs, size_t count)
@@ -97,20 +54,13 @@ void race_limit_outliers(double *logs, size_t count)
     /* Three deviations, by the median distance; and never very close, since a
      * few values may agree by chance. */
     static const double distances_allowed = 4.5, least_limit = 0.05;
-    double median = summary_of(logs, count, 0.95).median;
+    double median = summary_median(logs, count);
     double *distances = memory_new(count, sizeof *distances);
     for (size_t i = 0; i < count; i++)
         distances[i] = fabs(logs[i] - median);
     double limit =
-        fmax(distances_allowed * summary_of(distances, count, 0.95).median,
-             least_limit);
+        fmax(distances_allowed * summary_median(distances, count), least_limit);
     free(distances);
     for (size_t i = 0; i < count; i++)
         logs[i] = fmin(fmax(logs[i], median - limit), median + limit);
-}
-
-struct ratio race_close_interval(const double *logs, size_t count,
-                                 double enough)
-{
-    return interval_by(for_close_pairs, logs, count, enough);
 }

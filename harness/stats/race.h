@@ -1,24 +1,39 @@
-/* Tests of paired log ratios that may be looked at after every round. Evidence
- * against a true hypothesis ever reaches 1/a with a chance of at most a, so a
- * run may stop as soon as it likes. docs/method.md has the formula. */
+/* The one interval of a race, which may be looked at after every round. */
 #ifndef GCBENCH_STATS_RACE_H
 #define GCBENCH_STATS_RACE_H
 
 #include "harness/stats/summary.h"
 
-/* Against the hypothesis that `logs` are centred on `centre`. */
-double race_evidence(const double *logs, size_t count, double centre);
+/* A sum of squared deviations, and its degrees of freedom. */
+struct spread {
+    double squares, degrees;
+};
 
-/* The geometric mean, amid the ratios against which there is less evidence
- * than `enough`. An end that is not yet bounded is 0 or infinity. */
-struct ratio race_interval(const double *logs, size_t count, double enough);
+/* What paired rounds say of the logarithm of a ratio. */
+struct gap {
+    double mean, variance; /* The variance is that of the mean. */
+    double degrees;
+    double bias; /* How far the way of measuring may have moved the mean. */
+    size_t rounds;
+};
 
-/* How many times likelier `logs` are if centred on `gap` than if on 0. */
-double race_odds_of_gap(const double *logs, size_t count, double gap);
+/* Skips any of `logs` that are not finite. `borrowed` is what other samples say
+ * of their spread. */
+struct gap race_gap(const double *logs, size_t count, struct spread borrowed);
 
-/* Like race_interval, for many runs of a close pair. */
-struct ratio race_close_interval(const double *logs, size_t count,
-                                 double enough);
+/* The mean of independent gaps, with Satterthwaite's degrees of freedom. */
+struct gap race_mean_gap(const struct gap *gaps, size_t count);
+
+static inline struct gap race_inverse_gap(struct gap gap)
+{
+    return (struct gap){-gap.mean, gap.variance, gap.degrees, -gap.bias,
+                        gap.rounds};
+}
+
+/* Student's interval, widened by the bias. Every round is another chance to
+ * miss, so after n rounds it may miss only 1 / 1.5n as often as `confidence`
+ * allows. Its ends are NaN after one round. */
+struct ratio race_interval(struct gap gap, double confidence);
 
 /* Pulls in any of `logs` that lie far from the rest: a hypervisor may take the
  * CPU for a while, which is charged to whichever side had its turn. */

@@ -16,8 +16,8 @@ struct entrant {
 };
 
 struct standing {
-    /* Over the best, with an interval corrected for every pair that might
-     * have been compared. NaN if it is absent, or if there is no other. */
+    /* Over the best. ranking_of corrects the interval for every pair that
+     * might have been compared. NaN if it is absent, or there is no other. */
     struct ratio relative;
     double figure; /* In a race: its cost in an average round. Otherwise 0. */
     bool interleaved; /* That ratio comes from interleaved runs. */

@@ -37,11 +37,11 @@ struct summary summary_of(const double *values, size_t count, double confidence)
         summary.min = sorted[0];
         summary.max = sorted[n - 1];
     }
-    if (n > 1) {
+    if (n > 1)
         summary.sd = gsl_stats_sd_m(sorted, 1, n, summary.mean);
+    if (n > 1 && confidence > 0)
         summary.error =
             summary_t(confidence, (double)n - 1) * summary.sd / sqrt((double)n);
-    }
     free(sorted);
     return summary;
 }

@@ -41,9 +41,15 @@ double summary_t(double confidence, double degrees);
  * together (Bonferroni). */
 double summary_corrected(double confidence, double count);
 
-/* Skips values that are not finite. */
+/* Skips values that are not finite. A confidence of 0 asks for no error, which
+ * is slow to work out. */
 struct summary summary_of(const double *values, size_t count,
                           double confidence);
+
+static inline double summary_median(const double *values, size_t count)
+{
+    return summary_of(values, count, 0).median;
+}
 
 /* The geometric mean of ratios, given their logarithms. */
 struct ratio ratio_of_logs(const double *logs, size_t count, double confidence);

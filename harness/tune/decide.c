@@ -1,12 +1,13 @@
 #include "harness/tune/decide.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
-#include "harness/analysis/criteria.h"
+#include "harness/analysis/answer.h"
 #include "harness/run/race.h"
 #include "harness/tune/advice.h"
 
-#define RACE_SHARE 0.6 /* Of the time allowed, by which the race ends. */
+#define RACE_SHARE 0.7 /* Of the time allowed, by which the race ends. */
 #define SMALLEST_BUDGET_MARGIN 1.03
 /* Peak RSS differs between forks by up to about this, however small the heap,
  * so a margin in proportion is not enough for a small budget. */
@@ -88,17 +89,18 @@ static bool confirm(struct tuner *tuner, const struct candidate *winner)
     struct question question = {pair, count, CONFIRM_ROUNDS,
                                 tuner_limit_ns(tuner, 0.99),
                                 LEAST_CONFIRM_ROUNDS};
-    if (rounds_run(tuner->session, &question) == ROUNDS_CUT_SHORT ||
-        !held_up(tuner, winner, tuned)) {
+    bool has_run = rounds_run(tuner->session, &question) != ROUNDS_CUT_SHORT;
+    question.most_rounds = 0;
+    if (has_run && held_up(tuner, winner, tuned))
+        race_run(tuner->session, &question,
+                 (struct race_terms){tuner->interleaving});
+    if (!has_run || !held_up(tuner, winner, tuned)) {
         for (size_t i = 0; i < count; i++)
             result->cases[pair[i]].stage = STAGE_REJECTED;
         return false;
     }
-    struct ratio speedup = ratio_of_cases(
-        untuned, tuned,
-        criterion_clock(criterion_judged(result).cost,
-                        (const struct bench_case *[]){tuned, untuned}, 2),
-        result->confidence);
+    struct ratio speedup = answer_of_pair(
+        untuned, tuned, criterion_judged(result).cost, result->confidence);
     /* Settings that gain nothing for sure are not worth having. */
     bool keep_default = !(speedup.low > 1) && tuner_fits(tuner, plain) &&
                         held_up(tuner, plain, untuned);
@@ -164,26 +166,65 @@ static void name_smallest_budget(struct tuner *tuner)
         text_copy(best->contender->allocator->spec.public_text);
 }
 
-/* The candidates that fit, the likeliest to be best first. Returns their
- * number. */
+/* Sorts candidates by `figures`, in which NaN comes last. */
+static void sort_by(struct candidate **candidates, double *figures,
+                    size_t count)
+{
+    size_t *order = memory_new(count, sizeof *order);
+    struct candidate **unsorted = memory_new(count, sizeof(struct candidate *));
+    for (size_t i = 0; i < count; i++) {
+        figures[i] = fmin(figures[i], INFINITY);
+        unsorted[i] = candidates[i];
+    }
+    gsl_sort_index(order, figures, 1, count);
+    for (size_t i = 0; i < count; i++)
+        candidates[i] = unsorted[order[i]];
+    free(order);
+    free(unsorted);
+}
+
+/* Races the candidates that fit and have been fastest so far. Returns the
+ * number of those that still fit, which are in `order`, the best first. */
 static size_t race_candidates(struct tuner *tuner, struct candidate **order)
 {
-    size_t *cases = memory_new(tuner->candidate_count, sizeof *cases),
-           count = 0, fitting = 0;
-    for (size_t i = 0; i < tuner->candidate_count; i++)
-        if (tuner->candidates[i]->eligible &&
-            tuner_fits(tuner, tuner->candidates[i]))
-            cases[count++] = tuner->candidates[i]->index;
-    if (count > 1)
-        race_choose(tuner->session, cases, count,
-                    tuner_limit_ns(tuner, RACE_SHARE), tuner->interleaving);
+    struct result *result = tuner->session->result;
+    double *figures = memory_new(tuner->candidate_count, sizeof *figures);
+    size_t count = 0, fitting = 0, indices[MOST_IN_TURNS];
+    const struct bench_case *cases[MOST_IN_TURNS];
+    for (size_t i = 0; i < tuner->candidate_count; i++) {
+        order[count] = tuner->candidates[i];
+        figures[count] = tuner_median_cost(tuner, order[count]);
+        count += order[count]->eligible && tuner_fits(tuner, order[count]);
+    }
+    sort_by(order, figures, count);
+    count = LESSER(count, MOST_IN_TURNS);
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < tuner->candidate_count; j++)
-            if (tuner->candidates[j]->index == cases[i] &&
-                tuner_fits(tuner, tuner->candidates[j]))
-                order[fitting++] = tuner->candidates[j];
-    free(cases);
-    return fitting;
+        figures[i] = (double)order[i]->index;
+    sort_by(order, figures, count);
+    for (size_t i = 0; i < count; i++)
+        cases[i] = &result->cases[indices[i] = order[i]->index];
+    if (count > 1) {
+        race_run(
+            tuner->session,
+            &(struct question){indices, count,
+                               .limit_ns = tuner_limit_ns(tuner, RACE_SHARE),
+                               .rounds = 1},
+            (struct race_terms){tuner->interleaving});
+        struct answer answer =
+            answer_of(cases, count,
+                      (struct pairing_rules){criterion_judged(result).cost,
+                                             result->confidence});
+        for (size_t i = 0; i < count; i++)
+            figures[i] = answer.ranking.standings[i].relative.value;
+        free(answer.ranking.standings);
+        sort_by(order, figures, count);
+    }
+    free(figures);
+    for (size_t i = 0; i < count; i++)
+        if (tuner_fits(tuner, order[i]))
+            order[fitting++] = order[i];
+    /* If none does, others may have been left out for them. */
+    return fitting == 0 && count > 0 ? race_candidates(tuner, order) : fitting;
 }
 
 void tune_decide(struct tuner *tuner)

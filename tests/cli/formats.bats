@@ -10,11 +10,13 @@ SAMPLE=$ROOT/tests/data/result-v1.json
         --argjson allocations "$(grep -c alloc "$ROOT/tests/data/recorded.trace")"
 }
 
-# Ratios are no samples, and are worked out anew.
+# Ratios, and what follows from them, are no samples. They are worked out anew.
 @test "a saved result of every format version opens whole" {
     for file in "$ROOT"/tests/data/result-v*.json; do
         exits 0 report "$file" --output=again.json
-        holds again.json '. as $new | $old[0] | del(.cases[].relative | .ratio, .low, .high) | [paths(scalars)] as $paths | . as $saved |
+        holds again.json '. as $new | $old[0] | del(.cases[].relative | .ratio, .low, .high) |
+            if any(.cases[]; .schedule | IN("race", "interleaved-race")) then del(.cases[] | .relative, .relative_cpu, .score) else . end |
+            del(.answers[]? | .verdict, .within, .recommended) | [paths(scalars)] as $paths | . as $saved |
             all($paths[]; . as $p | ($saved | getpath($p)) as $a | ($new | getpath($p)) as $b |
                 $a == $b or (($a | type) == "number" and ($a / $b - 1 | fabs) < 1e-9))' --slurpfile old "$file"
     done

@@ -9,7 +9,7 @@ SCORES=('--score=rps:higher:rate: ([0-9,.]+) req' '--score=p99:Lower:p99\s=\s(\d
 
 @test "the first score ranks, by the last match, and every format has the scores" {
     exits 0 exec --alloc=system,mimalloc "${SCORES[@]}" --iterations=2 --output=r.json -- "${JOB[@]}"
-    [[ ${lines[0]} == *"Use mimalloc: "* && $output =~ "mimalloc has the best rps, 1."(5|49) ]]
+    [[ ${lines[0]} == *"Use mimalloc: "* && ${lines[*]:0:2} =~ "it is 1."(5|49).*"times as good in rps" ]]
     holds r.json '.answers[0].leaders == ["mimalloc"] and (.cases[0].relative.ratio - 1.5 | fabs) < 0.01'
     holds r.json '.cases[0] | all(.forks[].scores; .rps >= 2000.5 and .rps <= 2009.5 and .p99 == 0.2) and .summary.rps.n >= 3'
     for format in $(formats); do

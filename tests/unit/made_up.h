@@ -67,6 +67,8 @@ static inline void made_up_measure(const struct measurement *measurement,
     struct fork *fork = &intake->fork;
     fork->status = made.status;
     fork->threads = 1;
+    if (made_up.result.score_count > 0)
+        fork->scores = json_pack("{sf}", "rate", 1e9 / made.time_ns);
     fork->checksum = text_copy(made.checksum);
     fork->elapsed_ns = (int64_t)made.time_ns;
     fork->peak_rss_bytes = (int64_t)made.rss_bytes;
@@ -127,6 +129,17 @@ static inline void made_up_start(const char *command, const char *specs,
     result_init(&made_up.result, command);
     made_up.result.confidence = 0.95;
     session_init(&made_up.session, &lab, &made_up.result, &made_up.settings);
+}
+
+/* Each fork then prints how many of it would run in a second, which is judged.
+ */
+static inline void made_up_add_score(void)
+{
+    struct score *score = APPEND_SHAPED(score_shape, made_up.result.scores,
+                                        made_up.result.score_count);
+    score->name = text_copy("rate");
+    score->better = SCORE_HIGHER;
+    score_bind(score);
 }
 
 static inline void made_up_end(void)

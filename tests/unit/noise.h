@@ -50,4 +50,29 @@ static inline const struct noise *noise_load(void)
     return &noise;
 }
 
+/* Copies of one program that took turns on such a VM, four to a round: each
+ * one's CPU time over the mean of the other three. */
+struct turns_noise {
+    double *shares;
+    size_t count;
+};
+
+static inline const struct turns_noise *turns_noise_load(void)
+{
+    enum { COPIES = 4 };
+    static struct turns_noise noise;
+    FILE *file = memory_checked(fopen("tests/data/turns-noise.csv", "r"));
+    for (char line[128], *at; fgets(line, sizeof line, file);) {
+        double logs[COPIES], sum = 0;
+        at = line;
+        for (size_t i = 0; i < COPIES; i++)
+            sum += logs[i] = log(strtod(at + (i > 0), &at));
+        for (size_t i = 0; isfinite(sum) && i < COPIES; i++)
+            *APPEND(noise.shares, noise.count) =
+                exp(logs[i] - (sum - logs[i]) / (COPIES - 1));
+    }
+    fclose(file);
+    return &noise;
+}
+
 #endif

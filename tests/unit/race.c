@@ -1,216 +1,140 @@
 /* The race's decisions, on made-up timings and on recorded noise. */
-#include "harness/run/race.h"
-#include "harness/analysis/analysis.h"
-#include "tests/unit/made_up.h"
-#include "tests/unit/noise.h"
-#include "tests/unit/unit.h"
+#include "harness/analysis/scorecard.h"
+#include "tests/unit/race_lab.h"
 
-/* Each allocator takes as long as its label says, times the next recorded fork.
- */
-static struct world {
-    const struct noise *recorded;
-    size_t next_fork;
-    double cold_ns;      /* What every label but "1" pays for each turn. */
-    double asleep_share; /* Of every other label. */
-    double shared_ns;
-} world;
-
-/* Now and then a side is charged for a stall of the whole machine. */
-static double noise_in_turns(struct random *random, bool is_first_label)
+static double share_ending(enum answer_verdict verdict, const char *costs)
 {
-    double stall = random_below(random, 30) == 0 ? 1.3 : 1;
-    double cold = is_first_label ? 0 : world.cold_ns / (double)made_up.slice_ns;
-    return exp(0.02 * gaussian(random)) * stall * (1 + cold);
+    struct tally tally = lab_races(costs, 0);
+    return (double)tally.verdicts[verdict] / tally.races;
 }
 
-/* Sides in turns meet one fork's noise, and a little of their own. */
-static struct made_up_fork by_label(const struct spec *spec,
-                                    struct random *random)
+/* With 2, 4 and 9 contenders: equal, close, and spread as mallocs are. */
+static void check_error_rates(void)
 {
-    double cost = strtod(spec->label, NULL);
-    if (!made_up.is_later)
-        world.shared_ns =
-            world.recorded->cpu_ns[world.next_fork++ % NOISE_FORKS];
-    double time_ns = cost * world.shared_ns * (4e8 / world.recorded->cpu_ns[0]);
-    bool is_first_label = text_equal(spec->label, "1");
-    if (made_up.slice_ns > 0)
-        time_ns *= noise_in_turns(random, is_first_label);
-    return (struct made_up_fork){STATUS_OK, time_ns, 10 * MIB,
-                                 is_first_label ? 0
-                                                : world.asleep_share * time_ns};
-}
-
-struct outcome {
-    enum answer_verdict verdict;
-    size_t best;
-    struct ratio last_over_best;
-    int covered,
-        intervals; /* Of the table's ratios, against the labels' quotients. */
-    size_t last_forks, first_runs;
-    int64_t elapsed_ns;
-};
-
-static struct outcome race(const char *specs, bool interleaves, uint64_t seed)
-{
-    made_up_start("run", specs, by_label, seed);
-    world.next_fork = random_below(&made_up.random, NOISE_FORKS);
-    for (size_t i = 0; i < made_up.contenders.count; i++)
-        session_add_case(&made_up.session, &made_up.benchmark,
-                         made_up.contenders.items[i]);
-    race_run(&made_up.session, &(struct question){0},
-             (struct interleave_choice){interleaves});
-
-    struct analysis analysis;
-    analysis_init(&analysis, &made_up.result);
-    const struct case_view *last =
-        &analysis.cases[made_up.result.case_count - 1];
-    const struct bench_case *first = made_up.result.cases;
-    struct outcome outcome = {
-        analysis.benchmarks->answer.verdict,
-        (size_t)(analysis.benchmarks->best - analysis.cases),
-        last->relative,
-        0,
-        0,
-        last->data->fork_count,
-        first->interleaving_count ? first->interleavings->run_count : 0,
-        made_up.now_ns};
-    const struct case_view *best = analysis.benchmarks->best;
-    for (const struct case_view *view = analysis.cases; view <= last; view++) {
-        double truth =
-            strtod(view->data->label, NULL) / strtod(best->data->label, NULL);
-        assert_near(view->figure / best->figure, view->relative.value, 1e-9);
-        assert_true(view->relative.value >= 1);
-        outcome.intervals += view != best;
-        outcome.covered += view != best && view->relative.low <= truth &&
-                           truth <= view->relative.high;
+    static const char *const fields[] = {"1,1.0",
+                                         "1,1.03",
+                                         "1,1.5",
+                                         "1,1.0,1.00,1.000",
+                                         "1,1.08,1.3,3",
+                                         "1,1.02,1.15,1.5",
+                                         "1,1.0,1.02,1.1,1.2,1.3,2,3,1.5"};
+    world.is_program = true;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        struct tally tally = lab_races(fields[i], 0);
+        assert_true(tally.wrong_winners <= 0.05 * tally.races);
+        assert_true(tally.wrong_bounds <= 0.05 * tally.races);
+        assert_true(tally.held >= 0.93 * tally.intervals);
+        assert_int_equal(tally.far_stays, 0);
     }
-    analysis_release(&analysis);
-    made_up_end();
-    return outcome;
 }
 
-static int reset_world(void **state)
+TEST(error_rates_hold_in_turns)
 {
-    (void)state;
-    static const struct noise *recorded;
-    if (!recorded)
-        recorded = noise_load();
-    world = (struct world){recorded};
-    return 0;
+    check_error_rates();
 }
 
-/* make bench asks for more. */
-static int trials(void)
+TEST(error_rates_hold_with_a_noisy_leader)
 {
-    const char *asked = getenv("GCBENCH_TEST_RACES");
-    return asked ? (int)strtol(asked, NULL, 10) : 200;
+    world.first_noise = 0.1;
+    check_error_rates();
 }
 
-static double share_ending(enum answer_verdict verdict, const char *specs,
-                           bool interleaves)
+TEST(error_rates_hold_for_a_score_in_whole_rounds)
 {
-    int count = 0;
-    for (int seed = 0; seed < trials(); seed++)
-        count += race(specs, interleaves, (uint64_t)seed).verdict == verdict;
-    print_message("%s, %s: %s in %d of %d\n", specs,
-                  interleaves ? "interleaved" : "whole forks",
-                  answer_names[verdict], count, trials());
-    return (double)count / trials();
+    world.is_scored = true;
+    check_error_rates();
+    assert_int_equal(lab_races("1,1.05", 0).last_interleaved, 0);
+}
+
+TEST(a_race_that_is_cut_short_advises_no_slow_malloc)
+{
+    world.is_program = true;
+    for (int64_t seconds = 1; seconds <= 9; seconds += 2)
+        assert_int_equal(lab_races("1,1.1,1.5", seconds * SECOND_NS).far_stays,
+                         0);
 }
 
 TEST(slow_losers_leave_the_leaders_time_for_an_answer)
 {
-    assert_true(share_ending(ANSWER_FASTEST,
-                             "system:as=5,system:as=4.5,system:as=4,system:as="
-                             "3.5,system:as=1.08,system:as=1",
-                             true) >= 0.975);
-}
-
-TEST(equal_cases_seldom_give_a_winner)
-{
-    assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
-                             false) <= 0.05);
-    assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
-                             true) <= 0.05);
+    struct tally tally = lab_races("5,4.5,4,3.5,1.08,1", 0);
+    assert_true(tally.verdicts[ANSWER_FASTEST] >= 0.975 * tally.races);
+    assert_int_equal(tally.far_leaders, 0);
 }
 
 TEST(a_gap_just_past_the_margin_is_seldom_called_equivalent)
 {
-    assert_true(share_ending(ANSWER_EQUIVALENT, "system:as=1,system:as=1.051",
-                             false) <= 0.05);
-    assert_true(share_ending(ANSWER_EQUIVALENT, "system:as=1,system:as=1.051",
-                             true) <= 0.05);
+    assert_true(share_ending(ANSWER_EQUIVALENT, "1,1.051") <= 0.05);
+    world.terms.interleaving.on = false;
+    assert_true(share_ending(ANSWER_EQUIVALENT, "1,1.051") <= 0.05);
 }
 
-TEST(interleaving_settles_a_gap_near_the_margin)
+TEST(turns_settle_a_gap_near_the_margin_and_an_equal_pair)
 {
-    assert_true(share_ending(ANSWER_UNDECIDED, "system:as=1,system:as=1.045",
-                             true) <= 0.1);
+    assert_true(share_ending(ANSWER_UNDECIDED, "1,1.045") <= 0.1);
+    assert_true(share_ending(ANSWER_EQUIVALENT, "1,1.0") >= 0.9);
 }
 
-TEST(interleaving_settles_an_equal_pair)
+TEST(a_far_loser_leaves_after_the_screen)
 {
-    assert_true(share_ending(ANSWER_EQUIVALENT, "system:as=1,system:as=1.0",
-                             true) >= 0.9);
+    struct tally tally = lab_races("1,1.2,4", 0);
+    assert_true(tally.verdicts[ANSWER_FASTEST] >= 0.95 * tally.races);
+    assert_true(tally.last_forks < 3.1);
+    assert_true(tally.most_seconds <= 90);
 }
 
-TEST(clear_losers_leave_early_and_the_interval_holds)
+TEST(more_than_fit_in_one_round_take_turns_by_and_by)
 {
-    int held = 0, won = 0;
-    size_t loser_forks = 0;
-    for (uint64_t seed = 0; seed < 100; seed++) {
-        struct outcome outcome =
-            race("system:as=1,system:as=1.2,system:as=4", true, seed);
-        won += outcome.verdict == ANSWER_FASTEST && outcome.best == 0;
-        held +=
-            outcome.last_over_best.low < 4 && 4 < outcome.last_over_best.high;
-        loser_forks += outcome.last_forks;
-        assert_true(outcome.elapsed_ns < 95 * SECOND_NS);
-    }
-    assert_in_range(won, 95, 100);
-    assert_in_range(held, 95, 100);
-    assert_in_range(loser_forks, 500, 900);
+    struct tally tally =
+        lab_races("1,1.1,1.10,1.11,1.12,1.13,1.14,1.15,1.16,1.17,1.18", 0);
+    assert_true(tally.verdicts[ANSWER_FASTEST] >= 0.9 * tally.races);
 }
 
-TEST(the_tables_intervals_cover_the_truth_however_the_race_stops)
-{
-    static const char *const fields[] = {
-        "system:as=1,system:as=1.08,system:as=1.3,system:as=3",
-        "system:as=1,system:as=1.02,system:as=1.15"};
-    for (size_t i = 0; i < 2 * COUNT_OF(fields); i++) {
-        int covered = 0, intervals = 0;
-        for (int seed = 0; seed < trials(); seed++) {
-            struct outcome outcome = race(fields[i / 2], i % 2, (uint64_t)seed);
-            covered += outcome.covered;
-            intervals += outcome.intervals;
-        }
-        print_message("%s, %s: covered %.1f%% in races of %d\n", fields[i / 2],
-                      i % 2 ? "interleaved" : "whole forks",
-                      100.0 * covered / intervals, trials());
-        assert_true(covered >= 0.93 * intervals);
-    }
-}
-
-TEST(a_gain_that_only_slices_show_names_no_winner)
+TEST(a_gain_that_only_turns_show_names_no_winner)
 {
     world.cold_ns = 1.5 * MS_NS;
-    assert_true(share_ending(ANSWER_FASTEST, "system:as=1,system:as=1.0",
-                             true) <= 0.02);
+    assert_true(share_ending(ANSWER_FASTEST, "1,1.0") <= 0.02);
+    world.cold_ns = 4 * MS_NS;
+    assert_true(share_ending(ANSWER_FASTEST, "1,1.0") <= 0.02);
 }
 
-TEST(a_case_that_sleeps_is_not_interleaved_and_loses)
+TEST(a_case_that_sleeps_takes_no_turns_and_loses)
 {
     world.asleep_share = 1 - 1 / 1.4;
-    for (uint64_t seed = 0; seed < 20; seed++) {
-        struct outcome outcome = race("system:as=1,system:as=1.4", true, seed);
-        assert_int_equal(outcome.first_runs, 0);
-        assert_int_equal(outcome.verdict, ANSWER_FASTEST);
-        assert_int_equal(outcome.best, 0);
-    }
+    struct tally tally = lab_races("1,1.4", 0);
+    assert_int_equal(tally.last_interleaved, 0);
+    assert_int_equal(tally.wrong_winners, 0);
+    assert_int_equal(tally.verdicts[ANSWER_FASTEST], tally.races);
 }
 
-/* The second benchmark, which asks for two iterations, takes five times as
- * long. */
+TEST(a_threshold_is_settled_sooner_than_a_winner)
+{
+    double seconds = lab_races("1,1.03", 0).seconds;
+    world.terms.threshold = 1.3;
+    assert_true(lab_races("1,1.03", 0).seconds < seconds / 2);
+}
+
+/* The second does under a third of its work when it takes turns. */
+static struct made_up_fork cut_short(const struct spec *spec,
+                                     struct random *random)
+{
+    bool is_cut = made_up.slice_ns > 0 && text_equal(spec->label, "1.0");
+    return (struct made_up_fork){STATUS_OK,
+                                 LAB_FORK_NS * exp(0.1 * gaussian(random)) *
+                                     (is_cut ? 0.3 : 1),
+                                 10 * MIB};
+}
+
+TEST(a_round_in_which_a_program_did_less_is_dropped)
+{
+    world.is_program = true;
+    lab_start("1,1.0", cut_short, NULL, 0, 1);
+    race_run(&made_up.session, &(struct question){0}, world.terms);
+    assert_int_equal(made_up.result.cases->interleaving_count, 0);
+    assert_true(made_up.result.cases->fork_count > 10);
+    made_up_end();
+}
+
+/* A benchmark that asks for two iterations takes five times as long. */
 static struct made_up_fork by_benchmark(const struct spec *spec,
                                         struct random *random)
 {
@@ -219,39 +143,51 @@ static struct made_up_fork by_benchmark(const struct spec *spec,
     return fork;
 }
 
-TEST(turns_in_a_suite_are_held_against_their_own_benchmark_only)
+TEST(a_suite_holds_turns_against_their_own_benchmark_and_covers_the_mean)
 {
-    int set_aside = 0, in_turns = 0;
-    for (uint64_t seed = 0; seed < 20; seed++) {
-        made_up_start("run", "system:as=1,system:as=1.04", by_benchmark, seed);
-        world.next_fork = random_below(&made_up.random, NOISE_FORKS);
-        struct benchmark other = made_up.benchmark;
-        other.name = "churn";
-        other.iterations = 2;
-        for (size_t i = 0; i < 4; i++)
-            session_add_case(&made_up.session,
-                             i < 2 ? &made_up.benchmark : &other,
-                             made_up.contenders.items[i % 2]);
-        race_run(&made_up.session, &(struct question){0},
-                 (struct interleave_choice){true});
+    enum { SUITES = 200 };
+    static const char *const names[] = {"classic", "churn", "cache", "burst"};
+    struct benchmark benchmarks[COUNT_OF(names)];
+    int set_aside = 0, in_turns = 0, held = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        benchmarks[i] = (struct benchmark){
+            .name = names[i], .threads = 1, .iterations = 1 + i % 2};
+    for (uint64_t seed = 0; seed < SUITES; seed++) {
+        lab_start("1,1.04", by_benchmark, benchmarks, COUNT_OF(names), seed);
+        race_run(&made_up.session, &(struct question){0}, world.terms);
         const struct interleaving *runs = made_up.result.cases->interleavings;
         in_turns += runs != NULL;
         set_aside += runs && runs->set_aside;
+        struct analysis analysis;
+        struct scorecard card;
+        analysis_init(&analysis, &made_up.result);
+        scorecard_init(&card, &analysis, analysis.cost);
+        struct ratio overall = card.overall.ranking.standings[1].relative;
+        held += overall.low <= 1.04 && 1.04 <= overall.high;
+        scorecard_release(&card);
+        analysis_release(&analysis);
         made_up_end();
     }
-    assert_in_range(in_turns, 15, 20);
-    assert_in_range(set_aside, 0, 3);
+    print_message("# %d of %d suites' intervals hold\n", held, SUITES);
+    assert_in_range(in_turns, SUITES * 3 / 4, SUITES);
+    assert_in_range(set_aside, 0, SUITES * 15 / 100);
+    assert_in_range(held, SUITES * 93 / 100, SUITES);
 }
 
 #define FRESH(test) cmocka_unit_test_setup(test, reset_world)
 
-RUN_TESTS(FRESH(turns_in_a_suite_are_held_against_their_own_benchmark_only),
-          FRESH(slow_losers_leave_the_leaders_time_for_an_answer),
-          FRESH(equal_cases_seldom_give_a_winner),
-          FRESH(a_gap_just_past_the_margin_is_seldom_called_equivalent),
-          FRESH(interleaving_settles_an_equal_pair),
-          FRESH(interleaving_settles_a_gap_near_the_margin),
-          FRESH(clear_losers_leave_early_and_the_interval_holds),
-          FRESH(the_tables_intervals_cover_the_truth_however_the_race_stops),
-          FRESH(a_gain_that_only_slices_show_names_no_winner),
-          FRESH(a_case_that_sleeps_is_not_interleaved_and_loses))
+RUN_TESTS(
+    FRESH(error_rates_hold_in_turns),
+    FRESH(error_rates_hold_with_a_noisy_leader),
+    FRESH(error_rates_hold_for_a_score_in_whole_rounds),
+    FRESH(a_race_that_is_cut_short_advises_no_slow_malloc),
+    FRESH(slow_losers_leave_the_leaders_time_for_an_answer),
+    FRESH(a_gap_just_past_the_margin_is_seldom_called_equivalent),
+    FRESH(turns_settle_a_gap_near_the_margin_and_an_equal_pair),
+    FRESH(a_far_loser_leaves_after_the_screen),
+    FRESH(more_than_fit_in_one_round_take_turns_by_and_by),
+    FRESH(a_gain_that_only_turns_show_names_no_winner),
+    FRESH(a_case_that_sleeps_takes_no_turns_and_loses),
+    FRESH(a_threshold_is_settled_sooner_than_a_winner),
+    FRESH(a_round_in_which_a_program_did_less_is_dropped),
+    FRESH(a_suite_holds_turns_against_their_own_benchmark_and_covers_the_mean))

@@ -24,7 +24,7 @@ browse() {
     browse ./*.html
     grep -qF '<span>&#60;script&#62;x&#60;/script&#62;</span>' crowd.html
     [[ $(sections suite.html) == 'scores phases memory pauses tradeoff scorecard figures setting' ]]
-    [[ $(finding suite.html) == 'Change nothing on this evidence.' ]]
+    [[ $(finding suite.html) == 'Over the suite, '* ]]
     [[ $(section sweep.html sweeps | grep -c '<figure>') -eq 10 ]]
 }
 

@@ -97,7 +97,7 @@ load ../cli/common
 @test "the scorecard shows a failed case, and gives its allocator no mean" {
     exits 3 --workload=all --live=1M --idle=0 --forks=2 --output=r.json \
         --alloc=system,mimalloc,bdwgc:heap=1.5M:as=small,pool
-    [[ $output == "Change nothing on this evidence."*"Over the suite"*Scorecard*oom*missing* ]]
+    [[ ${output//$'\n'/ } == "Over the suite, "*" did not finish it."*Scorecard*oom* ]]
     [[ $(grep -v '^    gcbench ' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -le 80 ]] # A command stays whole.
     holds r.json '.scorecard.time[2] | .geometric_mean == null and .missing > 0'
     holds r.json '([.cases[] | select(.allocator.label == "system").relative.ratio | log] | add / length | exp) /

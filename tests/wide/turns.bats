@@ -18,48 +18,87 @@ finish() {
     wait_until is_gone "$driver"
 }
 
-# shares TEXT OPTION... expects the watched run to find that, and no run in turns.
+# shares TEXT OPTION... expects the watch to find that, and no run in turns.
+# Whole forks cannot settle a race at this confidence before it tries turns.
 shares() {
     local text=$1
     shift
-    exits 0 "${RACE[@]}" --max-time=400ms "$@"
-    contains "$output" "No two copies of the program ran at once, since it $text"
-    holds r.json 'all(.cases[]; .interleavings == null)'
+    "$GCBENCH" "${RACE[@]}" --interleave --confidence=99.9999 "$@" >out 2>&1 3>&- &
+    driver=$!
+    wait_until jq -e '.complete or .cases[0].shares' r.json
+    finish
+    contains "$(<out)" "Whole forks were used for the program, since it $text"
+    holds r.json 'all(.cases[]; .interleavings == null and .status == "ok")'
+    rm r.json
 }
 
 @test "a program that only reads, and writes what is its own, takes turns by default" {
     echo data >input
-    until_turns --prepare='cp input @DIR@/copy' -- perl -e 'open I, "<input" or die; open O, ">>@DIR@/copy" or die;
+    until_turns --confidence=99.9999 --prepare='cp input @DIR@/copy' -- env TMPDIR=@DIR@ perl -e 'open I, "<input" or die; open O, ">>@DIR@/copy" or die;
         flock O, 2; rename "@DIR@/copy", "@DIR@/moved" or die; open N, ">/dev/null"; open T, "+>", undef or die; print STDERR 1;'"${WORK/2e5/1e6}"
     finish
     holds r.json '.cases[0] | .shares == null and (.interleavings[0] | .rival == "again" and (.runs | length) > 0)'
     [[ -z $(compgen -G 'gcbench-*') ]]
 }
 
-@test "one that appends, renames or locks never has two copies alive, nor one whose child does" {
+@test "one that appends, renames or locks takes no turns, nor one whose child does" {
     touch lock a
     shares "writes to $PWD/log; a path under @DIR@" -- perl -e 'open L, ">>log";'"$WORK"
     shares "renames $PWD/a" -- perl -e 'rename "a", "a";'"$WORK"
     shares "takes a lock on $PWD/lock" -- perl -e 'open L, "<lock"; flock L, 6 or die;'"$WORK"
-    shares "removes $PWD/pid" -- sh -c '(set -C; echo >pid); rm -f nothing/there; perl -e "select undef, undef, undef, 0.03; unlink q(pid)"'
+    shares "writes to $PWD/pid" -- perl -MFcntl -e 'sysopen P, "pid", O_CREAT | O_EXCL | O_RDWR or die; unlink "pid";'"$WORK"
     shares "writes to $PWD/log" -- sh -c 'ln -s "$PWD/log" @DIR@/link; env -i sh -c "echo >>@DIR@/link"; perl -e "$0"' "$WORK"
-    shares "writes to $PWD/log" --conclude='echo >>log' -- perl -e "$WORK"
 }
 
-@test "nor one that binds a fixed port, or connects to a server" {
+@test "a step that shares or needs privileges runs only beside whole forks" {
+    shares "writes to $PWD/log" --conclude='echo >>log' -- perl -e "$WORK"
+    cp /bin/true privileged
+    chmod u+s privileged
+    shares "starts $PWD/privileged, whose privileges" --prepare=./privileged -- perl -e "$WORK"
+}
+
+@test "nor one that reads a FIFO, or makes a call that is not known to be harmless" {
+    mkfifo queue
+    shares "reads from $PWD/queue" -- perl -MFcntl -e 'sysopen Q, "queue", O_RDONLY | O_NONBLOCK or die;'"$WORK"
+    shares "makes system call" -- perl -e 'msgrcv 0x7ffffff0, $m, 8, 0, 04000;'"$WORK"
+}
+
+@test "nor one that binds a fixed port, or reaches a server" {
     local port
     "$GCBENCH" exec --alloc=system --forks=1 -- sh -c 'echo @PORT@ >port' >/dev/null 2>&1
     port=$(<port)
-    shares "binds port $port; @PORT@" -- perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0; bind S, sockaddr_in(shift, INADDR_LOOPBACK)' "$port"
+    shares "binds port $port; @PORT@" -- perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0; bind S, sockaddr_in(shift, INADDR_LOOPBACK);'"$WORK" "$port"
     redis-server --port 0 --unixsocket redis.sock --save '' >/dev/null 3>&- &
-    driver=$!
+    local server=$! status=0
     wait_until redis-cli -s redis.sock ping
-    shares "connects to $PWD/redis.sock" -- sh -c 'redis-cli -s redis.sock incr n; true'
+    (shares "connects to $PWD/redis.sock" -- sh -c 'redis-cli -s redis.sock incr n; perl -e "$0"' "${WORK/2e5/2e6}") || status=1
+    kill "$server"
+    return $status
+}
+
+@test "a program that writes in one run of twenty never does so beside a copy, and loses no write" {
+    local seed ended=0
+    for seed in 1 2 3 4 5 6 7 8; do
+        rm -f journal
+        exits 0 exec --alloc=system,system:as=b,system:as=c --interleave=2ms --confidence=99.9999 --max-time=1500ms \
+            --seed=$seed --score='wrote:lower:wrote ([0-9])' --metric=time --output=r.json -- "$BUILD/programs/seldom" journal
+        touch journal
+        run ! grep -v alone journal
+        holds r.json '([.cases[].forks[].scores.wrote - 1] | add) == $lines' --argjson lines "$(wc -l <journal)"
+        if jq -e '.cases[0].shares' r.json; then ended=$((ended + 1)); fi
+    done
+    ((ended > 0))
+}
+
+@test "a race takes turns on a kernel with more CPUs than a cpu_set_t holds" {
+    "$BUILD/programs/many_cpus" "$GCBENCH" --alloc=system,system:as=again --live=1M --interleave --confidence=99.9999 \
+        --max-time=2s --output=r.json
+    holds r.json 'all(.cases[]; .status == "ok") and .cases[0].interleavings != null'
 }
 
 @test "a score that a program times itself never comes from a run in turns" {
     exits 0 "${RACE[@]}" --max-time=500ms --score='t:lower:([0-9]+)' -- perl -e "$WORK"'; print 100 + rand 100 | 0'
-    holds r.json 'all(.cases[]; .interleavings == null) and (.cases[0].forks | length) > 5'
+    holds r.json 'all(.cases[]; .interleavings == null) and (.cases[0].forks | length) > 3'
 }
 
 @test "each fork has a port and an empty folder of its own, the same in all its commands" {
@@ -69,7 +108,7 @@ shares() {
 }
 
 @test "servers with @PORT@ take turns, and killing gcbench leaves none of them stopped" {
-    until_turns --load='redis-benchmark -p @PORT@ -t set -n 20000 -P 16 -q' -- \
+    until_turns --confidence=99.9999 --load='redis-benchmark -p @PORT@ -t set -n 20000 -P 16 -q' -- \
         sh -c 'exec redis-server --bind 127.0.0.1 --port @PORT@ --save "" --dbfilename "$0" --set-proc-title no' "mark$$"
     kill -KILL "$driver"
     holds r.json '.cases[0].interleavings[0].runs[0] | .wall_ns > 0 and .rival_wall_ns > 0 and .cpu_ns > 0'

@@ -166,7 +166,7 @@ static void find_leaders(struct words *leaders, struct work work,
          */
         if (case_raced(first->data[i]))
             entrants[i].samples.count =
-                LESSER(entrants[i].samples.count, (size_t)RACE_LEAST_ROUNDS);
+                LESSER(entrants[i].samples.count, (size_t)SCREEN_ROUNDS);
         entrants[i].entry =
             entrants[i].samples.count > 0 ? ENTRY_RANKED : ENTRY_ABSENT;
     }

@@ -65,9 +65,9 @@ static void measure(struct workbench *bench)
             question.limit_ns ? question.limit_ns : DEFAULT_PRECISION_TIME_NS;
     }
     enum rounds_end end =
-        is_race(bench)
-            ? race_run(&bench->session, &question, bench->interleaving)
-            : rounds_run(&bench->session, &question);
+        is_race(bench) ? race_run(&bench->session, &question,
+                                  (struct race_terms){bench->interleaving})
+                       : rounds_run(&bench->session, &question);
     bench->result.complete = end != ROUNDS_CUT_SHORT;
     if (end == ROUNDS_OUT_OF_TIME)
         record_stop(&bench->result, STOP_MAX_TIME, options->precision,

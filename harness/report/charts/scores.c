@@ -20,6 +20,14 @@ char *chart_title(const struct report *report,
     return title;
 }
 
+/* In a race, the interval is that of its ratio to the best. */
+static double figure_error(const struct case_view *view)
+{
+    return case_raced(view->data)
+               ? view->figure * log(view->relative.high / view->relative.value)
+               : view->score.error;
+}
+
 struct chart chart_of_scores(const struct report *report,
                              const struct benchmark_view *benchmark)
 {
@@ -29,7 +37,6 @@ struct chart chart_of_scores(const struct report *report,
     struct case_view **order = benchmark_by_standing(benchmark);
     for (size_t i = 0; i < benchmark->case_count; i++) {
         const struct bench_case *bench = order[i]->data;
-        struct summary summary = order[i]->score;
         bool ok = bench->status == STATUS_OK;
         struct brief figure =
             ok ? view_score(report, order[i])
@@ -41,13 +48,9 @@ struct chart chart_of_scores(const struct report *report,
         row->allocator = bench->label;
         row->alarming = !ok;
         row->value = order[i]->figure;
-        /* In a race, the interval is that of its ratio to the best. */
-        if (case_raced(bench))
-            summary.error = row->value * log(order[i]->relative.high /
-                                             order[i]->relative.value);
-        row->low = row->value - summary.error;
-        row->high = row->value + summary.error;
-        row->dots = case_values(bench, score);
+        row->low = row->value - figure_error(order[i]);
+        row->high = row->value + figure_error(order[i]);
+        row->dots = ok ? case_view_dots(report->analysis, order[i]) : NULL;
         row->dot_count = ok ? bench->fork_count : 0;
     }
     free(order);
@@ -77,6 +80,9 @@ void charts_tradeoffs(struct gallery *gallery, const struct report *report)
         for (size_t j = 0; j < benchmark->case_count; j++) {
             const struct case_view *view = benchmark->cases[j];
             struct summary time = report_summary(report, view, cost);
+            if (case_raced(view->data) && cost == report->analysis->score)
+                time = (struct summary){.mean = view->figure,
+                                        .error = figure_error(view)};
             series_add(chart_add_case(&chart, view, SERIES_MARKERS),
                        report_summary(report, view, rss).mean, time.mean,
                        time.error);
@@ -91,24 +97,31 @@ static void add_scorecard(struct gallery *gallery, const struct report *report,
     struct scorecard card;
     scorecard_init(&card, report->analysis, metric);
     struct chart chart = {text_copy(title),
-                          {"Relative to the best", UNIT_RATIO,
+                          {"Relative to the best over all", UNIT_RATIO,
                            .logarithmic = true, .floating = true}};
     for (size_t i = 0; i < card.entry_count; i++) {
         const struct scorecard_entry *entry = &card.entries[i];
         if (case_is_reference(report->analysis->benchmarks->cases[i]->data))
             continue;
+        struct ratio overall = card.overall.ranking.standings[i].relative;
         struct brief figure =
             entry->missing
                 ? brief_format("%zu did not finish", entry->missing)
-                : brief_format("%sx", units_number(entry->geometric_mean).text);
+                : brief_format("%sx", units_number(overall.value).text);
         struct chart_row *row =
             chart_add_row(&chart, entry->label, figure.text);
         row->allocator = entry->label;
         row->alarming = entry->missing > 0;
-        row->value = entry->geometric_mean;
-        for (size_t j = 0; j < card.benchmark_count; j++)
+        row->value = overall.value;
+        for (size_t j = 0;
+             card.overall.best < card.entry_count && j < card.benchmark_count;
+             j++) {
+            const struct standing *standings =
+                card.answers[j].ranking.standings;
             *APPEND(row->dots, row->dot_count) =
-                card.answers[j].ranking.standings[i].relative.value;
+                standings[i].relative.value /
+                standings[card.overall.best].relative.value;
+        }
     }
     scorecard_release(&card);
     gallery_add(gallery, &chart);

@@ -8,8 +8,8 @@
 /* For plain rounds. They would mislead about the forks that a command chose. */
 static const struct chart_section common_sections[] = {
     {"scores", "Scores",
-     "The marker is the mean, the bar its interval, and each dot one fork. A "
-     "dotted bar runs off the chart.",
+     "The marker is the Score, the bar its interval, and each dot one fork; in "
+     "a race, scaled to an average round. A dotted bar runs off the chart.",
      charts_scores},
     {"phases", "Time by phase", "Means over the forks.", charts_phases},
     {"memory", "Memory over time",
@@ -199,9 +199,8 @@ static void write_html(FILE *out, const struct report *report)
         view_recommendation(&page.headline, report);
     outline_outcome(&page.figures, report);
     view_scorecard(&page.scorecard, report);
-    view_suite_finding(&page.scorecard, report);
     if (!document_find(&page.figures, BLOCK_FINDING) &&
-        !document_find(&page.scorecard, BLOCK_FINDING))
+        !document_find(&page.headline, BLOCK_FINDING))
         add_gist(&page.figures, report);
     view_warnings(&page.figures, report);
     view_setting(&page.setting, report);

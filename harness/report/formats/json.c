@@ -68,11 +68,12 @@ static json_t *scorecard_json(const struct analysis *analysis,
         json_array_append_new(
             entries,
             json_pack("{so so so sI sb so so}", "overall",
-                      ratio_json(entry->overall.relative), "allocator",
-                      shape_json_text(entry->label), "geometric_mean",
-                      shape_json_real(entry->geometric_mean), "missing",
-                      (json_int_t)entry->missing, "tied", entry->overall.tied,
-                      "worst", shape_json_real(worst ? entry->worst : NAN),
+                      ratio_json(card.overall.ranking.standings[i].relative),
+                      "allocator", shape_json_text(entry->label),
+                      "geometric_mean", shape_json_real(entry->geometric_mean),
+                      "missing", (json_int_t)entry->missing, "tied",
+                      card.overall.ranking.standings[i].tied, "worst",
+                      shape_json_real(worst ? entry->worst : NAN),
                       "worst_benchmark",
                       shape_json_text(worst ? worst->name : NULL)));
     }
@@ -95,10 +96,11 @@ static json_t *answer_json(const struct analysis *analysis,
     const char *judged = answer_judges_own_time(answer) ? "own" : "wall";
     if (!criterion_is(analysis->judged, "time"))
         judged = answer->rules.metric->topic == TOPIC_OWN ? "score" : NULL;
-    const char *chosen =
-        benchmark->ranked_count > 1
-            ? benchmark->data[choice_of(benchmark).chosen]->label
-            : NULL;
+    struct choice choice =
+        benchmark->ranked_count > 1 ? choice_of(benchmark) : (struct choice){0};
+    const char *chosen = choice.grounds == GROUNDS_NONE
+                             ? NULL
+                             : benchmark->data[choice.chosen]->label;
     return json_pack("{so so so ss so so ss*}", "metric",
                      shape_json_text(analysis->judged.name), "recommended",
                      shape_json_text(chosen), "benchmark",

@@ -127,8 +127,9 @@ static json_t *answers_schema(void)
     return json_pack(
         "{ss ss s{ss so}}", "type", "array", "description",
         "one for each benchmark with several allocators. leaders are not shown "
-        "to be slower than any other; within is the most that they can differ, "
-        "as a share, and null for one leader or no bound; time is what whole "
+        "to be slower than the best; within is the most that they can differ, "
+        "as a share, and null for one leader or no bound; recommended is null "
+        "if the evidence allows no advice; time is what whole "
         "forks were judged by",
         "items", "type", "object", "properties", properties);
 }

@@ -1,4 +1,6 @@
 /* Which allocator is fastest, in a sentence, and what to choose by next. */
+#include <float.h>
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 #include "harness/analysis/figures.h"
@@ -6,6 +8,7 @@
 #include "harness/report/views/views.h"
 
 #define NOTABLY_LESS 0.98
+#define MOST_USEFUL_GAP 9.0
 enum { MAX_SENTENCES = 6 };
 
 /* Rounded up, so that the bound shown is never the tighter. */
@@ -17,78 +20,77 @@ static struct brief show_gap(double share)
                                             : ceil(100 * share));
 }
 
-/* "a, b and c", fastest first. The caller frees it. */
-static char *name_leaders(const struct benchmark_view *benchmark)
+size_t *view_order(const struct ranking *ranking,
+                   const struct bench_case *const *cases, size_t count)
 {
-    struct case_view **order = benchmark_by_standing(benchmark);
-    char *names = NULL;
-    for (size_t i = 0, named = 0; i < benchmark->case_count; i++)
-        if (order[i]->tied)
-            text_append(&names,
-                        ++named == benchmark->tied_count ? " and " : ", ", "%s",
-                        order[i]->data->label);
-    free(order);
-    return names;
+    double *ratios = memory_new(count, sizeof *ratios);
+    size_t *order = memory_new(count, sizeof *order);
+    for (size_t i = 0; i < count; i++) {
+        const struct standing *standing = &ranking->standings[i];
+        ratios[i] = standing->best   ? 0
+                    : standing->tied ? fmin(standing->relative.value, DBL_MAX)
+                    : case_is_ranked(cases[i])
+                        ? fmin(standing->relative.value, INFINITY)
+                        : INFINITY;
+    }
+    gsl_sort_index(order, ratios, 1, count);
+    free(ratios);
+    return order;
 }
 
-static char *describe_winner(const struct benchmark_view *benchmark,
-                             const char *score)
+char *view_leaders(const struct report *report, const struct answer *answer,
+                   const struct bench_case *const *cases, size_t count)
 {
-    struct case_view **order = benchmark_by_standing(benchmark);
-    const struct case_view *next = order[order[0] == benchmark->best];
-    free(order);
-    const char *best = benchmark->best->data->label;
-    if (score)
-        return text_format(
-            "%s has the best %s, %s times as good as that of the next, %s.",
-            best, score, view_ratio(next->relative).text, next->data->label);
-    return text_format("%s is fastest; the next, %s, takes %s times as long.",
-                       best, next->data->label,
-                       view_ratio(next->relative).text);
-}
-
-static char *describe_verdict(const struct report *report,
-                              const struct benchmark_view *benchmark)
-{
-    const struct answer *answer = &benchmark->answer;
-    const char *score = criterion_is(report->analysis->judged, "time")
-                            ? NULL
-                            : view_judged_name(report);
+    const struct ranking *ranking = &answer->ranking;
+    bool is_time = criterion_is(report->analysis->judged, "time");
+    const char *best = cases[answer->best]->label,
+               *figure = is_time ? "" : view_judged_name(report);
     if (answer->verdict == ANSWER_FASTEST)
-        return describe_winner(benchmark, score);
+        return text_format(is_time ? "%s is fastest%s" : "%s has the best %s",
+                           best, figure);
+    size_t *order = view_order(ranking, cases, count);
+    char *names = NULL, *text = NULL;
+    for (size_t i = 0, named = 0; i < count; i++)
+        if (ranking->standings[order[i]].tied)
+            text_append(&names, ++named == ranking->tied_count ? " and " : ", ",
+                        "%s", cases[order[i]]->label);
+    if (answer->within <= CLOSE_MARGIN) {
+        text = text_format("%s are within %s of each other%s%s", names,
+                           show_gap(answer->within).text, is_time ? "" : " in ",
+                           figure);
+    } else {
+        text = text_format(is_time ? "%s is likely fastest%s"
+                                   : "%s likely has the best %s",
+                           best, figure);
+        text_append(&text, ", ", "but that is not proved");
+        if (answer->within < MOST_USEFUL_GAP)
+            text_append(&text, ": ", "%s may differ by up to %s", names,
+                        show_gap(answer->within).text);
+        else
+            text_append(&text, ": ",
+                        "there were too few rounds to bound the gap between %s",
+                        names);
+    }
+    free(order);
+    free(names);
+    return text;
+}
 
-    const char *best = view_best_word(report);
-    const char *lead =
-        score ? ", and ahead of the rest" : ", and faster than the rest";
-    char *leaders = name_leaders(benchmark), *sentence;
-    if (answer->verdict == ANSWER_EQUIVALENT)
-        sentence = text_format(
-            "%s are equivalent%s: their %s are within %s of each other.",
-            leaders,
-            benchmark->tied_count < benchmark->ranked_count ? lead : "",
-            score ? "scores" : "times", show_gap(answer->within).text);
-    else if (benchmark->best->score.n < 2)
-        sentence = text_format("Cannot tell which is %s from one fork.", best);
-    else if (answer->within < 100)
-        sentence =
-            text_format("Cannot tell which is %s: %s may differ by up to %s.",
-                        best, leaders, show_gap(answer->within).text);
-    else
-        sentence = text_format("Cannot tell which is %s: there were too few "
-                               "rounds to bound the gap between %s.",
-                               best, leaders);
-    free(leaders);
-    for (size_t i = 0, named = 0;
-         answer->verdict == ANSWER_UNDECIDED && i < benchmark->case_count; i++)
-        if (case_is_ranked(benchmark->data[i]) && !benchmark->cases[i]->tied) {
-            text_append(&sentence, named++ ? ", " : " Ruled out: ", "%s",
-                        benchmark->data[i]->label);
-            text_append(&sentence, "", "%s",
-                        named == benchmark->ranked_count - benchmark->tied_count
-                            ? "."
-                            : "");
-        }
-    return sentence;
+char *view_verdict(const struct report *report,
+                   const struct benchmark_view *benchmark)
+{
+    char *text = view_leaders(report, &benchmark->answer, benchmark->data,
+                              benchmark->case_count);
+    struct case_view **order = benchmark_by_standing(benchmark);
+    size_t losers = benchmark->ranked_count - benchmark->tied_count, next = 0;
+    while (losers > 0 && order[next]->tied)
+        next++;
+    if (losers > 0)
+        text_append(&text, ", and ", losers > 1 ? "the next, %s, %s" : "%s %s",
+                    order[next]->data->label,
+                    view_loss(report, view_ratio(order[next]->relative)).text);
+    free(order);
+    return text;
 }
 
 static double mean_of(const struct report *report, const struct case_view *view,
@@ -123,7 +125,7 @@ static void add_memory(struct document *document, const struct report *report,
                         ? "%s needs the least, %s, and scores %s times worse"
                         : "%s needs the least, %s, and takes %s times as long",
                     least->data->label, view_peak(report, least).text,
-                    units_number(least->relative.value).text);
+                    view_rough_ratio(least->relative).text);
     else if (text && benchmark->tied_count < benchmark->ranked_count)
         text_append(&text, "; ", "no other needs notably less");
     if (text)
@@ -161,23 +163,28 @@ static void add_pauses(struct document *document, const struct report *report,
 void view_answer(struct document *document, const struct report *report)
 {
     const struct analysis *analysis = report->analysis;
-    bool sums_up = analysis->benchmark_count > MAX_SENTENCES;
+    bool sums_up = analysis->benchmark_count > MAX_SENTENCES,
+         is_said =
+             report->kind->shows_scores &&
+             (analysis->benchmark_count == 1 || report_has_scorecard(report));
     if (!report_offers_choice(report))
         view_gist(document, report);
-    else if (sums_up)
+    else if (sums_up && !is_said)
         view_tally(document, report);
-    for (size_t i = 0; !sums_up && i < analysis->benchmark_count; i++) {
+    for (size_t i = 0; !sums_up && !is_said && i < analysis->benchmark_count;
+         i++) {
         const struct benchmark_view *benchmark = &analysis->benchmarks[i];
         if (benchmark->ranked_count < 2)
             continue;
         char *title = view_benchmark_title(report, benchmark);
-        char *sentence = describe_verdict(report, benchmark);
-        document_add(document, BLOCK_FINDING, "%s%s%s", title,
+        char *sentence = view_verdict(report, benchmark);
+        document_add(document, BLOCK_FINDING, "%s%s%s.", title,
                      *title ? ": " : "", sentence);
         free(title);
         free(sentence);
     }
-    view_next_step(document, report);
+    if (!report_has_scorecard(report))
+        view_next_step(document, report);
     if (analysis->benchmark_count == 1 &&
         analysis->benchmarks->ranked_count > 1) {
         if (!criterion_is(analysis->judged, "rss") &&

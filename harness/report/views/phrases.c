@@ -12,18 +12,38 @@ struct brief view_percent(double share)
     return brief_format("%.6g%%", 100 * share);
 }
 
+/* As many as the interval supports, and as show which side of 1 it is on. */
+static int earned_decimals(struct ratio ratio)
+{
+    double width = ratio.high - ratio.low;
+    int decimals = width > 0 && width < 0.02 ? 3 : width >= 0.5 ? 1 : 2;
+    if (ratio.value >= 10)
+        decimals = ratio.value >= 100 || width >= 5 ? 0 : 1;
+    while (decimals < 3 && ratio.low > 1 && ratio.low < 1 + pow(10, -decimals))
+        decimals++;
+    return decimals;
+}
+
+struct brief view_rough_ratio(struct ratio ratio)
+{
+    return brief_format("%.*f", earned_decimals(ratio), ratio.value);
+}
+
+struct brief view_loss(const struct report *report, struct brief ratio)
+{
+    return brief_format(criterion_is(report->analysis->judged, "time")
+                            ? "takes %s times as long"
+                            : "is %s times worse",
+                        ratio.text);
+}
+
 struct brief view_ratio(struct ratio ratio)
 {
     if (!isfinite(ratio.value))
         return brief_format("%s", "");
     if (isnan(ratio.low))
         return units_number(ratio.value);
-    /* As many digits as the interval supports. */
-    double width = ratio.high - ratio.low;
-    int decimals = ratio.value >= 100          ? 0
-                   : ratio.value >= 10         ? 1
-                   : width > 0 && width < 0.02 ? 3
-                                               : 2;
+    int decimals = earned_decimals(ratio);
     /* Rounded outwards, so that the interval shown is never the tighter. */
     int high_decimals = ratio.high < 1000 ? decimals : 0;
     double scale = pow(10, decimals), high_scale = pow(10, high_decimals);

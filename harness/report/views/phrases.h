@@ -18,6 +18,12 @@ char *view_benchmark_title(const struct report *report,
 /* "1.23 (1.10-1.38)"; without the interval if there is none; or "". */
 struct brief view_ratio(struct ratio ratio);
 
+/* The same with no interval. */
+struct brief view_rough_ratio(struct ratio ratio);
+
+/* "takes 1.23 times as long", or the like for another metric. */
+struct brief view_loss(const struct report *report, struct brief ratio);
+
 /* "1.23 ± 0.05 ms" */
 struct brief view_score(const struct report *report,
                         const struct case_view *view);

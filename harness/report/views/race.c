@@ -6,9 +6,10 @@
 #include "harness/report/views/phrases.h"
 #include "harness/report/views/views.h"
 
-/* Bounds on how much longer a run is advised to be. */
+/* A longer run is at least this many times as long, and is offered only if it
+ * ends within these minutes. */
 #define LEAST_GROWTH 2.0
-#define MOST_GROWTH 30.0
+#define MOST_MINUTES 9
 
 static bool is_undecided(const struct benchmark_view *benchmark)
 {
@@ -17,13 +18,17 @@ static bool is_undecided(const struct benchmark_view *benchmark)
 }
 
 /* An interval narrows with the root of the time spent. It must come to exclude
- * either 1 or the margin, whichever lies further from the estimate. */
+ * either 1 or the margin, whichever lies further from the estimate. One of very
+ * few rounds says little of that, and narrows much faster. */
 static double growth_needed(struct ratio ratio)
 {
+    enum { FEW_ROUNDS = 4, ENOUGH_ROUNDS = 30 };
+    if (ratio.pairs < FEW_ROUNDS)
+        return ENOUGH_ROUNDS / fmax((double)ratio.pairs, 1);
     double gap = fabs(log(ratio.value));
     double wanted = fmax(gap, log1p(EQUIVALENCE_MARGIN) - gap);
     double growth = pow(log(ratio.high / ratio.value) / wanted, 2);
-    return isfinite(growth) ? growth : MOST_GROWTH;
+    return isfinite(growth) ? growth : 0;
 }
 
 static int64_t minutes_needed(const struct report *report)
@@ -34,9 +39,9 @@ static int64_t minutes_needed(const struct report *report)
         if (is_undecided(view->benchmark) && view->tied)
             growth = fmax(growth, growth_needed(view->relative));
     }
-    double needed_ns =
-        fmin(growth, MOST_GROWTH) * (double)report->result->elapsed_ns;
-    return (int64_t)fmax(ceil(needed_ns / (double)MINUTE_NS), 1);
+    double needed_ns = growth * (double)report->result->elapsed_ns;
+    return (int64_t)fmin(fmax(ceil(needed_ns / (double)MINUTE_NS), 1),
+                         MOST_MINUTES + 1);
 }
 
 /* "--alloc=a,b", ready for a shell; NULL if all is decided. */
@@ -68,7 +73,8 @@ static char *alloc_option(const struct report *report)
 void view_next_step(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
-    char *alloc = alloc_option(report);
+    char *alloc =
+        minutes_needed(report) <= MOST_MINUTES ? alloc_option(report) : NULL;
     if (!alloc)
         return;
     if (!result->work_arguments) {
@@ -108,23 +114,20 @@ static const char *time_judged(const struct analysis *analysis)
            "fork had several threads";
 }
 
-static void add_interleaved(char **text, const struct result *result)
+static void add_interleaved(char **text, const struct analysis *analysis)
 {
-    size_t count = 0;
+    const struct result *result = analysis->result;
+    bool took_turns = false;
     const struct bench_case *sharer = NULL;
-    for (const struct bench_case *bench = result->cases;
-         bench < END_OF(result->cases, result->case_count); bench++) {
-        for (size_t i = 0; i < bench->interleaving_count; i++)
-            count += bench->interleavings[i].set_aside
-                         ? 0
-                         : bench->interleavings[i].run_count;
-        sharer = !sharer && bench->shares ? bench : sharer;
+    for (size_t i = 0; i < result->case_count; i++) {
+        took_turns |= analysis->cases[i].interleaved;
+        sharer =
+            !sharer && result->cases[i].shares ? &result->cases[i] : sharer;
     }
-    if (count > 0 && result->comparison_count == 0)
-        text_append(text, " ", "Pairs also took turns, in %zu run%s.", count,
-                    count == 1 ? "" : "s");
+    if (took_turns)
+        text_append(text, " ", "Close ratios come from rounds in turns.");
     if (sharer)
-        text_append(text, " ", "No two copies of %s ran at once, since it %s.",
+        text_append(text, " ", "Whole forks were used for %s, since it %s.",
                     text_equal(sharer->workload, PROGRAM_WORKLOAD_NAME)
                         ? "the program"
                         : sharer->workload,
@@ -148,11 +151,12 @@ static void add_set_aside(char **text, const struct result *result)
     }
     if (!last)
         return;
-    text_append(
-        text, " ", "Runs of %s and %s in %s slices were set aside, since %s%s.",
-        holder->label, last->rival, units_time((double)last->slice_ns).text,
-        last->set_aside,
-        count > 1 ? brief_format(" (one of %zu such sets)", count).text : "");
+    text_append(text, " ",
+                "Runs of %s and %s in turns of %s were set aside, since %s%s.",
+                holder->label, last->rival,
+                units_time((double)last->slice_ns).text, last->set_aside,
+                count > 1 ? brief_format(" (one of %zu such sets)", count).text
+                          : "");
 }
 
 void view_basis(struct document *document, const struct report *report)
@@ -171,7 +175,7 @@ void view_basis(struct document *document, const struct report *report)
             view_judged_name(report));
     else if (analysis->raced)
         text = text_format("Time is %s.", time_judged(analysis));
-    add_interleaved(&text, report->result);
+    add_interleaved(&text, analysis);
     add_set_aside(&text, report->result);
     if (text)
         document_add(document, BLOCK_TEXT, "%s", text);

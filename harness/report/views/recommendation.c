@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "harness/analysis/choice.h"
-#include "harness/analysis/scorecard.h"
 #include "harness/report/views/views.h"
 
 /* Of the chosen contender over the one that it is set against. */
@@ -14,34 +13,26 @@ struct changes {
 
 static const struct ratio no_ratio = {NAN, NAN, NAN, 0};
 
-static struct brief describe_change(struct ratio ratio, const char *noun,
-                                    bool with_interval)
+static struct brief describe_change(struct ratio ratio, const char *noun)
 {
     double low = floor(100 * (ratio.low - 1) + 1e-9),
            high = ceil(100 * (ratio.high - 1) - 1e-9),
            percent = round(100 * (ratio.value - 1));
-    with_interval &= isfinite(ratio.high);
-    if (ratio.value >= 2)
-        return brief_format("%.1f times the %s", ratio.value, noun);
-    if (with_interval && !ratio_differs(ratio) && high - low > 20)
-        return brief_format("between %.0f%% less and %.0f%% more %s", fabs(low),
-                            high, noun);
-    if (percent == 0 || (isfinite(ratio.high) && !ratio_differs(ratio) &&
-                         (with_interval || fabs(percent) < 3)))
-        return with_interval
+    if (!ratio_differs(ratio) || percent == 0)
+        return pairing_widest_gap(ratio) <= CLOSE_MARGIN
                    ? brief_format("much the same %s (%+.0f to %+.0f%%)", noun,
-                                  low, high)
-                   : brief_format("the same %s", noun);
-    return brief_format(
-        "%.0f%% %s %s%s", fabs(percent), percent < 0 ? "less" : "more", noun,
-        with_interval
-            ? brief_format(" (%.0f to %.0f%%)", fmin(fabs(low), fabs(high)),
-                           fmax(fabs(low), fabs(high)))
-                  .text
-            : "");
+                                  low, high + 0)
+                   : brief_format("between %.0f%% less and %.0f%% more %s",
+                                  fabs(low), fabs(high), noun);
+    if (ratio.value >= 2)
+        return brief_format("%s times the %s", view_ratio(ratio).text, noun);
+    return brief_format("%.0f%% %s %s (%.0f to %.0f%%)", fabs(percent),
+                        percent < 0 ? "less" : "more", noun,
+                        fmin(fabs(low), fabs(high)),
+                        fmax(fabs(low), fabs(high)));
 }
 
-/* The caller frees it. */
+/* Words to follow "it". The caller frees them. */
 static char *describe_changes(const struct report *report,
                               struct changes changes)
 {
@@ -50,27 +41,24 @@ static char *describe_changes(const struct report *report,
                     report->analysis->judged.shown->higher_is_better;
     char *text = NULL;
     if (is_score && !criterion_is(report->analysis->judged, "time"))
-        text = text_format("its %s is %s times as good, and ",
-                           view_judged_name(report),
-                           view_ratio(ratio_inverse(changes.judged)).text);
+        text = text_format("is %s times as good in %s",
+                           view_ratio(ratio_inverse(changes.judged)).text,
+                           view_judged_name(report));
     else
         words_add(
             &parts, "%s",
-            describe_change(changes.judged, view_judged_name(report), true)
-                .text);
-    if (isfinite(changes.time.value))
-        words_add(&parts, "%s",
-                  describe_change(changes.time, "time", true).text);
-    if (isfinite(changes.cpu.value))
-        words_add(&parts, "%s",
-                  describe_change(changes.cpu, "CPU time", true).text);
-    if (isfinite(changes.memory.value) &&
+            describe_change(changes.judged, view_judged_name(report)).text);
+    /* The table has the figures of those that are not shown to differ. */
+    if (ratio_differs(changes.time))
+        words_add(&parts, "%s", describe_change(changes.time, "time").text);
+    if (ratio_differs(changes.cpu))
+        words_add(&parts, "%s", describe_change(changes.cpu, "CPU time").text);
+    if (ratio_differs(changes.memory) &&
         !criterion_is(report->analysis->judged, "rss"))
-        words_add(&parts, "%s",
-                  describe_change(changes.memory, "memory", false).text);
+        words_add(&parts, "%s", describe_change(changes.memory, "memory").text);
     for (size_t i = 0; i < parts.count; i++)
         text_append(&text, "", "%s%s",
-                    i == 0                ? "it takes "
+                    i == 0                ? (text ? ", and takes " : "takes ")
                     : i + 1 < parts.count ? ", "
                                           : " and ",
                     parts.items[i]);
@@ -97,37 +85,6 @@ static void add_adoption(struct document *document,
     free(line);
 }
 
-static void add_switch(struct document *document, const struct report *report,
-                       const char *opening, const struct bench_case *chosen,
-                       const struct bench_case *against, struct changes changes)
-{
-    char *text = describe_changes(report, changes);
-    if (text_equal(chosen->command, against->command) ||
-        report_has_scorecard(report)) {
-        document_add(document, BLOCK_FINDING, "%sUse %s: against %s, %s, %s.",
-                     opening, chosen->label, against->label,
-                     against->in_use == MAYBE_YES ? "which is in use today"
-                                                  : "the next best",
-                     text);
-    } else {
-        bool is_ahead = changes.judged.high < 1,
-             is_smaller = changes.memory.high < 0.98 &&
-                          !criterion_is(report->analysis->judged, "rss");
-        const char *ahead = criterion_is(report->analysis->judged, "time")
-                                ? "faster"
-                                : "better";
-        document_add(document, BLOCK_FINDING, "%s%s is %s%s%s than %s: %s.",
-                     opening, chosen->label,
-                     is_ahead     ? ahead
-                     : is_smaller ? ""
-                                  : "not shown to be better",
-                     is_ahead && is_smaller ? " and " : "",
-                     is_smaller ? "smaller" : "", against->label, text);
-    }
-    add_adoption(document, chosen);
-    free(text);
-}
-
 static struct ratio change_of(const struct benchmark_view *benchmark,
                               struct choice choice, const struct metric *metric)
 {
@@ -138,109 +95,120 @@ static struct ratio change_of(const struct benchmark_view *benchmark,
     return ratio;
 }
 
-static const char no_evidence[] = "Change nothing on this evidence.";
-
-static bool is_evidence(struct ratio ratio)
+static struct changes changes_of(const struct analysis *analysis,
+                                 struct choice choice)
 {
-    return isfinite(ratio.high) && view_is_bounded(ratio);
-}
-
-static void recommend_one(struct document *document,
-                          const struct report *report,
-                          const struct benchmark_view *benchmark)
-{
-    const struct analysis *analysis = report->analysis;
-    struct choice choice = choice_of(benchmark);
-    const struct bench_case *chosen = benchmark->data[choice.chosen];
+    const struct benchmark_view *benchmark = analysis->benchmarks;
     const struct metric *cpu = metric_named("cpu_ns");
-    bool is_server = case_is_server(chosen),
-         is_time = criterion_is(analysis->judged, "time");
-    struct brief opening = brief_format(
-        "%s", result_has_warning(report->result, FEW_ALLOCATIONS_CODE)
-                  ? "The program hardly calls malloc. "
-                  : "");
-    if (choice.tiebreak)
-        opening = brief_format(
-            "%sThe %s%s cannot be told apart, but %s can. ", opening.text,
-            is_server && is_time ? "load's " : "leaders' ",
-            view_judged_name(report),
-            choice.tiebreak == cpu ? "the server's CPU time" : "their memory");
-    if (!choice.tiebreak && benchmark->cases[choice.against]->tied &&
-        !is_evidence(benchmark->cases[choice.against]->relative)) {
-        document_add(document, BLOCK_FINDING, "%s%s", opening.text,
-                     no_evidence);
-        return;
-    }
-    if (choice.is_against_today && choice.chosen == choice.against) {
-        document_add(document, BLOCK_FINDING,
-                     "%sStay with %s, which is in use today%s.", opening.text,
-                     chosen->label,
-                     benchmark->tied_count > 1 && !choice.tiebreak
-                         ? ": no other is shown to be better"
-                         : "");
-        return;
-    }
     struct changes changes = {
         change_of(benchmark, choice, analysis->cost), no_ratio, no_ratio,
         change_of(benchmark, choice, metric_named("peak_rss_bytes"))};
-    if (!is_time && analysis->score->topic != TOPIC_OWN)
+    if (!criterion_is(analysis->judged, "time") &&
+        analysis->score->topic != TOPIC_OWN)
         changes.time = change_of(benchmark, choice, metric_named("wall_ns"));
-    if (is_server && analysis->cost != cpu)
+    if (case_is_server(benchmark->data[0]) && analysis->cost != cpu)
         changes.cpu = change_of(benchmark, choice, cpu);
-    if (isfinite(changes.judged.high))
-        add_switch(document, report, opening.text, chosen,
-                   benchmark->data[choice.against], changes);
-    else
-        document_add(document, BLOCK_FINDING, "%s%s", opening.text,
-                     no_evidence);
+    return changes;
 }
 
-static void recommend_over_suite(struct document *document,
-                                 const struct report *report)
+static char *describe_stay(const struct report *report, struct choice choice)
+{
+    const struct benchmark_view *benchmark = report->analysis->benchmarks;
+    const struct case_view *next = benchmark->cases[benchmark->answer.next];
+    char *text = text_format("Stay with %s, which is in use today",
+                             benchmark->data[choice.chosen]->label),
+         *verdict = view_verdict(report, benchmark);
+    if (choice.grounds == GROUNDS_AHEAD)
+        text_append(&text, ": ", "the next, %s, %s", next->data->label,
+                    view_loss(report, view_ratio(next->relative)).text);
+    else if (benchmark->answer.within <= CLOSE_MARGIN)
+        text_append(&text, ": ", "%s", verdict);
+    else
+        text_append(&text, ": ", "no other is more than %g%% better",
+                    100 * CLOSE_MARGIN);
+    free(verdict);
+    return text;
+}
+
+/* A program's malloc can be changed. Commands and workloads are only compared.
+ */
+static char *describe_gain(const struct report *report, struct choice choice)
 {
     const struct analysis *analysis = report->analysis;
-    const struct bench_case **cases = analysis->benchmarks->data;
-    struct scorecard time, memory;
-    scorecard_init(&time, analysis, analysis->cost);
-    scorecard_init(&memory, analysis, metric_named("peak_rss_bytes"));
-    size_t best = 0, against = time.entry_count;
-    for (size_t i = 0; i < time.entry_count; i++) {
-        const struct standing *overall = &time.entries[i].overall;
-        if (overall->best)
-            best = i;
-        bool is_nearer =
-            against == time.entry_count ||
-            (cases[against]->in_use != MAYBE_YES && !overall->best &&
-             overall->relative.value <
-                 time.entries[against].overall.relative.value);
-        if (!time.entries[i].missing && !case_is_reference(cases[i]) &&
-            (cases[i]->in_use == MAYBE_YES || (is_nearer && !overall->best)))
-            against = i;
+    const struct benchmark_view *benchmark = analysis->benchmarks;
+    const struct bench_case *chosen = benchmark->data[choice.chosen],
+                            *against = benchmark->data[choice.against];
+    struct changes changes = changes_of(analysis, choice);
+    char *gain = describe_changes(report, changes), *text;
+    const char *role = case_is_in_use(against) ? ", which is in use today,"
+                       : choice.against == benchmark->answer.next &&
+                               benchmark->ranked_count > 2
+                           ? ", the next best,"
+                           : ",";
+    if (!chosen->command) {
+        text = view_leaders(report, &benchmark->answer, benchmark->data,
+                            benchmark->case_count);
+        if (benchmark->tied_count == 1)
+            text_append(&text, ": ", "against %s%s it %s", against->label, role,
+                        gain);
+        else
+            text_append(&text, ". ", "Against %s, %s %s", against->label,
+                        chosen->label, gain);
+    } else if (text_equal(chosen->command, against->command)) {
+        text = text_format("Use %s: against %s%s it %s", chosen->label,
+                           against->label, role, gain);
+    } else {
+        bool is_ahead = changes.judged.high < 1,
+             is_smaller = changes.memory.high < 0.98 &&
+                          !criterion_is(analysis->judged, "rss");
+        text = text_format("%s is %s%s than %s: it %s", chosen->label,
+                           !is_ahead                                ? "leaner"
+                           : criterion_is(analysis->judged, "time") ? "faster"
+                                                                    : "better",
+                           is_ahead && is_smaller ? " and smaller" : "",
+                           against->label, gain);
     }
-    if (time.ranked_count > 1 && time.entries[against].overall.tied &&
-        !is_evidence(time.entries[against].overall.relative))
-        document_add(document, BLOCK_FINDING, "%s", no_evidence);
-    else if (time.ranked_count > 1 && cases[against]->in_use == MAYBE_YES &&
-             time.entries[against].overall.tied)
-        document_add(document, BLOCK_FINDING,
-                     "Stay with %s, which is in use today: over the suite, no "
-                     "other is shown to be better.",
-                     cases[against]->label);
-    else if (time.ranked_count > 1)
-        add_switch(document, report, "", cases[best], cases[against],
-                   (struct changes){scorecard_ratio(&time, best, against),
-                                    no_ratio, no_ratio,
-                                    scorecard_ratio(&memory, best, against)});
-    scorecard_release(&time);
-    scorecard_release(&memory);
+    free(gain);
+    return text;
+}
+
+static void recommend_one(struct document *document,
+                          const struct report *report)
+{
+    const struct benchmark_view *benchmark = report->analysis->benchmarks;
+    struct choice choice = choice_of(benchmark);
+    if (!benchmark->data[0]->command) {
+        choice = (struct choice){GROUNDS_AHEAD, benchmark->answer.best,
+                                 benchmark->answer.quoted};
+        if (benchmark->cases[choice.against]->tied)
+            choice.grounds = GROUNDS_NONE;
+    }
+    const struct bench_case *chosen = benchmark->data[choice.chosen];
+    bool stays = choice.grounds != GROUNDS_NONE && case_is_in_use(chosen),
+         gains = !stays && (choice.grounds == GROUNDS_AHEAD ||
+                            choice.grounds == GROUNDS_TIEBREAK);
+    char *verdict = view_verdict(report, benchmark),
+         *advice = stays   ? describe_stay(report, choice)
+                   : gains ? describe_gain(report, choice)
+                           : NULL;
+    document_add(document, BLOCK_FINDING, "%s%s.",
+                 result_has_warning(report->result, FEW_ALLOCATIONS_CODE)
+                     ? "The program hardly calls malloc. "
+                     : "",
+                 advice ? advice : verdict);
+    if (gains && chosen->command)
+        add_adoption(document, chosen);
+    if (gains && chosen->command && benchmark->tied_count > 1)
+        document_add(document, BLOCK_TEXT, "%s.", verdict);
+    free(verdict);
+    free(advice);
 }
 
 void view_recommendation(struct document *document, const struct report *report)
 {
-    const struct analysis *analysis = report->analysis;
     if (report_has_scorecard(report))
-        recommend_over_suite(document, report);
-    else if (analysis->benchmark_count == 1 &&
-             analysis->benchmarks->ranked_count > 1)
-        recommend_one(document, report, analysis->benchmarks);
+        view_suite_finding(document, report);
+    else if (report->analysis->benchmark_count == 1 &&
+             report->analysis->benchmarks->ranked_count > 1)
+        recommend_one(document, report);
 }

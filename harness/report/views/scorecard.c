@@ -1,5 +1,4 @@
 #include <ctype.h>
-#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 #include "harness/analysis/scorecard.h"
@@ -20,6 +19,12 @@ static bool is_shown(const struct report *report, size_t index)
 {
     return !case_is_reference(
         report->analysis->benchmarks[0].cases[index]->data);
+}
+
+static const struct standing *overall_of(const struct scorecard *card,
+                                         size_t index)
+{
+    return &card->overall.ranking.standings[index];
 }
 
 static void add_matrix(struct document *document, const struct report *report,
@@ -49,18 +54,6 @@ static void add_matrix(struct document *document, const struct report *report,
                                      .text);
         }
     }
-    table_mark_next_row(&table);
-    table_text(&table, "Geometric mean");
-    for (size_t i = 0; i < card->entry_count; i++) {
-        const struct scorecard_entry *entry = &card->entries[i];
-        if (is_shown(report, i))
-            table_text(&table,
-                       entry->missing
-                           ? brief_format("%zu missing", entry->missing).text
-                           : show(entry->geometric_mean, entry->overall,
-                                  card->ranked_count, card->tied_count)
-                                 .text);
-    }
     document_add_table(document, title, &table);
 }
 
@@ -78,52 +71,96 @@ static void add_worst(struct table *table, const struct report *report,
     free(name);
 }
 
-static void append_leader(char **sentence, const struct scorecard *card,
-                          const char *quality)
+/* "a is fastest; b takes 1.03 times as long, c 1.05 and d 1.15" */
+static char *describe_ranking(const struct report *report,
+                              const struct scorecard *card)
 {
-    char *names = NULL;
-    for (size_t i = 0; i < card->entry_count; i++)
-        if (card->entries[i].overall.tied)
-            text_append(&names, ", ", "%s", card->entries[i].label);
-    text_append(sentence, "; ",
-                card->tied_count > 1 ? "%s are tied for %s" : "%s is %s", names,
-                quality);
-    free(names);
+    const struct bench_case **cases = report->analysis->benchmarks->data;
+    const struct ranking *ranking = &card->overall.ranking;
+    size_t *order = view_order(ranking, cases, card->entry_count), named = 0;
+    char *text = view_leaders(report, &card->overall, cases, card->entry_count);
+    for (const size_t *at = order; at < order + ranking->ranked_count; at++) {
+        if (ranking->standings[*at].tied)
+            continue;
+        bool is_last = ++named == ranking->ranked_count - ranking->tied_count;
+        struct ratio ratio = ranking->standings[*at].relative;
+        text_append(&text,
+                    named == 1 ? "; "
+                    : is_last  ? " and "
+                               : ", ",
+                    "%s %s", cases[*at]->label,
+                    named == 1 ? view_loss(report, view_rough_ratio(ratio)).text
+                               : view_rough_ratio(ratio).text);
+    }
+    free(order);
+    return text;
 }
 
-static void add_finding(struct document *document, const struct report *report,
-                        const struct scorecard *time,
-                        const struct scorecard *memory)
+/* "a on perl (1.4) and lua (1.3); b on ..."; NULL if none is. */
+static char *describe_far_behind(const struct report *report,
+                                 const struct scorecard *card)
 {
-    if (time->ranked_count < 2 || memory->ranked_count < 2) {
-        document_add(document, BLOCK_FINDING,
-                     "No allocator is ranked over the suite, since fewer than "
-                     "two finished it.");
-        return;
+    enum { MOST_NAMED = 3 };
+    char *text = NULL;
+    for (size_t i = 0; i < card->entry_count; i++) {
+        size_t far = 0, worst = 0;
+        char *list = NULL;
+        for (size_t j = 0; is_shown(report, i) && j < card->benchmark_count;
+             j++) {
+            struct ratio ratio = card->answers[j].ranking.standings[i].relative;
+            if (!(ratio.value > FAR_RATIO && ratio.low > 1))
+                continue;
+            char *name =
+                view_benchmark_title(report, &report->analysis->benchmarks[j]);
+            text_append(&list, ", ", "%s (%s)", name,
+                        view_rough_ratio(ratio).text);
+            free(name);
+            if (!far++ ||
+                ratio.value >
+                    card->answers[worst].ranking.standings[i].relative.value)
+                worst = j;
+        }
+        char *name =
+            view_benchmark_title(report, &report->analysis->benchmarks[worst]);
+        if (far > MOST_NAMED)
+            text_append(&text, "; ", "%s on %zu benchmarks, most on %s (%s)",
+                        card->entries[i].label, far, name,
+                        view_rough_ratio(
+                            card->answers[worst].ranking.standings[i].relative)
+                            .text);
+        else if (far > 0)
+            text_append(&text, "; ", "%s on %s", card->entries[i].label, list);
+        free(name);
+        free(list);
     }
-    char *sentence = NULL, *absent = NULL;
-    append_leader(&sentence, time, view_best_word(report));
-    append_leader(&sentence, memory, "smallest");
-    for (size_t i = 0; i < time->entry_count; i++)
-        if (is_shown(report, i) && time->entries[i].missing)
-            text_append(&absent, ", ", "%s", time->entries[i].label);
-    if (absent)
-        text_append(&sentence, "; ", "%s did not finish it", absent);
-    document_add(document, BLOCK_FINDING, "Over the suite, %s.", sentence);
-    free(sentence);
-    free(absent);
+    return text;
 }
 
 void view_suite_finding(struct document *document, const struct report *report)
 {
-    if (!report_has_scorecard(report))
-        return;
-    struct scorecard time, memory;
-    scorecard_init(&time, report->analysis, report->analysis->cost);
-    scorecard_init(&memory, report->analysis, metric_named("peak_rss_bytes"));
-    add_finding(document, report, &time, &memory);
-    scorecard_release(&time);
-    scorecard_release(&memory);
+    struct scorecard card;
+    scorecard_init(&card, report->analysis, report->analysis->cost);
+    char *absent = NULL, *far = describe_far_behind(report, &card),
+         *ranking = card.overall.ranking.ranked_count > 1
+                        ? describe_ranking(report, &card)
+                        : NULL;
+    for (size_t i = 0; i < card.entry_count; i++)
+        if (is_shown(report, i) && card.entries[i].missing)
+            text_append(&absent, ", ", "%s", card.entries[i].label);
+    if (ranking)
+        document_add(document, BLOCK_FINDING, "Over the suite, %s%s%s%s.",
+                     ranking, absent ? "; " : "", absent ? absent : "",
+                     absent ? " did not finish it" : "");
+    else
+        document_add(document, BLOCK_FINDING,
+                     "No allocator is ranked over the suite, since fewer than "
+                     "two finished it.");
+    if (far)
+        document_add(document, BLOCK_FINDING, "Far behind the best: %s.", far);
+    free(absent);
+    free(far);
+    free(ranking);
+    scorecard_release(&card);
 }
 
 static void add_worsts(struct document *document, const struct report *report,
@@ -152,25 +189,22 @@ static void add_ranking(struct document *document, const struct report *report,
     table_key(&table, view_contender_title(report));
     table_column(&table, "Relative %s", view_judged_name(report));
     table_column(&table, "Relative peak RSS");
-    double *ratios = memory_new(time->entry_count, sizeof *ratios);
-    size_t *order = memory_new(time->entry_count, sizeof *order);
-    for (size_t i = 0; i < time->entry_count; i++)
-        ratios[i] = is_shown(report, i) && !time->entries[i].missing
-                        ? time->entries[i].overall.relative.value
-                        : INFINITY;
-    gsl_sort_index(order, ratios, 1, time->entry_count);
-    for (size_t i = 0; time->ranked_count > 1 && i < time->ranked_count; i++) {
+    size_t ranked = time->overall.ranking.ranked_count,
+           *order = view_order(&time->overall.ranking,
+                               report->analysis->benchmarks->data,
+                               time->entry_count);
+    for (size_t i = 0; ranked > 1 && i < ranked; i++) {
         table_text(&table, time->entries[order[i]].label);
         for (const struct scorecard *card = time; card;
              card = card == time ? memory : NULL) {
-            const struct standing *overall = &card->entries[order[i]].overall;
+            const struct standing *overall = overall_of(card, order[i]);
             table_text(&table, !overall->best
                                    ? view_bounded_ratio(overall->relative).text
-                               : card->tied_count > 1 ? "1.00 tied"
-                                                      : "best");
+                               : card->overall.ranking.tied_count > 1
+                                   ? "1.00 tied"
+                                   : "best");
         }
     }
-    free(ratios);
     free(order);
     document_add_table(document, "Over the suite", &table);
 }
@@ -184,10 +218,10 @@ void view_scorecard(struct document *document, const struct report *report)
     scorecard_init(&memory, report->analysis, metric_named("peak_rss_bytes"));
 
     document_add(document, BLOCK_HEADING, "Scorecard");
-    document_add(
-        document, BLOCK_TEXT,
-        "* is the best. = is tied: not shown to be worse than the "
-        "best. An allocator that did not finish every benchmark has no mean.");
+    document_add(document, BLOCK_TEXT,
+                 "* is the best. = is tied: not shown to be worse than the "
+                 "best. An allocator that did not finish every benchmark is "
+                 "not ranked over the suite.");
     add_ranking(document, report, &time, &memory);
     struct brief title =
         brief_format("%s, relative to the best", view_judged_name(report));

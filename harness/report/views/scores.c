@@ -118,7 +118,8 @@ static struct brief relative_cell(const struct report *report,
         return view_bounded_ratio(view->relative);
     if (!isfinite(view->relative.value))
         return brief_format("reference");
-    return brief_format("%.2f reference", view->relative.value);
+    return brief_format("%s reference",
+                        view_bounded_ratio(view->relative).text);
 }
 
 static void add_row(struct table *table, const struct report *report,

@@ -13,15 +13,27 @@ bool view_tally(struct document *document, const struct report *report);
 /* What was run, and what the score means. */
 void view_heading(struct document *document, const struct report *report);
 
-/* Which contender to use, what that gains, and how to adopt it: for the one
- * benchmark, or over a suite. */
+/* The headline of one benchmark, or of a suite: who is best, whether to change
+ * to it, and how. */
 void view_recommendation(struct document *document,
                          const struct report *report);
 
-/* Which allocator is fastest, and what to choose by next. */
+/* The verdicts that the headline has not given, and what to choose by next. */
 void view_answer(struct document *document, const struct report *report);
 
-/* The command that would settle what is undecided, if anything is. */
+/* Clauses: who leads, and how surely; and that, with how far the next is
+ * behind. They need two ranked cases. The caller frees them. */
+char *view_leaders(const struct report *report, const struct answer *answer,
+                   const struct bench_case *const *cases, size_t count);
+char *view_verdict(const struct report *report,
+                   const struct benchmark_view *benchmark);
+
+/* Positions, the ranked ones first and the best of them foremost. The caller
+ * frees them. */
+size_t *view_order(const struct ranking *ranking,
+                   const struct bench_case *const *cases, size_t count);
+
+/* The command that would settle what is undecided, if that is soon done. */
 void view_next_step(struct document *document, const struct report *report);
 
 /* For a race: which time was judged, and what was interleaved. */
@@ -36,8 +48,8 @@ void view_failures(struct document *document, const struct report *report);
 void view_metrics(struct document *document, const struct report *report);
 void view_phases(struct document *document, const struct report *report);
 
-/* Allocators by workloads, if there are several of both; and the sentence that
- * sums them up. */
+/* Allocators by workloads, if there are several of both; and the headline of
+ * such a suite. */
 void view_suite_finding(struct document *document, const struct report *report);
 void view_scorecard(struct document *document, const struct report *report);
 

@@ -43,15 +43,14 @@ static void add_curve(struct document *document, const struct report *report,
 
 static void add_duels(struct document *document, const struct result *result)
 {
-    size_t runs = 0;
+    bool took_turns = false;
     for (size_t i = 0; i < result->case_count; i++)
-        for (size_t j = 0; j < result->cases[i].interleaving_count; j++)
-            runs += result->cases[i].interleavings[j].run_count;
-    if (runs > 0)
+        took_turns |= result->cases[i].interleaving_count > 0 &&
+                      result->cases[i].stage == STAGE_SEARCH;
+    if (took_turns)
         document_add(document, BLOCK_TEXT,
-                     "The fastest were then compared in %zu interleaved run%s, "
-                     "which are steadier than these times.",
-                     runs, runs == 1 ? "" : "s");
+                     "The fastest were then compared in turns, which are "
+                     "steadier than these times.");
 }
 
 static void add_confirmation(struct document *document,
