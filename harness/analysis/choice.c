@@ -34,8 +34,17 @@ static bool break_tie(struct choice *choice,
             (next == least ||
              standings[i].relative.value < standings[next].relative.value))
             next = i;
+    /* A change from today's must gain something. */
+    size_t usual = benchmark->answer.usual;
+    bool gains =
+        usual == benchmark->case_count || usual == least ||
+        !case_is_in_use(benchmark->data[usual]) ||
+        answer_ratio(&answer, benchmark->data, least, usual).high <
+            notable_ratio ||
+        answer_ratio(&benchmark->answer, benchmark->data, least, usual).high <
+            1;
     bool decides = metric != benchmark->answer.rules.metric && least != next &&
-                   is_close(benchmark, least) &&
+                   gains && is_close(benchmark, least) &&
                    answer_ratio(&answer, benchmark->data, least, next).high <
                        notable_ratio;
     if (decides)

@@ -127,7 +127,7 @@ static const struct rule rules[] = {
      "uses io_uring, which cannot be watched"},
 };
 
-static atomic_bool saw_datagrams;
+static atomic_bool saw_datagrams, saw_temporary;
 
 /* Returns how many bytes it got, since text may end just before a page that is
  * not mapped. */
@@ -225,6 +225,21 @@ static char *of_file(const char *verb, const char *name)
                        verb, name);
 }
 
+/* Whether it lies right in a folder that $TMPDIR would stand in for. */
+static bool is_temporary(const char *name)
+{
+    const char *asked = getenv("TMPDIR"),
+               *folders[] = {"/tmp", "/var/tmp", asked ? asked : ""};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        char *folder = realpath(folders[i], NULL);
+        found |= folder && text_starts_with(name, folder) &&
+                 name + strlen(folder) == strrchr(name, '/');
+        free(folder);
+    }
+    return found;
+}
+
 static char *judge_opening(const struct call *call, const struct rule *rule,
                            const struct file *file)
 {
@@ -236,6 +251,7 @@ static char *judge_opening(const struct call *call, const struct rule *rule,
     if (flags & O_PATH || (flags & O_TMPFILE) == O_TMPFILE ||
         (!mode && !(flags & O_CREAT)))
         return NULL;
+    saw_temporary = !mode && flags & O_EXCL && is_temporary(file->name);
     if ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC || !mode)
         return of_file(rule->verb, file->name);
     return S_ISFIFO(mode) || S_ISCHR(mode) ? of_file("reads from", file->name)
@@ -393,7 +409,8 @@ char *calls_judge(const struct call *call, const struct job *job)
                : judge_file(call, rule, rule->places[1], job);
 }
 
-bool calls_saw_datagrams(void)
+void calls_report(void)
 {
-    return saw_datagrams;
+    record_add("hello\tdatagrams=%d\ttemporary=%d", saw_datagrams,
+               saw_temporary);
 }

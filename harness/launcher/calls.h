@@ -16,7 +16,8 @@ struct call {
  * only if it is known to share nothing. */
 char *calls_judge(const struct call *call, const struct job *job);
 
-/* Whether the run has opened a socket that only a thorough watch allows. */
-bool calls_saw_datagrams(void);
+/* Tells the driver how to watch the next run: whether this one opened a socket
+ * that only a thorough watch allows, or was about to make a temporary file. */
+void calls_report(void);
 
 #endif

@@ -44,6 +44,7 @@ void job_parse(struct job *job, char **argv)
     job->shows_output = number_of(job, "show-output");
     job->ignores_failure = number_of(job, "ignore-failure");
     job->watch = (enum watch_level)number_of(job, "watch");
+    job->has_own_tmpdir = number_of(job, "own-tmpdir");
     job->settling_limit_ms = number_of(job, "settling-limit-ms");
     job->prepare = text_of(job, "prepare");
     job->conclude = text_of(job, "conclude");

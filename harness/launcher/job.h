@@ -19,6 +19,7 @@ struct job {
                                settles. */
     bool shows_output, ignores_failure;
     enum watch_level watch;
+    bool has_own_tmpdir;    /* $TMPDIR is its folder. */
     FILE *checked_output;   /* NULL unless output is checked. */
     unsigned port;          /* For @PORT@; or 0. */
     const char *folder;     /* For @DIR@; or NULL. */

@@ -76,6 +76,8 @@ void places_fill_in(struct job *job)
         *steps[i] = filled_in(job, *steps[i]);
     for (char **word = job->command; *word; word++)
         *word = filled_in(job, *word);
+    if (job->has_own_tmpdir)
+        setenv("TMPDIR", filled_in(job, "@DIR@"), 1);
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type,

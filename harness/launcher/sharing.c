@@ -47,7 +47,7 @@ void sharing_report(void)
 {
     if (finding)
         record_add("hello\tshared=%.600s", text_blank_controls(finding));
-    if (calls_saw_datagrams())
-        record_add("hello\tdatagrams=1");
+    if (listener >= 0)
+        calls_report();
     record_flush();
 }

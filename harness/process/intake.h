@@ -45,6 +45,7 @@ struct intake {
     char *linked_malloc; /* That one. */
     char *shared;        /* What a watched run was about to share; or NULL. */
     int64_t datagrams;   /* Not 0 if it opened a socket for those. */
+    int64_t temporary;   /* Not 0 if what it shared was a temporary file. */
     char *other_user;    /* A program that was started as another user. */
     char *mailbox;       /* The path to the program's. */
     int64_t served_starts,

@@ -69,6 +69,7 @@ static bool take_own_fact(struct intake *intake, const char *name,
                  {"served_starts", .number = &intake->served_starts},
                  {"unserved_starts", .number = &intake->unserved_starts},
                  {"datagrams", .number = &intake->datagrams},
+                 {"temporary", .number = &intake->temporary},
                  {"unreaped", .number = &intake->unreaped}};
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         if (strcmp(name, facts[i].name) != 0)

@@ -179,6 +179,7 @@ void invocation_measure(struct launch *launch,
     words_add(argv, "show-output=%d", settings->show_output);
     words_add(argv, "ignore-failure=%d", measurement->program->ignores_failure);
     words_add(argv, "watch=%d", (int)measurement->watch);
+    words_add(argv, "own-tmpdir=%d", measurement->has_own_tmpdir);
     words_add(argv, "settling-limit-ms=%" PRId64,
               settling_limit_ns(measurement) / MS_NS);
     add_steps(argv, measurement);

@@ -13,10 +13,11 @@
 /* Without own time, waiting shows only roughly. */
 #define MOST_WALL_MISMATCH 1.1
 
-/* A program that uses less of its least CPU time than this was cut short. A
- * machine that speeds up looks the same, but not after a new whole fork. */
-#define LEAST_WORK_SHARE (2.0 / 3)
-enum { MOST_SHORT_RUNS = 3 };
+/* A program whose CPU time is this far from that of every whole fork did other
+ * work. A change in the machine's speed looks the same, but not after a new
+ * whole fork. */
+#define MOST_WORK_RATIO 1.5
+enum { MOST_ODD_RUNS = 3 };
 
 enum { RUNS_PER_CHECK = 5 };
 
@@ -190,14 +191,20 @@ static int64_t pass_cpu_ns(const struct intake *intake)
                    1);
 }
 
-/* What one copy shares, all copies of its program do. */
+/* What one copy shares, all copies of its program do. If that is a temporary
+ * file, they get another try, each with a $TMPDIR of its own. */
 static void note_sharing(struct session *session, const struct turn_taker *side)
 {
+    const struct session_case *own = &session->cases[side->index];
+    bool tries_again = side->intake->temporary && !own->has_own_tmpdir;
     secrets_scrub(secrets_of_process(), &side->intake->shared);
-    for (size_t i = 0; i < session->result->case_count; i++)
-        if (session->cases[i].contender->program ==
-            session->cases[side->index].contender->program)
+    for (size_t i = 0; i < session->result->case_count; i++) {
+        if (session->cases[i].contender->program != own->contender->program)
+            continue;
+        session->cases[i].has_own_tmpdir = tries_again;
+        if (!tries_again)
             text_replace(&case_at(session, i)->shares, side->intake->shared);
+    }
 }
 
 /* A worker's crash or damaged data is its allocator's doing, unless the library
@@ -225,18 +232,21 @@ static void note_failure(struct session *session, const struct turn_taker *side,
 }
 
 /* A worker's checksum proves its work. A program's calls can fail when it is
- * continued, and so end it early. */
+ * continued, and so end it early; and a new $TMPDIR may lack its caches. */
 static bool did_its_work(struct session *session, const struct turn_taker *side)
 {
     const struct bench_case *bench = case_at(session, side->index);
     struct session_case *own = &session->cases[side->index];
+    struct summary whole = figures_of(bench, "cpu_ns");
+    double cpu_ns = (double)pass_cpu_ns(side->intake);
     if (!bench->command ||
-        (double)pass_cpu_ns(side->intake) >=
-            LEAST_WORK_SHARE * figures_of(bench, "cpu_ns").min)
+        (cpu_ns >= whole.min / MOST_WORK_RATIO &&
+         (!own->has_own_tmpdir || cpu_ns <= whole.max * MOST_WORK_RATIO)))
         return true;
     own->forks_needed = bench->fork_count;
-    if (++own->short_runs == MOST_SHORT_RUNS)
-        own->unfit_for_turns = "a side did less in turns than in a whole fork";
+    if (++own->odd_runs == MOST_ODD_RUNS)
+        own->unfit_for_turns =
+            "a side did other work in turns than in a whole fork";
     return false;
 }
 
@@ -339,8 +349,8 @@ void interleave_check(struct session *session, const size_t *cases,
                 continue;
             /* One that is often cut short may have been so in every run. */
             const struct session_case *worse =
-                sides[sides[1]->short_runs > sides[0]->short_runs];
-            runs->set_aside = text_copy(worse->short_runs >= MOST_SHORT_RUNS
+                sides[sides[1]->odd_runs > sides[0]->odd_runs];
+            runs->set_aside = text_copy(worse->odd_runs >= MOST_ODD_RUNS
                                             ? worse->unfit_for_turns
                                             : turns_fault(holder, rival));
         }

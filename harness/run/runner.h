@@ -23,7 +23,7 @@ struct measurement {
     int64_t expected_ns;    /* Of all those turns together. */
     bool uses_all_cpus;     /* In those turns; otherwise all share one. */
     enum watch_level watch; /* Of a program. */
-    bool is_trimmed;
+    bool has_own_tmpdir, is_trimmed;
     int64_t patience_ns; /* If not 0, it may shorten the default timeout. */
 
     /* Optional; called about every 10 ms while the fork runs. Returning false

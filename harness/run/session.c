@@ -409,6 +409,8 @@ bool session_run_in_turns(struct session *session, struct turn_taker *sides,
         measurements[i].watch =
             session->cases[sides[i].index].is_watched_quickly ? WATCH_QUICK
                                                               : WATCH_THOROUGH;
+        measurements[i].has_own_tmpdir =
+            session->cases[sides[i].index].has_own_tmpdir;
         sides[i].intake = intakes[i] = intake_new();
     }
     bool started = session->lab->measure_in_turns(measurements, intakes, count);

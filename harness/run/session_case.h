@@ -15,9 +15,9 @@ struct session_case {
 
     /* Of its turns; see interleave.c. */
     const char *unfit_for_turns; /* Why, once that is known. */
-    bool is_watched_quickly;
+    bool is_watched_quickly, has_own_tmpdir;
     int64_t expected_ns; /* What all its turns took in its last run in turns. */
-    int short_runs;      /* In which it did less than in a whole fork. */
+    int odd_runs;        /* In which it did other work than a whole fork. */
     size_t forks_needed; /* Before it may take turns again. */
 };
 

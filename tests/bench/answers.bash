@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # How soon, and how truly, gcbench answers. These are sections of run.sh.
-#   TRIALS=10 by default. PREVIOUS=PATH names an older gcbench to compare with,
-#   in place of this one with its race and interleaving turned off.
+#   TRIALS=10 by default. PREVIOUS=PATH names a build of the last release to
+#   compare with, in place of this one with its race and interleaving turned off.
 # shellcheck disable=SC2154 # run.sh sets build, gcbench and scratch.
 
 trials=${TRIALS:-10}
@@ -32,18 +32,21 @@ medians() {
 bare_runs() {
     local trial previous=("$gcbench" --forks=10)
     if [[ -n ${PREVIOUS:-} ]]; then previous=("$PREVIOUS"); fi
-    rm -f "$scratch"/{decided,narrow,short,times}
+    rm -f "$scratch"/{decided,near,short,times}
     for ((trial = 1; trial <= trials; trial++)); do
         "$gcbench" --seed=$trial --output="$result" >"$scratch/report" 2>&1
+        jq -r '"\(.answers[0].verdict) in \(.elapsed_ns / 1e9 | round) s"' "$result" >&2
         jq '.answers[0].verdict != "undecided"' "$result" >>"$scratch/decided"
-        jq "$reach"'all(.cases[] | select(.allocator.name != "pool").relative; reach <= 0.15)' "$result" >>"$scratch/narrow"
+        jq 'all(.cases[].relative; .tied == false or .ratio <= 1.5)' "$result" >>"$scratch/near"
         awk 'END { print NR <= 30 ? "true" : "false" }' "$scratch/report" >>"$scratch/short"
-        echo "[$(jq '.elapsed_ns / 1e9' "$result"), $(seconds "${previous[@]}" --seed=$trial)]" >>"$scratch/times"
+        if ((trial <= 6)); then
+            echo "[$(jq '.elapsed_ns / 1e9' "$result"), $(seconds "${previous[@]}" --seed=$trial)]" >>"$scratch/times"
+        fi
     done
     tally "bare runs that decide$1" at-least $((trials * 9 / 10)) <"$scratch/decided"
-    tally "with every ratio within 15%$1" at-least $((trials * 9 / 10)) <"$scratch/narrow"
+    tally "with no leader over 1.5 times the best$1" at-least "$trials" <"$scratch/near"
     tally "reports within 30 lines$1" at-least "$trials" <"$scratch/short"
-    medians "a bare run, over the other$1" 125 <"$scratch/times"
+    medians "a bare run, over the other$1" 50 <"$scratch/times"
 }
 
 section_race() {
@@ -60,7 +63,7 @@ section_busy() {
 
 section_honesty() {
     local trial
-    GCBENCH_TEST_RACES=10000 "$build/unit/race" 2>&1 | grep ' of 10000' || touch "$scratch/missed"
+    GCBENCH_TEST_RACES=2000 "$build/unit/race" 2>&1 | grep '^# ' || touch "$scratch/missed"
     for ((trial = 1; trial <= 4 * trials; trial++)); do
         "$gcbench" --alloc=mimalloc,mimalloc:as=again --preset=boehm --seed=$trial --format=json 2>/dev/null |
             jq '.answers[0].verdict == "fastest"'

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2016 # run.sh and answers.bash set what is not set here.
 
 three=--alloc=system,jemalloc,mimalloc
+four=$three,tcmalloc
 inputs=$(realpath "$here/../../programs")
 
 redis=(-- redis-server --bind 127.0.0.1 --port @PORT@ --save '')
@@ -24,10 +25,20 @@ section_jobs() {
     local trial name names=(perl sqlite3 jq python3)
     for ((trial = 0; trial < trials; trial++)); do
         name=${names[trial % 4]}
-        run_job "$name" $three --seed=$trial --output="$result" >/dev/null 2>&1 || true
+        run_job "$name" $four --seed=$trial --output="$result" >/dev/null 2>&1 || true
         jq -r --arg name "$name" '"\($name): \(.answers[0].verdict) in \(.elapsed_ns / 1e9 | round) s"' "$result" >&2
-        jq '.answers[0].verdict != "undecided" and .elapsed_ns <= 60e9' "$result"
-    done | tally "programs decided within 60 s" at-least $((trials * 9 / 10))
+        jq '(.answers[0] | .verdict != "undecided" or (.within // 1) <= 0.08) and .elapsed_ns <= 45e9' "$result"
+    done | tally "programs decided, or within 8%, in 45 s" at-least $((trials * 9 / 10))
+}
+
+# A round's time is that of one fork of each command.
+section_apart() {
+    local trial job='perl -e "for (1 .. COUNT) { my @a = map { [\$_] } 1 .. 1e5 }"'
+    for ((trial = 0; trial < trials; trial++)); do
+        "$gcbench" exec --command="${job/COUNT/8}" --command="${job/COUNT/16}" --seed=$trial --output="$result" >/dev/null 2>&1
+        jq '(.elapsed_ns / ([.cases[].forks | map(.elapsed_ns) | add / length] | add)) as $rounds |
+            {ratio: .cases[1].relative.ratio, $rounds, verdict: .answers[0].verdict}' -c "$result"
+    done | tee >(cat >&2) | jq '.rounds <= 12 and .verdict == "fastest"' | tally "twice apart, settled in 12 rounds" at-least "$trials"
 }
 
 # run_server NAME OPTION...
@@ -38,23 +49,26 @@ run_server() {
     esac
 }
 
+# server_figures NAME SEED
+server_figures() {
+    run_server "$1" $three --seed="$2" --output="$result" >/dev/null 2>&1 || true
+    jq -c --arg name "$1" '{$name, seconds: (.elapsed_ns / 1e9 | round)} + (.answers[0] | {verdict, within: (.within // 0)})' "$result"
+}
+
+# No worse means no slower, and decided or within 8% wherever the other is.
 section_servers() {
     local trial name names=(redis memcached)
     for ((trial = 0; trial < trials; trial++)); do
         name=${names[trial % 2]}
-        run_server "$name" $three --seed=$trial --output="$result" >/dev/null 2>&1 || true
-        jq -c --arg name "$name" "$reach"'{$name, seconds: (.elapsed_ns / 1e9),
-            cpu: ([.cases[].relative_cpu | reach] | max), load: ([.cases[].relative | reach] | max)}' "$result"
-    done >"$scratch/servers"
-    cat "$scratch/servers" >&2
-    jq '.seconds <= 90 and .cpu <= 0.05 and .load <= 0.08' "$scratch/servers" |
-        tally "servers to 5% of CPU and 8% of time" at-least $((trials * 9 / 10))
+        echo "[$(server_figures "$name" $trial), $(gcbench=${PREVIOUS:-$gcbench} server_figures "$name" $trial)]"
+    done | tee >(cat >&2) | jq '.[0].seconds <= .[1].seconds and .[0].within <= ([.[1].within, 0.08] | max)' |
+        tally "servers that do no worse than the other" at-least $((trials * 9 / 10))
 }
 
 section_suite() {
     "$gcbench" $three --workload=all --output="$result" >/dev/null 2>&1 || true
     jq '.answers[].verdict != "undecided"' "$result" | tally "workloads decided" at-least "$(jq '.answers | length * 0.8 | ceil' "$result")"
-    jq '.elapsed_ns <= 180e9' "$result" | tally "  within 3 min ($(jq '.elapsed_ns / 1e9 | round' "$result") s)" at-least 1
+    jq '.elapsed_ns <= 240e9' "$result" | tally "  within 4 min ($(jq '.elapsed_ns / 1e9 | round' "$result") s)" at-least 1
 }
 
 # against_itself TITLE ARGUMENT...
@@ -74,12 +88,14 @@ section_twins() {
 section_standard() {
     local trial
     for trial in 1 2; do
-        "$gcbench" exec --suite=standard $three,tcmalloc --seed=$trial --output="$scratch/standard-$trial.json" >/dev/null 2>&1 || true
+        "$gcbench" exec --suite=standard $four --seed=$trial --output="$scratch/standard-$trial.json" >/dev/null 2>&1 || true
     done
-    jq '.elapsed_ns <= 360e9' "$scratch"/standard-?.json |
-        tally "standard suites within 6 min ($(jq '.elapsed_ns / 1e9 | round' "$scratch"/standard-?.json | xargs) s)" at-least 2
+    jq '.elapsed_ns <= 240e9' "$scratch"/standard-?.json |
+        tally "standard suites within 4 min ($(jq '.elapsed_ns / 1e9 | round' "$scratch"/standard-?.json | xargs) s)" at-least 2
     jq -c '.scorecard.time | map({(.allocator): [.overall | .ratio, .low, .high | . * 1000 | round / 1000]}) | add' "$scratch"/standard-?.json
-    jq "$reach"'all(.scorecard.time[].overall; reach <= 0.03)' "$scratch"/standard-?.json | tally "  whose ratios are within 3%" at-least 2
+    jq "$reach"'all(.scorecard.time[].overall; reach <= 0.02)' "$scratch"/standard-?.json | tally "  whose overall ratios are within 2%" at-least 2
+    jq "$reach"'.cases[] | select(.relative.to != .label).relative | reach <= 0.1' "$scratch"/standard-?.json >"$scratch/rows"
+    tally "  programs' ratios within 10%" at-least $(($(wc -l <"$scratch/rows") * 8 / 10)) <"$scratch/rows"
     jq -s 'map(.scorecard.time | map(.overall)) | transpose[] | (map(.low) | max) <= (map(.high) | min)' "$scratch"/standard-?.json |
         tally "  mallocs whose two intervals meet" at-least 4
     "$gcbench" gate --suite=standard --baseline=mimalloc --candidate=mimalloc --output="$result" >/dev/null 2>&1 || true

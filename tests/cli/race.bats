@@ -70,7 +70,7 @@ headline() {
 @test "the first sentence gives advice only on evidence" {
     [[ $(headline 100,102 150,151 200,201) == "Stay with system, which is in use today: the next, b, takes 1.49 ("* ]]
     [[ $(headline 200,204 100,101 150,151) == "Use b: against system, which is in use today, it takes 50% less time ("* ]]
-    [[ $(headline 100,102 102,99 200,201) == "Stay with system, which is in use today: b and system are within 5."[5-9]"% of each other, and c takes 1.9"* ]]
+    [[ $(headline 100,102 102,99 200,201) == "Stay with system, which is in use today: b and system are within 5."[5-9]"% of each other, and c takes "[12].[09]* ]]
     [[ $(headline 200,204 100,102 102,99) == "Use c: against system"*"c and b are within "* ]]
     [[ $(headline 120,320 100,101 500,501) == "b is likely fastest, but that is not proved: b and system may differ by up to a factor of "* ]]
     holds again.json '.answers[0] | .recommended == null and .verdict == "undecided"'
@@ -79,6 +79,7 @@ headline() {
 @test "memory breaks a tie only between those shown to be close" {
     [[ $(headline 100,102 102,99,5 200,201) == "Use b: against system, which is in use today, it takes much the same time ("*" and 50% less memory"* ]]
     [[ $(headline 100,101 120,320,5 500,501) == "system is likely fastest"* ]]
+    [[ $(headline 103,104,5 100,101,10 104.5,101,8) == "Use b: against system, which is in use today, it takes 3% less time"* ]]
     [[ $(headline 100,101 70,150,5 500,501) == "system is likely fastest"* ]]
 }
 

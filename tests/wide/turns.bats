@@ -34,7 +34,7 @@ shares() {
 
 @test "a program that only reads, and writes what is its own, takes turns by default" {
     echo data >input
-    until_turns --confidence=99.9999 --prepare='cp input @DIR@/copy' -- env TMPDIR=@DIR@ perl -e 'open I, "<input" or die; open O, ">>@DIR@/copy" or die;
+    until_turns --confidence=99.9999 --prepare='cp input @DIR@/copy' -- perl -e 'open I, "<input" or die; open O, ">>@DIR@/copy" or die;
         flock O, 2; rename "@DIR@/copy", "@DIR@/moved" or die; open N, ">/dev/null"; open T, "+>", undef or die; print STDERR 1;'"${WORK/2e5/1e6}"
     finish
     holds r.json '.cases[0] | .shares == null and (.interleavings[0] | .rival == "again" and (.runs | length) > 0)'

@@ -26,7 +26,9 @@ static int earned_decimals(struct ratio ratio)
 
 struct brief view_rough_ratio(struct ratio ratio)
 {
-    return brief_format("%.*f", earned_decimals(ratio), ratio.value);
+    return brief_format(
+        "%.*f", LESSER(earned_decimals(ratio), ratio.value < 1.01 ? 3 : 2),
+        ratio.value);
 }
 
 struct brief view_loss(const struct report *report, struct brief ratio)
