@@ -20,7 +20,7 @@ for preset in 0xbench boehm modern; do
     measure $preset run --preset=$preset
 done
 measure suite run --workload=all --alloc=system,jemalloc,mimalloc
-measure standard exec --suite=standard --max-time=9min
+measure standard exec --suite=standard
 measure memory-python memory -- /usr/bin/python3 dropping.py
 measure memory-redis memory --load="redis-cli -p @PORT@ eval 'for i = 1, 400000 do redis.call(\"set\", i, string.rep(\"x\", 200)) end \
 for i = 1, 400000 do if i % 10 > 0 then redis.call(\"del\", i) end end' 0" -- redis-server --bind 127.0.0.1 --port @PORT@ --save ''
