@@ -6,7 +6,7 @@
 #include "harness/analysis/pairing.h"
 #include "harness/stats/ranking.h"
 
-/* That every case of a race runs. With fewer, no interval is of any use. */
+/* That open a race. With fewer, a pair's own variance is of no use. */
 enum { SCREEN_ROUNDS = 3 };
 
 /* Leaders shown to lie within this of the best are equivalent. */

@@ -15,7 +15,8 @@ enum {
 #define ASKED_REACH 1.02
 
 /* Default limits. A race ends sooner if its leaders are already close, and
- * later if it needs that to get well past its screen. */
+ * later if it needs that to get well past its screen. A server spends half of
+ * the shorter limit waiting for its kept RSS, and so has the longer. */
 #define LIMIT_NS (90 * SECOND_NS)
 #define CLOSE_LIMIT_NS (40 * SECOND_NS)
 #define SUITE_LIMIT_NS (230 * SECOND_NS)
@@ -158,6 +159,20 @@ static bool is_settled(const struct race *race, const struct heat *heat)
     return true;
 }
 
+/* The first rule. The slowest would take most of the last round's time. */
+static void plan_screen(const struct race *race, struct round *next)
+{
+    bool is_last = race->question->rounds == SCREEN_ROUNDS - 1;
+    next->count = 0;
+    for (const struct heat *heat = race->heats;
+         heat < END_OF(race->heats, race->heat_count); heat++)
+        for (size_t i = 0; i < heat->count; i++)
+            if (!case_failed(heat->cases[i]) &&
+                (!is_last || !is_far(&heat->answer.ranking.standings[i]) ||
+                 needs_rounds(race, heat, i)))
+                next->cases[next->count++] = heat->indices[i];
+}
+
 /* The second rule. */
 static void plan_duel(const struct race *race, struct heat *heat,
                       struct round *next)
@@ -206,7 +221,8 @@ static int64_t default_limit_ns(const struct race *race,
     const struct answer *answer = &race->heats->answer;
     return answer->verdict == ANSWER_UNDECIDED &&
                    answer->within <= CLOSE_MARGIN &&
-                   race->question->rounds >= SCREEN_ROUNDS
+                   race->question->rounds >= SCREEN_ROUNDS &&
+                   !case_is_server(race->heats->cases[0])
                ? CLOSE_LIMIT_NS
                : GREATER(LIMIT_NS, LIMIT_ROUNDS * round_ns);
 }
@@ -221,8 +237,10 @@ static bool choose_round(struct question *question, struct round *next)
         name_leaders(race);
     if (race->has_default_limit)
         question->limit_ns = default_limit_ns(race, next);
-    if (question->rounds < SCREEN_ROUNDS)
+    if (question->rounds < SCREEN_ROUNDS) {
+        plan_screen(race, next);
         return true;
+    }
     /* Benchmarks get a round each, so that none is left without any. */
     size_t first = race->last ? (size_t)(race->last - race->heats) + 1 : 0;
     for (size_t i = first; i < first + race->heat_count; i++) {

@@ -1,7 +1,8 @@
 /* A race finds the best case of each benchmark, by three rules. Every ratio has
  * the one interval of analysis/pairing.h.
  *
- * 1. Screen. Everyone runs three whole rounds.
+ * 1. Screen. Everyone runs three whole rounds, or two if those show it to be
+ * far behind the best.
  * 2. Duel. The leaders, who are not shown to be slower than the best, take
  *    turns together. Every sixth round is whole, as their guard. So is a round
  *    for one that is far behind, or that cannot take turns.

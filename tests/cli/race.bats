@@ -12,7 +12,7 @@ load common
     holds r.json '.answers == [{metric: "time", recommended: "system", benchmark: "classic live=256K", verdict: "fastest",
         leaders: ["system"], within: null, time: "own"}]'
     holds r.json '.confidence == 0.95 and .complete and (.cases[2].forks | length) == 3 and
-        (.cases[1] | .relative.low > 1 and (.forks | length | 3 <= . and . <= 10))'
+        (.cases[1] | .relative.low > 1 and (.forks | length | 2 <= . and . <= 10))'
     holds r.json '.cases | (.[1].score / .[0].score / .[1].relative.ratio - 1 | fabs) < 1e-9'
     exits 0 report r.json --details
     contains "$output" "Cost of one pass"
