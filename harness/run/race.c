@@ -159,7 +159,8 @@ static bool is_settled(const struct race *race, const struct heat *heat)
     return true;
 }
 
-/* The first rule. The slowest would take most of the last round's time. */
+/* The first rule. The slowest would take most of the last round's time. Two
+ * rounds are enough for them only if others have shown the noise too. */
 static void plan_screen(const struct race *race, struct round *next)
 {
     bool is_last = race->question->rounds == SCREEN_ROUNDS - 1;
@@ -168,7 +169,8 @@ static void plan_screen(const struct race *race, struct round *next)
          heat < END_OF(race->heats, race->heat_count); heat++)
         for (size_t i = 0; i < heat->count; i++)
             if (!case_failed(heat->cases[i]) &&
-                (!is_last || !is_far(&heat->answer.ranking.standings[i]) ||
+                (!is_last || heat->answer.rules.table.degrees == 0 ||
+                 !is_far(&heat->answer.ranking.standings[i]) ||
                  needs_rounds(race, heat, i)))
                 next->cases[next->count++] = heat->indices[i];
 }
