@@ -100,8 +100,13 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
         return "the workload idles";
     if (own->contender->allocator->command.count > 0)
         return "a side is a runtime, whose own timers and threads run on";
-    double cpu_share = figures_of(bench, "cpu_ns").median /
-                       figures_of(bench, "wall_ns").median;
+    /* Other work lengthens some forks, and its own waiting shows in all. */
+    double cpu_share = NAN;
+    for (size_t i = 0; i < bench->fork_count; i++)
+        cpu_share =
+            fmax(cpu_share,
+                 metric_value(metric_named("cpu_ns"), &bench->forks[i]) /
+                     metric_value(metric_named("wall_ns"), &bench->forks[i]));
     if (isnan(cpu_share))
         return "a side's CPU time is not known";
     if (needs_all_cpus(bench) && own->benchmark->iteration_ns > 0)
