@@ -1,7 +1,8 @@
 #include "harness/launcher/places.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,22 +81,34 @@ void places_fill_in(struct job *job)
         setenv("TMPDIR", filled_in(job, "@DIR@"), 1);
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type,
-                        struct FTW *place)
+/* A folder is entered only if it is refused for not being empty. A mount point
+ * is refused for being busy, even on the same file system. */
+static bool remove_tree(int parent, const char *name)
 {
-    (void)info;
-    (void)type;
-    (void)place;
-    remove(path);
-    return 0;
+    if (unlinkat(parent, name, 0) == 0 ||
+        unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == ENOENT)
+        return true;
+    if (errno != ENOTEMPTY)
+        return false;
+    fchmodat(parent, name, S_IRWXU, 0);
+    DIR *folder = fdopendir(
+        openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            remove_tree(dirfd(folder), entry->d_name);
+    if (folder)
+        closedir(folder);
+    return unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 
 void places_remove(const struct job *job)
 {
-    enum { MOST_OPEN_FOLDERS = 16 };
-    if (job->folder)
-        nftw(job->folder, remove_entry, MOST_OPEN_FOLDERS,
-             FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    if (job->folder && !remove_tree(AT_FDCWD, job->folder))
+        record_add(
+            "doubt\tcode=left-folder\tmessage=%s and others like it were "
+            "left, since they hold a mount or another user's files; "
+            "undo that in --conclude",
+            job->folder);
 }
 
 /* The kernel lists listening sockets first. Connecting would disturb a server

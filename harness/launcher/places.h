@@ -9,7 +9,7 @@
  */
 void places_fill_in(struct job *job);
 
-/* Removes the folder, with all that is in it. */
+/* Removes the folder, with all that is in it but what is mounted there. */
 void places_remove(const struct job *job);
 
 bool places_port_is_listening(const struct job *job);

@@ -70,3 +70,23 @@ MALLOCS=('--alloc=system,jemalloc,mimalloc' --forks=2)
 @test "gate takes a command" {
     exits 1 gate --baseline=system --candidate="$MOCKS/doubling.so" --metric=rss -- perl -e 'my @a = map { "x" x 100 } 1 .. 50000'
 }
+
+@test "cleaning up @DIR@ enters no mount, and says what it left" {
+    unshare -Urm true || skip "no mount namespace can be made"
+    mkdir -p mine/deep
+    echo precious | tee mine/deep/file >single
+    run -0 unshare -Urm "$GCBENCH" exec --alloc=system --forks=1 --prepare='mkdir -p @DIR@/a/b && touch @DIR@/c @DIR@/d &&
+        mount --bind mine @DIR@/a/b && mount --bind single @DIR@/c' -- true
+    [[ $(<mine/deep/file) == precious && $(<single) == precious && -z $(compgen -G 'gcbench-*/d') ]]
+    contains "$output" "were left, since they hold a mount"
+}
+
+@test "an ordinary user's @DIR@ is removed with its read-only folders, and no link is followed" {
+    local unprivileged=()
+    if ((EUID == 0)); then unprivileged=(setpriv "--bounding-set=-dac_override,-dac_read_search" --inh-caps=-all); fi
+    mkdir mine
+    touch mine/file
+    "${unprivileged[@]}" "$GCBENCH" exec --alloc=system --forks=1 --prepare='mkdir -p @DIR@/a/b && touch @DIR@/a/b/c &&
+        ln -s "$PWD/mine" @DIR@/a/link && chmod 0 @DIR@/a/b && chmod 500 @DIR@/a @DIR@' -- true
+    [[ -e mine/file && -z $(compgen -G 'gcbench-*') ]]
+}
