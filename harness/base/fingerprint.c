@@ -42,6 +42,16 @@ struct brief digest_show(uint64_t digest)
     return shown;
 }
 
+bool digests_agree(const char *a, const char *b)
+{
+    const char *second = a ? strchr(a, '/') : NULL,
+               *other = b ? strchr(b, '/') : NULL;
+    if (!second || !other)
+        return a && b ? strcmp(a, b) == 0 : a == b;
+    return strcmp(second, other) == 0 ||
+           strncmp(a, b, (size_t)(second - a) + 1) == 0;
+}
+
 struct brief digest_of_file(const char *path)
 {
     enum { CHUNK_BYTES = 1 << 16 };

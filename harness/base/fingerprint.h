@@ -24,6 +24,9 @@ uint64_t digest_add(uint64_t digest, const void *data, size_t bytes);
 
 struct brief digest_show(uint64_t digest);
 
+/* Each may be NULL, or two with a slash between, of which one must agree. */
+bool digests_agree(const char *a, const char *b);
+
 /* Of a regular file's size and first GiB; "" if it is none, or cannot be read.
  */
 struct brief digest_of_file(const char *path);

@@ -249,10 +249,49 @@ const char *text_foreign_form(const char *start)
     return NULL;
 }
 
+const char *text_shell_step(const char *at, char *quote)
+{
+    if (*at == '\\' && at[1] && *quote != '\'')
+        return at + 2;
+    if (*at == *quote)
+        *quote = '\0';
+    else if (!*quote && (*at == '\'' || *at == '"'))
+        *quote = *at;
+    return at + 1;
+}
+
+size_t text_shell_code_bytes(const char *line)
+{
+    const char *at = line;
+    char quote = '\0';
+    for (bool starts_word = true; *at && !(*at == '#' && starts_word);
+         at = text_shell_step(at, &quote))
+        starts_word = !quote && isblank((unsigned char)*at);
+    return (size_t)(at - line);
+}
+
+/* wordexp would take these from gcbench's own command line. */
+static bool has_arguments(const char *line)
+{
+    char quote = '\0';
+    for (const char *at = line; *at; at = text_shell_step(at, &quote)) {
+        const char *name = at + 1 + (at[1] == '{');
+        if (*at == '$' && quote != '\'' && *name &&
+            strchr("0123456789@*#", *name))
+            return true;
+    }
+    return false;
+}
+
 bool words_expand(struct words *words, const char *command)
 {
     wordexp_t expanded;
-    if (wordexp(command, &expanded, WRDE_NOCMD) != 0)
+    char *code =
+        memory_checked(strndup(command, text_shell_code_bytes(command)));
+    bool is_expanded =
+        !has_arguments(code) && wordexp(code, &expanded, WRDE_NOCMD) == 0;
+    free(code);
+    if (!is_expanded)
         return false;
     for (size_t i = 0; i < expanded.we_wordc; i++)
         words_add(words, "%s", expanded.we_wordv[i]);

@@ -50,6 +50,13 @@ const char *text_file_name(const char *path);
 /* `word` as a POSIX shell must be given it to read it back unchanged. */
 char *text_shell_quote(const char *word);
 
+/* Passes one character of a line for the shell, or one that is escaped.
+ * `*quote` is the quotation mark that is open; it starts as none, a NUL. */
+const char *text_shell_step(const char *at, char *quote);
+
+/* The length of such a line without its comment. */
+size_t text_shell_code_bytes(const char *line);
+
 /* Owns its items, and keeps a NULL after them, as exec wants. */
 struct words {
     char **items;
@@ -68,7 +75,7 @@ void words_set(struct words *words, const char *assignment);
 void words_split(struct words *words, const char *text, const char *separators);
 
 /* Adds the words of one command as a shell would make them. False if it has a
- * pipe, a redirection or the like. */
+ * pipe, a redirection, a $1 or the like. */
 bool words_expand(struct words *words, const char *command);
 
 /* One shell command line. */

@@ -38,9 +38,9 @@ static bool add_command_line(struct options *options, size_t index,
     if (line[strcspn(line, "=/ \t")] == '=')
         words_add(&program->command, "env");
     if (!words_expand(&program->command, line) || program->command.count == 0)
-        return error_set(err,
-                         "--command: expected one command and its arguments; "
-                         "for a pipe or a redirection, write sh -c 'COMMAND'");
+        return error_set(
+            err, "--command: expected one command and its arguments; "
+                 "for a pipe, a redirection or $1, write sh -c 'COMMAND'");
     words_add_all(&options->input_files, &program->command);
     program->text = secrets_hide_line(secrets_of_process(), line);
     program->runs_as_is =

@@ -16,6 +16,7 @@
 #include "harness/base/record.h"
 #include "harness/base/sysfile.h"
 #include "harness/launcher/checked_output.h"
+#include "harness/launcher/places.h"
 
 static _Noreturn void become_program(const struct job *job, int output_fd)
 {
@@ -30,7 +31,8 @@ static _Noreturn void become_program(const struct job *job, int output_fd)
     }
     if (!job->load)
         checked_output_divert(job);
-    execvp(job->command[0], job->command);
+    execvp(job->command[0],
+           job->folder ? places_match_files(job) : job->command);
     perror(job->command[0]);
     _exit(127);
 }

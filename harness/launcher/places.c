@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,6 +80,22 @@ void places_fill_in(struct job *job)
         *word = filled_in(job, *word);
     if (job->has_own_tmpdir)
         setenv("TMPDIR", filled_in(job, "@DIR@"), 1);
+}
+
+char **places_match_files(const struct job *job)
+{
+    struct words words = {0};
+    for (char **word = job->command; *word; word++) {
+        glob_t found;
+        if (!job->folder || !text_starts_with(*word, job->folder) ||
+            glob(*word, GLOB_NOESCAPE, NULL, &found) != 0) {
+            words_add(&words, "%s", *word);
+            continue;
+        }
+        words_add_all(&words, &(struct words){found.gl_pathv, found.gl_pathc});
+        globfree(&found);
+    }
+    return words.items;
 }
 
 /* A folder is entered only if it is refused for not being empty. A mount point

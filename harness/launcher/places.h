@@ -9,6 +9,10 @@
  */
 void places_fill_in(struct job *job);
 
+/* The command, with each glob in the folder matched now. No shell could do that
+ * before the folder was made. */
+char **places_match_files(const struct job *job);
+
 /* Removes the folder, with all that is in it but what is mounted there. */
 void places_remove(const struct job *job);
 

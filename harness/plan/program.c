@@ -20,19 +20,36 @@ void program_release(struct program *program)
     free(program->libc_preload);
 }
 
-char *program_locate(const struct program *program, const char *text,
-                     bool is_for_shell)
+/* `word`, to stand in a line for the shell where `quote` is open. */
+static char *quoted_within(char quote, const char *word)
 {
-    if (!text || !program->folder)
+    if (!quote)
+        return text_shell_quote(word);
+    char *quoted = text_copy("");
+    for (; *word; word++)
+        text_append(&quoted, "",
+                    quote == '"' && strchr("\"$`\\", *word) ? "\\%c"
+                    : *word == quote                        ? "'\\%c'"
+                                                            : "%c",
+                    *word);
+    return quoted;
+}
+
+char *program_locate(const char *folder, const char *text, bool is_for_shell)
+{
+    if (!text || !folder)
         return text_copy(text);
-    char *located = NULL, *folder = is_for_shell
-                                        ? text_shell_quote(program->folder)
-                                        : text_copy(program->folder);
-    for (const char *at; (at = strstr(text, SUITE_FOLDER_MARK));
-         text = at + strlen(SUITE_FOLDER_MARK))
-        text_append(&located, "", "%.*s%s", (int)(at - text), text, folder);
+    char *located = NULL, quote = '\0';
+    for (const char *at, *read = text; (at = strstr(text, SUITE_FOLDER_MARK));
+         text = at + strlen(SUITE_FOLDER_MARK)) {
+        while (read < at)
+            read = text_shell_step(read, &quote);
+        char *word =
+            is_for_shell ? quoted_within(quote, folder) : text_copy(folder);
+        text_append(&located, "", "%.*s%s", (int)(at - text), text, word);
+        free(word);
+    }
     text_append(&located, "", "%s", text);
-    free(folder);
     return located;
 }
 

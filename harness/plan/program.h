@@ -37,8 +37,7 @@ struct program {
 
 /* A copy of `text` with the suite's folder in place of its mark, quoted if
  * `text` is a line for the shell. NULL stays NULL. */
-char *program_locate(const struct program *program, const char *text,
-                     bool is_for_shell);
+char *program_locate(const char *folder, const char *text, bool is_for_shell);
 
 /* Of the files that it is known to read, as a case's `inputs`. */
 json_t *program_digest_inputs(const struct program *program);

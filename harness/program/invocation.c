@@ -122,7 +122,7 @@ void invocation_probe(struct launch *launch,
 static void add_step(struct words *argv, const struct program *program,
                      const char *key, const char *line)
 {
-    char *located = program_locate(program, line, true);
+    char *located = program_locate(program->folder, line, true);
     if (located)
         words_add(argv, "%s=%s", key, located);
     free(located);

@@ -61,3 +61,42 @@ load common
     exits 1 gate --suite=list --baseline=system --candidate="$MOCKS/fat.so" --metric=rss --threshold=30 --output=r.json
     holds r.json '[.comparisons[] | [.workload, .verdict]] == [["small", "pass"], ["large", "regression"]]'
 }
+
+@test "a comment is dropped as by a shell, and a quoted # is not one" {
+    cat >my.suite <<'END'
+a -- sh -c 'echo "$@" >a.txt' - one "#two" x#3 \#4 # five \
+b -- sh -c 'echo "$@" >b.txt' - \
+    one # it's two
+END
+    exits 0 exec --suite=my.suite --alloc=system --forks=1
+    [[ $(<a.txt) == 'one #two x#3 #4' && $(<b.txt) == one ]]
+    exits 0 exec --forks=1 --command="touch made # not-this"
+    [[ -e made && ! -e not-this ]]
+}
+
+@test "\$1 is never gcbench's own argument" {
+    echo 'a -- touch "$1"' >my.suite
+    refuses 'a redirection or $1' exec --suite=my.suite
+    refuses 'a redirection or $1' exec --command='touch ${2}'
+}
+
+@test "@SUITE@ works bare, in either quotes and in a glob, whatever its folder is called" {
+    local folder="it's \"my\" \$suite"
+    mkdir "$folder"
+    echo 1 >"$folder/a.in"
+    echo 2 >"$folder/b.in"
+    cat >"$folder/my.suite" <<'END'
+a --prepare='cat @SUITE@/a.in "@SUITE@/a.in" >steps' --conclude="cat '@SUITE@/b.in' >>steps" -- \
+    sort -o sorted @SUITE@/*.in "@SUITE@/a.in"
+END
+    exits 0 exec --suite="$folder/my.suite" --alloc=system --forks=1
+    [[ $(xargs <steps) == '1 1 2' && $(xargs <sorted) == '1 1 2' ]]
+}
+
+@test "@DIR@ works in a glob, and a program may print its places" {
+    exits 0 exec --alloc=system --forks=1 --prepare='echo 1 >@DIR@/a; echo 2 >@DIR@/b' -- sort -o sorted '@DIR@/*'
+    [[ $(xargs <sorted) == '1 2' ]]
+    exits 0 exec --alloc=system,mimalloc --forks=2 --check-output -- echo "in @DIR@/x, on :@PORT@."
+    exits 0 exec --alloc=system,mimalloc --forks=2 --check-output -- sh -c 'seq 65535' @PORT@
+    exits 3 exec --alloc=system,mimalloc --forks=2 --check-output -- sh -c 'echo @DIR@ @PORT@ $$'
+}

@@ -46,21 +46,29 @@ static bool is_assignment(const char *word)
     return word[strcspn(word, "=/")] == '=';
 }
 
-/* `words` ends with NULL. */
-static void set_command(struct program *program, char **words)
+/* `words` are the command of the line `text`, and end with NULL. The line is
+ * expanded again with the folder in it, so that a glob can match. */
+static void set_command(struct program *program, char **words, const char *text)
 {
-    struct words written = {0};
-    if (is_assignment(*words))
+    struct words written = {0}, located = {0};
+    if (is_assignment(*words)) {
         words_add(&written, "env");
+        words_add(&program->command, "env");
+    }
     for (; *words; words++)
         words_add(&written, "%s", *words);
     program->text = secrets_hide_words(secrets_of_process(), &written);
-    for (size_t i = 0; i < written.count; i++) {
-        char *word = program_locate(program, written.items[i], false);
-        words_add(&program->command, "%s", word);
-        free(word);
+    char *line = program_locate(program->folder, text, true);
+    words_expand(&located, line);
+    bool is_past_options = false;
+    for (size_t i = 0; i < located.count; i++) {
+        if (is_past_options)
+            words_add(&program->command, "%s", located.items[i]);
+        is_past_options |= text_equal(located.items[i], "--");
     }
+    free(line);
     words_free(&written);
+    words_free(&located);
 }
 
 static bool is_installed(char **words)
@@ -74,7 +82,7 @@ static bool is_installed(char **words)
 
 static bool add_program(struct suite *suite, const char *name,
                         const struct options *line, char **command,
-                        struct error *err)
+                        const char *text, struct error *err)
 {
     struct options *options = suite->options;
     if (line->operands.count > 0)
@@ -107,8 +115,8 @@ static bool add_program(struct suite *suite, const char *name,
         .ignores_failure = line->ignore_failure || options->ignore_failure,
         .checks_output = line->check_output || options->check_output};
     words_add_all(&options->scores, &line->scores);
-    program->input = program_locate(program, line->input, false);
-    set_command(program, command);
+    program->input = program_locate(program->folder, line->input, false);
+    set_command(program, command, text);
     if (!program_check(program, err))
         return false;
     program->inputs = program_digest_inputs(program);
@@ -122,22 +130,24 @@ static bool read_line(struct suite *suite, const char *text, struct error *err)
     if (!words_expand(kept, text))
         return error_set(
             err, "expected words as for a shell, with every quote closed; for "
-                 "a pipe or a redirection, write sh -c 'COMMAND'");
+                 "a pipe, a redirection or $1, write sh -c 'COMMAND'");
     while (dashes < kept->count && !text_equal(kept->items[dashes], "--"))
         dashes++;
     if (dashes == first || dashes + 1 >= kept->count)
         return error_set(err, "expected NAME [OPTION...] -- COMMAND [ARG...]");
     char **words = kept->items;
     struct options line;
-    bool ok = options_parse(&line, suite->options->command, FOR_SUITE_LINE,
-                            (int)(dashes - first), words + first, err) &&
-              check_name(suite, words[first], err) &&
-              add_program(suite, words[first], &line, words + dashes + 1, err);
+    bool ok =
+        options_parse(&line, suite->options->command, FOR_SUITE_LINE,
+                      (int)(dashes - first), words + first, err) &&
+        check_name(suite, words[first], err) &&
+        add_program(suite, words[first], &line, words + dashes + 1, text, err);
     options_release(&line);
     return ok;
 }
 
-/* A line that ends with a backslash goes on in the next. */
+/* A line that ends with a backslash goes on in the next, unless that is in a
+ * comment. */
 static bool read_lines(struct suite *suite, char *text, struct error *err)
 {
     const char *form = text_foreign_form(text);
@@ -151,9 +161,15 @@ static bool read_lines(struct suite *suite, char *text, struct error *err)
         char *line = NULL;
         for (bool goes_on = true; goes_on && text; number++) {
             char *piece = text_trim(strsep(&text, "\n"));
-            size_t length = *piece == '#' ? 0 : strlen(piece);
+            size_t length = strlen(piece);
             goes_on = length > 0 && piece[length - 1] == '\\';
             text_append(&line, " ", "%.*s", (int)(length - goes_on), piece);
+            char *comment =
+                strchr(piece, '#') ? line + text_shell_code_bytes(line) : NULL;
+            if (comment && *comment) {
+                *comment = '\0';
+                goes_on = false;
+            }
         }
         ok = !*text_trim(line) || read_line(suite, line, err) ||
              error_prefix(err, "line %zu: ", first_number);

@@ -73,7 +73,7 @@ void fork_check_work(struct result *result, const struct session_case *cases,
     check_score_units(result, intake);
     check_exit_status(result, cases, own, intake);
     const struct fork *first = case_first_fork(&result->cases[index]);
-    if (first && !text_equal(first->checksum, intake->fork.checksum))
+    if (first && !digests_agree(first->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,
                     "its checksum is %s, where its own first fork gave %s",
                     intake->fork.checksum, first->checksum);

@@ -281,7 +281,7 @@ void referee_check_output(const struct fork *ruling, struct intake *intake)
             intake, STATUS_INVALID,
             "its output cannot be checked, since on the system's malloc: %s",
             ruling->message ? ruling->message : "interrupted");
-    else if (!text_equal(ruling->checksum, intake->fork.checksum))
+    else if (!digests_agree(ruling->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,
                     "its output is not what it prints on the system's malloc");
 }
