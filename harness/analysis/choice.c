@@ -69,6 +69,7 @@ struct choice choice_of(const struct benchmark_view *benchmark)
         choice.grounds = GROUNDS_CLOSE;
     if (benchmark->tied_count > 1 &&
         !(case_is_server(benchmark->data[0]) &&
+          turns_can_judge(answer->rules.metric) &&
           break_tie(&choice, benchmark, "cpu_ns", 0.98)))
         break_tie(&choice, benchmark, "peak_rss_bytes", 0.95);
     if (has_today && choice.chosen != usual)

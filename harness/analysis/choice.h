@@ -19,7 +19,8 @@ struct choice {
 };
 
 /* It needs two ranked cases. Among leaders that are shown to be close to the
- * best, a server's CPU time decides, then memory, and then what is in use. */
+ * best, a server's CPU time decides if time is judged, then memory, and then
+ * what is in use. */
 struct choice choice_of(const struct benchmark_view *benchmark);
 
 static inline bool case_is_in_use(const struct bench_case *bench)

@@ -1,6 +1,7 @@
 #include "harness/run/rounds.h"
 
 #include "harness/process/interrupt.h"
+#include "harness/run/deadline.h"
 
 static size_t case_at(const struct question *question, size_t position)
 {
@@ -61,6 +62,8 @@ static bool run_round(struct session *session, struct question *question,
         question->rounds++;
     else
         return false;
+    if (round->kind == ROUND_WHOLE)
+        deadline_check(session, round->cases, round->count);
     interleave_check(session, round->cases, round->count);
     bool has_failure = false;
     for (size_t i = 0; i < round->count; i++)

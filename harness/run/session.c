@@ -391,6 +391,12 @@ bool session_run_fork(struct session *session, size_t index)
                     patience_ns(session, index, 1));
 }
 
+struct intake *session_run_aside(struct session *session, size_t index)
+{
+    return measure_whole(
+        &(struct running){session, &session->result->cases[index]}, 0);
+}
+
 bool session_run_in_turns(struct session *session, struct turn_taker *sides,
                           size_t count, int64_t slice_ns, bool uses_all_cpus)
 {

@@ -68,6 +68,9 @@ size_t session_add_case(struct session *session,
  * is interrupted leaves no trace, unless it is a soak's. */
 bool session_run_fork(struct session *session, size_t index);
 
+/* Runs a whole fork that is not added to the result. The caller frees it. */
+struct intake *session_run_aside(struct session *session, size_t index);
+
 /* One side of a run in turns. */
 struct turn_taker {
     size_t index; /* Of its case, which has a whole fork already. */

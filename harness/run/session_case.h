@@ -12,6 +12,7 @@ struct session_case {
 
     int64_t
         cut_off_after_ns; /* If its last fork was, and may yet be run again. */
+    bool was_slowed;      /* Its program was; see deadline.h. */
 
     /* Of its turns; see interleave.c. */
     const char *unfit_for_turns; /* Why, once that is known. */

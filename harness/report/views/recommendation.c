@@ -106,7 +106,8 @@ static struct changes changes_of(const struct analysis *analysis,
     if (!criterion_is(analysis->judged, "time") &&
         analysis->score->topic != TOPIC_OWN)
         changes.time = change_of(benchmark, choice, metric_named("wall_ns"));
-    if (case_is_server(benchmark->data[0]) && analysis->cost != cpu)
+    if (case_is_server(benchmark->data[0]) && analysis->cost != cpu &&
+        analysis->score->topic != TOPIC_OWN)
         changes.cpu = change_of(benchmark, choice, cpu);
     return changes;
 }

@@ -22,23 +22,40 @@ static void check_score_units(struct result *result, struct intake *intake)
     }
 }
 
-static void check_exit_status(const struct result *result,
-                              const struct session_case *cases,
-                              const struct session_case *own,
-                              struct intake *intake)
+/* All contenders are held to the first one's program, so that the order of
+ * forks cannot decide which is at fault. */
+static void check_program(const struct result *result,
+                          const struct session_case *cases,
+                          const struct session_case *own,
+                          struct referee *referee, struct intake *intake)
 {
-    for (size_t i = 0;
-         intake->fork.exit_status != UNKNOWN && i < result->case_count; i++) {
-        const struct fork *earlier = case_first_fork(&result->cases[i]);
-        if (earlier && cases[i].contender->program == own->contender->program &&
-            earlier->exit_status != intake->fork.exit_status)
-            intake_fail(intake, STATUS_INVALID,
-                        "it exited with status %" PRId64
-                        ", and on %s with %" PRId64
-                        "; --ignore-failure needs the same in every fork",
-                        intake->fork.exit_status, result->cases[i].label,
-                        earlier->exit_status);
+    const struct session_case *first = cases;
+    while (first->benchmark != own->benchmark)
+        first++;
+    struct program *model = first->contender->program;
+    const struct fork *fork = &intake->fork;
+    const char *label = result->cases[first - cases].label;
+    bool is_other = model != own->contender->program;
+    if (model->checks_output)
+        referee_check_output(referee_ruling(referee, own->benchmark, model),
+                             is_other ? label : "it", intake);
+    if (fork->exit_status == UNKNOWN)
+        return;
+    const struct fork *usual =
+        is_other ? referee_ruling(referee, own->benchmark, model) : NULL;
+    for (size_t i = 0; !usual && i < result->case_count; i++) {
+        usual = cases[i].contender->program == model
+                    ? case_first_fork(&result->cases[i])
+                    : NULL;
+        label = result->cases[i].label;
     }
+    if (usual && usual->status == STATUS_OK &&
+        usual->exit_status != fork->exit_status)
+        intake_fail(intake, STATUS_INVALID,
+                    "it exited with status %" PRId64 ", and %s%s with %" PRId64
+                    "; --ignore-failure needs the same in every fork",
+                    fork->exit_status, is_other ? "" : "on ", label,
+                    usual->exit_status);
 }
 
 void fork_check_figures(const struct criteria *judged, struct intake *intake)
@@ -66,12 +83,9 @@ void fork_check_work(struct result *result, const struct session_case *cases,
         referee_check(referee_ruling(referee, own->benchmark, NULL),
                       own->benchmark, own->contender->allocator->startup_ns,
                       intake);
-    struct program *program = own->contender->program;
-    if (program && program->checks_output)
-        referee_check_output(referee_ruling(referee, own->benchmark, program),
-                             intake);
+    if (own->contender->program)
+        check_program(result, cases, own, referee, intake);
     check_score_units(result, intake);
-    check_exit_status(result, cases, own, intake);
     const struct fork *first = case_first_fork(&result->cases[index]);
     if (first && !digests_agree(first->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,

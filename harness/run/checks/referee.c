@@ -272,7 +272,8 @@ void referee_check(const struct fork *ruling, const struct benchmark *benchmark,
         text_replace(&fork->checksum, ruling->checksum);
 }
 
-void referee_check_output(const struct fork *ruling, struct intake *intake)
+void referee_check_output(const struct fork *ruling, const char *whose,
+                          struct intake *intake)
 {
     if (intake->fork.status != STATUS_OK)
         return;
@@ -283,5 +284,6 @@ void referee_check_output(const struct fork *ruling, struct intake *intake)
             ruling->message ? ruling->message : "interrupted");
     else if (!digests_agree(ruling->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,
-                    "its output is not what it prints on the system's malloc");
+                    "its output is not what %s prints on the system's malloc",
+                    whose);
 }

@@ -32,8 +32,10 @@ void referee_release(struct referee *referee);
 void referee_check(const struct fork *ruling, const struct benchmark *benchmark,
                    int64_t startup_ns, struct intake *intake);
 
-/* Makes a program's fork invalid unless it printed what the ruling did. */
-void referee_check_output(const struct fork *ruling, struct intake *intake);
+/* Makes a program's fork invalid unless it printed what the ruling did. `whose`
+ * names the ruling's program. */
+void referee_check_output(const struct fork *ruling, const char *whose,
+                          struct intake *intake);
 
 /* How long even an interpreter may need for a fork of the benchmark. */
 int64_t referee_patience_ns(const struct fork *ruling,
