@@ -10,7 +10,7 @@ test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
 wide="clang valgrind libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
     fonts-dejavu-core heaptrack default-jdk-headless dexdump
-    libtbbmalloc2 lua5.4 z3 cmake python3"
+    libtbbmalloc2 lua5.4 z3 cmake python3 wrk apache2-utils nginx postgresql"
 board="qemu-system-arm cpio openssh-client"
 lint="clang-format clang-tidy shellcheck checkstyle default-jdk-headless"
 

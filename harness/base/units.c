@@ -39,6 +39,12 @@ static const struct unit time_units[] = {
     {"sec", SECOND_NS},
     {"m", MINUTE_NS},
     {"hr", 60 * MINUTE_NS},
+    {"nsec", 1},
+    {"usec", US_NS},
+    {"msec", MS_NS},
+    {"microsecond", US_NS},
+    {"millisecond", MS_NS},
+    {"second", SECOND_NS},
     {0},
 };
 
@@ -55,6 +61,32 @@ static const char *read_decimal(const char *text, double *value)
     if (end == text || parsed_end != end)
         return NULL;
     return end + strspn(end, " ");
+}
+
+/* NaN if it is none of them. A lone k or M is as likely to count things. */
+static double factor_of(const struct unit *units, const char *name,
+                        size_t length)
+{
+    bool is_prefix = length == 0 || (length == 1 && strchr("kKMgGtT", *name));
+    for (; !is_prefix && units->name; units++)
+        if (strlen(units->name) == length &&
+            strncasecmp(name, units->name, length) == 0)
+            return (double)units->factor;
+    return NAN;
+}
+
+double units_conversion(const char *from, const char *to)
+{
+    size_t length = strcspn(from, "/"), other = strcspn(to, "/");
+    if (strcmp(from, to) == 0)
+        return 1;
+    if (strcmp(from + length, to + other) != 0)
+        return NAN;
+    double of_time =
+        factor_of(time_units, from, length) / factor_of(time_units, to, other);
+    return isnan(of_time) ? factor_of(size_units, from, length) /
+                                factor_of(size_units, to, other)
+                          : of_time;
 }
 
 static bool parse_scaled(const char *text, const struct unit *units,

@@ -14,6 +14,10 @@ bool units_parse_bytes(const char *text, uint64_t *bytes, struct error *err);
 /* 500ms, 30s, 2min. Only 0 may go without a unit. */
 bool units_parse_time(const char *text, uint64_t *ns, struct error *err);
 
+/* What turns a figure in one unit of time or size into another, as "us" to "ms"
+ * or "KB/s" to "MB/s". 1 for any word and itself, and otherwise NaN. */
+double units_conversion(const char *from, const char *to);
+
 /* 1, true, yes, on, and their opposites. */
 bool units_parse_switch(const char *text, uint64_t *on, struct error *err);
 

@@ -10,6 +10,7 @@
 #include "harness/plan/sizing.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/suspend.h"
+#include "harness/program/load_tools.h"
 #include "harness/program/score_option.h"
 #include "harness/report/kinds/kind_list.h"
 #include "harness/resolve/install.h"
@@ -33,6 +34,17 @@ static bool read_scores(struct workbench *bench, struct error *err)
         if (!score_option_parse(&bench->result, bench->options->scores.items[i],
                                 err))
             return false;
+    const struct options *options = bench->options;
+    const struct load_tool *tool = load_tool_of(options->steps.load);
+    /* A soak and a recording compare nothing. */
+    if (tool && options->option_set & (TAKES_RUNS | FOR_MEMORY)) {
+        load_tool_add_scores(tool, options->steps.load, &bench->result);
+        for (size_t i = 0; i < options->plan.program_count; i++)
+            options->plan.programs[i].score_count = bench->result.score_count;
+        /* The time of a fixed count says the same, and can come from turns. */
+        if (bench->result.scores->is_optional)
+            bench->result.metric = text_copy("time");
+    }
     bench->settings.scores = bench->result.scores;
     bench->settings.score_count = bench->result.score_count;
     return true;
@@ -49,6 +61,13 @@ static bool read_metrics(struct workbench *bench, struct error *err)
         bench->result.metric = text_copy("time");
     if (!criteria_parse(&bench->result, &options->metrics, judged, err))
         return false;
+    const struct load_tool *tool = load_tool_of(options->steps.load);
+    if (tool && load_tool_has_fixed_length(tool, options->steps.load) &&
+        (criteria_have(judged, "time") || criteria_have(judged, "cpu")))
+        return error_set(err,
+                         "--metric: this %s runs for a set time, and does more "
+                         "on a faster malloc; judge throughput or p99",
+                         tool->name);
     if (judged->count == 0 || options->option_set & TAKES_JUDGING)
         return true;
     text_replace(&bench->result.metric, judged->items->name);

@@ -23,7 +23,12 @@ void scores_init(struct scores *scores, const struct job *job)
         struct score_reader *reader = APPEND(scores->readers, scores->count);
         size_t name_length = strcspn(text, ":");
         reader->name = memory_checked(strndup(text, name_length));
-        reader->pattern = text + name_length + 1;
+        const char *flags = text + name_length + 1;
+        reader->pattern = strchr(flags, ':') + 1;
+        reader->is_optional = *flags == '?';
+        reader->takes = reader->pattern[-2] == 'h'   ? TAKES_HARMONIC_MEAN
+                        : reader->pattern[-2] == 'm' ? TAKES_MOST
+                                                     : TAKES_LAST;
         reader->value = NAN;
         if (regcomp(&reader->regex, reader->pattern,
                     REG_EXTENDED | REG_NEWLINE) != 0)
@@ -106,6 +111,12 @@ static void take_match(struct score_reader *reader, const char *text,
         fault = "but more of the same figure may follow it; put what follows "
                 "in the pattern";
     read_unit(reader->unit, sizeof reader->unit, end);
+    if (reader->takes == TAKES_MOST && reader->value > value)
+        value = reader->value;
+    if (reader->takes == TAKES_HARMONIC_MEAN && reader->matches > 0)
+        value = (reader->matches + 1) /
+                (reader->matches / reader->value + 1 / value);
+    reader->matches++;
     reader->value = fault ? NAN : value;
     if (fault)
         snprintf(reader->fault, sizeof reader->fault, "it matched '%.*s', %s",
@@ -138,6 +149,8 @@ const char *scores_conclude(struct scores *scores, bool measured)
     static char cause[512];
     for (struct score_reader *reader = scores->readers;
          reader < scores->readers + scores->count; reader++) {
+        if (reader->is_optional)
+            continue;
         if (reader == scores->readers && reader->value == 0)
             snprintf(reader->fault, sizeof reader->fault,
                      "it is 0, and the first score ranks by ratios");
@@ -149,10 +162,11 @@ const char *scores_conclude(struct scores *scores, bool measured)
         return cause;
     }
     for (size_t i = 0; i < scores->count; i++) {
-        if (measured)
+        if (measured && !isnan(scores->readers[i].value))
             record_add("score\t%s=%.17g\tunit=%s", scores->readers[i].name,
                        scores->readers[i].value, scores->readers[i].unit);
         scores->readers[i].value = NAN;
+        scores->readers[i].matches = 0;
         *scores->readers[i].fault = '\0';
     }
     return NULL;

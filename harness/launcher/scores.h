@@ -9,6 +9,10 @@
 struct score_reader {
     const char *name, *pattern;
     regex_t regex;
+    bool is_optional;
+    /* Of several matches. The harmonic mean of rates is that of equal tests. */
+    enum { TAKES_LAST, TAKES_HARMONIC_MEAN, TAKES_MOST } takes;
+    double matches;
     double value;  /* Of the last match; NaN if there was none, or a bad one. */
     char unit[24]; /* What follows that. */
     char fault[200]; /* What was wrong with a bad one. */
@@ -19,6 +23,8 @@ struct scores {
     size_t count;
 };
 
+/* The job gives each as NAME:FLAGS:PATTERN. The flags are ? for optional, h for
+ * the harmonic mean, and m for the most. */
 void scores_init(struct scores *scores, const struct job *job);
 
 /* `text` is whole lines, and follows or overlaps what was scanned before. */

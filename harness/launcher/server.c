@@ -114,6 +114,18 @@ static void await_ready(struct server *server)
     capture_close(&said);
 }
 
+static bool reports_failures(const struct job *job, const char *output)
+{
+    const char *pattern = job_next(job, "load-failure", &(size_t){0});
+    regex_t regex;
+    if (!pattern ||
+        regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        return false;
+    bool found = regexec(&regex, output, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return found;
+}
+
 /* Returns how long it took. */
 static int64_t run_load(struct server *server, bool warmup)
 {
@@ -138,6 +150,10 @@ static int64_t run_load(struct server *server, bool warmup)
                  guard_describe_status(guard->shell.status));
         guard_fail(guard, "crashed", cause, &output);
     }
+    if (reports_failures(guard->job, output.text))
+        guard_fail(guard, "invalid",
+                   "the load reports failed requests; run it alone to see them",
+                   &output);
     const char *missing = scores_conclude(&guard->scores, !warmup);
     if (missing)
         guard_fail(guard, "invalid", missing, &output);

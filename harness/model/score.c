@@ -11,7 +11,9 @@ const struct shape score_shape = SHAPE(
     "score", SCALAR(TEXT, REQUIRED, name, "its key in each fork's scores"),
     CHOICE(REQUIRED, better, score_direction_names, "which way is better"),
     SCALAR(TEXT, OPTIONAL, pattern, "a POSIX extended regular expression"),
-    SCALAR(TEXT, OPTIONAL, unit, "the word that followed it in every fork"));
+    SCALAR(TEXT, OPTIONAL, unit,
+           "that its figures are in: the word that followed the first of them"),
+    SCALAR(TEXT, OPTIONAL, tool, "the load that gives it with no --score"));
 #undef ITEM
 
 static double value_of(const struct metric *metric, const struct fork *fork)
@@ -33,6 +35,8 @@ void score_bind(struct score *score)
     score->value = (struct metric){
         score->name, score->name,        UNIT_COUNT,         TOPIC_OWN,
         higher,      .show_error = true, .of_fork = value_of};
+    if (score->tool)
+        score->value.title = higher ? "throughput (/s)" : "p99 (ms)";
     score->cost = score->value;
     if (higher)
         score->cost = (struct metric){score->name, "1 / score", UNIT_COUNT,

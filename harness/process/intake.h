@@ -38,7 +38,7 @@ struct intake {
         INTAKE_MEASURED
     } part;                   /* Of a program's fork. */
     struct words doubts;      /* "CODE=MESSAGE": warnings for the result. */
-    struct words score_units; /* "NAME=UNIT", for each figure read. */
+    struct words score_units; /* "NAME=UNIT", for each score. */
     int64_t malloc_calls, malloc_bytes; /* At least; counted only in round 0. */
     char *backend, *family, *entries;
     char *libc; /* To preload, since the program is linked to another malloc. */

@@ -1,5 +1,6 @@
 #include "harness/process/records.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "harness/base/clock.h"
@@ -324,9 +325,14 @@ static bool take_score(struct intake *intake, char *fields, struct error *err)
     const char *name, *text;
     if (!next_field(&fields, &name, &text))
         return error_set(err, "expected a name and a value");
-    const char *key, *unit;
-    if (next_field(&fields, &key, &unit))
+    const char *key, *unit = "",
+                     *first_unit = words_value(&intake->score_units, name);
+    if (next_field(&fields, &key, &unit) && !first_unit)
         words_add(&intake->score_units, "%s=%s", name, unit);
+    double factor = first_unit ? units_conversion(unit, first_unit) : 1;
+    if (isnan(factor))
+        intake_fail(intake, STATUS_INVALID, SCORE_UNITS_DIFFER, name, unit,
+                    first_unit);
     const struct iteration *first = fork_first_measured(fork);
     double earlier =
         first ? (double)(fork->iterations + fork->iteration_count - first) : 0;
@@ -334,10 +340,10 @@ static bool take_score(struct intake *intake, char *fields, struct error *err)
         fork->scores = json_object();
     double sum =
         earlier * json_number_value(json_object_get(fork->scores, name)) +
-        strtod(text, NULL);
+        strtod(text, NULL) * factor;
     json_object_set_new(fork->scores, name, json_real(sum / (earlier + 1)));
     return has_room(json_object_size(fork->scores), MAX_NAMED, err) &&
-           has_room(intake->score_units.count, INTAKE_MAX_ITERATIONS, err);
+           has_room(intake->score_units.count, MAX_NAMED, err);
 }
 
 static bool take_beginning(struct intake *intake, char *fields,

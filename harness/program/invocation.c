@@ -6,6 +6,7 @@
 #include "allocators/catalog.h"
 #include "harness/base/ring.h"
 #include "harness/program/input.h"
+#include "harness/program/load_tools.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/install.h"
 
@@ -143,6 +144,27 @@ static void add_steps(struct words *argv, const struct measurement *measurement)
               LESSER(limit_ns / MS_NS, INT32_MAX));
 }
 
+static void add_scores(struct words *argv, const struct program *program,
+                       const struct run_settings *settings)
+{
+    const struct load_tool *tool = load_tool_of(program->steps.load);
+    if (tool && (!settings->is_hooked || settings->score_count > 0))
+        words_add(argv, "load-failure=%s", tool->failure);
+    for (size_t i = program->first_score;
+         i < LESSER(program->first_score + program->score_count,
+                    settings->score_count);
+         i++) {
+        const struct score *score = &settings->scores[i];
+        bool combines = tool && score->tool && tool->runs_several_tests;
+        words_add(argv, "score=%s:%s%s:%s", score->name,
+                  score->is_optional ? "?" : "",
+                  !combines                       ? ""
+                  : score->better == SCORE_HIGHER ? "h"
+                                                  : "m",
+                  score->pattern);
+    }
+}
+
 /* Waiting for a server's RSS to settle takes seconds, so few forks do. */
 static int64_t settling_limit_ns(const struct measurement *measurement)
 {
@@ -185,12 +207,7 @@ void invocation_measure(struct launch *launch,
     add_steps(argv, measurement);
     const struct program *program = measurement->program;
     words_add(argv, "check-output=%d", program->checks_output);
-    for (size_t i = program->first_score;
-         i < LESSER(program->first_score + program->score_count,
-                    settings->score_count);
-         i++)
-        words_add(argv, "score=%s:%s", settings->scores[i].name,
-                  settings->scores[i].pattern);
+    add_scores(argv, program, settings);
     add_variables(argv, measurement, hooks);
     const struct benchmark *benchmark = measurement->benchmark;
     words_add(argv, "until-told=%d",

@@ -94,7 +94,7 @@ struct score_unit report_score_unit(const struct report *report,
 {
     const struct metric *score = report->analysis->score;
     if (score->topic == TOPIC_OWN)
-        return (struct score_unit){1, brief_format("%s", score->name)};
+        return (struct score_unit){1, brief_format("%s", score->title)};
     if (score->unit == UNIT_BYTES)
         return (struct score_unit){1.0 / MIB, brief_format("MiB")};
     if (score->unit != UNIT_NS && score->unit != UNIT_PER_SECOND)

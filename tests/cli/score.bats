@@ -69,10 +69,15 @@ took 0 s|took ([0-9]+) s|it is 0
 END
 }
 
-@test "a score's unit must not differ between forks, whether or not the pattern takes it in" {
+@test "units of time and size are converted, and other units must not differ between forks" {
     local job=(sh -c 'case $LD_PRELOAD in *mimalloc*) echo "$0";; *) echo "$1";; esac')
     for pattern in 'rate ([0-9.]+)' 'rate ([0-9.]+)[^.0-9]*$'; do
-        for pair in '990 KB/s|1.1 MB/s' '999µs|1.2ms' '998|1.2k'; do
+        for pair in '512 KB/s|1.0 MB/s' '600µs|1.2ms' '0.5 seconds|1000 msec'; do
+            exits 0 exec --alloc=system,mimalloc --forks=1 --score="n:higher:$pattern" --output=r.json -- \
+                "${job[@]}" "rate ${pair%|*}" "rate ${pair#*|}"
+            holds r.json '.cases[1].relative.ratio - 2 | fabs < 1e-9'
+        done
+        for pair in '990 KB/s|1.1 MB' '999 ms|1.2 MB' '998|1.2k' '998k|1.2M'; do
             exits 3 exec --alloc=system,mimalloc --forks=1 --score="n:higher:$pattern" -- "${job[@]}" "rate ${pair%|*}" "rate ${pair#*|}"
             contains "$output" "so they cannot be compared"
         done

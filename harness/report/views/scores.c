@@ -172,7 +172,8 @@ void view_scores(struct document *document, const struct report *report)
     struct score_unit unit = report->unit;
     struct table table = {0};
     view_case_keys(&table, report);
-    table_column(&table, "Score (%s)", unit.name.text);
+    table_column(&table, strchr(unit.name.text, '(') ? "%s" : "Score (%s)",
+                 unit.name.text);
     table_column(&table, "Error");
     table_column(&table, criterion_is(report->analysis->judged, "time")
                              ? "Relative time"

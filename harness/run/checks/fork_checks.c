@@ -3,22 +3,23 @@
 #include <inttypes.h>
 #include <math.h>
 
-static void check_score_units(struct result *result, struct intake *intake)
+/* A tool's own figures are in the score's unit, unless they name another. */
+static void convert_scores(struct result *result, struct intake *intake)
 {
-    for (size_t i = 0; i < intake->score_units.count; i++) {
-        struct words one = {&intake->score_units.items[i], 1};
-        for (struct score *score = result->scores;
-             score < END_OF(result->scores, result->score_count); score++) {
-            const char *unit = words_value(&one, score->name);
-            if (unit && !score->unit)
-                score->unit = text_copy(unit);
-            if (unit && !text_equal(unit, score->unit))
-                intake_fail(intake, STATUS_INVALID,
-                            "its %s is followed by '%s', where an earlier one "
-                            "was by '%s', so they cannot be compared; "
-                            "have the program print one unit",
-                            score->name, unit, score->unit);
-        }
+    for (struct score *score = result->scores;
+         score < END_OF(result->scores, result->score_count); score++) {
+        const char *unit = words_value(&intake->score_units, score->name);
+        if (!unit)
+            continue;
+        if (!score->unit)
+            score->unit = text_copy(unit);
+        double factor = units_conversion(unit, score->unit);
+        json_t *figure = json_object_get(intake->fork.scores, score->name);
+        if (!isnan(factor))
+            json_real_set(figure, factor * json_number_value(figure));
+        else if (!score->tool)
+            intake_fail(intake, STATUS_INVALID, SCORE_UNITS_DIFFER, score->name,
+                        unit, score->unit);
     }
 }
 
@@ -68,7 +69,10 @@ void fork_check_figures(const struct criteria *judged, struct intake *intake)
             intake, STATUS_UNSUPPORTED,
             "it has no figure for --metric=%s%s; judge something else",
             judged->items->name,
-            judged->items->shown->topic == TOPIC_RELEASE
+            judged->items->shown->topic == TOPIC_OWN
+                ? ", which its load must print, as wrk does with --latency and "
+                  "redis-benchmark without -q"
+            : judged->items->shown->topic == TOPIC_RELEASE
                 ? ", which needs a server with --load, or a workload that idles"
                 : "");
 }
@@ -85,7 +89,7 @@ void fork_check_work(struct result *result, const struct session_case *cases,
                       intake);
     if (own->contender->program)
         check_program(result, cases, own, referee, intake);
-    check_score_units(result, intake);
+    convert_scores(result, intake);
     const struct fork *first = case_first_fork(&result->cases[index]);
     if (first && !digests_agree(first->checksum, intake->fork.checksum))
         intake_fail(intake, STATUS_INVALID,
