@@ -146,6 +146,20 @@ static bool check_room(const struct workbench *bench, struct error *err)
     return true;
 }
 
+bool workbench_start_from_today(struct workbench *bench, struct error *err)
+{
+    struct options *options = bench->options;
+    if (options->plan.program_count == 0)
+        return true;
+    /* This also finds the malloc that the program is linked to. */
+    char *spec =
+        contender_today_spec(options->plan.programs, &bench->settings, err);
+    if (spec && options->specs.count == 0)
+        words_add(&options->specs, "%s", spec);
+    free(spec);
+    return options->specs.count > 0;
+}
+
 bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err)
 {

@@ -29,6 +29,9 @@ struct workbench {
 bool workbench_plan(struct workbench *bench, struct options *options,
                     struct error *err);
 
+/* With no --alloc, a program gets the allocator that it uses today. */
+bool workbench_start_from_today(struct workbench *bench, struct error *err);
+
 /* Opens --alloc, or all that are installed, with or without references, and
  * checks the plan's size. */
 bool workbench_open_allocators(struct workbench *bench, bool with_reference,

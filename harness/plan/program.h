@@ -27,6 +27,8 @@ struct program {
     char *path, *input;              /* The second is NULL for none. */
     struct program_steps steps;
     bool ignores_failure, checks_output, is_on_musl;
+    bool sets_preload; /* A script of its does, so its usual malloc is unknown.
+                        */
     bool runs_as_is; /* No allocator was named, so none is preloaded or proved.
                       */
 

@@ -8,7 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/base/fingerprint.h"
 #include "harness/base/loader.h"
+#include "harness/base/sysfile.h"
 #include "harness/base/units.h"
 
 char *program_find(const char *name)
@@ -100,6 +102,22 @@ static bool check_arguments(const struct words *command, struct error *err)
     return true;
 }
 
+/* A binary's text ends at its first NUL, and so does not count. */
+static bool sets_preload(const struct program *program)
+{
+    static char text[1 << 16];
+    const struct words *command = &program->command;
+    bool sets = false;
+    for (size_t i = 0; i < command->count; i++) {
+        const char *path = i == 0 ? program->path : command->items[i];
+        sets |= strstr(command->items[i], "LD_PRELOAD=") ||
+                (i < 2 && path && stamp_of(path).inode &&
+                 sysfile_read(path, text, sizeof text) &&
+                 strstr(text, "LD_PRELOAD="));
+    }
+    return sets;
+}
+
 bool program_check(struct program *program, struct error *err)
 {
     enum { MOST_NESTED_SCRIPTS = 4 };
@@ -127,6 +145,7 @@ bool program_check(struct program *program, struct error *err)
                    "cannot find the program '%s'; give it and its arguments as "
                    "separate words, or use: -- sh -c 'COMMAND'",
                    command->items[0]);
+    program->sets_preload = sets_preload(program);
     program->is_on_musl = strstr(loader.text, "ld-musl") != NULL;
     return ok;
 }

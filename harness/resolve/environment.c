@@ -83,6 +83,11 @@ void environment_warn_ignored(struct result *result)
         char *escaped = spec_escape(reader ? *item : value + 1);
         char *spec = reader ? text_format("%s:env=%s", reader->name, escaped)
                             : text_copy(escaped);
+        /* Only the loader can find a library by its name alone. */
+        for (size_t i = 0; !reader && catalog[i]; i++)
+            for (size_t j = 0; j < COUNT_OF(catalog[i]->libraries); j++)
+                if (text_equal(catalog[i]->libraries[j], value + 1))
+                    text_replace(&spec, catalog[i]->name);
         char *quoted = text_shell_quote(spec);
         text_append(&advice, ", ", "%.*s (to apply it, use --alloc=%s)",
                     (int)(value - *item), *item, quoted);

@@ -1,7 +1,9 @@
 #include "harness/run/contenders.h"
 
 #include <strings.h>
+#include <unistd.h>
 
+#include "harness/base/fingerprint.h"
 #include "harness/resolve/find.h"
 #include "harness/run/runner.h"
 
@@ -55,6 +57,19 @@ void contender_free(struct contender *contender)
     free(contender);
 }
 
+/* libx.so.4 for libx.so.4.5.10, if that is the same file: an upgrade removes
+ * the longer name, and the loader then goes on without it. The caller frees it.
+ */
+static char *lasting_path(const char *path)
+{
+    const char *version = strstr(text_file_name(path), ".so.");
+    const char *end = version ? strchr(version + strlen(".so."), '.') : NULL;
+    char *shorter = text_format("%.*s", end ? (int)(end - path) : 0, path);
+    if (!end || !stamp_equal(stamp_of(shorter), stamp_of(path)))
+        text_replace(&shorter, path);
+    return shorter;
+}
+
 /* NULL if variables alone cannot put it into a program, or one of them is
  * hidden. */
 static json_t *environment_of(const struct contender *contender)
@@ -71,8 +86,11 @@ static json_t *environment_of(const struct contender *contender)
         (allocator->preload && !preload) || (preload && strchr(preload, ' ')))
         return NULL;
     json_t *variables = json_object();
-    if (preload && !(program && text_equal(preload, program->linked_malloc)))
-        json_object_set_new(variables, "LD_PRELOAD", shape_json_text(preload));
+    if (preload && !(program && text_equal(preload, program->linked_malloc))) {
+        char *path = lasting_path(preload);
+        json_object_set_new(variables, "LD_PRELOAD", shape_json_text(path));
+        free(path);
+    }
     for (size_t i = 0; i < allocator->env.count; i++) {
         const char *assignment = allocator->env.items[i],
                    *equals = strchr(assignment, '=');
@@ -88,15 +106,54 @@ static json_t *environment_of(const struct contender *contender)
     return variables;
 }
 
+static const char *users_preload(void)
+{
+    const char *preload = getenv("LD_PRELOAD");
+    return preload && *preload ? preload : NULL;
+}
+
+static bool is_users_setting(const char *assignment,
+                             const struct known_allocator *known)
+{
+    return catalog_reader_of(assignment) == known && strchr(assignment, '=')[1];
+}
+
+/* Whether the user's own environment gives a program just these variables. */
+static bool is_users_environment(json_t *variables,
+                                 const struct known_allocator *known)
+{
+    const char *own = users_preload(),
+               *path =
+                   json_string_value(json_object_get(variables, "LD_PRELOAD"));
+    size_t matched = own && path;
+    bool is_same = !own || !path
+                       ? own == path
+                       : text_equal(own, text_file_name(path)) ||
+                             stamp_equal(stamp_of(own), stamp_of(path));
+    for (char **item = environ; *item; item++) {
+        if (!is_users_setting(*item, known))
+            continue;
+        size_t length = strcspn(*item, "=");
+        is_same &= text_equal(
+            json_string_value(json_object_get(
+                variables, brief_format("%.*s", (int)length, *item).text)),
+            *item + length + 1);
+        matched++;
+    }
+    return is_same && matched == json_object_size(variables);
+}
+
 void contender_describe_use(const struct contender *contender,
                             struct bench_case *bench)
 {
+    const struct program *program = contender->program;
     json_decref(bench->allocator.environment);
     bench->allocator.environment = environment_of(contender);
     bench->in_use =
-        bench->allocator.environment &&
-                json_object_size(bench->allocator.environment) == 0 &&
-                contender->program && !contender->program->label
+        bench->allocator.environment && program && !program->label &&
+                !program->sets_preload &&
+                is_users_environment(bench->allocator.environment,
+                                     contender_spec(contender)->known)
             ? MAYBE_YES
             : MAYBE_UNKNOWN;
 }
@@ -138,6 +195,48 @@ char *contender_own_spec(struct program *program,
         return spec;
     }
     return path;
+}
+
+char *contender_today_spec(struct program *program,
+                           const struct run_settings *settings,
+                           struct error *err)
+{
+    if (program->sets_preload) {
+        error_set(err,
+                  "the command may set LD_PRELOAD, so the malloc that it uses "
+                  "is not known; name that with --alloc");
+        return NULL;
+    }
+    const char *preload = users_preload();
+    char *spec = contender_own_spec(program, settings);
+    if (!spec)
+        spec = text_copy(catalog[0]->name);
+    for (size_t i = 0; preload && catalog[i]; i++) {
+        if (!is_file_of(catalog[i], preload) || strpbrk(preload, ": "))
+            continue;
+        char *path = spec_escape(preload);
+        text_replace(&spec, catalog[i]->name);
+        if (strchr(preload, '/'))
+            text_append(&spec, ":", "lib=%s", path);
+        free(path);
+        preload = NULL;
+    }
+    if (preload) {
+        error_set(
+            err, "LD_PRELOAD is set, and not to one malloc that gcbench knows; "
+                 "name the program's malloc with --alloc");
+        free(spec);
+        return NULL;
+    }
+    const struct known_allocator *known =
+        catalog_find(brief_format("%.*s", (int)strcspn(spec, ":"), spec).text);
+    for (char **item = environ; known && *item; item++) {
+        char *escaped = spec_escape(*item);
+        if (is_users_setting(*item, known))
+            text_append(&spec, ":", "env=%s", escaped);
+        free(escaped);
+    }
+    return spec;
 }
 
 static bool open_own(struct contenders *list, struct program *program,

@@ -21,11 +21,17 @@ struct contender *contender_open(const char *spec, struct program *program,
                                  struct error *err);
 void contender_free(struct contender *contender);
 
-/* The SPEC of the malloc that the program uses today. It also fills in the
+/* The SPEC of the malloc that the program is linked to. It also fills in the
  * program's `linked_malloc`. NULL if that cannot be told, as for a static
  * program. The caller frees it. */
 char *contender_own_spec(struct program *program,
                          const struct run_settings *settings);
+
+/* The SPEC of what it uses today, in the user's own environment; NULL if that
+ * is not known. The caller frees it. */
+char *contender_today_spec(struct program *program,
+                           const struct run_settings *settings,
+                           struct error *err);
 
 /* Fills in the case's `in_use`, and its allocator's `environment`. */
 void contender_describe_use(const struct contender *contender,

@@ -4,7 +4,7 @@ load ../cli/common
 load ../cli/leaks
 
 @test "a leak is found on every installed malloc, tcmalloc included" {
-    exits 1 soak --duration=1500ms --output=r.json -- "$GROWER" leak
+    exits 1 soak --alloc=all --duration=1500ms --output=r.json -- "$GROWER" leak
     holds r.json 'any(.cases[].allocator.library; contains("tcmalloc"))'
     blames remember_session 200000
 }

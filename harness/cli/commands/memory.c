@@ -67,14 +67,9 @@ static int memory(struct options *options, struct error *err)
 {
     struct workbench bench;
     int status = EXIT_USAGE;
-    bool is_planned = workbench_plan(&bench, options, err);
-    char *own =
-        is_planned ? contender_own_spec(options->plan.programs, &bench.settings)
-                   : NULL;
-    if (options->specs.count == 0)
-        words_add(&options->specs, "%s", own ? own : catalog[0]->name);
-    free(own);
-    if (is_planned && workbench_open_allocators(&bench, false, err) &&
+    if (workbench_plan(&bench, options, err) &&
+        workbench_start_from_today(&bench, err) &&
+        workbench_open_allocators(&bench, false, err) &&
         workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err))
         status = measure(&bench, err);
     workbench_release(&bench);

@@ -74,6 +74,7 @@ static int soak(struct options *options, struct error *err)
     struct workbench bench;
     int status = EXIT_USAGE;
     if (workbench_plan(&bench, options, err) &&
+        workbench_start_from_today(&bench, err) &&
         workbench_open_allocators(&bench, false, err) &&
         workbench_start(&bench, DEFAULT_CONFIDENCE, err)) {
         soak_all(&bench);

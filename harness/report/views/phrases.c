@@ -122,6 +122,24 @@ char *view_benchmark_title(const struct report *report,
     return title;
 }
 
+void view_variables(struct document *document, json_t *environment)
+{
+    char *line = NULL;
+    const char *name;
+    json_t *value;
+    json_object_foreach (environment, name, value) {
+        char *quoted_name = text_shell_quote(name),
+             *quoted = text_shell_quote(
+                 json_is_string(value) ? json_string_value(value) : "");
+        text_append(&line, " ", "%s=%s", quoted_name, quoted);
+        free(quoted_name);
+        free(quoted);
+    }
+    if (line)
+        document_add(document, BLOCK_CODE, "%s", line);
+    free(line);
+}
+
 const char *view_contender_title(const struct report *report)
 {
     const struct bench_case *first = report->result->cases;

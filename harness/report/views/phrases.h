@@ -50,6 +50,9 @@ const char *view_judged_name(const struct report *report);
 struct brief view_peak(const struct report *report,
                        const struct case_view *view);
 
+/* A line of assignments, to stand before one command; none if it is empty. */
+void view_variables(struct document *document, json_t *environment);
+
 /* "Allocator" or "Command". */
 const char *view_contender_title(const struct report *report);
 

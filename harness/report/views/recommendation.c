@@ -66,23 +66,9 @@ static char *describe_changes(const struct report *report,
     return text;
 }
 
-static void add_adoption(struct document *document,
-                         const struct bench_case *chosen)
+static bool is_pinned(const struct report *report)
 {
-    char *line = NULL;
-    const char *name;
-    json_t *value;
-    json_object_foreach (chosen->allocator.environment, name, value) {
-        char *quoted_name = text_shell_quote(name),
-             *quoted = text_shell_quote(
-                 json_is_string(value) ? json_string_value(value) : "");
-        text_append(&line, " ", "%s=%s", quoted_name, quoted);
-        free(quoted_name);
-        free(quoted);
-    }
-    if (line)
-        document_add(document, BLOCK_CODE, "%s", line);
-    free(line);
+    return json_is_true(json_object_get(report->result->machine, "pinned"));
 }
 
 static struct ratio change_of(const struct benchmark_view *benchmark,
@@ -156,8 +142,10 @@ static char *describe_gain(const struct report *report, struct choice choice)
             text_append(&text, ". ", "Against %s, %s %s", against->label,
                         chosen->label, gain);
     } else if (text_equal(chosen->command, against->command)) {
-        text = text_format("Use %s: against %s%s it %s", chosen->label,
-                           against->label, role, gain);
+        text = text_format(is_pinned(report)
+                               ? "With --cpus, %s is ahead: against %s%s it %s"
+                               : "Use %s: against %s%s it %s",
+                           chosen->label, against->label, role, gain);
     } else {
         bool is_ahead = changes.judged.high < 1,
              is_smaller = changes.memory.high < 0.98 &&
@@ -173,8 +161,31 @@ static char *describe_gain(const struct report *report, struct choice choice)
     return text;
 }
 
+/* Advice would hide that the program is broken as it runs today. */
+static bool add_todays_failures(struct document *document,
+                                const struct report *report)
+{
+    bool has_failed = false;
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        const struct bench_case *bench = view->data;
+        if (!case_is_in_use(bench) || !case_is_fault(bench) ||
+            view->benchmark->ranked_count == 0)
+            continue;
+        has_failed = true;
+        document_add(
+            document, BLOCK_FINDING,
+            "%s fails on %s, which is in use today (%s). Look into that "
+            "first: another malloc may only hide a bug.",
+            report->analysis->several_workloads ? bench->workload
+                                                : "The program",
+            bench->label, status_names[bench->status]);
+    }
+    return has_failed;
+}
+
 static void recommend_one(struct document *document,
-                          const struct report *report)
+                          const struct report *report, bool may_advise)
 {
     const struct benchmark_view *benchmark = report->analysis->benchmarks;
     struct choice choice = choice_of(benchmark);
@@ -184,6 +195,8 @@ static void recommend_one(struct document *document,
         if (benchmark->cases[choice.against]->tied)
             choice.grounds = GROUNDS_NONE;
     }
+    if (!may_advise)
+        choice.grounds = GROUNDS_NONE;
     const struct bench_case *chosen = benchmark->data[choice.chosen];
     bool stays = choice.grounds != GROUNDS_NONE && case_is_in_use(chosen),
          gains = !stays && (choice.grounds == GROUNDS_AHEAD ||
@@ -197,8 +210,13 @@ static void recommend_one(struct document *document,
                      ? "The program hardly calls malloc. "
                      : "",
                  advice ? advice : verdict);
-    if (gains && chosen->command)
-        add_adoption(document, chosen);
+    if (gains && chosen->command && !is_pinned(report))
+        view_variables(document, chosen->allocator.environment);
+    else if (gains && chosen->command)
+        document_add(
+            document, BLOCK_TEXT,
+            "A malloc's arenas and locks depend on the CPUs in use, so "
+            "run this without --cpus before you change anything.");
     if (gains && chosen->command && benchmark->tied_count > 1)
         document_add(document, BLOCK_TEXT, "%s.", verdict);
     free(verdict);
@@ -207,9 +225,10 @@ static void recommend_one(struct document *document,
 
 void view_recommendation(struct document *document, const struct report *report)
 {
+    bool may_advise = !add_todays_failures(document, report);
     if (report_has_scorecard(report))
         view_suite_finding(document, report);
     else if (report->analysis->benchmark_count == 1 &&
              report->analysis->benchmarks->ranked_count > 1)
-        recommend_one(document, report);
+        recommend_one(document, report, may_advise);
 }
