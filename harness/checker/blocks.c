@@ -55,7 +55,12 @@ static void check_zeroing(void)
         for (size_t i = 0; i < AT_ONCE; i++)
             free(check_opaque(blocks[i]));
         for (size_t i = 0; i < AT_ONCE; i++) {
-            blocks[i] = check_given(calloc(bytes, 1), "calloc", bytes);
+            /* Either argument may be the large one, or both. */
+            size_t count = i % 3 == 0                     ? bytes
+                           : i % 3 == 2 && bytes % 2 == 0 ? 2
+                                                          : 1;
+            blocks[i] =
+                check_given(calloc(count, bytes / count), "calloc", bytes);
             if (blocks[i][0] != 0 ||
                 memcmp(blocks[i], blocks[i] + 1, bytes - 1) != 0)
                 check_fail(
@@ -125,6 +130,39 @@ static void check_aligned_calls(void)
     }
 }
 
+/* Only the last byte is touched, so this needs little real memory. */
+static void check_large_sizes(void)
+{
+    static const char *const calls[] = {"posix_memalign", "aligned_alloc",
+                                        "memalign", "malloc", "realloc"};
+    enum { MALLOC = 3, ALIGNMENT = 64 };
+    for (uint64_t wrap = 2 * GIB; wrap <= LESSER(4 * GIB, SIZE_MAX / 2);
+         wrap *= 2) {
+        for (size_t call = 0; call < COUNT_OF(calls); call++) {
+            size_t bytes = check_opaque_size((size_t)wrap + ALIGNMENT);
+            check_doing("at the last of %zu bytes from %s", bytes, calls[call]);
+            char *block = call < MALLOC
+                              ? allocate_aligned(call, ALIGNMENT, bytes)
+                          : call == MALLOC ? malloc(bytes)
+                                           : realloc(check_opaque(NULL), bytes);
+            if (block)
+                block[bytes - 1] = 1;
+            free(check_opaque(block));
+        }
+    }
+}
+
+static void check_free_errno(void)
+{
+    for (size_t bytes = 1; bytes; bytes = check_next_size(bytes)) {
+        void *block = check_given(malloc(bytes), "malloc", bytes);
+        errno = EDOM;
+        free(check_opaque(block));
+        if (*(int *)check_opaque(&errno) != EDOM)
+            check_fail("free of a block of %zu bytes changed errno", bytes);
+    }
+}
+
 static void check_usable_size(void)
 {
     check_doing("while using all that malloc_usable_size gave");
@@ -188,6 +226,12 @@ const struct check block_checks[] = {
      "The aligned calls give the alignment asked for (POSIX posix_memalign; "
      "C17 7.22.3.1).",
      check_aligned_calls},
+    {"large-sizes",
+     "A block of over 2 or 4 GiB is as large as was asked, or null (C17 "
+     "7.22.3).",
+     check_large_sizes},
+    {"free-errno", "free leaves errno as it was (POSIX.1-2024 free).",
+     check_free_errno},
     {"usable-size",
      "malloc_usable_size is at least the size asked for, and all of it is the "
      "block's (glibc's extension).",

@@ -44,6 +44,15 @@ void check_fail(const char *format, ...)
     _exit(0);
 }
 
+void check_skip(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say("skipped", format, args);
+    va_end(args);
+    _exit(0);
+}
+
 void *check_given(void *block, const char *call, size_t bytes)
 {
     if (!block)

@@ -23,6 +23,9 @@ PRINTF_LIKE(1) void check_doing(const char *format, ...);
 PRINTF_LIKE(1) void check_note(const char *format, ...);
 PRINTF_LIKE(1) _Noreturn void check_fail(const char *format, ...);
 
+/* The machine does not allow the check to be made. */
+PRINTF_LIKE(1) _Noreturn void check_skip(const char *format, ...);
+
 /* Fails if `block` is NULL. */
 void *check_given(void *block, const char *call, size_t bytes)
     __attribute__((returns_nonnull));

@@ -9,8 +9,8 @@
  * round. */
 static size_t impossible_bytes(size_t index)
 {
-    static const size_t sizes[] = {SIZE_MAX, SIZE_MAX - 4095,
-                                   SIZE_MAX - SIZE_MAX / 1024};
+    static const size_t sizes[] = {SIZE_MAX, SIZE_MAX - 15, SIZE_MAX - 63,
+                                   SIZE_MAX - 4095, SIZE_MAX - SIZE_MAX / 1024};
     return index < COUNT_OF(sizes) ? check_opaque_size(sizes[index]) : 0;
 }
 
@@ -91,13 +91,22 @@ static void check_aligned_errors(void)
                                      3 * sizeof(void *), 100};
     for (size_t i = 0; i < COUNT_OF(invalid); i++)
         expect_aligned_error(invalid[i], 64, EINVAL, "EINVAL");
-    for (size_t i = 0; impossible_bytes(i); i++)
-        expect_aligned_error(64, impossible_bytes(i), ENOMEM, "ENOMEM");
+    for (size_t i = 0; impossible_bytes(i); i++) {
+        size_t bytes = impossible_bytes(i);
+        expect_aligned_error(64, bytes, ENOMEM, "ENOMEM");
+        check_doing("in aligned_alloc or memalign of %zu bytes", bytes);
+        if (check_opaque(aligned_alloc(64, bytes)) ||
+            check_opaque(memalign(64, bytes)))
+            check_fail("aligned_alloc or memalign gave a block of %zu bytes",
+                       bytes);
+    }
+}
+
+static void check_bad_alignment(void)
+{
     check_doing("in aligned_alloc with an alignment of 24");
-    void *block = check_opaque(aligned_alloc(check_opaque_size(24), 48));
-    if (block)
-        check_note("aligned_alloc accepts an alignment that is no power of 2");
-    free(block);
+    if (check_opaque(aligned_alloc(check_opaque_size(24), 48)))
+        check_fail("aligned_alloc gave a block for an alignment of 24");
 }
 
 static void expect_enomem(void *block, const char *call)
@@ -163,8 +172,13 @@ const struct check failure_checks[] = {
      check_failed_realloc},
     {"aligned-errors",
      "posix_memalign returns EINVAL for a bad alignment, and ENOMEM for an "
-     "impossible size (POSIX posix_memalign).",
+     "impossible size, for which the other aligned calls give null (POSIX "
+     "posix_memalign).",
      check_aligned_errors},
+    {"bad-alignment",
+     "aligned_alloc gives null unless the alignment is a power of 2 (C17 "
+     "7.22.3.1 and 6.2.8).",
+     check_bad_alignment},
     {"errno",
      "A call that fails for want of memory sets errno to ENOMEM (POSIX malloc, "
      "calloc and realloc).",

@@ -1,6 +1,7 @@
-/* The heap must outlast a fork, and the end of a thread. */
+/* The heap must outlast threads at once, a fork, and the end of a thread. */
 #include <pthread.h>
 #include <signal.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,20 +40,91 @@ static pthread_t start(void *(*body)(void *), void *argument)
 {
     pthread_t thread;
     if (pthread_create(&thread, NULL, body, argument) != 0)
-        check_fail("no thread could be started");
+        check_skip("no thread could be started");
     return thread;
+}
+
+static void interrupt_soon(void)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 50}, NULL);
+}
+
+/* On one CPU, threads would meet only a hundred times a second. This hands the
+ * CPU to another wherever a thread happens to be, inside malloc too. */
+static void give_way(int number)
+{
+    (void)number;
+    int saved_errno = errno;
+    nanosleep(&(struct timespec){.tv_nsec = 20 * US_NS}, NULL);
+    interrupt_soon();
+    errno = saved_errno;
+}
+
+static void mask_alarm(int how)
+{
+    sigset_t alarm_only;
+    sigemptyset(&alarm_only);
+    sigaddset(&alarm_only, SIGALRM);
+    pthread_sigmask(how, &alarm_only, NULL);
+}
+
+/* Each block holds the address of its place in this thread's list. A long list
+ * overflows a thread's cache, and so reaches what the threads share. */
+static void *keep_own_blocks(void *is_told)
+{
+    enum { MOST_BLOCKS = 600 };
+    static const size_t sizes[] = {24, 72, 3000};
+    void **blocks[MOST_BLOCKS];
+    mask_alarm(SIG_UNBLOCK);
+    for (size_t turn = 0; !*(_Atomic bool *)is_told; turn++) {
+        size_t bytes = sizes[turn % COUNT_OF(sizes)],
+               count = turn % 32 == 0 ? MOST_BLOCKS : 16;
+        for (size_t i = 0; i < count; i++) {
+            blocks[i] = check_given(malloc(bytes), "malloc", bytes);
+            blocks[i][2] = &blocks[i];
+        }
+        for (size_t i = 0; i < count; i++) {
+            if (((void **)check_opaque(blocks[i]))[2] != &blocks[i])
+                check_fail("a block of %zu bytes was given out twice, while "
+                           "several threads allocated",
+                           bytes);
+            free(blocks[i]);
+        }
+    }
+    return NULL;
+}
+
+static void check_threads(void)
+{
+    static _Atomic bool is_told;
+    pthread_t threads[THREADS];
+    check_doing("while several threads allocated");
+    mask_alarm(SIG_BLOCK);
+    sigaction(
+        SIGALRM,
+        &(struct sigaction){.sa_handler = give_way, .sa_flags = SA_RESTART},
+        NULL);
+    for (size_t i = 0; i < THREADS; i++)
+        threads[i] = start(keep_own_blocks, &is_told);
+    interrupt_soon();
+    nanosleep(&(struct timespec){.tv_nsec = 500 * MS_NS}, NULL);
+    is_told = true;
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
 }
 
 static void fork_and_allocate(void)
 {
     pid_t child = fork();
+    if (child < 0)
+        check_skip("no process could be started");
     if (child == 0) {
         alarm(CHILD_LIMIT_SECONDS);
         churn();
         _exit(0);
     }
     int status = 0;
-    if (child > 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status))
+    if (waitpid(child, &status, 0) == child && WIFSIGNALED(status))
         check_fail("a child that allocates %s, if other threads were "
                    "allocating when it was forked",
                    WTERMSIG(status) == SIGALRM ? "hangs" : "crashes");
@@ -118,6 +190,10 @@ static void check_thread_exit(void)
 }
 
 const struct check thread_checks[] = {
+    {"threads",
+     "Threads may allocate and free at once, and each gets blocks of its own "
+     "(C17 7.22.3).",
+     check_threads},
     {"fork",
      "A child can allocate, though other threads were doing so at the fork "
      "(glibc's promise, which programs rely on; POSIX fork makes none).",

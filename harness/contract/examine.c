@@ -14,7 +14,7 @@ struct hearing {
     struct session *session;
     struct bench_case *bench;
     char *doing, *notes, *fault;
-    bool has_returned;
+    bool has_returned, is_skipped;
     struct process_outcome outcome;
 };
 
@@ -30,7 +30,8 @@ static void on_record(void *context, char *line)
         text_replace(&hearing->doing, line);
     } else if (text_equal(kind, "note")) {
         text_append(&hearing->notes, "; ", "%s", line);
-    } else if (text_equal(kind, "broken")) {
+    } else if (text_equal(kind, "broken") || text_equal(kind, "skipped")) {
+        hearing->is_skipped = text_equal(kind, "skipped");
         text_replace(&hearing->fault, line);
     } else if (strchr(line, '\t')) {
         char *name = text_copy(strsep(&line, "\t"));
@@ -85,8 +86,10 @@ static void run_checker(struct hearing *hearing, const char *name)
                                       .on_record = on_record,
                                       .on_tick = on_tick};
     struct error err;
-    if (!process_run(&request, &hearing->outcome, &err))
+    if (!process_run(&request, &hearing->outcome, &err)) {
         text_replace(&hearing->fault, err.text);
+        hearing->is_skipped = true;
+    }
     launch_release(&launch);
     free(checker.worker);
 }
@@ -131,6 +134,7 @@ static bool stopped_on_purpose(const struct hearing *hearing)
 
 static void judge(struct check_outcome *check, const struct hearing *hearing)
 {
+    check->skipped = hearing->is_skipped ? MAYBE_YES : MAYBE_UNKNOWN;
     if (check->kind == CHECK_CONTRACT) {
         check->passed = hearing->has_returned && !hearing->fault;
         check->detail = check->passed ? text_copy(hearing->notes)

@@ -11,6 +11,7 @@ struct check_outcome {
     enum check_kind kind;
     bool passed;
     char *detail;
+    enum maybe skipped;
 };
 
 extern const struct shape check_shape;

@@ -2,10 +2,10 @@
 # shellcheck disable=SC2154,SC2016
 load common
 
-@test "glibc keeps the whole contract, and stops a double free" {
-    exits 0 check-malloc --alloc=system --output=r.json --output=r.html --output=r.md
-    contains "$output" "system passes every check"
-    holds r.json '.cases[0].checks | (map(select(.kind == "contract")) | length == 15 and all(.passed)) and
+@test "a sound malloc on glibc's keeps the whole contract, and stops a double free" {
+    exits 0 check-malloc --alloc="$MOCKS/faulty.so:as=sound" --output=r.json --output=r.html --output=r.md
+    contains "$output" "sound passes every check"
+    holds r.json '.cases[0].checks | (map(select(.kind == "contract")) | length == 19 and all(.passed)) and
         any(.name == "double-free" and .kind == "hardening" and .passed and (.detail | test("double free")))'
     grep -q 'calloc-overflow' r.html
     grep -q '^| *calloc-overflow *| *ok' r.md

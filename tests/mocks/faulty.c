@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "tests/mocks/mock.h"
 
@@ -18,6 +19,19 @@ static pthread_key_t ending_key;
 static _Thread_local bool has_ended __attribute__((tls_model("initial-exec")));
 static char zero_block[16] __attribute__((aligned(16)));
 static char *own_block;
+
+/* Blocks of one size, on a list that has no lock. */
+enum { RACED_BYTES = 72, RACED_BLOCKS = 4096 };
+static _Alignas(16) struct raced {
+    struct raced *volatile next;
+    char rest[RACED_BYTES];
+} raced[RACED_BLOCKS];
+static struct raced *volatile raced_list;
+
+static bool is_raced(const void *block)
+{
+    return (uintptr_t)block - (uintptr_t)raced < sizeof raced;
+}
 
 static bool has_fault(const char *name)
 {
@@ -36,6 +50,8 @@ static void end_thread(void *unused)
 __attribute__((constructor)) static void make_key(void)
 {
     pthread_key_create(&ending_key, end_thread);
+    for (size_t i = 0; i < RACED_BLOCKS; i++)
+        free(&raced[i]);
 }
 
 static void *start_of(void *block)
@@ -50,6 +66,14 @@ void *malloc(size_t bytes)
             abort();
         pthread_setspecific(ending_key, &ending_key);
     }
+    struct raced *first = raced_list;
+    if (bytes == RACED_BYTES && first && has_fault("threads") &&
+        gettid() != getpid()) {
+        raced_list = first->next;
+        return first;
+    }
+    if (has_fault("large-sizes") && bytes < SIZE_MAX / 4)
+        bytes = (uint32_t)bytes;
     if (has_fault("zero-size") && bytes == 0)
         return zero_block;
     if (has_fault("alignment") && bytes == 40)
@@ -68,14 +92,21 @@ void *malloc(size_t bytes)
 
 void free(void *block)
 {
-    if (block != zero_block && block != own_block)
+    if (is_raced(block)) {
+        ((struct raced *)block)->next = raced_list;
+        raced_list = block;
+    } else if (block != zero_block && block != own_block) {
         libc_free(start_of(block));
+    }
+    if (has_fault("free-errno"))
+        errno = 0;
 }
 
 void *calloc(size_t count, size_t bytes)
 {
-    if (has_fault("zeroing") && count > ODD_BYTES && bytes == 1)
-        return libc_malloc(count);
+    if (has_fault("zeroing") && count == 2 && bytes > ODD_BYTES &&
+        bytes < 1 << 24)
+        return memset(libc_malloc(count * bytes), 0, bytes);
     return has_fault("calloc-overflow") ? libc_calloc(1, count * bytes)
                                         : libc_calloc(count, bytes);
 }
@@ -122,6 +153,13 @@ int posix_memalign(void **block, size_t alignment, size_t bytes)
         has_fault("aligned-calls") && alignment > 4096 ? 4096 : alignment,
         bytes);
     return *block ? 0 : ENOMEM;
+}
+
+void *aligned_alloc(size_t alignment, size_t bytes)
+{
+    return alignment & (alignment - 1) && !has_fault("bad-alignment")
+               ? NULL
+               : libc_memalign(alignment, bytes);
 }
 
 size_t malloc_usable_size(void *block)

@@ -25,3 +25,15 @@ load ../cli/common
     exits 1 "${gate[@]}" --candidate="$MOCKS/scribbling.so"
     holds r.json 'any(.cases[]; .label == "candidate" and .status == "invalid")'
 }
+
+@test "a malloc with no lock fails the check of threads on one CPU too" {
+    exits 1 check-malloc --alloc="$MOCKS/faulty.so:env=MOCK_FAULT=threads:as=mine" --cpus="$(first_cpu)"
+    contains "$output" "mine breaks malloc's contract: threads."
+}
+
+@test "a check that cannot start its threads is skipped, and not called passed" {
+    # No stack of this size can be mapped.
+    run -0 prlimit --stack=$((1 << 46)) --as=$((1 << 45)) "$GCBENCH" check-malloc --alloc="$MOCKS/faulty.so:as=mine" --output=r.json
+    contains "$output" "mine fails no check, but these could not be run: threads, fork, thread-exit."
+    holds r.json '[.cases[0].checks[] | select(.skipped).passed] == [false, false, false]'
+}

@@ -17,18 +17,25 @@ static void add_finding(struct document *document, const struct result *result)
     size_t sound_count = 0;
     for (const struct bench_case *bench = result->cases;
          bench < END_OF(result->cases, result->case_count); bench++) {
-        char *broken = NULL;
+        char *broken = NULL, *skipped = NULL;
         for (size_t i = 0; i < bench->check_count; i++)
             if (checks_broken_count(&bench->checks[i], 1))
                 text_append(&broken, ", ", "%s", bench->checks[i].name);
+            else if (bench->checks[i].skipped == MAYBE_YES)
+                text_append(&skipped, ", ", "%s", bench->checks[i].name);
         if (broken) {
             text_append(&text, " ", "%s breaks malloc's contract: %s.",
                         bench->label, broken);
+        } else if (skipped) {
+            text_append(&text, " ",
+                        "%s fails no check, but these could not be run: %s.",
+                        bench->label, skipped);
         } else if (bench->status == STATUS_OK) {
             text_append(&sound, ", ", "%s", bench->label);
             sound_count++;
         }
         free(broken);
+        free(skipped);
     }
     if (sound)
         text_append(&text, " ", "%s pass%s every check of malloc's contract.",
@@ -43,6 +50,8 @@ static const char *cell_of(const struct check_outcome *check)
 {
     if (!check)
         return "";
+    if (check->skipped == MAYBE_YES)
+        return "skipped";
     if (check->kind == CHECK_CONTRACT)
         return !check->passed ? "FAILS" : check->detail ? "ok*" : "ok";
     return check->passed ? "caught" : check->detail ? "damaged" : "missed";
@@ -87,7 +96,8 @@ static void add_details(struct document *document, const struct result *result,
                 break;
             text_append(&labels, ", ", "%s", result->cases[j].label);
         }
-        if (labels && row->kind == CHECK_HARDENING)
+        if (labels &&
+            (row->kind == CHECK_HARDENING || own->skipped == MAYBE_YES))
             document_add(document, BLOCK_TEXT, "%s on %s: %s.", row->name,
                          labels, own->detail);
         else if (labels && passed)
