@@ -1,9 +1,11 @@
 #include "harness/memory/remedy.h"
 
-#include <gsl/gsl_sort_double.h>
+#include <limits.h>
 #include <math.h>
 
 #include "harness/analysis/answer.h"
+#include "harness/analysis/criteria.h"
+#include "harness/model/machine/machine.h"
 #include "harness/run/race.h"
 
 enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 12 };
@@ -19,18 +21,23 @@ struct time_measure {
     double share; /* Of the run that it accounts for; NaN if none will do. */
 };
 
-/* The time of a program that was stopped is only the time that it was given. If
- * it mostly waits, the CPU time that it adds stands in, as a share of the run.
- * For a busy program that was stopped, the slowdown is unknown. */
+/* Under a load of fixed length, throughput stands for time. The time of a
+ * program that was stopped is only the time that it was given. If it mostly
+ * sleeps, the CPU time that it adds stands in, as a share of the run. For a
+ * busy program that was stopped, the slowdown is unknown. */
 static struct time_measure time_measure_of(const struct trials *trials,
                                            const struct bench_case *today)
 {
+    const struct metric *judged =
+        criterion_judged(trials->session->result).cost;
     double wall_ns = mean_of(today, "wall_ns"),
-           cpu_share = mean_of(today, "cpu_ns") / wall_ns;
-    return wall_ns < (double)trials->benchmark->stop_after_ns
-               ? (struct time_measure){metric_named("wall_ns"), 1}
-               : (struct time_measure){metric_named("cpu_ns"),
-                                       cpu_share < 0.8 ? cpu_share : NAN};
+           cpu_ns = mean_of(today, "cpu_ns");
+    if (wall_ns < 0.99 * (double)trials->benchmark->stop_after_ns)
+        return (struct time_measure){judged, 1};
+    double awake_ns = cpu_ns + fmax(wall_ns - mean_of(today, "own_ns"), 0);
+    return (struct time_measure){metric_named("cpu_ns"), awake_ns < wall_ns / 2
+                                                             ? cpu_ns / wall_ns
+                                                             : NAN};
 }
 
 static struct ratio time_ratio(const struct trials *trials,
@@ -83,20 +90,30 @@ static struct remedy *confirm(const struct trials *trials, size_t trial,
                                                        measure.share}) !=
                   ROUNDS_CUT_SHORT;
     struct ratio time = time_ratio(trials, today, tried);
-    double today_bytes = mean_of(today, "typical_rss_bytes");
-    if (!has_run || !saves_enough(today, tried) ||
-        time.value > 1 + result->max_slowdown) {
+    struct ratio cpu = answer_of_pair(tried, today, metric_named("cpu_ns"),
+                                      result->confidence);
+    /* The CPU time of a program that mostly sleeps is small, and noisy. */
+    double limit = 1 + result->max_slowdown,
+           cpu_share =
+               fmin(mean_of(today, "cpu_ns") / mean_of(today, "wall_ns"), 1);
+    if (!has_run || !saves_enough(today, tried) || !(time.value <= limit) ||
+        cpu.low > limit || 1 + (cpu.value - 1) * cpu_share > limit) {
         today->stage = tried->stage = STAGE_TRIAL;
         return NULL;
     }
+    const struct metric *peak = metric_named("peak_rss_bytes");
     struct remedy *remedy = shape_new(&remedy_shape);
     *remedy = (struct remedy){text_copy(tried->allocator.spec),
                               json_incref(tried->allocator.environment),
                               llround(trials_rss_bytes(tried)),
-                              llround(today_bytes),
+                              llround(mean_of(today, "typical_rss_bytes")),
                               time.value,
                               time.low,
-                              time.high};
+                              time.high,
+                              cpu.value,
+                              llround(summary_of_case(tried, peak, 0).max),
+                              llround(summary_of_case(today, peak, 0).max),
+                              machine_usable_cpus()};
     return remedy;
 }
 
@@ -117,42 +134,74 @@ static double merit_of(const struct trials *trials, size_t index)
         return INFINITY;
     return trials_rss_bytes(tried) *
            (spec->known == contender_spec(trials->today)->known ? 1 : 1.04) *
-           (1 + 0.005 * (double)spec->settings.count) *
+           pow(SETTING_MOST_SHARE, -(double)spec->settings.count) *
            (slowdown > 0.2 ? 2 : 1);
 }
 
-void remedy_find(const struct trials *trials, int64_t limit_ns,
+/* The trial of most merit whose contender has had no fresh forks; 0 for none.
+ */
+static size_t next_to_confirm(const struct trials *trials)
+{
+    const struct session *session = trials->session;
+    size_t best = 0, count = session->result->case_count;
+    double least = INFINITY;
+    for (size_t i = trials->first_case; i < count; i++) {
+        const struct contender *contender = session->cases[i].contender;
+        size_t cases = 0;
+        for (size_t j = trials->first_case; j < count; j++)
+            cases += session->cases[j].contender == contender;
+        if (cases == 1 && !contender->is_trimmed && merit_of(trials, i) < least)
+            least = merit_of(trials, best = i);
+    }
+    return best;
+}
+
+/* Each gets half of the time that is left, and the first gets its least rounds
+ * in any case. */
+static void confirm_best(const struct trials *trials, int most,
+                         int64_t limit_ns,
+                         struct interleave_choice interleaving)
+{
+    struct session *session = trials->session;
+    for (int i = 0;
+         i < most && !session->result->remedy && next_to_confirm(trials) &&
+         session_has_time(session, i == 0 ? INT64_MAX : limit_ns);
+         i++)
+        session->result->remedy =
+            confirm(trials, next_to_confirm(trials),
+                    (session_elapsed_ns(session) + limit_ns) / 2, interleaving);
+}
+
+void remedy_find(struct trials *trials, int64_t limit_ns,
                  struct interleave_choice interleaving)
 {
     struct session *session = trials->session;
     struct result *result = session->result;
-    size_t count = result->case_count - trials->first_case,
-           *order = memory_new(count, sizeof *order), trimmed = 0;
-    double *merits = memory_new(count, sizeof *merits);
-    for (size_t i = 0; i < count; i++) {
-        merits[i] = merit_of(trials, trials->first_case + i);
-        if (session->cases[trials->first_case + i].contender->is_trimmed) {
-            trimmed = isfinite(merits[i]) ? trials->first_case + i : 0;
-            merits[i] = INFINITY;
-        }
+    if (!trials_run_likeliest(trials))
+        return;
+    if (isnan(time_measure_of(trials, &result->cases[trials->first_case])
+                  .share)) {
+        result_warn(
+            result, COST_UNKNOWN_CODE,
+            "the program is busy and does not end, so the cost of a change "
+            "cannot be measured; give it a fixed amount of work");
+        return;
     }
-    gsl_sort_index(order, merits, 1, count);
-    /* Each gets half of the time that is left, and the first two get their
-     * least rounds in any case. */
-    for (size_t i = 0;
-         !result->remedy && i < count && isfinite(merits[order[i]]) &&
-         session_has_time(session, i < 2 ? INT64_MAX : limit_ns);
-         i++)
-        result->remedy =
-            confirm(trials, trials->first_case + order[i],
-                    (session_elapsed_ns(session) + limit_ns) / 2, interleaving);
-    if (trimmed && !session_must_end(session) &&
+    confirm_best(trials, 1, limit_ns, interleaving);
+    size_t trimmed =
+        result->remedy && trials_is_cure(
+                              trials, (double)result->remedy->typical_rss_bytes)
+            ? 0
+            : trials_run_trimmed(trials);
+    if (!result->remedy)
+        trials_run_all(trials);
+    confirm_best(trials, INT_MAX, limit_ns, interleaving);
+    if (trimmed && isfinite(merit_of(trials, trimmed)) &&
+        !session_must_end(session) &&
         (!result->remedy ||
          trials_rss_bytes(&result->cases[trimmed]) <=
              REMEDY_MOST_SHARE * (double)result->remedy->typical_rss_bytes))
         result->trimming =
             confirm(trials, trimmed,
                     (session_elapsed_ns(session) + limit_ns) / 2, interleaving);
-    free(merits);
-    free(order);
 }

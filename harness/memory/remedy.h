@@ -7,7 +7,7 @@
 
 /* Sets the result's `remedy` and `trimming`, if any is confirmed within the
  * result's `max_slowdown`. */
-void remedy_find(const struct trials *trials, int64_t limit_ns,
+void remedy_find(struct trials *trials, int64_t limit_ns,
                  struct interleave_choice interleaving);
 
 #endif

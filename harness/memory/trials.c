@@ -5,21 +5,15 @@
 #include "harness/analysis/figures.h"
 #include "harness/run/setting_search.h"
 
-static double added_bytes(const struct memory_parts *parts)
-{
-    return (double)(parts->rounding_bytes + parts->holes_bytes +
-                    parts->idle_bytes + parts->tables_bytes);
-}
+/* Of what today's allocator adds, a cure leaves at most this. */
+#define CURE_MOST_SHARE 0.15
 
-bool trials_could_help(const struct breakdown *breakdown)
+bool trials_is_cure(const struct trials *trials, double rss_bytes)
 {
-    /* Every malloc adds something, so beside live data or own maps it must be
-     * much. */
-    bool is_programs =
-        breakdown->cause == PART_LIVE || breakdown->cause == PART_OTHER;
-    return added_bytes(&breakdown->typical) >
-           (is_programs ? 0.25 : 1 - REMEDY_MOST_SHARE) *
-               (double)breakdown->typical.rss_bytes;
+    const struct memory_parts *parts = &trials->breakdown->typical;
+    return rss_bytes <=
+           (double)parts->rss_bytes -
+               (1 - CURE_MOST_SHARE) * (double)parts_added_bytes(parts);
 }
 
 double trials_rss_bytes(const struct bench_case *bench)
@@ -36,14 +30,21 @@ static double try_spec(struct trials *trials, const char *spec, bool is_trimmed)
     bool is_first = session->result->case_count == trials->first_case;
     for (size_t i = trials->first_case;
          !is_trimmed && i < session->result->case_count; i++)
-        if (text_equal(contender_spec(session->cases[i].contender)->text, spec))
+        if (!session->cases[i].contender->is_trimmed &&
+            text_equal(contender_spec(session->cases[i].contender)->text, spec))
             return trials_rss_bytes(&session->result->cases[i]);
     if (!is_first &&
         !session_has_time(
             session,
             trials->limit_ns -
-                session->result->cases[trials->first_case].forks->elapsed_ns))
+                session->result->cases[trials->first_case].forks->elapsed_ns)) {
+        if (!session_must_end(session))
+            result_warn(
+                session->result, SEARCH_CUT_SHORT_CODE,
+                "--max-time cut the search for a remedy short, so it may "
+                "have missed a better one; raise it");
         return NAN;
+    }
     struct error refused;
     struct contender *contender = session->lab->open_contender(
         spec, trials->today->program, session->settings, &refused);
@@ -80,14 +81,23 @@ static double try_keys(void *context, const char *keys)
     return bytes;
 }
 
-static double least_rss_bytes(const struct trials *trials)
+static size_t leanest(const struct trials *trials)
 {
     const struct session *session = trials->session;
-    double least = INFINITY;
-    for (size_t i = trials->first_case; i < session->result->case_count; i++)
-        if (!session->cases[i].contender->is_trimmed)
-            least = fmin(least, trials_rss_bytes(&session->result->cases[i]));
+    size_t least = trials->first_case;
+    for (size_t i = least; i < session->result->case_count; i++)
+        if (!session->cases[i].contender->is_trimmed &&
+            trials_rss_bytes(&session->result->cases[i]) <
+                trials_rss_bytes(&session->result->cases[least]))
+            least = i;
     return least;
+}
+
+static bool has_cure(const struct trials *trials)
+{
+    return trials_is_cure(
+        trials,
+        trials_rss_bytes(&trials->session->result->cases[leanest(trials)]));
 }
 
 static bool is_other_malloc(const struct trials *trials,
@@ -97,56 +107,119 @@ static bool is_other_malloc(const struct trials *trials,
            known != contender_spec(trials->today)->known;
 }
 
-/* Each as it is; and then, unless there is nothing left to gain, each with its
- * likeliest setting, and then with all. */
-static void try_other_mallocs(struct trials *trials, unsigned aims)
+/* Another malloc may leave idle what today's leaves as holes. */
+static unsigned aims_of(const struct trials *trials,
+                        const struct known_allocator *known)
 {
     const struct memory_parts *parts = &trials->breakdown->typical;
-    double floor_bytes = (double)parts->rss_bytes - added_bytes(parts);
-    enum { PLAIN, LIKELIEST, ALL };
-    for (int pass = PLAIN; pass <= ALL; pass++) {
-        for (size_t i = 0;
-             catalog[i] &&
-             (pass == PLAIN || least_rss_bytes(trials) > 1.1 * floor_bytes);
-             i++) {
-            const struct tunable *rows = catalog[i]->tunables;
-            struct variation variation = {trials, catalog[i]->name};
-            double plain_bytes = is_other_malloc(trials, catalog[i])
-                                     ? try_keys(&variation, "")
-                                     : INFINITY;
-            if (isfinite(plain_bytes) && pass == LIKELIEST && rows &&
-                rows->acts_on & aims)
-                try_keys(&variation, rows->keys);
-            if (isfinite(plain_bytes) && pass == ALL)
-                setting_search(rows, aims, plain_bytes, try_keys, &variation);
+    return (parts->idle_bytes > parts->rss_bytes / 20 ||
+                    is_other_malloc(trials, known)
+                ? ACTS_ON_IDLE
+                : 0U) |
+           (parts->holes_bytes > parts->rss_bytes / 20 ? ACTS_ON_HOLES : 0U);
+}
+
+/* What the keys of a trial on this allocator follow. */
+static const char *base_of(const struct trials *trials,
+                           const struct known_allocator *known)
+{
+    const struct spec *today = contender_spec(trials->today);
+    return known == today->known ? today->unlabelled : known->name;
+}
+
+/* The first `count` rows that act on the cause, and that its version takes. */
+static void try_first_rows(struct trials *trials,
+                           const struct known_allocator *known, int count)
+{
+    struct variation variation = {trials, base_of(trials, known)};
+    for (const struct tunable *row = known->tunables;
+         row && row->keys && count > 0 && !has_cure(trials); row++)
+        count -= row->acts_on & aims_of(trials, known) &&
+                 !isinf(try_keys(&variation, row->keys));
+}
+
+/* Adds each setting that helps the leanest trial, and then tries it without
+ * each that it has. */
+static void polish_leanest(struct trials *trials)
+{
+    size_t index = leanest(trials);
+    const struct spec *spec =
+        contender_spec(trials->session->cases[index].contender);
+    struct variation variation = {trials, base_of(trials, spec->known)};
+    char *keys = text_copy(spec->unlabelled + strlen(variation.base));
+    double bytes = trials_rss_bytes(&trials->session->result->cases[index]);
+    const struct memory_parts *parts = &trials->breakdown->typical;
+    double floor_bytes = (double)(parts->rss_bytes - parts_added_bytes(parts));
+    for (const struct tunable *row = spec->known->tunables;
+         row && row->keys && REMEDY_MOST_SHARE * bytes > floor_bytes; row++) {
+        if (!(row->acts_on & aims_of(trials, spec->known)) ||
+            settings_share_a_key(keys, row->keys))
+            continue;
+        char *more = text_format("%s%s", keys, row->keys);
+        double more_bytes = try_keys(&variation, more);
+        if (more_bytes < SETTING_MOST_SHARE * bytes) {
+            text_replace(&keys, more);
+            bytes = more_bytes;
         }
+        free(more);
+    }
+    for (size_t at = 0; keys[at];) {
+        size_t length = 1 + strcspn(keys + at + 1, ":");
+        char *fewer = text_format("%.*s%s", (int)at, keys, keys + at + length);
+        if (SETTING_MOST_SHARE * try_keys(&variation, fewer) <= bytes)
+            text_replace(&keys, fewer);
+        else
+            at += length;
+        free(fewer);
+    }
+    free(keys);
+}
+
+bool trials_run_likeliest(struct trials *trials)
+{
+    const struct spec *today = contender_spec(trials->today);
+    trials->first_case = trials->session->result->case_count;
+    double today_bytes = try_spec(trials, today->unlabelled, false),
+           first_bytes = (double)trials->breakdown->typical.rss_bytes;
+    if (today_bytes < first_bytes / 2)
+        result_warn(trials->session->result, RERUN_DIFFERS_CODE,
+                    "run again, the program held %s and not %s; have --prepare "
+                    "undo what a run leaves behind",
+                    units_bytes(today_bytes).text,
+                    units_bytes(first_bytes).text);
+    if (!isfinite(today_bytes) || today_bytes < first_bytes / 2)
+        return false;
+    /* A setting is less of a change than another malloc. */
+    try_first_rows(trials, today->known, 2);
+    for (size_t i = 0; catalog[i]; i++)
+        if (is_other_malloc(trials, catalog[i]))
+            try_first_rows(trials, catalog[i], 1);
+    polish_leanest(trials);
+    return true;
+}
+
+void trials_run_all(struct trials *trials)
+{
+    const struct known_allocator *today = contender_spec(trials->today)->known;
+    for (size_t i = 0; i == 0 || catalog[i - 1]; i++) {
+        const struct known_allocator *known = i == 0 ? today : catalog[i - 1];
+        struct variation variation = {trials, base_of(trials, known)};
+        double plain_bytes = i == 0 || is_other_malloc(trials, known)
+                                 ? try_keys(&variation, "")
+                                 : INFINITY;
+        if (isfinite(plain_bytes))
+            setting_search(known->tunables, aims_of(trials, known), plain_bytes,
+                           try_keys, &variation);
     }
 }
 
-void trials_run(struct trials *trials)
+size_t trials_run_trimmed(struct trials *trials)
 {
     const struct spec *today = contender_spec(trials->today);
-    const struct memory_parts *parts = &trials->breakdown->typical;
-    trials->first_case = trials->session->result->case_count;
-    double today_bytes = try_spec(trials, today->unlabelled, false);
-    if (!isfinite(today_bytes))
-        return;
-    unsigned aims =
-        (parts->idle_bytes > parts->rss_bytes / 20 ? ACTS_ON_IDLE : 0U) |
-        (parts->holes_bytes > parts->rss_bytes / 20 ? ACTS_ON_HOLES : 0U);
-    if (today->known->trim_call && aims & ACTS_ON_IDLE &&
-        !trials->today->program->is_on_musl)
-        try_spec(trials, today->unlabelled, true);
-    setting_search(today->known->tunables, aims, today_bytes, try_keys,
-                   &(struct variation){trials, today->unlabelled});
-    /* Another malloc may leave idle what this one leaves as holes. */
-    try_other_mallocs(trials, aims | ACTS_ON_IDLE);
-    if (!session_has_time(trials->session,
-                          trials->limit_ns -
-                              trials->session->result->cases[trials->first_case]
-                                  .forks->elapsed_ns) &&
-        !session_must_end(trials->session))
-        result_warn(trials->session->result, "max-time",
-                    "--max-time cut the search for a remedy short, so it may "
-                    "have missed a better one; raise it");
+    return today->known->trim_call &&
+                   aims_of(trials, today->known) & ACTS_ON_IDLE &&
+                   !trials->today->program->is_on_musl &&
+                   isfinite(try_spec(trials, today->unlabelled, true))
+               ? trials->session->result->case_count - 1
+               : 0;
 }

@@ -5,8 +5,8 @@
 
 #include "harness/run/rounds.h"
 
-/* A remedy must leave at most this share of today's RSS. */
-#define REMEDY_MOST_SHARE 0.9
+/* A setting is worth having only if it leaves less than this share of RSS. */
+#define SETTING_MOST_SHARE 0.95
 
 struct trials {
     struct session *session;
@@ -19,11 +19,19 @@ struct trials {
     size_t first_case; /* Today's own trial. The others follow it. */
 };
 
-/* Whether enough of the memory is the allocator's doing for any of this to
- * help. */
-bool trials_could_help(const struct breakdown *breakdown);
+/* Tries what is likeliest to act on the cause, and improves on the best of
+ * that. False if no trial can be trusted. */
+bool trials_run_likeliest(struct trials *trials);
 
-void trials_run(struct trials *trials);
+/* Tries all that acts on the cause, alone and combined. */
+void trials_run_all(struct trials *trials);
+
+/* Tries today's malloc with a thread that trims it, if it has such a call.
+ * Returns that trial's case, or 0. */
+size_t trials_run_trimmed(struct trials *trials);
+
+/* Whether this RSS is rid of nearly all that today's allocator adds. */
+bool trials_is_cure(const struct trials *trials, double rss_bytes);
 
 /* The highest typical RSS of a case's forks; infinity unless it is ok. */
 double trials_rss_bytes(const struct bench_case *bench);

@@ -79,5 +79,9 @@ const struct shape remedy_shape = SHAPE(
     SCALAR(REAL, ALWAYS, time_ratio,
            "over today's; null if it cannot be known"),
     SCALAR(REAL, ALWAYS, low, "of that ratio's interval"),
-    SCALAR(REAL, ALWAYS, high, "of that ratio's interval"));
+    SCALAR(REAL, ALWAYS, high, "of that ratio's interval"),
+    SCALAR(REAL, OPTIONAL, cpu_ratio, "its CPU time over today's"),
+    SCALAR(INT, OPTIONAL, peak_rss_bytes, "the highest of its fresh forks"),
+    SCALAR(INT, OPTIONAL, today_peak_rss_bytes, "and of today's"),
+    SCALAR(INT, OPTIONAL, cpus, "that those forks could use"));
 #undef ITEM

@@ -43,11 +43,34 @@ struct breakdown {
     size_t held_by_count, pinned_by_count;
 };
 
+/* A remedy must leave at most this share of today's RSS. */
+#define REMEDY_MOST_SHARE 0.9
+
+/* Warnings that say why a search for one could not be finished. */
+#define SEARCH_CUT_SHORT_CODE "max-time"
+#define RERUN_DIFFERS_CODE "rerun-differs"
+#define COST_UNKNOWN_CODE "endless"
+
+/* What the allocator adds to the program's own needs. */
+static inline int64_t parts_added_bytes(const struct memory_parts *parts)
+{
+    return parts->rounding_bytes + parts->holes_bytes + parts->idle_bytes +
+           parts->tables_bytes;
+}
+
+/* Whether that is enough for any setting or other malloc to make a remedy. */
+static inline bool parts_allow_remedy(const struct memory_parts *parts)
+{
+    return (double)parts_added_bytes(parts) >
+           (1 - REMEDY_MOST_SHARE) * (double)parts->rss_bytes;
+}
+
 struct remedy {
     char *spec;
     json_t *environment;
     int64_t typical_rss_bytes, today_rss_bytes;
-    double time_ratio, low, high;
+    double time_ratio, low, high, cpu_ratio;
+    int64_t peak_rss_bytes, today_peak_rss_bytes, cpus;
 };
 
 extern const struct shape parts_shape, culprit_shape, breakdown_shape,

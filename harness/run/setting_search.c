@@ -8,7 +8,7 @@
 
 enum { MOST_ROWS = 16 };
 
-static bool share_a_key(const char *keys, const char *others)
+bool settings_share_a_key(const char *keys, const char *others)
 {
     for (const char *key = others; key; key = strchr(key + 1, ':'))
         if (strstr(keys,
@@ -34,10 +34,10 @@ void setting_search(const struct tunable *rows, unsigned aims,
     double least = costs[order[0]];
     for (size_t i = 1; i < count && isfinite(costs[order[i]]); i++) {
         const char *keys = rows[order[i]].keys;
-        if (!share_a_key(all, keys))
+        if (!settings_share_a_key(all, keys))
             text_append(&all, "", "%s", keys);
         if (costs[order[i]] > NOTABLY_LESS * plain_cost ||
-            share_a_key(best, keys))
+            settings_share_a_key(best, keys))
             continue;
         char *both = text_format("%s%s", best, keys);
         double cost = trial(context, both);

@@ -14,4 +14,7 @@ typedef double setting_trial(void *context, const char *keys);
 void setting_search(const struct tunable *rows, unsigned aims,
                     double plain_cost, setting_trial *trial, void *context);
 
+/* Each is text to follow a SPEC. */
+bool settings_share_a_key(const char *keys, const char *others);
+
 #endif

@@ -30,11 +30,12 @@ break_down() {
     exits 0 memory --duration=300ms --max-slowdown=100 --interleave=off --output=r.json --output=r.svg --output=r.html -- "$LAYOUT" dropped 32
     [[ ${#lines[@]} -le 30 ]]
     holds r.json '.remedy | .typical_rss_bytes < .today_rss_bytes / 2 and (.environment | length) > 0'
-    holds r.json '[.cases[] | select(.label | contains("malloc_trim")).summary.typical_rss_bytes.n] | length > 0'
+    holds r.json '.remedy | .peak_rss_bytes > 32e6 and .today_peak_rss_bytes > 32e6 and (.spec | split(":") | length) <= 3'
+    contains "$stderr" "the program will run again"
     grep -q '>idle</text>' r.svg
     grep -q 'Typical RSS' r.html
     rm truth.json
-    bash -c "$(grep '^    export' <<<"$output")"$'\n''exec "$0" dropped 32' "$LAYOUT" 3>&- &
+    bash -c "$(grep '^    [A-Z_]*=' <<<"$output")"' exec "$0" dropped 32' "$LAYOUT" 3>&- &
     driver=$!
     wait_until test -s truth.json
     holds truth.json '.rss_bytes < 16e6'
@@ -64,4 +65,20 @@ break_down() {
 @test "a script that ends its own background work has not failed" {
     exits 0 memory --max-slowdown=0 --output=r.json -- sh -c '"$0" dropped 32 & sleep 0.5; kill $!' "$LAYOUT"
     holds r.json '.cases[0] | .status == "ok" and .memory.cause == "idle"'
+}
+
+@test "no remedy is given for a busy program that never ends, nor for one whose second run differs" {
+    local dropped='@a = map { "x" x 20000 } 1 .. 2000; @a = ($a[-1]);'
+    exits 0 memory --duration=400ms --output=r.json -- perl -e "$dropped"' $n++ while 1'
+    holds r.json '.remedy == null'
+    contains "$output" "the program is busy and does not end"
+    exits 0 memory --output=r.json -- perl -e 'if (mkdir "done") { '"$dropped"' } select undef, undef, undef, 0.4'
+    holds r.json '.remedy == null and (.cases | length) == 2'
+    contains "$output" "No remedy is given, after 0 trials: run again, the program held"
+}
+
+@test "a search that had no time blames nobody" {
+    exits 0 memory --duration=400ms --max-time=500ms -- "$LAYOUT" dropped 32
+    contains "$output" "No remedy is given, after 0 trials: --max-time cut the search"
+    [[ $output != *"The program could"* ]]
 }

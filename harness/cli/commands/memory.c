@@ -9,7 +9,7 @@
 #define LEAST_DEFAULT_TIME_NS (75 * SECOND_NS)
 
 /* By default a slow program gets time for this many runs. */
-enum { LONG_RUN_SECONDS = 20, RUNS_OF_TIME = 12 };
+enum { RUNS_OF_TIME = 16 };
 
 static void seek_remedy(struct workbench *bench,
                         const struct benchmark *untracked,
@@ -17,23 +17,32 @@ static void seek_remedy(struct workbench *bench,
 {
     const struct bench_case *today = bench->result.cases;
     if (today->status != STATUS_OK || !today->memory ||
-        bench->result.max_slowdown == 0 || !trials_could_help(today->memory) ||
+        bench->result.max_slowdown == 0 ||
+        !parts_allow_remedy(&today->memory->typical) ||
         contender_spec(bench->contenders.items[0])->known->backend->collects)
         return;
     int64_t limit_ns = bench->options->max_time_ns,
             run_ns = today->forks->elapsed_ns;
     if (limit_ns == UNKNOWN)
-        limit_ns = run_ns > LONG_RUN_SECONDS * SECOND_NS
-                       ? RUNS_OF_TIME * run_ns
-                       : LEAST_DEFAULT_TIME_NS;
+        limit_ns = GREATER(LEAST_DEFAULT_TIME_NS, RUNS_OF_TIME * run_ns);
     bench->session.time_limit_ns = limit_ns;
+    progress_clear(&bench->progress);
+    if (!bench->options->quiet)
+        fprintf(stderr,
+                "gcbench: to find a remedy, the program will run again: "
+                "usually 10 to "
+                "25 times, of %s each, and for at most about %s in all. "
+                "--max-slowdown=0 skips that.\n",
+                units_time((double)run_ns).text,
+                units_time((double)limit_ns).text);
+    /* A remedy will be used on all the CPUs, and arenas depend on their number.
+     */
+    bench->settings.pinned = false;
     /* The cases will move, and the breakdown does not. */
     struct trials trials = {
         &bench->session, untracked, bench->contenders.items[0], today->memory,
         GREATER(LESSER(limit_ns / 3 * 2, limit_ns - 4 * run_ns), limit_ns / 2)};
-    trials_run(&trials);
-    if (trials.opened.count > 1)
-        remedy_find(&trials, limit_ns, bench->interleaving);
+    remedy_find(&trials, limit_ns, bench->interleaving);
     *opened = trials.opened;
 }
 

@@ -65,30 +65,29 @@ static void add_gain(struct document *document, const char *action,
                      const struct remedy *remedy, const char *ending)
 {
     struct ratio time = {remedy->time_ratio, remedy->low, remedy->high};
-    document_add(document, BLOCK_FINDING, "%s brings it from %s to %s%s%s",
-                 action, show(remedy->today_rss_bytes).text,
-                 show(remedy->typical_rss_bytes).text,
-                 isnan(time.value)
-                     ? ". Its cost in time is unknown, since the program is "
-                       "busy and does not end"
-                     : brief_format(", and takes %s times as long",
-                                    view_bounded_ratio(time).text)
-                           .text,
-                 ending);
-}
-
-static void add_lines(struct document *document, json_t *environment)
-{
-    const char *name;
-    json_t *value;
-    json_object_foreach (environment, name, value) {
-        char *quoted_name = text_shell_quote(name),
-             *quoted = text_shell_quote(
-                 json_is_string(value) ? json_string_value(value) : "");
-        document_add(document, BLOCK_CODE, "export %s=%s", quoted_name, quoted);
-        free(quoted_name);
-        free(quoted);
-    }
+    char *text = text_format("%s brings it from %s to %s", action,
+                             show(remedy->today_rss_bytes).text,
+                             show(remedy->typical_rss_bytes).text);
+    if (remedy->peak_rss_bytes != UNKNOWN)
+        text_append(&text, ", ", "and its peak from %s to %s",
+                    show(remedy->today_peak_rss_bytes).text,
+                    show(remedy->peak_rss_bytes).text);
+    text_append(&text, ". ", "%s",
+                remedy->cpus == UNKNOWN
+                    ? "It"
+                    : brief_format("On %d CPU%s, it", (int)remedy->cpus,
+                                   remedy->cpus == 1 ? "" : "s")
+                          .text);
+    if (isnan(time.value))
+        text_append(&text, " ", "has a cost in time that was not measured");
+    else
+        text_append(&text, " ", "takes %s times as long",
+                    view_bounded_ratio(time).text);
+    if (isfinite(remedy->cpu_ratio))
+        text_append(&text, ", ", "and about %.1f times the CPU time",
+                    remedy->cpu_ratio);
+    document_add(document, BLOCK_FINDING, "%s.%s", text, ending);
+    free(text);
 }
 
 static double typical_rss_bytes(const struct bench_case *bench)
@@ -99,7 +98,10 @@ static double typical_rss_bytes(const struct bench_case *bench)
                : NAN;
 }
 
-static void add_advice(struct document *document, const struct result *result)
+/* It claims only what was tried, and blames the program only if that was all.
+ */
+static void add_no_remedy(struct document *document,
+                          const struct result *result, size_t trials)
 {
     static const char *const changes[] = {
         [PART_LIVE] = "The program must keep less data",
@@ -111,6 +113,38 @@ static void add_advice(struct document *document, const struct result *result)
                       "process that then ends",
         [PART_OTHER] = "No malloc governs that memory, so the change must be "
                        "in the program"};
+    const struct breakdown *memory = result->cases->memory;
+    const struct warning *cause = NULL;
+    for (const struct warning *at = result->warnings;
+         at < END_OF(result->warnings, result->warning_count); at++)
+        if (!cause && (text_equal(at->code, RERUN_DIFFERS_CODE) ||
+                       text_equal(at->code, COST_UNKNOWN_CODE) ||
+                       text_equal(at->code, SEARCH_CUT_SHORT_CODE)))
+            cause = at;
+    if (cause)
+        document_add(document, BLOCK_FINDING,
+                     "No remedy is given, after %zu trial%s: %s.", trials,
+                     trials == 1 ? "" : "s", cause->message);
+    else if (trials > 0)
+        document_add(
+            document, BLOCK_FINDING,
+            "None of the %zu settings and mallocs that were tried saves a "
+            "tenth of it within a slowdown of %s. %s.",
+            trials, view_percent(result->max_slowdown).text,
+            changes[memory->cause]);
+    else if (!parts_allow_remedy(&memory->typical))
+        document_add(
+            document, BLOCK_FINDING,
+            "The allocator adds under a tenth to it, so no setting or other "
+            "malloc was tried. %s.",
+            changes[memory->cause]);
+    else
+        document_add(document, BLOCK_FINDING,
+                     "No remedy is given, since no trial of one ended well.");
+}
+
+static void add_advice(struct document *document, const struct result *result)
+{
     const struct bench_case *today = result->cases, *leanest = NULL;
     size_t trials = 0;
     for (const struct bench_case *at = result->cases;
@@ -118,14 +152,15 @@ static void add_advice(struct document *document, const struct result *result)
         if (at->stage != STAGE_TRIAL || text_equal(at->label, today->label) ||
             isnan(typical_rss_bytes(at)))
             continue;
-        trials++;
+        trials += at->schedule == SCHEDULE_PAIRS;
         leanest = leanest && typical_rss_bytes(leanest) <= typical_rss_bytes(at)
                       ? leanest
                       : at;
     }
     if (result->remedy) {
-        add_gain(document, result->remedy->spec, result->remedy, ":");
-        add_lines(document, result->remedy->environment);
+        add_gain(document, result->remedy->spec, result->remedy,
+                 " Put this before the command:");
+        view_variables(document, result->remedy->environment);
     } else if (catalog_backend_of(today->allocator.name)->collects) {
         document_add(
             document, BLOCK_TEXT,
@@ -133,26 +168,19 @@ static void add_advice(struct document *document, const struct result *result)
             "the rest is idle. gcbench tune finds its settings.");
     } else if (result->complete && today->status == STATUS_OK &&
                result->max_slowdown > 0) {
-        document_add(document, BLOCK_FINDING,
-                     "No setting or other malloc %s a tenth of it%s. %s.",
-                     trials > 0 ? "that was tried saves" : "can save",
-                     trials > 0
-                         ? brief_format(" within a slowdown of %s",
-                                        view_percent(result->max_slowdown).text)
-                               .text
-                         : "",
-                     changes[today->memory->cause]);
+        add_no_remedy(document, result, trials);
     }
     if (result->trimming)
         add_gain(
             document,
             "A change of code, calling malloc_trim(0) five times a second,",
-            result->trimming, ".");
+            result->trimming, "");
     double best_bytes =
         (double)(result->trimming ? result->trimming->typical_rss_bytes
                  : result->remedy ? result->remedy->typical_rss_bytes
                                   : today->memory->typical.rss_bytes);
     if (leanest && result->complete &&
+        !result_has_warning(result, COST_UNKNOWN_CODE) &&
         typical_rss_bytes(leanest) < 0.8 * best_bytes)
         document_add(document, BLOCK_TEXT,
                      "%s reached %s, but was not confirmed to be fast enough; "
