@@ -29,13 +29,12 @@ static void check_drift(struct result *result, const struct bench_case *bench,
     }
     struct slope slope = slope_fit(progress, logs, count, confidence);
     if (fabs(slope.value) > fmax(slope.error, DOUBT_CHANGE))
-        result_warn_of(
-            result, "drift", name,
-            "the time of %s drifted by %+.0f%% from the first "
-            "round to the last. Ratios still hold, "
-            "but scores may not repeat; let the machine cool and stop "
-            "other work",
-            name, 100 * expm1(slope.value));
+        result_warn_of(result, "drift", name,
+                       "the time of %s drifted by %+.0f%% from the first "
+                       "round to the last, so scores may not repeat; let the "
+                       "machine cool and stop "
+                       "other work",
+                       name, 100 * expm1(slope.value));
     free(logs);
     free(progress);
 }

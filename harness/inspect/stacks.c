@@ -178,7 +178,8 @@ static struct stacked_sample *read_stacks(const struct subject *subject,
     return stacked;
 }
 
-/* A map or a stack is mostly address space, so only what is resident counts. */
+/* Only what is resident counts, as for the parts of RSS. That is not known of a
+ * collector's block. */
 static void add_sample(struct snapshot *snapshot,
                        const struct subject_sample *sample)
 {
@@ -187,8 +188,9 @@ static void add_sample(struct snapshot *snapshot,
     load->kind = taken->kind == SAMPLE_MAP     ? SITE_MAPS
                  : taken->kind == SAMPLE_STACK ? SITE_STACKS
                                                : SITE_BLOCKS;
-    float own_bytes = load->kind == SITE_BLOCKS ? (float)taken->bytes
-                                                : (float)sample->resident_bytes;
+    float own_bytes = taken->kind == SAMPLE_COLLECTED
+                          ? (float)taken->bytes
+                          : (float)sample->resident_bytes;
     float bytes = taken->blocks * own_bytes;
     load->bytes += bytes;
     load->resident_bytes += taken->kind == SAMPLE_COLLECTED

@@ -237,7 +237,8 @@ static void settle(const struct measurement *measurement, struct launch *launch,
         GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
-    if (!measurement->program->runs_as_is)
+    /* A soak names what it could not watch, and judges the rest. */
+    if (!measurement->program->runs_as_is && !measurement->benchmark->soak_ns)
         validity_judge_tree(intake, &state->tree);
     if (state->reading_count > 0)
         fork->typical_rss_bytes =

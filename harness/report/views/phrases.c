@@ -104,7 +104,7 @@ struct brief view_score(const struct report *report,
 {
     struct score_unit unit = report->unit;
     struct brief mean = units_number(view->figure * unit.factor);
-    if (!isfinite(view->score.error) || case_raced(view->data))
+    if (!(view->score.error < view->figure) || case_raced(view->data))
         return brief_format("%s %s", mean.text, unit.name.text);
     return brief_format("%s ± %s %s", mean.text,
                         units_number(view->score.error * unit.factor).text,
