@@ -23,8 +23,11 @@ static void *judge_calls(void *job)
         if (!filter_receive(listener, &call))
             continue;
         bool is_guard = call.thread == getpid();
-        if (!is_guard && !finding && (finding = calls_judge(&call, job)))
+        char *shared = is_guard || finding ? NULL : calls_judge(&call, job);
+        if (shared) {
+            finding = shared;
             kill(getpid(), SIGTERM);
+        }
         if (is_guard || !finding)
             filter_let_go(listener, &call);
     }

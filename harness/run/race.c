@@ -98,7 +98,7 @@ static bool needs_rounds(const struct race *race, const struct heat *heat,
     const struct standing *standing = &answer->ranking.standings[position];
     if (standing->best || !case_is_ranked(heat->cases[position]))
         return false;
-    if (race->terms.threshold) {
+    if (race->terms.threshold > 0) {
         struct ratio ratio = answer_ratio(answer, heat->cases, 1, 0);
         return !(ratio.low > race->terms.threshold ||
                  ratio.high <= race->terms.threshold);

@@ -7,9 +7,6 @@
 trials=${TRIALS:-10}
 result=$scratch/answer.json
 
-# A jq function: how far a ratio's interval reaches from it, as a share.
-reach='def reach: if .low and .high then [.high / .ratio - 1, 1 - .low / .ratio] | max else infinite end;'
-
 # tally TITLE at-least|at-most TARGET counts the lines of input that say true.
 tally() {
     awk -v title="$1" -v side="$2" -v target="$3" '$0 == "true" { count++ }

@@ -6,6 +6,9 @@ three=--alloc=system,jemalloc,mimalloc
 four=$three,tcmalloc
 inputs=$(realpath "$here/../../programs")
 
+# A jq function: how far a ratio's interval reaches from it, as a share.
+reach='def reach: if .low and .high then [.high / .ratio - 1, 1 - .low / .ratio] | max else infinite end;'
+
 redis=(-- redis-server --bind 127.0.0.1 --port @PORT@ --save '')
 memcached=(-- memcached --listen=127.0.0.1 --port=@PORT@ --user="$(id -un)")
 

@@ -73,7 +73,7 @@ shares() {
     wait_until redis-cli -s redis.sock ping
     (shares "connects to $PWD/redis.sock" -- sh -c 'redis-cli -s redis.sock incr n; perl -e "$0"' "${WORK/2e5/2e6}") || status=1
     kill "$server"
-    return $status
+    ((status == 0))
 }
 
 @test "a program that writes in one run of twenty never does so beside a copy, and loses no write" {
