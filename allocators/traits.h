@@ -140,6 +140,14 @@ struct tunable {
     unsigned acts_on;
 };
 
+/* A setting that only some versions read, though the others say nothing of it.
+ */
+struct setting_span {
+    const char *key;
+    uint64_t above; /* If not 0, the row is only about greater values. */
+    const char *since, *until; /* The first that does and does not; or NULL. */
+};
+
 struct known_allocator {
     const char *name;
     const char *aliases[2];
@@ -162,6 +170,7 @@ struct known_allocator {
     const struct variable *variable_list;
 
     struct setting_syntax settings;
+    struct setting_span spans[3];
 
     /* Optional: what tune and memory try, the likeliest first, up to a row with
      * no keys. Any that the installed version does not know are passed over. */

@@ -133,6 +133,35 @@ bool acceptance_check_effective(const struct spec *spec, json_t *effective,
     return true;
 }
 
+bool acceptance_check_version(const struct known_allocator *known,
+                              const char *version, const char *variable,
+                              struct error *err)
+{
+    for (const struct setting_span *span = known->spans;
+         version && span < known->spans + COUNT_OF(known->spans) && span->key;
+         span++) {
+        const char *at =
+            strcasestr(variable, brief_format("%s=", span->key).text);
+        if (!at || (span->above &&
+                    strtoull(strchr(at, '=') + 1, NULL, 0) <= span->above))
+            continue;
+        if ((span->since && strverscmp(version, span->since) < 0) ||
+            (span->until && strverscmp(version, span->until) >= 0))
+            return error_set(
+                err,
+                "version %s ignores %s%s, which needs one %s %s; leave it out",
+                version, span->key,
+                span->above
+                    ? brief_format(" above %s",
+                                   units_count((int64_t)span->above).text)
+                          .text
+                    : "",
+                span->since ? "from" : "before",
+                span->since ? span->since : span->until);
+    }
+    return true;
+}
+
 bool acceptance_check(struct allocator *allocator,
                       const struct run_settings *settings, struct error *err)
 {
@@ -140,8 +169,12 @@ bool acceptance_check(struct allocator *allocator,
         return false;
     const struct known_allocator *owner = variables_owner(allocator);
     bool has_settings = allocator->spec.settings.count > 0;
-    for (size_t i = 0; i < allocator->env.count; i++)
+    for (size_t i = 0; i < allocator->env.count; i++) {
         has_settings |= catalog_reader_of(allocator->env.items[i]) == owner;
+        if (!acceptance_check_version(owner, allocator->record.version,
+                                      allocator->env.items[i], err))
+            return false;
+    }
     /* A runtime had its settings at its first start. */
     if (!has_settings || owner->backend->runtime)
         return true;

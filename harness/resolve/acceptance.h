@@ -17,4 +17,9 @@ bool acceptance_check(struct allocator *allocator,
 bool acceptance_check_effective(const struct spec *spec, json_t *effective,
                                 struct error *err);
 
+/* Refuses a NAME=VALUE with a setting that this version would not read. */
+bool acceptance_check_version(const struct known_allocator *known,
+                              const char *version, const char *variable,
+                              struct error *err);
+
 #endif
