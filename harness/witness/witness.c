@@ -52,6 +52,26 @@ static const char *optional_file_serving(const char *name)
     return file;
 }
 
+static void note_call_of_new(const struct reference *reference, void *file)
+{
+    Dl_info holder;
+    const char **definer = file;
+    if (*definer && strcmp(reference->name, OPERATOR_NEW) == 0 &&
+        dladdr(reference->slot, &holder) &&
+        !proof_same_file(holder.dli_fname, *definer) &&
+        !strstr(holder.dli_fname, "libstdc++"))
+        *definer = NULL;
+}
+
+/* A C program gets the operator with a malloc that it is linked to, and has no
+ * use for it. */
+static bool is_unused_new(const char *file)
+{
+    const char *uncalled = file;
+    image_visit_references(note_call_of_new, &uncalled);
+    return uncalled && strcmp(file, program_invocation_name) != 0;
+}
+
 /* Returns whether operator new, if there is one, leads to the allocator. */
 static bool check_operator_new(const char *library, const char *runtime)
 {
@@ -59,6 +79,8 @@ static bool check_operator_new(const char *library, const char *runtime)
     if (!file || proof_same_file(file, library) ||
         (runtime && proof_same_file(file, runtime)))
         return file != NULL;
+    if (is_unused_new(file))
+        return false;
     testimony_give("doubt\tcode=operator-new\tmessage=%s has its own operator "
                    "new (in %s), so its C++ objects reach the allocator only "
                    "if that calls malloc; "

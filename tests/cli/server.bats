@@ -59,3 +59,10 @@ LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
     wait_until is_gone "$(<load.pid)"
     wait_until is_gone "$(<redis.pid)"
 }
+
+@test "a C program is not told to drop the operator new of the malloc that it is linked to" {
+    compile linked '#include <stdlib.h>
+        int main(void) { free(malloc(1)); }' -fno-builtin -Wl,--no-as-needed -l:libjemalloc.so.2
+    exits 0 exec --alloc="$MOCKS/padded.so" --forks=1 --output=r.json -- ./linked
+    holds r.json 'all(.warnings[]; .code != "operator-new")'
+}
