@@ -99,6 +99,9 @@ $(HELPERS)/recorder.so $(HELPERS)/recorder-musl.so: $(call preloaded,recorder.c 
 $(HELPERS)/trimmer.so: $(call preloaded,trimmer.c)
 	$(LINK_PRELOADED)
 
+$(HELPERS)/forwarder-mi_.so: $(call preloaded,forwarder.c)
+	$(LINK_PRELOADED) -fno-plt
+
 $(HELPERS)/tracker-%.so: allocators/%/tracker.c $(call preloaded,$(TRACKER_SOURCES))
 	$(LINK_PRELOADED) -fno-plt $($*_CFLAGS)
 
@@ -111,7 +114,7 @@ $(HELPERS)/entries-%.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
 PRELOADS := witness recorder tracker \
     $(patsubst allocators/malloc/entries/%.c,entries-%,$(wildcard allocators/malloc/entries/*.c))
-PROGRAMS += $(addprefix $(HELPERS)/,checker launcher trimmer.so $(PRELOADS:=.so) $(TRACKERS))
+PROGRAMS += $(addprefix $(HELPERS)/,checker launcher trimmer.so forwarder-mi_.so $(PRELOADS:=.so) $(TRACKERS))
 
 ifneq ($(MUSL_CC),)
 MUSL_PRELOADS := $(PRELOADS:%=$(HELPERS)/%-musl.so)

@@ -1,8 +1,11 @@
 #include "harness/base/fingerprint.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "harness/base/memory.h"
 #include "harness/base/random.h"
@@ -69,4 +72,22 @@ struct brief digest_of_file(const char *path)
     free(chunk);
     fclose(file);
     return digest_show(digest);
+}
+
+bool file_holds_text(const char *path, const char *text)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    off_t bytes = lseek(fd, 0, SEEK_END);
+    const char *content =
+        mmap(NULL, (size_t)bytes, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (content == MAP_FAILED)
+        return false;
+    /* With its terminator, so that a script that only sets it does not count.
+     */
+    bool holds = memmem(content, (size_t)bytes, text, strlen(text) + 1) != NULL;
+    munmap((void *)content, (size_t)bytes);
+    return holds;
 }

@@ -31,4 +31,7 @@ bool digests_agree(const char *a, const char *b);
  */
 struct brief digest_of_file(const char *path);
 
+/* Whether a file's bytes include `text`, and the NUL after it. */
+bool file_holds_text(const char *path, const char *text);
+
 #endif

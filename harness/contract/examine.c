@@ -72,6 +72,10 @@ static void run_checker(struct hearing *hearing, const char *name)
              ->cases[hearing->bench - hearing->session->result->cases]
              .contender->allocator;
     checker.worker = install_helper("checker");
+    char *both = checker.forwarder
+                     ? text_format("%s:%s", checker.forwarder, checker.preload)
+                     : NULL;
+    checker.preload = both ? both : checker.preload;
     struct launch launch;
     launch_worker(&launch, &checker, settings, NULL);
     if (name)
@@ -92,6 +96,7 @@ static void run_checker(struct hearing *hearing, const char *name)
     }
     launch_release(&launch);
     free(checker.worker);
+    free(both);
 }
 
 static void hearing_release(struct hearing *hearing)

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -148,22 +147,4 @@ bool program_check(struct program *program, struct error *err)
     program->sets_preload = sets_preload(program);
     program->is_on_musl = strstr(loader.text, "ld-musl") != NULL;
     return ok;
-}
-
-bool program_holds_text(const char *path, const char *text)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    off_t bytes = lseek(fd, 0, SEEK_END);
-    const char *content =
-        mmap(NULL, (size_t)bytes, PROT_READ, MAP_PRIVATE, fd, 0);
-    close(fd);
-    if (content == MAP_FAILED)
-        return false;
-    /* With its terminator, so that a script that only sets it does not count.
-     */
-    bool holds = memmem(content, (size_t)bytes, text, strlen(text) + 1) != NULL;
-    munmap((void *)content, (size_t)bytes);
-    return holds;
 }

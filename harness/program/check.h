@@ -12,7 +12,4 @@ bool program_check(struct program *program, struct error *err);
 /* The file that execvp would run, or NULL. The caller frees it. */
 char *program_find(const char *name);
 
-/* Whether a file's bytes include `text`. */
-bool program_holds_text(const char *path, const char *text);
-
 #endif

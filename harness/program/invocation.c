@@ -58,7 +58,11 @@ static void add_variables(struct words *argv,
         library = install_loadable(allocator->record.library
                                        ? allocator->record.library
                                        : allocator->preload);
+        if (allocator->forwarder)
+            text_append(&preloads, ":", "%s", allocator->forwarder);
         text_append(&preloads, ":", "%s", library);
+        if (allocator->forwarder)
+            text_replace(&library, allocator->forwarder);
     }
     if (allocator->companions)
         text_append(&preloads, ":", "%s", allocator->companions);

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "harness/base/fingerprint.h"
 #include "harness/process/suspend.h"
 #include "harness/program/check.h"
 #include "harness/program/invocation.h"
@@ -20,7 +21,7 @@ static bool check_spec(const struct allocator *allocator, struct error *err)
     if (spec->worker || !backend->serves_programs)
         return error_set(err, "it lives in a worker of gcbench's own, and "
                               "cannot serve another program");
-    if (*allocator->prefix)
+    if (*allocator->prefix && !allocator->forwarder)
         return error_set(
             err,
             "this library defines only %smalloc, and cannot replace malloc in "
@@ -38,8 +39,8 @@ static bool check_hookable(const struct allocator *allocator, struct error *err)
     const char *library = allocator->record.library;
     if (!allocator->preload || !library ||
         allocator->spec.known->backend->collects ||
-        program_holds_text(library, "malloc_usable_size") ||
-        program_holds_text(library, "__libc_malloc"))
+        file_holds_text(library, "malloc_usable_size") ||
+        file_holds_text(library, "__libc_malloc"))
         return true;
     return error_set(err, "this library has no malloc_usable_size, without "
                           "which live bytes cannot be counted");
@@ -148,7 +149,7 @@ static bool probe_program(struct allocator *allocator,
     const struct program_support *support =
         allocator->spec.known->backend->program;
     allocator->is_in_program =
-        support && program_holds_text(program->path, support->telltale);
+        support && file_holds_text(program->path, support->telltale);
     if (allocator->is_in_program && settings->is_hooked)
         return error_set(
             err, "the collector is linked statically into the program, where "

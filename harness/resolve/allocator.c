@@ -15,6 +15,7 @@ void allocator_free(struct allocator *allocator)
     free(allocator->displaced);
     free(allocator->preload);
     free(allocator->prefix);
+    free(allocator->forwarder);
     free(allocator->family);
     free(allocator->entries);
     free(allocator->libc_preload);

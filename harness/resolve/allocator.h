@@ -33,7 +33,8 @@ struct allocator {
     char *bundled; /* The bundle's libraries, if the worker needs its loader. */
     char *preload; /* For the loader; NULL if the worker has it already. */
     char *prefix;  /* Of its function names; "" for none. */
-    char *family;  /* As its own functions show; NULL if they do not. */
+    char *forwarder; /* To preload before it, so that it serves plain names. */
+    char *family;    /* As its own functions show; NULL if they do not. */
     char *libc_preload; /* As in struct program, if the probe found that
                            out. */
     char *

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/base/fingerprint.h"
 #include "harness/resolve/acceptance.h"
 #include "harness/resolve/environment.h"
 #include "harness/resolve/foreign.h"
@@ -57,6 +58,20 @@ static bool check_elf(const char *path, struct error *err)
                                "%s is not a shared library (no ELF header); "
                                "give the path of a real .so",
                                path);
+}
+
+/* A forwarder needs all of the calls, of which this is the rarest. */
+static void find_forwarder(struct allocator *allocator,
+                           const struct run_settings *settings)
+{
+    char *path =
+        install_helper(brief_format("forwarder-%s.so", allocator->prefix).text);
+    if (*allocator->prefix && access(path, R_OK) == 0 && !settings->is_hooked &&
+        allocator->record.library &&
+        file_holds_text(allocator->record.library,
+                        brief_format("%spvalloc", allocator->prefix).text))
+        allocator->forwarder = install_loadable(path);
+    free(path);
 }
 
 /* Tries the plain names, and then the prefixes that the library might use. */
@@ -173,8 +188,11 @@ static bool find(struct allocator *allocator,
         return foreign_bind(allocator, settings, err);
     if (allocator->spec.known->backend->runtime)
         return runtime_bind(allocator, settings, err);
-    return find_worker(allocator, settings->mode == MODE_SAMPLE, err) &&
-           find_library(allocator, settings, err);
+    if (!find_worker(allocator, settings->mode == MODE_SAMPLE, err) ||
+        !find_library(allocator, settings, err))
+        return false;
+    find_forwarder(allocator, settings);
+    return true;
 }
 
 static bool bind(struct allocator *allocator, bool is_for_musl,

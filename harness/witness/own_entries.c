@@ -47,6 +47,7 @@ static void check_reference(const struct reference *reference, void *library)
     if (file && !proof_same_file(file, library) &&
         dladdr(reference->slot, &holder) &&
         !proof_same_file(holder.dli_fname, file) &&
+        !proof_same_file(holder.dli_fname, library) &&
         !strstr(holder.dli_fname, "/entries-") && is_a_malloc(file))
         testimony_give(
             "fail\tstatus=invalid\tmessage=%s calls %s in %s, so that library "

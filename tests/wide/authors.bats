@@ -37,3 +37,12 @@ load ../cli/common
     contains "$output" "mine fails no check, but these could not be run: threads, fork, thread-exit."
     holds r.json '[.cases[0].checks[] | select(.skipped).passed] == [false, false, false]'
 }
+
+@test "a library with only mi_ names serves a program, and is checked" {
+    local library=$MOCKS/all_prefixed.so job=(--forks=1 -- perl -e '$a = "x"; $a x= 2e6; $b = $a . 1')
+    exits 0 exec --alloc="$library" "${job[@]}"
+    exits 3 exec --alloc="$library:env=MOCK_EXHAUSTED=1" "${job[@]}"
+    contains "$output" "Out of memory"
+    exits 0 check-malloc --alloc="$library"
+    exits 1 check-malloc --alloc="$library:env=MOCK_EXHAUSTED=1"
+}

@@ -16,7 +16,7 @@ static bool check_preloadable(const struct contender *contender,
                          "%s is not a malloc that can be preloaded; name one "
                          "such as system, or the path of a .so",
                          contender->label);
-    return !*allocator->prefix ||
+    return !*allocator->prefix || allocator->forwarder ||
            error_set(
                err,
                "%s defines only %smalloc; give a build that overrides malloc",
