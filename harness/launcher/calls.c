@@ -25,6 +25,7 @@ enum kind {
     ALTERS_TARGET,
     ALTERS_NAME,
     MAKES_FOLDER,
+    REMOVES,
     CONTROLS,
     STARTS,
     MAKES_SOCKET,
@@ -56,8 +57,8 @@ static const struct rule rules[] = {
     {SYS_rename, ALTERS_NAME, "renames", {{0, 1}, {0, 2}}},
     {SYS_link, ALTERS_NAME, "links", {{0, 1}, {0, 2}}},
     {SYS_symlink, ALTERS_NAME, "makes", {{0, 2}}},
-    {SYS_unlink, ALTERS_NAME, "removes", {{0, 1}}},
-    {SYS_rmdir, ALTERS_NAME, "removes", {{0, 1}}},
+    {SYS_unlink, REMOVES, "removes", {{0, 1}}},
+    {SYS_rmdir, REMOVES, "removes", {{0, 1}}},
     {SYS_mkdir, MAKES_FOLDER, "makes", {{0, 1}}},
     {SYS_mknod, ALTERS_NAME, "makes", {{0, 1}}},
     {SYS_chmod, ALTERS_TARGET, ALTERS, {{0, 1}}},
@@ -84,7 +85,7 @@ static const struct rule rules[] = {
     {SYS_renameat2, ALTERS_NAME, "renames", {{1, 2}, {3, 4}}},
     {SYS_linkat, ALTERS_NAME, "links", {{1, 2}, {3, 4}}},
     {SYS_symlinkat, ALTERS_NAME, "makes", {{2, 3}}},
-    {SYS_unlinkat, ALTERS_NAME, "removes", {{1, 2}}},
+    {SYS_unlinkat, REMOVES, "removes", {{1, 2}}},
     {SYS_mkdirat, MAKES_FOLDER, "makes", {{1, 2}}},
     {SYS_mknodat, ALTERS_NAME, "makes", {{1, 2}}},
     {SYS_fchmodat, ALTERS_TARGET, ALTERS, {{1, 2}}},
@@ -287,10 +288,13 @@ static char *judge_file(const struct call *call, const struct rule *rule,
                                  ? (int)call->arguments[place.folder - 1]
                                  : AT_FDCWD,
                              path),
-              rule->kind != ALTERS_NAME || !*path);
+              (rule->kind != ALTERS_NAME && rule->kind != REMOVES) || !*path);
     if (is_own_file(&file, job) ||
-        (rule->kind == MAKES_FOLDER && file.info.st_mode))
+        (rule->kind == MAKES_FOLDER && file.info.st_mode) ||
+        (rule->kind == REMOVES && !file.info.st_mode))
         return NULL;
+    if (rule->kind == MAKES_FOLDER)
+        saw_temporary = is_temporary(file.name);
     if (rule->kind == STARTS)
         return file.info.st_mode & (S_ISUID | S_ISGID) ||
                        getxattr(file.name, "security.capability", NULL, 0) > 0
