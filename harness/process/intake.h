@@ -59,6 +59,8 @@ struct intake {
     bool witnessed; /* A command's process has proved its library. */
     int command_status; /* As from wait. */
     int64_t highest_rss_bytes;
+    int64_t looks, looks_awake;  /* At a program, and those that found a thread
+                                    of it that could run. */
     struct span *turns, *passes; /* Its own turns, and its measured iterations
                                     of one pass; by the monotonic clock. */
     size_t turn_count, pass_count;

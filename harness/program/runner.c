@@ -218,6 +218,11 @@ static int64_t watch(const struct measurement *measurement,
     if (measurement->benchmark->soak_ns)
         return leak_watch_tick(&state->leaks, intake, state->tree.settled,
                                rss_bytes);
+    if (!measurement->slice_ns && !measurement->program->steps.load &&
+        rss_bytes > 0) {
+        intake->looks++;
+        intake->looks_awake += family_has_runnable_below(intake->tree);
+    }
     if (measurement->benchmark->stop_after_ns &&
         intake->part == INTAKE_MEASURING && rss_bytes > 0)
         note_typical(state, intake, rss_bytes,

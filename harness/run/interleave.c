@@ -12,6 +12,7 @@
 
 /* Without own time, waiting shows only roughly. */
 #define MOST_WALL_MISMATCH 1.1
+#define LEAST_LOOKS 20
 
 /* A program whose CPU time is this far from that of every whole fork did other
  * work. A change in the machine's speed looks the same, but not after a new
@@ -117,6 +118,10 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
         bench->command ? least_waiting_share(bench) : waiting_share(bench);
     if (isfinite(waiting))
         return waiting > rules->most_waiting ? "a side sleeps or waits" : NULL;
+    /* On a busy machine, several processes also lose time in the queue. */
+    if (own->looks >= LEAST_LOOKS)
+        cpu_share =
+            fmax(cpu_share, (double)own->looks_awake / (double)own->looks);
     return cpu_share * MOST_WALL_MISMATCH >= 1 ? NULL
                                                : "a side sleeps or waits";
 }

@@ -238,6 +238,8 @@ void session_keep_fork(struct session *session, size_t index,
     session->has_new_checksum |=
         bench->fork_count == 0 && intake->fork.checksum && !bench->command;
     take_doubts(session->result, intake);
+    session->cases[index].looks += intake->looks;
+    session->cases[index].looks_awake += intake->looks_awake;
     if (!bench->memory) {
         bench->memory = intake->breakdown;
         intake->breakdown = NULL;

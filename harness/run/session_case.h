@@ -19,7 +19,8 @@ struct session_case {
     bool is_watched_quickly, has_own_tmpdir;
     int64_t expected_ns; /* What all its turns took in its last run in turns. */
     int odd_runs;        /* In which it did other work than a whole fork. */
-    size_t forks_needed; /* Before it may take turns again. */
+    int64_t looks, looks_awake; /* As in an intake, over its whole forks. */
+    size_t forks_needed;        /* Before it may take turns again. */
 };
 
 #endif

@@ -27,7 +27,7 @@ shares() {
     driver=$!
     wait_until jq -e '.complete or .cases[0].shares' r.json
     finish
-    contains "$(<out)" "Whole forks were used for the program, since it $text"
+    contains "$(<out)" "Whole forks were used for the program, since a run of it $text"
     holds r.json 'all(.cases[]; .interleavings == null and .status == "ok")'
     rm r.json
 }
@@ -39,6 +39,25 @@ shares() {
     finish
     holds r.json '.cases[0] | .shares == null and (.interleavings[0] | .rival == "again" and (.runs | length) > 0)'
     [[ -z $(compgen -G 'gcbench-*') ]]
+}
+
+@test "so does one that makes a temporary folder, or removes a file that is not there" {
+    until_turns --confidence=99.9999 -- sh -c 'rm -f missing; folder=$(mktemp -d); perl -e "$0"; rmdir "$folder"' "${WORK/2e5/2e6}"
+    finish
+    holds r.json '.cases[0] | .shares == null and (.interleavings[0].runs | length) > 0'
+}
+
+@test "a script that waits only for a CPU takes turns, and one that sleeps does not" {
+    local cpu
+    cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    taskset -c "$cpu" timeout 60 sh -c 'while :; do :; done' 3>&- &
+    local rival=$!
+    until_turns --cpus="$cpu" --interleave --confidence=99.9999 -- sh -c 'perl -e "$0"; true' "${WORK/2e5/4e6}"
+    finish
+    kill "$rival"
+    holds r.json '(.cases[0].interleavings[0].runs | length) > 0'
+    run "$GCBENCH" "${RACE[@]}" --interleave --max-time=4s -- sh -c 'perl -e "$0"; sleep 0.1' "$WORK"
+    contains "$output" "a side sleeps or waits"
 }
 
 @test "one that appends, renames or locks takes no turns, nor one whose child does" {

@@ -93,7 +93,12 @@ void view_next_step(struct document *document, const struct report *report)
         free(alloc);
         return;
     }
-    document_add(document, BLOCK_TEXT, "This should settle it:");
+    bool are_close =
+        report->analysis->benchmark_count == 1 &&
+        report->analysis->benchmarks->answer.within <= CLOSE_MARGIN;
+    document_add(document, BLOCK_TEXT,
+                 are_close ? "This should narrow the gap between the leaders:"
+                           : "This should settle it:");
     document_add(
         document, BLOCK_CODE, "gcbench %s%s%s --max-time=%" PRId64 "min%s%s",
         result->command, *alloc ? " " : "", alloc, minutes_needed(report),
@@ -127,7 +132,8 @@ static void add_interleaved(char **text, const struct analysis *analysis)
     if (took_turns)
         text_append(text, " ", "Close ratios come from rounds in turns.");
     if (sharer)
-        text_append(text, " ", "Whole forks were used for %s, since it %s.",
+        text_append(text, " ",
+                    "Whole forks were used for %s, since a run of it %s.",
                     text_equal(sharer->workload, PROGRAM_WORKLOAD_NAME)
                         ? "the program"
                         : sharer->workload,
