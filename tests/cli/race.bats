@@ -73,6 +73,7 @@ headline() {
     [[ $(headline 100,102 102,99 200,201) == "Stay with system, which is in use today: b and system are within 5."[5-9]"% of each other, and c takes "[12].[09]* ]]
     [[ $(headline 200,204 100,102 102,99) == "Use c: against system"*"c and b are within "* ]]
     [[ $(headline 120,320 100,101 500,501) == "b is likely fastest, but that is not proved: b and system may differ by up to a factor of "* ]]
+    [[ $(headline 120,320 100,101 500,501) == *". So far system takes 1.9 times as long, and c takes "* ]]
     holds again.json '.answers[0] | .recommended == null and .verdict == "undecided"'
 }
 

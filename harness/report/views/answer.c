@@ -8,6 +8,7 @@
 #include "harness/report/views/views.h"
 
 #define NOTABLY_LESS 0.98
+#define NOTABLY_WORSE 1.25
 #define MOST_USEFUL_GAP 9.0
 enum { MAX_SENTENCES = 6 };
 
@@ -70,6 +71,11 @@ char *view_leaders(const struct report *report, const struct answer *answer,
             text_append(&text, ": ",
                         "there were too few rounds to bound the gap between %s",
                         names);
+        size_t last = order[ranking->tied_count - 1];
+        double ratio = ranking->standings[last].relative.value;
+        if (ratio > NOTABLY_WORSE)
+            text_append(&text, ". ", "So far %s %s", cases[last]->label,
+                        view_loss(report, brief_format("%.1f", ratio)).text);
     }
     free(order);
     free(names);
