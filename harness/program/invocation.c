@@ -169,15 +169,14 @@ static void add_scores(struct words *argv, const struct program *program,
     }
 }
 
-/* Waiting for a server's RSS to settle takes seconds, so few forks do. */
+/* Waiting for a server's RSS to settle takes seconds, so one fork does. */
 static int64_t settling_limit_ns(const struct measurement *measurement)
 {
-    enum { SETTLING_FORKS = 2 };
     const struct run_settings *settings = measurement->settings;
     bool is_judged = measurement->benchmark->reads_typical_rss;
     for (size_t i = 0; i < settings->judged.count; i++)
         is_judged |= settings->judged.items[i].shown->topic == TOPIC_RELEASE;
-    if ((measurement->earlier_forks >= SETTLING_FORKS && !is_judged) ||
+    if ((measurement->earlier_forks > 0 && !is_judged) ||
         (settings->is_hooked && !is_judged) || measurement->slice_ns)
         return 0;
     return LESSER(measurement->timeout_ns ? measurement->timeout_ns / 2
