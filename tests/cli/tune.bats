@@ -24,6 +24,12 @@ load common
     contains "${output//$'\n'/ }" "bdwgc itself was not shown to keep to the limits"
 }
 
+@test "a gain in another figure is not called speed" {
+    jq '.metric = "cpu" | .recommendation += {baseline: "bdwgc", speedup: 2, low: 1.5, high: 2.5}' "$ROOT/tests/data/result-v1-tune.json" >r.json
+    exits 0 report r.json
+    contains "${output//$'\n'/ }" "times as good as bdwgc in CPU"
+}
+
 @test "a pause limit rules the collector out, and leaves a malloc" {
     exits 0 tune --alloc=bdwgc,mimalloc --live=1M --max-pause=1us --memory-limit=64M --max-time=2s --output=r.json
     holds r.json '.recommendation | (.spec | startswith("mimalloc")) and (.steps[0].text | startswith("LD_PRELOAD="))'

@@ -51,6 +51,6 @@ void view_noise_gist(struct document *document, const struct report *report)
             result->noise[i].deviation > worst->deviation)
             worst = &result->noise[i];
     document_add(document, BLOCK_FINDING,
-                 "This machine's noise is at most %s, for the %s of %s.",
+                 "The most noise that was measured is %s, for the %s of %s.",
                  view_noise(worst).text, worst->metric, worst->benchmark);
 }

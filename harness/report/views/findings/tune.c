@@ -2,6 +2,7 @@
 
 #include "harness/analysis/findings/tradeoff.h"
 #include "harness/model/secrets.h"
+#include "harness/report/views/phrases.h"
 #include "harness/report/views/views.h"
 
 static void add_curve(struct document *document, const struct report *report,
@@ -108,19 +109,24 @@ static void add_steps(struct document *document,
 }
 
 static void add_recommendation(struct document *document,
-                               const struct result *result)
+                               const struct report *report)
 {
-    const struct recommendation *recommendation = result->recommendation;
-    bool is_scored = result->score_count > 0;
+    const struct recommendation *recommendation =
+        report->result->recommendation;
+    bool is_time = criterion_is(report->analysis->judged, "time");
+    struct brief figure =
+        is_time ? brief_format("%s", "")
+                : brief_format(" in %s", view_judged_name(report));
     struct ratio speedup = {recommendation->speedup, recommendation->low,
                             recommendation->high, 0};
     char *gain =
         !recommendation->baseline
-            ? text_format("no other settings were shown to be %s",
-                          is_scored ? "better" : "faster")
+            ? text_format("no other settings were shown to be %s%s",
+                          is_time ? "faster" : "better", figure.text)
         : speedup.low > 1
-            ? text_format("%s times as %s as %s", view_ratio(speedup).text,
-                          is_scored ? "good" : "fast", recommendation->baseline)
+            ? text_format("%s times as %s as %s%s", view_ratio(speedup).text,
+                          is_time ? "fast" : "good", recommendation->baseline,
+                          figure.text)
             : text_format("%s itself was not shown to keep to the limits",
                           recommendation->baseline);
     document_add(document, BLOCK_FINDING, "Recommended: %s, in at most %s; %s.",
@@ -138,8 +144,9 @@ static void add_recommendation(struct document *document,
                      recommendation->runner_up);
 }
 
-static void add_outcome(struct document *document, const struct result *result)
+static void add_outcome(struct document *document, const struct report *report)
 {
+    const struct result *result = report->result;
     const struct tuning *tuning = result->tuning;
     if (tuning->smallest_heap_bytes != UNKNOWN)
         document_add(
@@ -148,7 +155,7 @@ static void add_outcome(struct document *document, const struct result *result)
             "gcbench curve shows what each size costs against a malloc.",
             units_bytes((double)tuning->smallest_heap_bytes).text);
     if (result->recommendation)
-        add_recommendation(document, result);
+        add_recommendation(document, report);
     else if (!result->complete)
         document_add(document, BLOCK_FINDING,
                      "The search ended before anything was confirmed.");
@@ -165,16 +172,17 @@ static void add_outcome(struct document *document, const struct result *result)
     else if (tuning->smallest_spec)
         document_add(
             document, BLOCK_FINDING,
-            "Nothing fits in %s. The smallest budget that would do is "
+            "Nothing that was tried fits in %s. The smallest budget found is "
             "--memory-limit=%s, with %s.",
             units_bytes((double)tuning->budget_bytes).text,
             units_exact_bytes((uint64_t)tuning->smallest_budget_bytes).text,
             tuning->smallest_spec);
     else if (tuning->max_pause_ns != UNKNOWN &&
              result_has_status(result, STATUS_OK))
-        document_add(document, BLOCK_FINDING,
-                     "Nothing fits: no candidate kept its pauses that short, "
-                     "in any amount of memory.");
+        document_add(
+            document, BLOCK_FINDING,
+            "Nothing that was tried fits: no candidate kept its pauses "
+            "that short, within the budget or beyond it.");
     else
         document_add(document, BLOCK_FINDING,
                      "Nothing is recommended: no candidate completed.");
@@ -199,5 +207,5 @@ void view_tune(struct document *document, const struct report *report)
         add_duels(document, report->result);
     }
     add_confirmation(document, report);
-    add_outcome(document, report->result);
+    add_outcome(document, report);
 }
