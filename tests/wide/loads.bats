@@ -54,6 +54,15 @@ reads() {
     done
 }
 
+@test "a malloc that cuts the throughput loses, for a fixed length and for a fixed count" {
+    write_nginx_conf
+    for load in 'wrk -t1 -c4 -d1s' 'ab -qk -c 4 -n 5000'; do
+        exits 0 exec --alloc="system,$MOCKS/padded.so:env=MOCK_PADDING=10000000" --forks=3 \
+            --output=r.json --load="$load http://127.0.0.1:@PORT@/ok" "${WEB[@]}"
+        holds r.json '.cases[1].relative | .to == "system" and .ratio > 2'
+    done
+}
+
 @test "redis-benchmark is read in each of its forms, and over all its tests" {
     local load='redis-benchmark -p @PORT@ -n 3000 -t set,get'
     reads "$load" '/throughput summary/ { time += 1 / $3 } END { print 2 / time }' \

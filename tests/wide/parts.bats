@@ -62,6 +62,20 @@ load ../cli/leaks
     contains "$output" "direct system calls"
 }
 
+@test "a function's blocks count by what is resident of them" {
+    PRELUDE='void reserve(void) { last = malloc(1 << 20); }' ticking reserver 'if (tick % 16 == 0) reserve(); lose(); lose()'
+    soak system ./reserver
+    says program-leak
+    holds r.json '.cases[0] | .diagnosis.sites[0].function == "lose" and .diagnosis.sites[0].live_bytes < .forks[0].peak_rss_bytes'
+}
+
+@test "a program whose script replaces the preloads is soaked, and not called invalid" {
+    ticking loser 'lose()'
+    soak system env LD_PRELOAD= ./loser
+    says inconclusive
+    contains "$output" "loser could not be watched"
+}
+
 @test "a block that is only now being filled is no leak" {
     START='char *ring = malloc(64 << 20)' ticking filler 'memset(ring + tick * 8192, 1, 8192)'
     soak system ./filler
@@ -70,7 +84,6 @@ load ../cli/leaks
 }
 
 @test "a process that cannot be watched is named, and gets no made-up part" {
-    # It is all but idle, since a busy one makes the case invalid.
     ticking hermit 'last = memset(malloc(90000), 1, 90000); usleep(200000)' -static 2>/dev/null
     soak system sh -c './hermit & while :; do :; done'
     says inconclusive
