@@ -169,13 +169,26 @@ static bool must_hide(enum pattern pattern, const char *name)
     return pattern == URL_PASSWORD || matches(SECRET_NAME, name, NULL);
 }
 
+/* A copy in which a fork's places cannot be taken for the end of a password. */
+static char *mask_places(const char *text)
+{
+    static const char *const places[] = {"@PORT@", "@DIR@"};
+    char *masked = text_copy(text);
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        for (char *at = masked; (at = strstr(at, places[i]));)
+            memset(at, '_', strlen(places[i]));
+    return masked;
+}
+
 /* Hides the value of each match of `pattern` within `*word`. */
 static void hide_matches(struct secrets *secrets, enum pattern pattern,
                          char **word)
 {
     char *shown = NULL;
     const char *rest = *word;
-    for (regmatch_t parts[4]; matches(pattern, rest, parts);) {
+    char *masked = mask_places(*word);
+    for (regmatch_t parts[4];
+         matches(pattern, masked + (rest - *word), parts);) {
         regmatch_t span = parts[pattern == URL_PASSWORD ? 1 : 2];
         char *name = pattern == URL_PASSWORD ? text_copy("a URL's password")
                                              : part_of(rest, parts[1]);
@@ -191,6 +204,7 @@ static void hide_matches(struct secrets *secrets, enum pattern pattern,
         free(value);
     }
     text_append(&shown, "", "%s", rest);
+    free(masked);
     free(*word);
     *word = shown;
 }

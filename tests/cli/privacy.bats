@@ -86,3 +86,8 @@ keeps_secret() {
         if [[ -s r.json ]]; then keeps_secret; fi
     done
 }
+
+@test "a fork's port in a URL is no password, and a password before it is still one" {
+    exits 0 exec --alloc=system --forks=1 --output=r.json -- true http://127.0.0.1:@PORT@/@DIR@ http://app:s3cret@127.0.0.1:@PORT@/
+    holds r.json '.cases[0].command == "true http://127.0.0.1:@PORT@/@DIR@ http://app:hidden-1@127.0.0.1:@PORT@/"'
+}
