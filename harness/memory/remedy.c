@@ -89,15 +89,21 @@ static struct remedy *confirm(const struct trials *trials, size_t trial,
                                                1 + result->max_slowdown /
                                                        measure.share}) !=
                   ROUNDS_CUT_SHORT;
-    struct ratio time = time_ratio(trials, today, tried);
-    struct ratio cpu = answer_of_pair(tried, today, metric_named("cpu_ns"),
-                                      result->confidence);
-    /* The CPU time of a program that mostly sleeps is small, and noisy. */
+    /* CPU time is noisier, so an estimate of it gets twice the allowance. */
+    const struct metric *cpu_time = metric_named("cpu_ns");
     double limit = 1 + result->max_slowdown,
-           cpu_share =
-               fmin(mean_of(today, "cpu_ns") / mean_of(today, "wall_ns"), 1);
+           cpu_limit = 1 + 2 * result->max_slowdown;
+    if (has_run && saves_enough(today, tried) && measure.share == 1 &&
+        answer_of_pair(tried, today, cpu_time, result->confidence).value >
+            cpu_limit)
+        has_run = race_run(session, &question,
+                           (struct race_terms){interleaving, cpu_time,
+                                               limit}) != ROUNDS_CUT_SHORT;
+    struct ratio time = time_ratio(trials, today, tried),
+                 cpu =
+                     answer_of_pair(tried, today, cpu_time, result->confidence);
     if (!has_run || !saves_enough(today, tried) || !(time.value <= limit) ||
-        cpu.low > limit || 1 + (cpu.value - 1) * cpu_share > limit) {
+        cpu.low > limit || (measure.share == 1 && cpu.value > cpu_limit)) {
         today->stage = tried->stage = STAGE_TRIAL;
         return NULL;
     }

@@ -153,6 +153,9 @@ static void add_advice(struct document *document, const struct result *result)
             isnan(typical_rss_bytes(at)))
             continue;
         trials += at->schedule == SCHEDULE_PAIRS;
+        if (result->trimming &&
+            text_equal(at->allocator.spec, result->trimming->spec))
+            continue;
         leanest = leanest && typical_rss_bytes(leanest) <= typical_rss_bytes(at)
                       ? leanest
                       : at;
@@ -176,9 +179,8 @@ static void add_advice(struct document *document, const struct result *result)
             "A change of code, calling malloc_trim(0) five times a second,",
             result->trimming, "");
     double best_bytes =
-        (double)(result->trimming ? result->trimming->typical_rss_bytes
-                 : result->remedy ? result->remedy->typical_rss_bytes
-                                  : today->memory->typical.rss_bytes);
+        (double)(result->remedy ? result->remedy->typical_rss_bytes
+                                : today->memory->typical.rss_bytes);
     if (leanest && result->complete &&
         !result_has_warning(result, COST_UNKNOWN_CODE) &&
         typical_rss_bytes(leanest) < 0.8 * best_bytes)
