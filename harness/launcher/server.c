@@ -21,6 +21,7 @@ struct server {
     struct guard *guard;
     struct keeper keeper;
     struct capture output;
+    bool has_served; /* A whole load. */
 };
 
 static void fail_if_gone(struct server *server, const char *when)
@@ -150,10 +151,16 @@ static int64_t run_load(struct server *server, bool warmup)
                  guard_describe_status(guard->shell.status));
         guard_fail(guard, "crashed", cause, &output);
     }
-    if (reports_failures(guard->job, output.text))
+    /* A soak that is under way keeps what it has measured. */
+    bool has_failures = reports_failures(guard->job, output.text);
+    if (has_failures && !(guard->job->repeats_load && server->has_served))
         guard_fail(guard, "invalid",
                    "the load reports failed requests; run it alone to see them",
                    &output);
+    if (has_failures)
+        record_add("doubt\tcode=failed-requests\tmessage=the load began to "
+                   "report failed requests during the soak");
+    server->has_served = true;
     const char *missing = scores_conclude(&guard->scores, !warmup);
     if (missing)
         guard_fail(guard, "invalid", missing, &output);

@@ -152,7 +152,7 @@ static void add_scores(struct words *argv, const struct program *program,
                        const struct run_settings *settings)
 {
     const struct load_tool *tool = load_tool_of(program->steps.load);
-    if (tool && (!settings->is_hooked || settings->score_count > 0))
+    if (tool)
         words_add(argv, "load-failure=%s", tool->failure);
     for (size_t i = program->first_score;
          i < LESSER(program->first_score + program->score_count,

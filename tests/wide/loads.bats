@@ -52,6 +52,8 @@ reads() {
         exits 3 exec --alloc=system --forks=1 --load="$tool http://127.0.0.1:@PORT@/gone" "${WEB[@]}"
         contains "$output" "the load reports failed requests"
     done
+    exits 3 soak --duration=20s --load='ab -n 100 http://127.0.0.1:@PORT@/gone' "${WEB[@]}"
+    contains "$output" "the load reports failed requests"
 }
 
 @test "a malloc that cuts the throughput loses, for a fixed length and for a fixed count" {
