@@ -14,12 +14,13 @@ memory_grid=(
 
 thinning='for i = 1, 400000 do redis.call("set", i, string.rep("x", 200)) end for i = 1, 400000 do if i % 10 > 0 then redis.call("del", i) end end'
 
-# on_subject NAME GCBENCH_ARGUMENT... runs gcbench on one of three programs that drop most of their data.
+# on_subject NAME GCBENCH_ARGUMENT... runs gcbench on one of the programs that drop most of their data.
 on_subject() {
     local run=("$gcbench" "${@:2}" --format=json)
     case $1 in
     redis) "${run[@]}" --load="redis-cli -p @PORT@ eval '$thinning' 0" "${redis[@]}" ;;
     python) "${run[@]}" -- /usr/bin/python3 "$(realpath "$here/dropping.py")" ;;
+    node) "${run[@]}" --load='ab -q -n 2000 -c 4 http://127.0.0.1:@PORT@/' -- node --expose-gc "$(realpath "$here/uploads.js")" @PORT@ ;;
     idle) "${run[@]}" -- sh -c 'cd @DIR@; "$0" dropped 128 & sleep 1; grep VmRSS /proc/$!/status; kill $!' "$build/programs/layout" ;;
     esac 2>/dev/null || true
 }
@@ -61,4 +62,18 @@ section_remedies() {
         echo "$name: $bytes bytes, with $spec" >&2
         jq -n "$bytes <= 1.1 * ${least[$name]}"
     done | tally "remedies within 10% of the least" at-least $((trials * 9 / 10))
+}
+
+# cure_figures NAME
+cure_figures() {
+    on_subject "$1" memory | jq -c '{seconds: (.elapsed_ns / 1e9 | round)} + (.remedy // {} | {spec, environment, typical_rss_bytes})'
+}
+
+# The two are run side by side, and both are shown.
+section_cures() {
+    local name
+    for name in python redis idle node; do
+        echo "[\"$name\", $(cure_figures $name), $(gcbench=${PREVIOUS:-$gcbench} cure_figures $name)]"
+    done | tee >(cat >&2) | jq '.[1].spec != null and .[1].seconds <= .[2].seconds / 2' |
+        tally "remedies found in half the time of PREVIOUS" at-least 4
 }
