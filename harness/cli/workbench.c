@@ -62,8 +62,18 @@ static bool read_metrics(struct workbench *bench, struct error *err)
     if (!criteria_parse(&bench->result, &options->metrics, judged, err))
         return false;
     const struct load_tool *tool = load_tool_of(options->steps.load);
-    if (tool && load_tool_has_fixed_length(tool, options->steps.load) &&
-        (criteria_have(judged, "time") || criteria_have(judged, "cpu")))
+    if (tool && load_tool_has_fixed_rate(tool, options->steps.load)) {
+        if (!options->metrics.count ? !bench->settings.is_hooked
+                                    : criteria_have(judged, "time") ||
+                                          criteria_have(judged, "throughput"))
+            return error_set(
+                err,
+                "--load: this %s keeps a set rate, so its time and throughput "
+                "are "
+                "the same on any malloc; drop the rate, or give --metric=cpu",
+                tool->name);
+    } else if (tool && load_tool_has_fixed_length(tool, options->steps.load) &&
+               (criteria_have(judged, "time") || criteria_have(judged, "cpu")))
         return error_set(err,
                          "--metric: this %s runs for a set time, and does more "
                          "on a faster malloc; judge throughput or p99",

@@ -15,7 +15,7 @@ static const struct load_tool tools[] = {
     {"ab", NULL, " -[dikqlrS]*t", "^Requests per second: *(" NUMBER ")",
      "^ *99% +(" NUMBER ")", "^(Failed requests|Non-2xx responses): *[1-9]"},
     {"pgbench", NULL, " (-[CnNrSv]*T|--time)", "^tps = (" NUMBER ")", NULL,
-     "^number of failed transactions: [1-9]"},
+     "^number of failed transactions: [1-9]", false, " (-[CnNrSv]*R|--rate)"},
     {"redis-benchmark", " --csv", NULL, "^" CSV_CELL "\"(" NUMBER ")\"",
      "^" CSV_CELL CSV_CELL CSV_CELL CSV_CELL CSV_CELL CSV_CELL "\"(" NUMBER
      ")\"",
@@ -52,6 +52,11 @@ const struct load_tool *load_tool_of(const char *load)
 bool load_tool_has_fixed_length(const struct load_tool *tool, const char *load)
 {
     return tool->fixed_length && starts(tool, load, tool->fixed_length);
+}
+
+bool load_tool_has_fixed_rate(const struct load_tool *tool, const char *load)
+{
+    return tool->fixed_rate && starts(tool, load, tool->fixed_rate);
 }
 
 static void add_score(struct result *result, struct score score)

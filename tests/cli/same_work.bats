@@ -31,3 +31,16 @@ load common
     exits 0 exec --alloc=system,mimalloc --forks=3 -- perl -MTime::HiRes=time,sleep,clock_gettime -e '
         $end = time + 0.2; 1 while clock_gettime(2) < 0.07; sleep $end - time if time < $end'
 }
+
+@test "a judged score of 0, or a load at a set rate, ranks nothing" {
+    run "$GCBENCH" exec --alloc=system,mimalloc --forks=2 --score='a:lower:a ([0-9]+)' --score='b:lower:b ([0-9]+)' --metric=b -- echo a 1 b 0
+    contains "$output" "its b is 0, which has no ratio"
+    refuses "keeps a set rate" exec --alloc=system,mimalloc --load='pgbench -T 1 -R 200' -- true
+}
+
+@test "a report says at its top that the other command failed" {
+    exits 3 exec --forks=1 --command=true --command=false
+    [[ ${lines[0]} == "Nothing could be compared, since all but one failed: false"* ]]
+    exits 1 gate --command=true --command=false
+    contains "$(head -4 <<<"$output" | xargs)" "failed (crashed), and has no figures"
+}

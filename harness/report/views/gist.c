@@ -1,5 +1,6 @@
 /* One sentence for a result in which no other view found one. */
 
+#include "harness/analysis/choice.h"
 #include "harness/report/views/views.h"
 
 bool view_tally(struct document *document, const struct report *report)
@@ -80,8 +81,32 @@ static void add_range(struct document *document, const struct report *report)
     free(high);
 }
 
+/* With one case left, the reader must not take its figure for the answer. */
+static void add_lost_rivals(struct document *document,
+                            const struct result *result)
+{
+    char *names = NULL;
+    size_t failed = 0;
+    bool is_said = false;
+    for (size_t i = 0; i < result->case_count; i++) {
+        if (!case_is_fault(&result->cases[i]))
+            continue;
+        is_said |= case_is_in_use(&result->cases[i]);
+        failed++;
+        text_append(&names, ", ", "%s (%s)", result->cases[i].label,
+                    status_names[result->cases[i].status]);
+    }
+    if (!is_said && failed > 0 && failed + 1 == result->case_count)
+        document_add(document, BLOCK_FINDING,
+                     "Nothing could be compared, since all but one failed: %s.",
+                     names);
+    free(names);
+}
+
 void view_gist(struct document *document, const struct report *report)
 {
-    if (!view_tally(document, report))
-        add_range(document, report);
+    if (view_tally(document, report))
+        return;
+    add_lost_rivals(document, report->result);
+    add_range(document, report);
 }

@@ -64,6 +64,13 @@ void fork_check_figures(const struct criteria *judged, struct intake *intake)
     bool has_any = judged->count == 0 || intake->fork.status != STATUS_OK;
     for (size_t i = 0; i < judged->count; i++)
         has_any |= !isnan(criterion_value(judged->items[i], &intake->fork));
+    for (size_t i = 0; i < judged->count; i++)
+        if (judged->items[i].shown->topic == TOPIC_OWN &&
+            metric_value(judged->items[i].shown, &intake->fork) == 0)
+            intake_fail(intake, STATUS_UNSUPPORTED,
+                        "its %s is 0, which has no ratio; have it printed with "
+                        "more digits, as wrk --latency does and ab does not",
+                        judged->items[i].name);
     if (!has_any)
         intake_fail(
             intake, STATUS_UNSUPPORTED,

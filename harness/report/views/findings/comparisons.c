@@ -11,13 +11,20 @@ static void add_verdict(struct document *document, const struct result *result)
             !result->comparisons[i].advisory;
     size_t judged = counts[VERDICT_PASS] + counts[VERDICT_INCONCLUSIVE] +
                     counts[VERDICT_REGRESSION];
+    char *failure = NULL;
+    for (size_t i = 0; !failure && i < result->case_count; i++)
+        if (case_is_fault(&result->cases[i]))
+            failure = text_format(" %s failed (%s), and has no figures there.",
+                                  result->cases[i].label,
+                                  status_names[result->cases[i].status]);
     document_add(document, BLOCK_FINDING,
                  "Verdict: %s. Of %zu comparison%s at a threshold of %s, %zu "
-                 "regressed, %zu passed and %zu could not be decided.",
+                 "regressed, %zu passed and %zu could not be decided.%s",
                  verdict_names[result->verdict], judged, judged == 1 ? "" : "s",
                  view_percent(result->threshold).text,
                  counts[VERDICT_REGRESSION], counts[VERDICT_PASS],
-                 counts[VERDICT_INCONCLUSIVE]);
+                 counts[VERDICT_INCONCLUSIVE], failure ? failure : "");
+    free(failure);
 }
 
 static const char *verdict_cell(const struct comparison *row)
