@@ -54,7 +54,7 @@ static uint64_t digest_without(FILE *output, const char *folder,
 /* A number may be the port by chance, so then either of two digests will do. */
 static struct brief digest_of_output(const struct job *job, const char *path)
 {
-    FILE *output = job->folder || job->port ? fopen(path, "re") : NULL;
+    FILE *output = job->names_places ? fopen(path, "re") : NULL;
     if (!output)
         return digest_of_file(path);
     const char *folder = job->folder ? job->folder : "";

@@ -20,6 +20,7 @@ struct job {
     bool shows_output, ignores_failure;
     enum watch_level watch;
     bool has_own_tmpdir;    /* $TMPDIR is its folder. */
+    bool names_places;      /* Its own words do, and so its output may. */
     FILE *checked_output;   /* NULL unless output is checked. */
     unsigned port;          /* For @PORT@; or 0. */
     const char *folder;     /* For @DIR@; or NULL. */

@@ -78,6 +78,7 @@ void places_fill_in(struct job *job)
         *steps[i] = filled_in(job, *steps[i]);
     for (char **word = job->command; *word; word++)
         *word = filled_in(job, *word);
+    job->names_places = job->folder || job->port;
     if (job->has_own_tmpdir)
         setenv("TMPDIR", filled_in(job, "@DIR@"), 1);
 }

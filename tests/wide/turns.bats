@@ -42,7 +42,7 @@ shares() {
 }
 
 @test "so does one that makes a temporary folder, or removes a file that is not there" {
-    until_turns --confidence=99.9999 -- sh -c 'rm -f missing; folder=$(mktemp -d); perl -e "$0"; rmdir "$folder"' "${WORK/2e5/2e6}"
+    until_turns --confidence=99.9999 --check-output -- sh -c 'seq 3; rm -f missing; folder=$(mktemp -d); perl -e "$0"; rmdir "$folder"' "${WORK/2e5/2e6}"
     finish
     holds r.json '.cases[0] | .shares == null and (.interleavings[0].runs | length) > 0'
 }
