@@ -169,11 +169,19 @@ static void add_scores(struct words *argv, const struct program *program,
     }
 }
 
+bool invocation_reads_typical_rss(const struct measurement *measurement)
+{
+    enum { SETTLING_FORKS = 2 };
+    return measurement->benchmark->reads_typical_rss &&
+           (!measurement->program->steps.load ||
+            measurement->earlier_forks < SETTLING_FORKS);
+}
+
 /* Waiting for a server's RSS to settle takes seconds, so one fork does. */
 static int64_t settling_limit_ns(const struct measurement *measurement)
 {
     const struct run_settings *settings = measurement->settings;
-    bool is_judged = measurement->benchmark->reads_typical_rss;
+    bool is_judged = invocation_reads_typical_rss(measurement);
     for (size_t i = 0; i < settings->judged.count; i++)
         is_judged |= settings->judged.items[i].shown->topic == TOPIC_RELEASE;
     if ((measurement->earlier_forks > 0 && !is_judged) ||

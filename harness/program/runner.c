@@ -246,7 +246,7 @@ static void settle(const struct measurement *measurement, struct launch *launch,
     /* A soak names what it could not watch, and judges the rest. */
     if (!measurement->program->runs_as_is && !measurement->benchmark->soak_ns)
         validity_judge_tree(intake, &state->tree);
-    if (state->reading_count > 0)
+    if (state->reading_count > 0 && invocation_reads_typical_rss(measurement))
         fork->typical_rss_bytes =
             fork->kept_rss_bytes != UNKNOWN
                 ? fork->kept_rss_bytes

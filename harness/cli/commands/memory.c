@@ -30,8 +30,8 @@ static void seek_remedy(struct workbench *bench,
     if (!bench->options->quiet)
         fprintf(stderr,
                 "gcbench: to find a remedy, the program will run again: "
-                "usually 10 to "
-                "25 times, of %s each, and for at most about %s in all. "
+                "usually 10 to 25 times, of up to %s each, "
+                "and for at most about %s in all. "
                 "--max-slowdown=0 skips that.\n",
                 units_time((double)run_ns).text,
                 units_time((double)limit_ns).text);
