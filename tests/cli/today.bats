@@ -6,7 +6,12 @@ load common
 # It scores ten times as much on mimalloc.
 RANKED=(--score='n:higher:([0-9]+)' --forks=2 -- sh -c 'case $LD_PRELOAD in *mimalloc*) echo 10;; *) echo 1;; esac')
 
+needs_replaceable_malloc() {
+    if grep -q __asan_init "$GCBENCH"; then skip "a driver under ASan cannot have another malloc preloaded"; fi
+}
+
 @test "the user's own LD_PRELOAD and variables say which malloc is in use" {
+    needs_replaceable_malloc
     local three=(exec "--alloc=system,jemalloc,system:env=MALLOC_ARENA_MAX=2" --forks=1 --output=r.json -- true)
     LD_PRELOAD=libjemalloc.so.2 "$GCBENCH" "${three[@]}" >out 2>&1
     holds r.json '[.cases[].in_use] == [null, true, null]'
@@ -18,6 +23,7 @@ RANKED=(--score='n:higher:([0-9]+)' --forks=2 -- sh -c 'case $LD_PRELOAD in *mim
 }
 
 @test "soak and memory start from that malloc, and from no other" {
+    needs_replaceable_malloc
     LD_PRELOAD=libjemalloc.so.2 MALLOC_CONF=narenas:1 "$GCBENCH" memory --max-slowdown=0 --output=r.json -- sleep 0.1
     holds r.json '.cases | length == 1 and (.[0] | .in_use and .allocator.name == "jemalloc")'
     run "$GCBENCH" soak --duration=200ms --output=r.json -- sleep 1
