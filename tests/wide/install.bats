@@ -12,7 +12,7 @@ load ../cli/common
     contains "$output" "Collections"
     make -s -C "my tools/share/gcbench" worker BACKEND="my tools/share/gcbench/allocators/copying" OUT="my worker"
     GCBENCH="my tools/bin/gcbench" exits 0 "${TINY[@]}" --alloc="worker:run='./my worker':heap=1M" --forks=1
-    GCBENCH="my tools/bin/gcbench" exits 0 check-malloc --alloc=system
+    GCBENCH="my tools/bin/gcbench" exits 0 check-malloc --alloc="$MOCKS/faulty.so"
     GCBENCH="my tools/bin/gcbench" exits 0 exec --suite=standard --alloc=system --dry-run
     contains "$output" "python-threads"
     [[ -s "my tools/share/man/man1/gcbench.1" && -s "my tools/share/bash-completion/completions/gcbench" ]]
