@@ -118,9 +118,8 @@ static const struct tunable glibc_tunables[] = {
 /* Without its background thread, jemalloc purges only while it is being called.
  */
 static const struct tunable jemalloc_tunables[] = {
-    /* Tried first, since purging at every free is often too costly. */
-    {":dirty_decay_ms=200:background_thread=true", ACTS_ON_IDLE},
     {":dirty_decay_ms=0", ACTS_ON_IDLE},
+    {":dirty_decay_ms=200:background_thread=true", ACTS_ON_IDLE},
     {":narenas=1", ACTS_ON_TIME | ACTS_ON_IDLE | ACTS_ON_HOLES},
     {":tcache=false", ACTS_ON_IDLE | ACTS_ON_HOLES},
     {":dirty_decay_ms=-1:oversize_threshold=0", ACTS_ON_TIME},
