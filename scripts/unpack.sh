@@ -15,8 +15,7 @@ options=(-qq -o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
     -o "Dir::Cache=$state/cache" -o APT::Sandbox::User=root -o Acquire::Languages=none)
 
 if [[ $suite != - ]]; then
-    # shellcheck disable=SC2016 # For apt.
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep '/debian/$' | sed -n 1p) || {
+    mirror=$("$(dirname "$0")/mirror.sh") || {
         echo "apt knows no Debian mirror, so $* cannot be had." >&2
         exit 1
     }
