@@ -58,7 +58,7 @@ test-board: all
 	@tests/board/run.sh $(BUILD) $(BUILD)/gcbench-$(VERSION)-armhf.tar.gz $(BOARD_MB)
 
 # The same tests, on a driver built with ASan and UBSan. Workers stay plain,
-# since ASan replaces malloc; tests/wide/builds.bats sanitizes them apart.
+# since ASan replaces malloc; tests/cli/compilers.bats sanitizes them apart.
 test-sanitized:
 	@$(MAKE) --no-print-directory test-all BUILD=$(BUILD)/sanitized \
 	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'

@@ -9,6 +9,7 @@ BUILD=${GCBENCH_BUILD:-$ROOT/build}
 GCBENCH=$BUILD/gcbench
 MOCKS=$BUILD/mocks
 TINY=(--stretch-depth=10 --long-lived-depth=8 --max-depth=6 --array-size=2000)
+ONCE=(--alloc=system --forks=1 --output=r.json)
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

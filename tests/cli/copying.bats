@@ -41,3 +41,11 @@ PORTED=--workload=classic,binary-trees,mutate,cache,churn,buffers
     contains "$output" "the candidate cannot run it"
     exits 2 gate --workload=fragment --live=128K --baseline=copying --candidate=copying
 }
+
+# bats test_tags=wide
+@test "soak and tune work on copying" {
+    exits 1 soak --workload=cache --key=identity --live=256K --rows=64 --alloc=copying --duration=1s --output=r.json
+    holds r.json '.cases[0] | .diagnosis.holder == "statement cache" and (.forks[0].vitals[-1] | .reachable_bytes > .live_bytes)'
+    exits 0 tune --live=512K --alloc=copying --memory-limit=12M --max-time=3s --output=r.json
+    holds r.json '.recommendation.peak_rss_bytes <= 12 * 1048576 and any(.cases[]; .allocator.settings.nursery)'
+}

@@ -90,3 +90,60 @@ MALLOCS=('--alloc=system,jemalloc,mimalloc' --forks=2)
         ln -s "$PWD/mine" @DIR@/a/link && chmod 0 @DIR@/a/b && chmod 500 @DIR@/a @DIR@' -- true
     [[ -e mine/file && -z $(compgen -G 'gcbench-*') ]]
 }
+
+# bats test_tags=wide
+@test "bdwgc's settings reach Guile, and lower the collections that it counts" {
+    script='(let loop ((i 0)) (if (< i 300) (begin (iota 10000) (loop (+ i 1)))))
+        (display (assq-ref (gc-stats) (quote gc-times)) (current-error-port))'
+    exits 0 exec --alloc=bdwgc --forks=1 --show-output -- guile -c "$script"
+    plain=$stderr
+    exits 0 exec --alloc=bdwgc:initial-heap=64M --forks=1 --show-output -- guile -c "$script"
+    [[ ${stderr%%[!0-9]*} -lt ${plain%%[!0-9]*} ]]
+    refuses "change of code" exec --alloc=bdwgc:batch=1 -- guile -c 1
+    refuses "not linked to libgc" exec --alloc=bdwgc -- true
+    exits 0 tune --alloc=bdwgc --memory-limit=48M --max-time=3s --output=r.json -- guile -c "$script"
+    holds r.json 'any(.cases[]; .allocator.settings["initial-heap"]) and all(.cases[]; .allocator.settings.batch == null)'
+}
+
+# bats test_tags=wide
+@test "every fork reads the file, or the here-document, that is on standard input" {
+    seq 1000 >numbers
+    exits 0 exec --alloc=system,jemalloc --forks=2 -- sh -c 'wc -l >>counts' <numbers
+    exits 0 exec "${ONCE[@]}" -- sh -c 'wc -l >>counts' <<<"$(seq 30000)"
+    [[ $(xargs <counts) == "1000 1000 1000 1000 30000" ]]
+}
+
+# bats test_tags=wide
+@test "data in a pipe is refused, and an idle pipe is not" {
+    run bash -c 'echo data | { sleep 0.1; exec "$0" exec --alloc=system --forks=1 -- cat; }' "$GCBENCH"
+    [[ $status -ne 0 ]]
+    contains "$output" "give that as --input"
+    refuses "is a pipe" exec "${ONCE[@]}" -- cat <(echo data)
+    mkfifo idle
+    exits 0 exec "${ONCE[@]}" -- cat 0<>idle
+}
+
+# bats test_tags=wide
+@test "--ignore-failure accepts one exit status, and no other" {
+    exits 3 exec "${ONCE[@]}" -- false
+    contains "$output" "--ignore-failure"
+    exits 0 exec "${ONCE[@]}" --ignore-failure -- sh -c 'exit 5'
+    holds r.json '.cases[0].forks[0].exit_status == 5'
+    exits 3 exec --alloc=system:env=S=1,system:env=S=2 --forks=1 --ignore-failure -- sh -c 'exit $S'
+    contains "$output" "needs the same in every fork"
+    exits 3 exec "${ONCE[@]}" --ignore-failure -- sh -c 'kill -SEGV $$'
+}
+
+# bats test_tags=wide
+@test "--conclude follows a timeout, a memory limit and Ctrl-C" {
+    local steps=(--prepare='echo >>prepared' --conclude='echo >>concluded')
+    exits 3 exec "${ONCE[@]}" "${steps[@]}" --timeout=200ms -- sleep 60
+    exits 3 exec "${ONCE[@]}" "${steps[@]}" --memory-limit=20M -- perl -e '$a = "x" x 5e7; sleep 60'
+    set -m
+    "$GCBENCH" exec "${ONCE[@]}" "${steps[@]}" -- sh -c 'touch started; sleep 60' >/dev/null 2>&1 3>&- &
+    driver=$!
+    wait_until test -e started
+    kill -INT "$driver"
+    wait "$driver" || true
+    [[ $(wc -l <prepared) -eq 3 && $(wc -l <concluded) -eq 3 ]]
+}

@@ -84,3 +84,9 @@ stop_long_run() {
     cmp r.json before.json
     [[ -z $(find . -name '*.tmp') ]]
 }
+
+# bats test_tags=wide
+@test "under --max-time, the allocator that hangs is named and the others are measured" {
+    exits 3 exec --alloc=system:env=NAP=600:as=stuck,system:env=NAP=0:as=fine --max-time=1s --output=r.json -- sh -c 'sleep $NAP'
+    holds r.json '[.cases[].status] == ["timeout", "ok"]'
+}

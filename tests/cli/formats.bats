@@ -231,3 +231,24 @@ collecting() {
     grep -q '"wide"' wide.txt
     exits 0 report wide.txt
 }
+
+# bats test_tags=wide
+@test "Google Benchmark's compare.py reads the gbench export" {
+    "$GCBENCH" report "$SAMPLE" --format=gbench >old.json
+    jq '.cases[].forks[].iterations[].wall_ns *= 2' "$SAMPLE" >slow.json
+    "$GCBENCH" report slow.json --format=gbench >new.json
+    run -0 /usr/bin/python3 /usr/share/benchmark/compare.py --no-color benchmarks old.json new.json
+    [[ $output =~ /bdwgc\ +\+1\.0000\  ]]
+}
+
+# bats test_tags=wide
+@test "output is the same under a German locale" {
+    localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
+    german=(env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8)
+    [[ $("${german[@]}" printf '%.1f' 1) == 1,0 ]]
+    contains "$(formats)" "text classic json csv markdown html"
+    for format in $(formats); do
+        cmp <("$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5) \
+            <("${german[@]}" "$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5)
+    done
+}

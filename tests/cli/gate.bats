@@ -92,3 +92,19 @@ EOF
     exits 4 gate --baseline=system --candidate=system --live=1M --max-time=1ms --output=r.json
     holds r.json 'first(.cases[] | select(.workload == "burst")).chosen == {live: "1M", idle: "0ns"}'
 }
+
+# bats test_tags=wide
+@test "--calibrate lists each threshold once, in order, the given one among them" {
+    exits 0 gate --baseline=system --calibrate --workload=classic --live=1M --threshold=3% --output=own.json
+    holds own.json '[.estimates[].threshold * 100 | round] == [1, 2, 3, 5, 10, 20]'
+    # A wider threshold needs fewer pairs, and no pass takes fewer than six.
+    holds own.json '[.estimates[].pairs] | .[0] > .[-1] and .[-1] >= 6'
+    exits 0 gate --baseline=system --calibrate --workload=classic --live=1M --threshold=10% --output=usual.json
+    holds usual.json '[.estimates[].threshold * 100 | round] == [1, 2, 5, 10, 20]'
+}
+
+# bats test_tags=wide
+@test "a gate calls its sides by their labels" {
+    exits 4 gate --baseline=system:as=today --candidate=jemalloc:as=tomorrow --max-rounds=1 -- true
+    contains "$output" "tomorrow (candidate) against today (baseline)"
+}

@@ -71,3 +71,16 @@ END
     contains "$output" "live data keeps growing over the trace, to 391 KiB"
     exits 0 soak --trace=1000000.txt --alloc=system --duration=200ms
 }
+
+# bats test_tags=wide
+@test "random traces keep their order across threads" {
+    for seed in 1 2 3; do
+        random_trace $seed >t.txt
+        exits 0 --trace=t.txt --alloc=all,pool --threads=1,2 --forks=2 --timeout=30s --output=r.json
+        holds r.json 'all(.cases[]; .forks[0].peak_live_bytes == .threads * $peak)' --argjson peak "$(<peak)"
+    done
+    exits 0 --trace=t.txt --alloc=system --mode=sample --forks=1 --output=r.json
+    holds r.json '.cases[0].forks[0].iterations[-1] | ([.latency[].count] | add) == .ops'
+    exits 3 --trace="$ROOT/tests/data/trace.txt" --alloc="$MOCKS/auditing.so:env=MOCK_DAMAGE=0"
+    contains "$output" "invalid"
+}

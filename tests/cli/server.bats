@@ -3,6 +3,7 @@
 load common
 
 REDIS=(redis-server --port 0 --unixsocket redis.sock --save '' --pidfile redis.pid)
+REDIS_ON_PORT=(redis-server --bind 127.0.0.1 --port @PORT@ --save '')
 READY='--ready=redis-cli -s redis.sock ping'
 LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
 
@@ -65,4 +66,43 @@ LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
         int main(void) { free(malloc(1)); }' -fno-builtin -Wl,--no-as-needed -l:libjemalloc.so.2
     exits 0 exec --alloc="$MOCKS/padded.so" --forks=1 --output=r.json -- ./linked
     holds r.json 'all(.warnings[]; .code != "operator-new")'
+}
+
+# bats test_tags=wide
+@test "a server that ignores SIGTERM is killed, and one that gets no work is doubted" {
+    exits 0 exec --alloc=system --forks=1 --ready='test -s pid' --load='sleep 0.2' -- \
+        perl -e '$SIG{TERM} = "IGNORE"; open F, ">pid"; print F $$; close F; sleep 60'
+    is_gone "$(<pid)"
+    contains "$stderr" "next to no work"
+}
+
+# bats test_tags=wide
+@test "gate --metric=cpu catches a malloc that burns CPU on a thread of its own" {
+    exits 1 gate --baseline=system --candidate="$MOCKS/burning.so" --metric=cpu \
+        --load='redis-cli -p @PORT@ -r 300 -i 0.001 incr n' -- perl -MIO::Socket -e '
+        $client = IO::Socket::INET->new(LocalAddr => "127.0.0.1:@PORT@", Listen => 1)->accept;
+        print $client ":1\r\n" while sysread $client, $_, 99; sleep'
+}
+
+# bats test_tags=wide
+@test "gate --metric=kept-rss catches one that never returns memory" {
+    exits 1 gate --baseline=system:mmap_threshold=128K --candidate=system:mmap_max=0:trim_threshold=1G --metric=kept-rss --output=r.json \
+        --load='redis-benchmark -p @PORT@ -t set -n 40 -r 1000000 -d 400000 -c 1 -q; redis-cli -p @PORT@ flushall sync' -- "${REDIS_ON_PORT[@]}"
+    holds r.json '.comparisons[0] | .candidate - .baseline > 12e6'
+}
+
+# bats test_tags=wide
+@test "a server's kept RSS is read once it has stopped falling" {
+    compile shrinker '#include <stdio.h>
+        #include <string.h>
+        #include <sys/mman.h>
+        #include <unistd.h>
+        int main(void) {
+            char *at = memset(mmap(0, 24 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 24 << 20);
+            fclose(fopen("up", "w"));
+            for (int i = 0; i < 6; i++) usleep(300000), munmap(at + (i << 22), 1 << 22);
+            pause();
+        }' -fno-builtin
+    exits 0 exec "${ONCE[@]}" --ready='test -e up' --load=true -- ./shrinker
+    holds r.json '.cases[0].forks[0].kept_rss_bytes < 4e6'
 }

@@ -32,3 +32,11 @@ load common
         --live=256K --alloc=system --output=r.json
     holds r.json '.cases[0] | .status == "interrupted" and .diagnosis.verdict == "program-leak"'
 }
+
+# bats test_tags=wide
+@test "reaching a limit ends in a diagnosis, not a failure" {
+    exits 1 soak --workload=cache --key=identity --live=256K --memory-limit=24M --duration=5min \
+        --alloc=system,bdwgc:max-heap=12M --output=r.json
+    holds r.json '[.cases[] | .status, .diagnosis.verdict, .diagnosis.until_limit_ns] ==
+        ["over-limit", "program-leak", 0, "oom", "program-leak", 0]'
+}

@@ -100,3 +100,20 @@ END
     exits 0 exec --alloc=system,mimalloc --forks=2 --check-output -- sh -c 'seq 65535' @PORT@
     exits 3 exec --alloc=system,mimalloc --forks=2 --check-output -- sh -c 'echo @DIR@ @PORT@ $$'
 }
+
+# bats test_tags=wide
+@test "every program of the standard suite prints the same on glibc and on oneTBB's malloc" {
+    exits 0 exec --suite=standard --alloc=system,tbb --forks=1 --output=r.json
+    holds r.json '(.cases | length == 20 and all(.status == "ok" and .forks[0].checksum != null)) and
+        ([.cases[].forks[0].checksum] | unique | length == 10) and all(.warnings[]; .code != "few-allocations")'
+}
+
+# bats test_tags=wide
+@test "the gate on the standard suite fails a malloc that is slow, one that is fat, and one that corrupts" {
+    local gate=(gate --suite=standard --baseline=system --fail-fast --output=r.json)
+    exits 1 "${gate[@]}" --candidate="$MOCKS/spinning.so"
+    holds r.json 'any(.comparisons[]; .metric == "time" and .verdict == "regression")'
+    exits 1 "${gate[@]}" --candidate="$MOCKS/fat.so" --metric=rss
+    exits 1 "${gate[@]}" --candidate="$MOCKS/scribbling.so"
+    holds r.json 'any(.cases[]; .label == "candidate" and .status == "invalid")'
+}

@@ -74,3 +74,35 @@ load common
     holds r.json '[.cases[].allocator.label | select(test("interior|incremental"))] == []'
     holds r.json '[.recommendation.steps[]? | select(.kind == "note")] == []'
 }
+
+# bats test_tags=wide
+@test "it finds the smallest heap, and points to curve" {
+    exits 0 tune --alloc=bdwgc:batch=0:markers=1:interior-pointers=1 --live=3M --max-time=30s --output=r.json
+    contains "$output" "gcbench curve shows what each size costs"
+    holds r.json '.tuning.budget_bytes == 2 * .cases[0].forks[0].peak_rss_bytes'
+    smallest=$(jq .tuning.smallest_heap_bytes r.json)
+    exits 3 --live=3M --forks=1 --alloc="bdwgc:heap=$smallest,bdwgc:heap=$((smallest * 3 / 4))" --output=check.json
+    holds check.json '[.cases[].status] == ["ok", "oom"]'
+}
+
+# bats test_tags=wide
+@test "the recommendation is confirmed on fresh forks, and keeps to the budget" {
+    exits 0 tune --alloc=bdwgc:as=mine --preset=0xbench --memory-limit=16MB --max-time=8s --output=r.json
+    spec=$(jq -r .recommendation.spec r.json)
+    contains "$output" "--alloc=$spec"
+    holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
+        (.spec | IN($c[].allocator.label)) and ($c[0].forks | length) >= 4'
+    holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
+        def own: [.wall_ns - (.waiting_ns // 0), ([.cpu_ns, .wall_ns] | min)] | max;
+        def gain(clock): [$c[].forks | map(.iterations[0] | clock | log) | add / length] | .[1] - .[0];
+        .speedup == null or ((.speedup | log) as $log | any(gain(own), gain(.wall_ns); . - $log | fabs < 1e-9))'
+    holds r.json 'any(.cases[]; .allocator.settings.heap and .allocator.settings.batch)'
+    exits 0 --alloc="$spec" --preset=0xbench --memory-limit=16MB --forks=5
+}
+
+# bats test_tags=wide
+@test "a heap that one pass would not fill still keeps to the budget in a long run" {
+    exits 0 tune --alloc=bdwgc --live=1M --memory-limit=40M --max-time=3s --output=r.json
+    holds r.json 'any(.cases[]; .stage == "steady" and .summary.collections.mean > 0)'
+    exits 0 --alloc="$(jq -r .recommendation.spec r.json)" --live=1M --iterations=20 --forks=1 --memory-limit=40M
+}

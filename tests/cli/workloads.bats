@@ -112,3 +112,30 @@ workloads() {
 @test "a parameter needs a workload that has it" {
     refuses "--workload=churn" --slots=100
 }
+
+# bats test_tags=wide
+@test "every workload has one checksum on every allocator, and obeys --live" {
+    for seed in 1 9007199254740991; do
+        exits 0 --workload=all --live=200K,1M --idle=0 --forks=1 --seed=$seed --output=$seed.json \
+            --alloc=all,bdwgc:batch=1:interior-pointers=0,bdwgc:incremental=1
+        holds $seed.json '.cases | group_by([.workload, .chosen]) |
+            length >= 20 and all(map(.forks[0].checksum) | unique | length == 1)'
+        holds $seed.json 'all(.cases[]; .forks[0].peak_live_bytes / .predicted_live_bytes - 1 | fabs < 0.1)'
+        holds $seed.json 'all(.cases[] | select(.chosen.live == "1M");
+            .predicted_live_bytes / 1048576 - 1 | fabs < 0.1)'
+    done
+    holds 1.json '[.cases, $other[0].cases] | transpose | map(select(.[0].workload |
+        IN("classic", "binary-trees") | not)) | all(.[0].forks[0].checksum != .[1].forks[0].checksum)' \
+        --slurpfile other 9007199254740991.json
+}
+
+# bats test_tags=wide
+@test "the scorecard shows a failed case, and gives its allocator no mean" {
+    exits 3 --workload=all --live=1M --idle=0 --forks=2 --output=r.json \
+        --alloc=system,mimalloc,bdwgc:heap=1.5M:as=small,pool
+    [[ ${output//$'\n'/ } == "Over the suite, "*" did not finish it."*Scorecard*oom* ]]
+    [[ $(grep -v '^    gcbench ' <<<"$output" | LC_ALL=C.UTF-8 wc -L) -le 80 ]] # A command stays whole.
+    holds r.json '.scorecard.time[2] | .geometric_mean == null and .missing > 0'
+    holds r.json '([.cases[] | select(.allocator.label == "system").relative.ratio | log] | add / length | exp) /
+        .scorecard.time[0].geometric_mean - 1 | fabs < 1e-9'
+}

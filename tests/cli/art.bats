@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016,SC2030,SC2031
-load ../cli/common
+# bats file_tags=wide
+load common
 
 setup_file() {
     BUNDLE=$(bundle "$(dpkg --print-architecture)")

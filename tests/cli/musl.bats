@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 setup_file() {
     musl-gcc -g -D_GNU_SOURCE -I"$ROOT" -fno-builtin -pthread -Wl,--eh-frame-hdr \

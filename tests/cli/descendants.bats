@@ -5,6 +5,10 @@ load common
 # It leaves the session, and is orphaned.
 DAEMON='setsid sh -c "echo \$\$ >>pids; exec sleep 30" & until [ -s pids ]; do sleep 0.01; done'
 
+SPIN='#include <stdlib.h>
+#include <time.h>
+int main(void) { while (clock() < CLOCKS_PER_SEC / 5) free(malloc(32)); }'
+
 daemons_are_gone() {
     local pid
     while read -r pid; do is_gone "$pid" || return; done <pids
@@ -71,4 +75,48 @@ daemons_are_gone() {
         int main(void) { pthread_t thread; pthread_create(&thread, 0, work, 0); pthread_exit(0); }' -fno-builtin -pthread
     exits 0 exec --alloc=system --forks=1 --ready='test -L up' --load=true --output=r.json -- ./leaver
     holds r.json '.cases[0].forks[0] | all(.peak_rss_bytes, .kept_rss_bytes; . / 1048576 | . > 40 and . < 45)'
+}
+
+# bats test_tags=wide
+@test "work that a script leaves in the background is waited for and counted" {
+    compile spin "$SPIN" -fno-builtin
+    exits 0 exec "${ONCE[@]}" -- sh -c '(./spin; touch finished) &'
+    [[ -e finished ]]
+    holds r.json '.cases[0].forks[0].iterations[0] | .wall_ns > 2e8 and .cpu_ns > 2e8'
+}
+
+# bats test_tags=wide
+@test "a script that only starts a daemon is not ranked" {
+    exits 3 exec --alloc=system,jemalloc --forks=1 -- sh -c 'sleep 60 &'
+    contains "$output" "give --load"
+}
+
+# bats test_tags=wide
+@test "a program that discards its children's figures gets no CPU time" {
+    exits 0 exec "${ONCE[@]}" -- perl -e '$SIG{CHLD} = "IGNORE"; fork or exit; wait'
+    holds r.json '.cases[0].forks[0].iterations[0].cpu_ns == null'
+    contains "$stderr" "ignores SIGCHLD"
+}
+
+# bats test_tags=wide
+@test "the peak of a crowd of brief workers is their sum" {
+    compile crowd '#include <stdlib.h>
+        #include <string.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(void) {
+            int gate[2], ready[2];
+            char byte;
+            if (pipe(gate) || pipe(ready)) return 1;
+            for (int i = 0; i < 12; i++) if (!fork()) {
+                close(gate[1]);
+                memset(malloc(20 << 20), 1, 20 << 20);
+                return write(ready[1], "", 1) != 1 || read(gate[0], &byte, 1);
+            }
+            for (int i = 0; i < 12; i++) read(ready[0], &byte, 1);
+            close(gate[1]);
+            while (wait(0) > 0) continue;
+        }' -fno-builtin
+    exits 0 exec "${ONCE[@]}" -- ./crowd
+    holds r.json '.cases[0].forks[0].peak_rss_bytes / 1048576 | . > 225 and . < 260'
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 HOOKS='HEAP_(ROOT|LASTING_ROOTS?|STORE)\('
 

@@ -1,7 +1,9 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
+REDIS_ON_PORT=(redis-server --bind 127.0.0.1 --port @PORT@ --save '')
 LAYOUT=$BUILD/programs/layout
 
 # break_down ALLOCATORS LAYOUT_ARGUMENT...
@@ -81,4 +83,22 @@ break_down() {
     exits 0 memory --duration=400ms --max-time=500ms -- "$LAYOUT" dropped 32
     contains "$output" "No remedy is given, after 0 trials: --max-time cut the search"
     [[ $output != *"The program could"* ]]
+}
+
+@test "memory names the cause on every malloc" {
+    local mallocs=system,jemalloc,mimalloc,tcmalloc,scudo known
+    for known in "live dense 64" "holes sparse 64 threads" "idle dropped 64 fork" "other mapped 64" "live awkward 64"; do
+        # shellcheck disable=SC2086 # They are several words.
+        exits 0 memory --alloc=$mallocs --duration=700ms --max-slowdown=0 --output=r.json -- "$BUILD/programs/layout" ${known#* }
+        holds r.json '[.cases[].memory.cause] == [range(5) | $cause]' --arg cause "${known%% *}"
+    done
+}
+
+@test "memory agrees with Redis's own account of a heap from which most keys were deleted" {
+    local script='for i = 1, 400000 do redis.call("set", i, string.rep("x", 200)) end for i = 1, 400000 do if i % 10 > 0 then redis.call("del", i) end end'
+    exits 0 memory --max-slowdown=0 --output=r.json --load="redis-cli -p @PORT@ eval '$script' 0; sleep 12; redis-cli -p @PORT@ info memory >info" -- "${REDIS_ON_PORT[@]}"
+    figure() { sed -n "s/^allocator_$1:\([0-9]*\).*/\1/p" info; }
+    holds r.json '.cases[0] | .allocator.name == "jemalloc" and .memory.cause == "holes" and (.memory.typical |
+        (.live_bytes + .rounding_bytes - $allocated | fabs) < 0.1 * .rss_bytes and (.holes_bytes + .idle_bytes - ($active - $allocated) | fabs) < 0.1 * .rss_bytes)' \
+        --argjson allocated "$(figure allocated)" --argjson active "$(figure active)"
 }

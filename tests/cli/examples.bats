@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 @test "the examples build outside the checkout, conform, and stand in one table with bdwgc" {
     cp -r "$ROOT/docs/examples" "my examples"

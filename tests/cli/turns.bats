@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # When two copies of a user's program may be alive at once, and what they then get.
 # shellcheck disable=SC2154,SC2016,SC2030,SC2031
-load ../cli/common
+# bats file_tags=wide
+load common
 
 RACE=(exec "--alloc=system,system:as=again" --output=r.json)
 WORK='$x += $_ for 1 .. 2e5'

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 LABEL='it'\''s "$(touch pwned)" `id` ; * é'
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 @test "bdwgc collects as often when built with clang" {
     build_in "$BUILD/clang" CC=clang CFLAGS='-O2 -Werror' "$BUILD"/clang/libexec/worker-{bdwgc,copying,malloc-sample,pool}

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # The usual tools for --load, each against a real server on loopback.
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 REDIS=(redis-server --bind 127.0.0.1 --port @PORT@ --save '' --dir @DIR@)
 WEB=(--prepare='sed "s/PORT/@PORT@/" nginx.conf >@DIR@/nginx.conf' -- nginx -p @DIR@ -e stderr -c nginx.conf)

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
-load ../cli/leaks
+# bats file_tags=wide
+load common
+load leaks
 
 @test "the parts of RSS are those that a program works out for itself" {
     parts_are_true system sparse 48 threads
@@ -116,4 +117,20 @@ load ../cli/leaks
         ticking scatterer 'memset(mmap((void *)(random() % 60000 << 30), 8192, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 8192)'
     soak system ./scatterer
     says program-leak own-maps
+}
+
+@test "the parts of RSS are true on every malloc: with threads, after a fork, untouched, and in huge pages" {
+    local allocator shape variants=(threads fork untouched huge)
+    for allocator in system jemalloc mimalloc tcmalloc scudo; do
+        for shape in dense sparse dropped mapped; do
+            for variant in "" "${variants[@]}"; do
+                # Each variant meets each shape on some allocator; GCBENCH_TEST_ALL tries them all.
+                if [[ -n ${GCBENCH_TEST_ALL:-} || $variant == "${variants[0]}" ]]; then
+                    parts_are_true "$allocator" "$shape" 256 "$variant"
+                fi
+            done
+            variants=("${variants[@]:1}" "${variants[0]}")
+        done
+        variants=("${variants[@]:1}" "${variants[0]}")
+    done
 }

@@ -133,3 +133,9 @@ EOF
     holds r.json '.cases[0] | .summary.release_max_ns.min >= 20e6 and .relative.to == "system" and .relative.ratio > 3'
     holds r.json '.cases[1].forks[0].iterations[-1] | .releases > 0 and .releases <= .ops'
 }
+
+# bats test_tags=wide
+@test "a worker runs under valgrind" {
+    exits 0 --alloc=jemalloc "${TINY[@]}" --forks=1 --wrapper='valgrind --tool=cachegrind --cachegrind-out-file=counts'
+    grep -q tree_top_down counts
+}

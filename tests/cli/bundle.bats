@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 SUITE=(--workload=all --live=128K --idle=0 --cycles=2 --mode=ss --forks=1)
 

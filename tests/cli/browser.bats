@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
-load ../cli/page
+# bats file_tags=wide
+load common
+load page
 
 SAMPLES=$ROOT/tests/data
 

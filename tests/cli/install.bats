@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-load ../cli/common
+# bats file_tags=wide
+load common
 
 @test "the source archive builds, installs, and runs once moved" {
     build_in "$PWD/dist" dist
