@@ -11,7 +11,7 @@ UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 MOCKS := $(patsubst tests/%.c,$(BUILD)/%.so,$(wildcard tests/mocks/*.c))
 HELPER_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
 BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,plain-malloc plain-gc judge reading savings)
--include $(UNIT_TESTS:=.d) $(MOCKS:.so=.d) $(BENCH_PROGRAMS:=.d)
+-include $(UNIT_TESTS:=.d) $(MOCKS:.so=.d) $(HELPER_PROGRAMS:=.d) $(BENCH_PROGRAMS:=.d)
 
 $(BUILD)/unit/%: tests/unit/%.c $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
@@ -24,7 +24,7 @@ $(BUILD)/mocks/%.so: tests/mocks/%.c $(FLAGS_STAMP)
 # Programs for gcbench to measure, and tools of the tests.
 $(BUILD)/programs/%: tests/programs/%.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
-	$(SAY)$(COMPILE) -g -fno-builtin -pthread $< -ldl -o $@
+	$(SAY)$(COMPILE) -g -fno-builtin -pthread $< -ldl $(if $(filter gc_%,$*),$(bdwgc_CFLAGS) $(bdwgc_LIBS)) -o $@
 
 $(BUILD)/bench/plain-malloc: tests/bench/plain.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
@@ -84,7 +84,7 @@ lint:
 	@scripts/lint.sh $(LANGUAGE) $(WARNINGS) $(DRIVER_CFLAGS)
 
 format:
-	clang-format -i $$(find allocators arrays docs harness tests trees -name '*.[ch]')
+	clang-format -i $$(find allocators arrays docs harness tests trees -name '*.[ch]' -o -name '*.cpp')
 
 .PHONY: results generated
 results: all

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-mapfile -t sources < <(find allocators arrays docs harness tests trees -name '*.[ch]')
+mapfile -t sources < <(find allocators arrays docs harness tests trees -name '*.[ch]' -o -name '*.cpp')
 mapfile -t scripts < <(find .ci docs programs scripts tests -type f \
     \( -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name run -o -name dalvikvm \))
 
@@ -23,4 +23,5 @@ tidy() {
 export -f tidy
 printf '%s\n' "${sources[@]}" | grep '\.c$' |
     xargs -P "$(nproc)" -I {} bash -c 'tidy "$@"' tidy {} "$@" 2> >(grep -v 'warnings\? generated' >&2)
-echo "lint: ${#sources[@]} C files and ${#scripts[@]} scripts are clean"
+clang-tidy --quiet tests/programs/*.cpp -- -std=c++17 -fsized-deallocation -Wall -Wextra 2> >(grep -v 'warnings\? generated' >&2)
+echo "lint: ${#sources[@]} source files and ${#scripts[@]} scripts are clean"

@@ -86,6 +86,7 @@ static void take_reading(struct leak_watch *watch, struct fork *fork,
         reading_take(family, with_stacks ? &watch->stacks : NULL, scans);
     note_blindness(watch, fork, &reading, elapsed_ns);
     watch->last = reading;
+    watch->readings++;
     watch->most_tracker_bytes =
         GREATER(watch->most_tracker_bytes, reading.tracker_bytes);
     if (reading.held_bytes != UNKNOWN || reading.blindness != BLIND_TO_NOTHING)
@@ -115,7 +116,9 @@ int64_t leak_watch_tick(struct leak_watch *watch, struct intake *intake,
     if (!watch->start_ns)
         watch->start_ns = suspend_clock_ns();
     int64_t elapsed_ns = suspend_clock_ns() - watch->start_ns;
-    watch->is_over = elapsed_ns >= watch->duration_ns;
+    /* A busy machine must not leave a soak too few readings for a trend. */
+    watch->is_over = elapsed_ns >= watch->duration_ns &&
+                     (watch->breaks_down || watch->readings >= EARLY_READINGS);
     if (rss_bytes > 0 &&
         (elapsed_ns >= watch->next_reading_ns || watch->is_over))
         take_reading(watch, &intake->fork, family, elapsed_ns, rss_bytes);

@@ -10,6 +10,7 @@
 struct leak_watch {
     int64_t duration_ns, start_ns;
     int64_t next_reading_ns, next_snapshot_ns, last_scan_ns;
+    int readings;
     bool is_over;
     bool breaks_down,
         is_server; /* For gcbench memory, which looks for no growth. */

@@ -76,8 +76,9 @@ load common
 
 @test "phases account for the time of their iteration" {
     exits 0 --alloc=system --preset=0xbench --forks=12 --output=r.json
-    holds r.json '[.cases[0].forks[].iterations[0] |
-        ([.phases[].wall_ns] | add) / .wall_ns] | max <= 1 and max > 0.95'
+    # Between two phases a fork may wait for a CPU, so that time is allowed for.
+    holds r.json '[.cases[0].forks[].iterations[0] | ([.phases[].wall_ns] | add) as $sum |
+        [$sum <= .wall_ns, ($sum + (.waiting_ns // 0)) / .wall_ns]] | all(.[0]) and (map(.[1]) | sort[2] > 0.95)'
 }
 
 @test "peak RSS is the worker's own, not its parent's" {

@@ -8,6 +8,7 @@ ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 BUILD=${GCBENCH_BUILD:-$ROOT/build}
 GCBENCH=$BUILD/gcbench
 MOCKS=$BUILD/mocks
+PROGRAMS=$BUILD/programs
 TINY=(--stretch-depth=10 --long-lived-depth=8 --max-depth=6 --array-size=2000)
 ONCE=(--alloc=system --forks=1 --output=r.json)
 
@@ -146,7 +147,14 @@ first_cpu() {
     sed -n 's/^Cpus_allowed_list:\t\([0-9]*\).*/\1/p' /proc/self/status
 }
 
-# compile PROGRAM SOURCE [FLAG...]
+# rebuild PROGRAM FILE [FLAG...] builds a file of tests/programs in another way.
+rebuild() {
+    local compiler=(cc -D_GNU_SOURCE)
+    if [[ $2 == *.cpp ]]; then compiler=(c++ -std=c++17); fi
+    "${compiler[@]}" -g -fno-builtin -I"$ROOT" -o "$1" "$ROOT/tests/programs/$2" "${@:3}"
+}
+
+# compile PROGRAM SOURCE [FLAG...] is for a source of a few lines.
 compile() {
     cc -x c -o "$1" - -x none "${@:3}" <<<"$2"
 }

@@ -5,10 +5,6 @@ load common
 # It leaves the session, and is orphaned.
 DAEMON='setsid sh -c "echo \$\$ >>pids; exec sleep 30" & until [ -s pids ]; do sleep 0.01; done'
 
-SPIN='#include <stdlib.h>
-#include <time.h>
-int main(void) { while (clock() < CLOCKS_PER_SEC / 5) free(malloc(32)); }'
-
 daemons_are_gone() {
     local pid
     while read -r pid; do is_gone "$pid" || return; done <pids
@@ -16,9 +12,9 @@ daemons_are_gone() {
 }
 
 @test "shared pages count once, whether or not the kernel lists children" {
-    exits 0 exec --alloc=system --forks=1 --output=r.json -- "$BUILD/programs/family"
+    exits 0 exec --alloc=system --forks=1 --output=r.json -- "$PROGRAMS/family"
     holds r.json '.cases[0].forks[0].peak_rss_bytes / 1048576 | . > 32 and . < 37'
-    LD_PRELOAD=$MOCKS/childless.so exits 0 exec --alloc=system --forks=1 --output=r.json -- "$BUILD/programs/family" write
+    LD_PRELOAD=$MOCKS/childless.so exits 0 exec --alloc=system --forks=1 --output=r.json -- "$PROGRAMS/family" write
     holds r.json '.cases[0].forks[0].peak_rss_bytes / 1048576 | . > 160 and . < 166'
 }
 
@@ -67,20 +63,13 @@ daemons_are_gone() {
 }
 
 @test "memory is still read once a program's first thread has left" {
-    compile leaver '#include <pthread.h>
-        #include <stdlib.h>
-        #include <string.h>
-        #include <unistd.h>
-        void *work(void *unused) { usleep(20000); memset(malloc(40 << 20), 1, 40 << 20); symlink("up", "up"); pause(); }
-        int main(void) { pthread_t thread; pthread_create(&thread, 0, work, 0); pthread_exit(0); }' -fno-builtin -pthread
-    exits 0 exec --alloc=system --forks=1 --ready='test -L up' --load=true --output=r.json -- ./leaver
+    exits 0 exec --alloc=system --forks=1 --ready='test -e up' --load=true --output=r.json -- "$PROGRAMS/leaver"
     holds r.json '.cases[0].forks[0] | all(.peak_rss_bytes, .kept_rss_bytes; . / 1048576 | . > 40 and . < 45)'
 }
 
 # bats test_tags=wide
 @test "work that a script leaves in the background is waited for and counted" {
-    compile spin "$SPIN" -fno-builtin
-    exits 0 exec "${ONCE[@]}" -- sh -c '(./spin; touch finished) &'
+    exits 0 exec "${ONCE[@]}" -- sh -c '("$0" 200; touch finished) &' "$PROGRAMS/spinner"
     [[ -e finished ]]
     holds r.json '.cases[0].forks[0].iterations[0] | .wall_ns > 2e8 and .cpu_ns > 2e8'
 }
@@ -100,23 +89,6 @@ daemons_are_gone() {
 
 # bats test_tags=wide
 @test "the peak of a crowd of brief workers is their sum" {
-    compile crowd '#include <stdlib.h>
-        #include <string.h>
-        #include <sys/wait.h>
-        #include <unistd.h>
-        int main(void) {
-            int gate[2], ready[2];
-            char byte;
-            if (pipe(gate) || pipe(ready)) return 1;
-            for (int i = 0; i < 12; i++) if (!fork()) {
-                close(gate[1]);
-                memset(malloc(20 << 20), 1, 20 << 20);
-                return write(ready[1], "", 1) != 1 || read(gate[0], &byte, 1);
-            }
-            for (int i = 0; i < 12; i++) read(ready[0], &byte, 1);
-            close(gate[1]);
-            while (wait(0) > 0) continue;
-        }' -fno-builtin
-    exits 0 exec "${ONCE[@]}" -- ./crowd
+    exits 0 exec "${ONCE[@]}" -- "$PROGRAMS/crowd"
     holds r.json '.cases[0].forks[0].peak_rss_bytes / 1048576 | . > 225 and . < 260'
 }

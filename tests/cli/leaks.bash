@@ -2,7 +2,8 @@
 # shellcheck disable=SC2016,SC2034
 # What the tests of leaks share.
 
-GROWER=$BUILD/programs/grower
+GROWER=$PROGRAMS/grower
+TICKER=$PROGRAMS/ticker
 
 # blames FUNCTION BYTES_PER_SECOND
 blames() {
@@ -15,7 +16,7 @@ blames() {
 parts_are_true() {
     rm -f truth.json
     run "$GCBENCH" soak --alloc="$1" --duration=30ms --ready='test -s truth.json && sleep 0.03' --load='sleep 0.1' \
-        --output=r.json -- "$BUILD/programs/layout" "${@:2}"
+        --output=r.json -- "$PROGRAMS/layout" "${@:2}"
     jq -r --arg case "$*" '.cases[0].forks[0].vitals[-1].parts as $parts | input | .rss_bytes as $rss |
         "\($case): off by \([to_entries[] | .value - $parts[.key] | fabs] | max * 1000 / $rss | round / 10)% of RSS"' r.json truth.json
     holds r.json '.cases[0].forks[0].vitals[-1].parts as $parts | $truth[0] |
@@ -30,26 +31,7 @@ says() {
         --arg verdict "$1" --arg part "${2:-}"
 }
 
-# soak ALLOCATORS COMMAND... for just long enough to see a trend.
+# soak ALLOCATORS COMMAND... for just long enough to see a trend. On a busy machine, gcbench goes on until it has enough readings.
 soak() {
     run --separate-stderr "$GCBENCH" soak --alloc="$1" --duration="${SOAK_DURATION:-900ms}" --output=r.json -- "${@:2}"
-}
-
-# ticking NAME BODY [FLAG...] compiles a program that runs BODY every millisecond. $PRELUDE comes before main, and $START first in it.
-ticking() {
-    compile "$1" "#define _GNU_SOURCE
-        #include <dlfcn.h>
-        #include <pthread.h>
-        #include <stdlib.h>
-        #include <string.h>
-        #include <sys/mman.h>
-        #include <sys/prctl.h>
-        #include <sys/syscall.h>
-        #include <unistd.h>
-        void *volatile last;
-        void *own_map(size_t bytes) { return memset(mmap(0, bytes, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, bytes); }
-        void lose(void) { last = memset(malloc(1000), 1, 1000); }
-        ${PRELUDE:-}
-        int main(int argc, char **argv) { ${START:-}; for (long tick = 0;; tick++, usleep(1000)) { $2; } }" \
-        -g -w -fno-builtin -pthread -ldl "${@:3}"
 }

@@ -4,7 +4,7 @@
 load common
 
 REDIS_ON_PORT=(redis-server --bind 127.0.0.1 --port @PORT@ --save '')
-LAYOUT=$BUILD/programs/layout
+LAYOUT=$PROGRAMS/layout
 
 # break_down ALLOCATORS LAYOUT_ARGUMENT...
 break_down() {
@@ -49,12 +49,13 @@ break_down() {
     contains "$output" "The program must keep less data"
 }
 
-@test "a program that fails, ends at once or is interrupted is told of, and what was read is kept" {
+@test "a program that fails, was never read or is interrupted is told of, and what was read is kept" {
     exits 3 memory --output=r.json -- perl -e '$a = "x" x 2e7; select undef, undef, undef, 0.3; die "no luck"'
     contains "$output" "no luck"
     holds r.json '.cases[0] | .status == "crashed" and .memory.typical.live_bytes > 2e7'
-    run "$GCBENCH" memory -- true
-    [[ $status -eq 0 || $output == *"too soon for its memory to be read"* ]]
+    jq '.cases[0] |= (del(.memory, .message) | .status = "ok" | .forks[0] |= (del(.vitals, .message) | .status = "ok"))' r.json >unread.json
+    exits 0 report unread.json
+    contains "$output" "too soon for its memory to be read"
     "$GCBENCH" memory --output=r.json -- sh -c '"$0" dense 16 & sleep 0.5; touch ready; wait' "$LAYOUT" >out 2>&1 3>&- &
     driver=$!
     wait_until test -e ready
@@ -89,7 +90,7 @@ break_down() {
     local mallocs=system,jemalloc,mimalloc,tcmalloc,scudo known
     for known in "live dense 64" "holes sparse 64 threads" "idle dropped 64 fork" "other mapped 64" "live awkward 64"; do
         # shellcheck disable=SC2086 # They are several words.
-        exits 0 memory --alloc=$mallocs --duration=700ms --max-slowdown=0 --output=r.json -- "$BUILD/programs/layout" ${known#* }
+        exits 0 memory --alloc=$mallocs --duration=700ms --max-slowdown=0 --output=r.json -- "$PROGRAMS/layout" ${known#* }
         holds r.json '[.cases[].memory.cause] == [range(5) | $cause]' --arg cause "${known%% *}"
     done
 }

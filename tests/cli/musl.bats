@@ -9,12 +9,7 @@ setup_file() {
 }
 
 @test "exec measures a musl program, PIE or not, on musl's malloc and on a library built for it" {
-    musl-gcc -shared -fPIC -x c -o bump.so - <<<'#include <string.h>
-        static char heap[1 << 24], *next = heap;
-        void *malloc(size_t n) { next += (n + 15) & -16; return next - ((n + 15) & -16); }
-        void *calloc(size_t a, size_t b) { return malloc(a * b); }
-        void *realloc(void *p, size_t n) { return p ? memcpy(malloc(n), p, n) : malloc(n); }
-        void free(void *p) {}'
+    musl-gcc -shared -fPIC -fno-builtin -o bump.so "$ROOT/tests/mocks/bump.c"
     for kind in -pie '-no-pie -fno-pie'; do
         # shellcheck disable=SC2086
         musl-gcc $kind -fno-builtin -x c -o churn - <<<'#include <stdlib.h>
@@ -22,7 +17,7 @@ setup_file() {
             int main(void) { release = free; for (int i = 0; i < 40000; i++) { char *p = malloc(200); *p = 1; release(p); } }'
         exits 0 exec --alloc=system,./bump.so --forks=2 --output=r.json -- ./churn
         holds r.json '[.cases[].summary.peak_rss_bytes.mean] | .[1] - .[0] > 6e6'
-        holds r.json '.cases[0].allocator.version == null and all(.warnings[]; .code != "hardly-malloc")'
+        holds r.json '.cases[0].allocator.version == null and all(.warnings[]; .code != "few-allocations")'
     done
     refuses "machine's own build" exec --alloc=jemalloc -- ./churn
     refuses "has no settings" exec --alloc=system:arena_max=1 -- ./churn

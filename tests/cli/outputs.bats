@@ -7,7 +7,7 @@ SAMPLE=$ROOT/tests/data/result-v1.json
 # sabotage fail|kill N ARGUMENT... runs gcbench in out/, and sets $status.
 sabotage() {
     status=0
-    (cd out && "$BUILD/programs/saboteur" "$1" "$2" "$GCBENCH" "${@:3}" >../stdout 2>../stderr) || status=$?
+    (cd out && "$PROGRAMS/saboteur" "$1" "$2" "$GCBENCH" "${@:3}" >../stdout 2>../stderr) || status=$?
     if [[ $status -eq 98 ]]; then skip "this kernel cannot hand system calls over"; fi
 }
 

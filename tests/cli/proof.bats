@@ -2,36 +2,18 @@
 # shellcheck disable=SC2154,SC2016
 load common
 
-# It churns, and appends to "served" the file that serves malloc.
-APP='#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
-int main(void) {
-    while (clock() < CLOCKS_PER_SEC / 10) for (int i = 0; i < 1000; i++) free(malloc(32));
-    Dl_info info;
-    if (dladdr(dlsym(RTLD_DEFAULT, "malloc"), &info)) fprintf(fopen("served", "a"), "%s\n", strrchr(info.dli_fname, 47) + 1);
-    return 0;
-}'
-
 has_warning() {
     holds r.json '[.warnings[].code | select(IN("drift", "load", "governor", "uneven-rss") | not)] == $codes' --argjson codes "$1"
 }
 
-# On a busy machine, merely starting can take long enough to count as work without malloc.
-has_no_doubt() {
-    has_warning '[]' >/dev/null || has_warning '["few-allocations"]'
-}
-
 @test "a program linked to jemalloc is measured on each malloc, also from a script" {
-    compile app "$APP" -fno-builtin -Wl,--no-as-needed -l:libjemalloc.so.2
-    for command in ./app "sh -c ./app;true"; do
+    rebuild app spinner.c -ldl -Wl,--no-as-needed -l:libjemalloc.so.2
+    install /dev/stdin script <<<$'#!/bin/sh\n./app 100; true'
+    for command in "./app 100" "./script"; do
         # shellcheck disable=SC2086 # It is several words.
         exits 0 exec --alloc=system,mimalloc --forks=1 --output=r.json -- $command
         [[ $(sort served | xargs) == "libc.so.6 libmimalloc"* && $(wc -l <served) -eq 2 ]]
-        has_no_doubt
+        has_warning '[]'
         rm served
     done
 }
@@ -50,26 +32,25 @@ has_no_doubt() {
 }
 
 @test "work that a script takes away from the allocator is never measured under its name" {
-    compile app "$APP" -fno-builtin
+    rebuild app spinner.c -ldl
     compile static '#include <time.h>
         int main(void) { while (clock() < CLOCKS_PER_SEC / 5) continue; }' -static
-    for script in 'export LD_PRELOAD=libjemalloc.so.2; exec ./app' 'env -i ./app; true' './static; true'; do
+    for script in 'export LD_PRELOAD=libjemalloc.so.2; exec ./app 100' 'env -i ./app 100; true' './static; true'; do
         exits 3 exec --alloc=mimalloc --forks=1 -- sh -c "$script"
         contains "$output" "did much of the work, and not on this allocator"
     done
-    exits 3 exec --alloc=mimalloc --forks=1 -- sh -c 'LD_PRELOAD=libjemalloc.so.2:$LD_PRELOAD ./app'
+    exits 3 exec --alloc=mimalloc --forks=1 -- sh -c 'LD_PRELOAD=libjemalloc.so.2:$LD_PRELOAD ./app 100'
     contains "$output" "put before the allocator in LD_PRELOAD"
-    exits 0 exec --alloc=mimalloc --forks=1 -- sh -c 'env -i /bin/true; ./app'
+    exits 0 exec --alloc=mimalloc --forks=1 -- sh -c 'env -i /bin/true; ./app 100'
     contains "$stderr" "true was started with LD_PRELOAD replaced or cleared"
 }
 
 @test "a process whose loader is slow still counts as served" {
     compile slow.so '#include <time.h>
         unsigned la_version(unsigned version) { while (clock() < CLOCKS_PER_SEC / 5) continue; return version; }' -shared -fPIC
-    compile longer "${APP/CLOCKS_PER_SEC \/ 10/CLOCKS_PER_SEC * 3 / 10}" -fno-builtin
-    exits 0 exec --alloc=mimalloc --forks=1 --output=r.json -- sh -c 'LD_AUDIT=./slow.so ./longer; true'
+    exits 0 exec --alloc=mimalloc --forks=1 --output=r.json -- sh -c 'LD_AUDIT=./slow.so "$0" 300; true' "$PROGRAMS/spinner"
     [[ $(<served) == libmimalloc* ]]
-    has_no_doubt
+    has_warning '[]'
 }
 
 @test "a program that hardly calls malloc gets a warning, and a busy one none" {
@@ -78,8 +59,8 @@ has_no_doubt() {
     exits 0 exec --alloc=system,mimalloc --forks=1 --output=r.json -- ./idle
     has_warning '["few-allocations"]'
     for flags in -fno-plt -no-pie -Wl,-z,now; do
-        compile app "$APP" -fno-builtin "$flags"
-        exits 0 exec --alloc=system,jemalloc --forks=1 --output=r.json -- ./app
+        rebuild app spinner.c -ldl "$flags"
+        exits 0 exec --alloc=system,jemalloc --forks=1 --output=r.json -- ./app 100
         has_warning '[]'
     done
 }
@@ -128,12 +109,8 @@ has_no_doubt() {
 
 @test "a program that drops its privileges is not said to avoid malloc" {
     [[ $(id -u) -eq 0 ]] || skip "only root can become another user"
-    compile dropper '#include <stdlib.h>
-        #include <time.h>
-        #include <unistd.h>
-        int main(void) { if (setuid(65534)) return 1; while (clock() < CLOCKS_PER_SEC / 5) free(malloc(32)); }' -fno-builtin
-    exits 0 exec --alloc=system --forks=1 --output=r.json -- ./dropper
-    has_no_doubt
+    exits 0 exec --alloc=system --forks=1 --output=r.json -- "$PROGRAMS/spinner" 200 nobody
+    has_warning '[]'
 }
 
 @test "a program that forbids itself all system calls but a few is still measured" {

@@ -8,7 +8,7 @@ replays() {
 
 @test "a threaded program's trace replays with its own count and peak" {
     # One arena, so that an address that one thread frees soon goes to another.
-    exits 0 record --output=t.trace -- env GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0 "$BUILD/programs/relay"
+    exits 0 record --output=t.trace -- env GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0 "$PROGRAMS/relay"
     replays t.trace
     # 4 * (2 * 50,000 + 1,000) calls, and 4 * 1,000 * 2,500 bytes; and a little of env's and libc's.
     holds r.json '.cases[0] | .trace.threads == 5 and (.forks[0] | (.iterations[0].ops - 404000 | . >= 0 and . < 500) and
@@ -16,19 +16,12 @@ replays() {
 }
 
 @test "a program keeps the malloc that it is linked to, also from a script" {
-    compile tied '#include <stdlib.h>
-        void *mallocx(size_t, int); void dallocx(void *, int); size_t malloc_usable_size(void *);
-        int main(void) { for (int i = 0; i < 1000; i++) {
-            void *block = mallocx(1 << 21, 0);
-            if (malloc_usable_size(block) != 1 << 21) return 1;
-            dallocx(block, 0);
-            free(malloc(777));
-        } }' -fno-builtin -l:libjemalloc.so.2
-    for command in ./tied "sh -c ./tied;true"; do
+    rebuild tied own_calls.c -Wl,--no-as-needed -l:libjemalloc.so.2
+    install /dev/stdin script <<<$'#!/bin/sh\n./tied jemalloc; true'
+    for command in "./tied jemalloc" ./script; do
         # shellcheck disable=SC2086 # It is several words.
         exits 0 record --output=t.trace -- $command
-        [[ $(grep -c 'malloc .* 2097152$' t.trace) -eq 1000 ]]
-        [[ $(grep -c 'malloc .* 777$' t.trace) -eq 1000 ]]
+        [[ $(grep -c ' 777$' t.trace) -eq 3 ]]
         replays t.trace
     done
 }
@@ -47,15 +40,15 @@ replays() {
 }
 
 @test "a full disk is an error that leaves a trace which replays" {
-    run bash -c 'ulimit -f 8000; "$@"' - "$GCBENCH" record --output=t.trace -- "$BUILD/programs/relay"
+    run bash -c 'ulimit -f 8000; "$@"' - "$GCBENCH" record --output=t.trace -- "$PROGRAMS/relay"
     [[ $status -eq 3 && $output == *"File too large"*"can be replayed"* ]]
     replays t.trace
-    exits 3 record --output=/dev/full -- "$BUILD/programs/relay"
+    exits 3 record --output=/dev/full -- "$PROGRAMS/relay"
     contains "$stderr" "No space left"
 }
 
 @test "Ctrl-C or a crash keeps the trace so far, and SIGKILL the old one" {
-    run timeout --foreground --preserve-status -s INT 0.4 "$GCBENCH" record --output=t.trace -- "$BUILD/programs/grower" thread
+    run timeout --foreground --preserve-status -s INT 0.4 "$GCBENCH" record --output=t.trace -- "$PROGRAMS/grower" thread
     [[ $status -eq 130 ]]
     replays t.trace
     rm t.trace
@@ -64,7 +57,7 @@ replays() {
     replays t.trace
     holds r.json '.cases[0].forks[0].iterations[0].ops > 5000'
     cp t.trace before
-    run timeout --foreground -s KILL 0.3 "$GCBENCH" record --output=t.trace -- "$BUILD/programs/grower"
+    run timeout --foreground -s KILL 0.3 "$GCBENCH" record --output=t.trace -- "$PROGRAMS/grower"
     cmp t.trace before
 }
 
@@ -83,25 +76,16 @@ replays() {
         contains "$stderr" "the file that was there is kept"
         cmp t.trace before
     done
-    run -3 bash -c 'ulimit -f 8000; "$@"' - "$GCBENCH" record --output=t.trace -- "$BUILD/programs/relay"
+    run -3 bash -c 'ulimit -f 8000; "$@"' - "$GCBENCH" record --output=t.trace -- "$PROGRAMS/relay"
     cmp t.trace before
 }
 
 @test "a process of another user is recorded after a fork, and is a failure after an exec" {
     [[ $(id -u) -eq 0 ]] || skip "only root can become another user"
-    compile dropper '#include <stdlib.h>
-        #include <sys/wait.h>
-        #include <unistd.h>
-        int main(int argc, char **argv) {
-            if (setuid(65534)) return 1;
-            if (argc > 1) return execl("/bin/true", "true", (char *)0);
-            if (fork()) return wait(0) < 0;
-            for (int i = 0; i < 1000; i++) free(malloc(777));
-        }' -fno-builtin
-    exits 3 record --output=t.trace -- ./dropper exec
+    exits 3 record --output=t.trace -- "$PROGRAMS/dropper" exec
     contains "$stderr" "true was started as another user"
     [[ ! -e t.trace ]]
-    exits 0 record --output=t.trace -- ./dropper
+    exits 0 record --output=t.trace -- "$PROGRAMS/dropper"
     [[ $(grep -c 'malloc .* 777$' t.trace) -eq 1000 ]]
 }
 
@@ -115,16 +99,8 @@ replays() {
 }
 
 @test "what short-lived children leave is no leak, and what their parent keeps is" {
-    compile parent '#include <stdlib.h>
-        #include <sys/wait.h>
-        #include <unistd.h>
-        int main(int argc, char **argv) { for (int i = 0; i < 200; i++) {
-            if (!fork()) { for (int j = 0; j < 20; j++) malloc(500); return 0; }
-            void *reply = malloc(2000);
-            if (wait(0) > 0 && argc == 1) free(reply);
-        } }' -w -fno-builtin
-    exits 0 record --output=t.trace -- ./parent
+    exits 0 record --output=t.trace -- "$PROGRAMS/brief_children"
     exits 0 soak --trace=t.trace --alloc=system --duration=700ms
-    exits 0 record --output=t.trace -- ./parent leaks
+    exits 0 record --output=t.trace -- "$PROGRAMS/brief_children" leaks
     exits 1 soak --trace=t.trace --alloc=system --duration=700ms
 }

@@ -2,6 +2,7 @@
 # shellcheck disable=SC2154,SC2016
 load common
 
+# Redis 8 runs on jemalloc only.
 REDIS=(redis-server --port 0 --unixsocket redis.sock --save '' --pidfile redis.pid)
 REDIS_ON_PORT=(redis-server --bind 127.0.0.1 --port @PORT@ --save '')
 READY='--ready=redis-cli -s redis.sock ping'
@@ -19,7 +20,7 @@ LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
 }
 
 @test "Redis is measured under its load, and its figures are those that it gives itself" {
-    exits 0 exec --alloc=jemalloc,mimalloc --forks=1 --output=r.json "$READY" \
+    exits 0 exec --alloc=jemalloc,jemalloc:narenas=1 --forks=1 --output=r.json "$READY" \
         --load="$LOAD"'; pid=$(cat redis.pid); grep VmHWM /proc/$pid/status >>peaks; redis-cli -s redis.sock info cpu >cpu' -- "${REDIS[@]}"
     contains "$output" "Kept RSS"
     holds r.json '[([.cases[].forks[0].peak_rss_bytes] | sort), ($kib | sort)] | transpose | all(.[0] / 1024 / .[1] - 1 | fabs < 0.05)' \
@@ -31,7 +32,7 @@ LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
 }
 
 @test "a server that daemonises is followed, with or without --ready" {
-    exits 0 exec --alloc=mimalloc --forks=1 --output=r.json --load="$LOAD; cp redis.pid was.pid" -- "${REDIS[@]}" --daemonize yes
+    exits 0 exec --alloc=jemalloc --forks=1 --output=r.json --load="$LOAD; cp redis.pid was.pid" -- "${REDIS[@]}" --daemonize yes
     holds r.json '.cases[0].forks[0].peak_rss_bytes > 20e6'
     is_gone "$(<was.pid)"
 }
@@ -86,23 +87,13 @@ LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
 
 # bats test_tags=wide
 @test "gate --metric=kept-rss catches one that never returns memory" {
-    exits 1 gate --baseline=system:mmap_threshold=128K --candidate=system:mmap_max=0:trim_threshold=1G --metric=kept-rss --output=r.json \
+    exits 1 gate --baseline=jemalloc:dirty_decay_ms=0 --candidate=jemalloc:dirty_decay_ms=-1 --metric=kept-rss --output=r.json \
         --load='redis-benchmark -p @PORT@ -t set -n 40 -r 1000000 -d 400000 -c 1 -q; redis-cli -p @PORT@ flushall sync' -- "${REDIS_ON_PORT[@]}"
     holds r.json '.comparisons[0] | .candidate - .baseline > 12e6'
 }
 
 # bats test_tags=wide
 @test "a server's kept RSS is read once it has stopped falling" {
-    compile shrinker '#include <stdio.h>
-        #include <string.h>
-        #include <sys/mman.h>
-        #include <unistd.h>
-        int main(void) {
-            char *at = memset(mmap(0, 24 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 24 << 20);
-            fclose(fopen("up", "w"));
-            for (int i = 0; i < 6; i++) usleep(300000), munmap(at + (i << 22), 1 << 22);
-            pause();
-        }' -fno-builtin
-    exits 0 exec "${ONCE[@]}" --ready='test -e up' --load=true -- ./shrinker
+    exits 0 exec "${ONCE[@]}" --ready='test -e up' --load=true -- "$PROGRAMS/shrinker"
     holds r.json '.cases[0].forks[0].kept_rss_bytes < 4e6'
 }

@@ -109,5 +109,6 @@ sides_are_gone() {
     kill -CONT "$driver"
     wait_until is_gone "$driver"
     # With the stop in it, one gap between readings would be two seconds.
-    holds r.json '.cases[0].forks[0].vitals | map(.at_ns) | [.[1:], .[:-1]] | transpose | map(.[0] - .[1]) | max < 2e9'
+    holds r.json '.cases[0].forks[0].vitals | map(.at_ns) | [.[1:], .[:-1]] | transpose |
+        map(select(all) | .[0] - .[1]) | length > 20 and max < 2e9'
 }

@@ -101,7 +101,7 @@ shares() {
     for seed in 1 2 3 4 5 6 7 8; do
         rm -f journal
         exits 0 exec --alloc=system,system:as=b,system:as=c --interleave=2ms --confidence=99.9999 --max-time=1500ms \
-            --seed=$seed --score='wrote:lower:wrote ([0-9])' --metric=time --output=r.json -- "$BUILD/programs/seldom" journal
+            --seed=$seed --score='wrote:lower:wrote ([0-9])' --metric=time --output=r.json -- "$PROGRAMS/seldom" journal
         touch journal
         run ! grep -v alone journal
         holds r.json '([.cases[].forks[].scores.wrote - 1] | add) == $lines' --argjson lines "$(wc -l <journal)"
@@ -111,7 +111,7 @@ shares() {
 }
 
 @test "a race takes turns on a kernel with more CPUs than a cpu_set_t holds" {
-    "$BUILD/programs/many_cpus" "$GCBENCH" --alloc=system,system:as=again --live=1M --interleave --confidence=99.9999 \
+    "$PROGRAMS/many_cpus" "$GCBENCH" --alloc=system,system:as=again --live=1M --interleave --confidence=99.9999 \
         --max-time=2s --output=r.json
     holds r.json 'all(.cases[]; .status == "ok") and .cases[0].interleavings != null'
 }

@@ -94,12 +94,7 @@ workloads() {
 @test "zeroed exposes a malloc that clears every page, and one that clears none" {
     exits 0 --workload=zeroed --alloc=system,"$MOCKS/clearing.so" --forks=1 --output=r.json
     holds r.json '[.cases[].summary.peak_rss_bytes.mean] | .[1] - .[0] > 24 * 1048576 or .[1] > 2 * .[0]'
-    compile dirty.so '#include <stddef.h>
-        void *__libc_malloc(size_t), __libc_free(void *);
-        void *malloc(size_t n) { return __libc_malloc(n); }
-        void free(void *p) { __libc_free(p); }
-        void *calloc(size_t k, size_t n) { char *p = malloc(k * n); for (size_t i = 0; i < k * n && i < 9; i++) p[i] = n == 1024; return p; }' -shared -fPIC
-    exits 3 --workload=zeroed --alloc=./dirty.so --forks=1
+    exits 3 --workload=zeroed --alloc="$MOCKS/unzeroed.so" --forks=1
     contains "$output" "should have been zero"
 }
 
