@@ -62,7 +62,7 @@ struct advice {
 struct program_support {
     /* Text that a program holds if the collector is linked into it statically.
      */
-    const char *telltale;
+    const char *marker_text;
 
     /* Refuses a setting that only a change of code could make. */
     bool (*check)(const struct words *settings, struct error *err);

@@ -101,7 +101,7 @@ static void advise(struct advice *advice, const struct words *settings)
 }
 
 const struct program_support bdwgc_program_support = {
-    .telltale = "GC_INITIAL_HEAP_SIZE",
+    .marker_text = "GC_INITIAL_HEAP_SIZE",
     .check = check,
     .add_variables = add_variables,
     .advise = advise};

@@ -7,21 +7,21 @@
 /* Of a side in turns, beside its whole forks. */
 #define MOST_SLOWDOWN 1.25
 
-struct interleaving *interleaving_latest(const struct bench_case *holder,
+struct interleaving *interleaving_latest(const struct bench_case *owner,
                                          const struct bench_case *rival)
 {
-    for (size_t i = holder->interleaving_count; i-- > 0;)
-        if (!holder->interleavings[i].is_check &&
-            text_equal(holder->interleavings[i].rival, rival->label))
-            return &holder->interleavings[i];
+    for (size_t i = owner->interleaving_count; i-- > 0;)
+        if (!owner->interleavings[i].is_check &&
+            text_equal(owner->interleavings[i].rival, rival->label))
+            return &owner->interleavings[i];
     return NULL;
 }
 
-struct interleaving *interleaving_check_of(const struct bench_case *holder,
+struct interleaving *interleaving_check_of(const struct bench_case *owner,
                                            struct interleaving *checked)
 {
     for (struct interleaving *at = checked + 1;
-         at < END_OF(holder->interleavings, holder->interleaving_count); at++)
+         at < END_OF(owner->interleavings, owner->interleaving_count); at++)
         if (text_equal(at->rival, checked->rival))
             return at->is_check ? at : NULL;
     return NULL;
@@ -37,11 +37,11 @@ bool turns_can_judge(const struct metric *metric)
 
 /* On one CPU, CPU time stands for time. */
 static double time_of(const struct interleaved_run *run,
-                      const struct metric *metric, bool is_holder)
+                      const struct metric *metric, bool is_owner)
 {
     if (run->wall_ns > 0 && metric != metric_named("cpu_ns"))
-        return (double)(is_holder ? run->wall_ns : run->rival_wall_ns);
-    return (double)(is_holder ? run->cpu_ns : run->rival_cpu_ns);
+        return (double)(is_owner ? run->wall_ns : run->rival_wall_ns);
+    return (double)(is_owner ? run->cpu_ns : run->rival_cpu_ns);
 }
 
 double turns_log_of_run(const struct interleaved_run *run,
@@ -99,41 +99,41 @@ static struct ratio interval_of(struct logs logs)
 /* One side's time in turns, over that of its whole fork just before. */
 static struct ratio slowdown_of(const struct bench_case *side,
                                 const struct interleaving *interleaving,
-                                const struct metric *metric, bool is_holder)
+                                const struct metric *metric, bool is_owner)
 {
-    struct samples sliced = {0}, whole = case_samples(side, metric);
+    struct samples in_turns = {0}, whole = case_samples(side, metric);
     for (size_t i = 0; i < interleaving->run_count; i++) {
         const struct interleaved_run *run = &interleaving->runs[i];
         if (i == 0 || run->round != run[-1].round)
-            samples_add(&sliced, run->round, time_of(run, metric, is_holder));
+            samples_add(&in_turns, run->round, time_of(run, metric, is_owner));
     }
     struct logs logs;
-    logs.items = samples_paired_logs(sliced, whole, &logs.count);
-    samples_release(&sliced);
+    logs.items = samples_paired_logs(in_turns, whole, &logs.count);
+    samples_release(&in_turns);
     samples_release(&whole);
     return interval_of(logs);
 }
 
-const char *turns_fault(const struct bench_case *holder,
+const char *turns_fault(const struct bench_case *owner,
                         const struct bench_case *rival)
 {
-    const struct interleaving *runs = interleaving_latest(holder, rival);
+    const struct interleaving *runs = interleaving_latest(owner, rival);
     bool had_all_cpus = runs->run_count > 0 && runs->runs->wall_ns > 0;
     const struct metric *metric =
         metric_named(had_all_cpus ? "wall_ns" : "cpu_ns");
-    for (int is_holder = 0; is_holder < 2; is_holder++) {
+    for (int is_owner = 0; is_owner < 2; is_owner++) {
         struct ratio slowdown =
-            slowdown_of(is_holder ? holder : rival, runs, metric, is_holder);
+            slowdown_of(is_owner ? owner : rival, runs, metric, is_owner);
         if (slowdown.low > MOST_SLOWDOWN)
             return "a side ran much slower in turns";
         if (had_all_cpus && slowdown.high < 1 / MOST_SLOWDOWN)
             return "a side waits by a clock, which runs on while it is stopped";
     }
-    struct ratio whole = interval_of(logs_of_cases(holder, rival, metric)),
-                 sliced = interval_of(turns_logs(runs, metric));
-    return fabs(log(whole.value / sliced.value)) >
+    struct ratio whole = interval_of(logs_of_cases(owner, rival, metric)),
+                 in_turns = interval_of(turns_logs(runs, metric));
+    return fabs(log(whole.value / in_turns.value)) >
                    hypot(log(whole.high / whole.value),
-                         log(sliced.high / sliced.value))
+                         log(in_turns.high / in_turns.value))
                ? "the ratio in turns was not that of whole forks"
                : NULL;
 }

@@ -13,20 +13,20 @@
  * this many times as far. */
 enum { TURNS_CHECK_DIVISOR = 4 };
 
-/* The latest that `holder` has with `rival`, even if set aside, but no check;
+/* The latest that `owner` has with `rival`, even if set aside, but no check;
  * or NULL. */
-struct interleaving *interleaving_latest(const struct bench_case *holder,
+struct interleaving *interleaving_latest(const struct bench_case *owner,
                                          const struct bench_case *rival);
 
-/* The runs in shorter slices that follow one of `holder`'s interleavings, or
+/* The runs in shorter turns that follow one of `owner`'s interleavings, or
  * NULL. */
-struct interleaving *interleaving_check_of(const struct bench_case *holder,
+struct interleaving *interleaving_check_of(const struct bench_case *owner,
                                            struct interleaving *checked);
 
 /* Turns give a ratio of time or of CPU time, and of nothing else. */
 bool turns_can_judge(const struct metric *metric);
 
-/* ln(holder / rival). */
+/* ln(owner / rival). */
 double turns_log_of_run(const struct interleaved_run *run,
                         const struct metric *metric);
 
@@ -41,9 +41,9 @@ struct gap turns_gap(const struct bench_case *first,
                      const struct bench_case *second,
                      const struct metric *metric);
 
-/* Why `holder`'s latest interleaving with `rival` cannot be trusted, or NULL.
+/* Why `owner`'s latest interleaving with `rival` cannot be trusted, or NULL.
  */
-const char *turns_fault(const struct bench_case *holder,
+const char *turns_fault(const struct bench_case *owner,
                         const struct bench_case *rival);
 
 #endif

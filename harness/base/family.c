@@ -224,8 +224,8 @@ bool family_has_shrunk(struct family family, const int64_t *rss_bytes)
 }
 
 /* Proportional shares add up exactly for anonymous and shared memory. Files are
- * shared with strangers too, so the most that any one process maps stands for
- * them all, as it does in the RSS of a single process. */
+ * shared with other programs too, so the most that any one process maps stands
+ * for them all, as it does in the RSS of a single process. */
 struct family_memory family_read_memory_below(pid_t root)
 {
     struct family family = family_below(root);

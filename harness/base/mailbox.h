@@ -16,7 +16,7 @@
 enum { MAILBOX_TEXT_BYTES = 30000 };
 
 struct mailbox {
-    _Atomic size_t malloc_calls, malloc_bytes;       /* Of the census. */
+    _Atomic size_t malloc_calls, malloc_bytes;       /* Of its first calls. */
     _Atomic uint32_t served_starts, unserved_starts; /* Of programs. */
 
     /* Many processes can reach a peak and end between two of the driver's

@@ -16,7 +16,7 @@
 enum { RECORD_FD = 3, RECORD_LIFELINE_FD, RECORD_TRACE_FD };
 
 /* A program that calls malloc this often is surely using it. */
-#define CENSUS_ENOUGH_CALLS 32768
+#define MOST_COUNTED_CALLS 32768
 
 /* Writes up to this size reach a pipe whole, whoever else is writing. */
 #define RECORD_MAX_BYTES 4096

@@ -94,18 +94,18 @@ static bool choose_interleaving(struct workbench *bench, struct error *err)
     if (!asked)
         return true;
 
-    uint64_t on = true, slice_ns = 0;
+    uint64_t on = true, turn_ns = 0;
     struct error unused;
     bool is_word = strcasecmp(asked, "auto") == 0 ||
                    units_parse_switch(asked, &on, &unused);
-    if (!is_word && (!units_parse_time(asked, &slice_ns, &unused) ||
-                     slice_ns < MS_NS || slice_ns > SECOND_NS))
+    if (!is_word && (!units_parse_time(asked, &turn_ns, &unused) ||
+                     turn_ns < MS_NS || turn_ns > SECOND_NS))
         return error_set(err,
                          "--interleave: expected auto, off, or a time from 1ms "
                          "to 1s, not '%s'",
                          asked);
     *choice = (struct interleave_choice){
-        .on = on, .asked_for = on, .slice_ns = (int64_t)slice_ns};
+        .on = on, .asked_for = on, .turn_ns = (int64_t)turn_ns};
     return true;
 }
 
@@ -203,12 +203,12 @@ static void save_if_due(struct workbench *bench)
 {
     if (!outputs_save_is_due(&bench->outputs))
         return;
-    const struct stocktaker *stocktaker = &bench->session.stocktaker;
-    if (stocktaker->begin)
-        stocktaker->begin(stocktaker->context);
+    const struct partial_save *partial_save = &bench->session.partial_save;
+    if (partial_save->begin)
+        partial_save->begin(partial_save->context);
     outputs_save(&bench->outputs, &bench->result);
-    if (stocktaker->end)
-        stocktaker->end(stocktaker->context);
+    if (partial_save->end)
+        partial_save->end(partial_save->context);
     bench->has_unsaved_work = false;
     bench->saved_at_ns = session_elapsed_ns(&bench->session);
 }

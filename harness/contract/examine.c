@@ -10,7 +10,7 @@
 enum { DEFAULT_LIMIT_SECONDS = 5, EMULATION_FACTOR = 10 };
 
 /* What one process of the checker said, and how it ended. */
-struct hearing {
+struct check_run {
     struct session *session;
     struct bench_case *bench;
     char *doing, *notes, *fault;
@@ -20,19 +20,19 @@ struct hearing {
 
 static void on_record(void *context, char *line)
 {
-    struct hearing *hearing = context;
-    struct bench_case *bench = hearing->bench;
+    struct check_run *check_run = context;
+    struct bench_case *bench = check_run->bench;
     const char *kind = strsep(&line, "\t");
-    hearing->has_returned |= text_equal(kind, "returned");
+    check_run->has_returned |= text_equal(kind, "returned");
     if (!line)
         return;
     if (text_equal(kind, "doing")) {
-        text_replace(&hearing->doing, line);
+        text_replace(&check_run->doing, line);
     } else if (text_equal(kind, "note")) {
-        text_append(&hearing->notes, "; ", "%s", line);
+        text_append(&check_run->notes, "; ", "%s", line);
     } else if (text_equal(kind, "broken") || text_equal(kind, "skipped")) {
-        hearing->is_skipped = text_equal(kind, "skipped");
-        text_replace(&hearing->fault, line);
+        check_run->is_skipped = text_equal(kind, "skipped");
+        text_replace(&check_run->fault, line);
     } else if (strchr(line, '\t')) {
         char *name = text_copy(strsep(&line, "\t"));
         *APPEND(bench->checks, bench->check_count) = (struct check_outcome){
@@ -45,10 +45,10 @@ static bool on_tick(void *context, pid_t pid, int64_t now_ns)
 {
     (void)pid;
     (void)now_ns;
-    const struct hearing *hearing = context;
-    const struct session_observer *observer = &hearing->session->observer;
+    const struct check_run *check_run = context;
+    const struct session_observer *observer = &check_run->session->observer;
     if (observer->on_progress)
-        observer->on_progress(observer->context, hearing->bench);
+        observer->on_progress(observer->context, check_run->bench);
     return true;
 }
 
@@ -64,12 +64,12 @@ static int64_t limit_ns(const struct run_settings *settings)
 
 /* With no `name`, the checker lists its checks. It is started as a worker would
  * be. */
-static void run_checker(struct hearing *hearing, const char *name)
+static void run_checker(struct check_run *check_run, const char *name)
 {
-    const struct run_settings *settings = hearing->session->settings;
+    const struct run_settings *settings = check_run->session->settings;
     struct allocator checker =
-        *hearing->session
-             ->cases[hearing->bench - hearing->session->result->cases]
+        *check_run->session
+             ->cases[check_run->bench - check_run->session->result->cases]
              .contender->allocator;
     checker.worker = install_helper("checker");
     char *both = checker.forwarder
@@ -86,39 +86,39 @@ static void run_checker(struct hearing *hearing, const char *name)
                                       .cpus = settings->pinned ? &settings->cpus
                                                                : NULL,
                                       .timeout_ns = limit_ns(settings),
-                                      .context = hearing,
+                                      .context = check_run,
                                       .on_record = on_record,
                                       .on_tick = on_tick};
     struct error err;
-    if (!process_run(&request, &hearing->outcome, &err)) {
-        text_replace(&hearing->fault, err.text);
-        hearing->is_skipped = true;
+    if (!process_run(&request, &check_run->outcome, &err)) {
+        text_replace(&check_run->fault, err.text);
+        check_run->is_skipped = true;
     }
     launch_release(&launch);
     free(checker.worker);
     free(both);
 }
 
-static void hearing_release(struct hearing *hearing)
+static void check_run_release(struct check_run *check_run)
 {
-    free(hearing->doing);
-    free(hearing->notes);
-    free(hearing->fault);
+    free(check_run->doing);
+    free(check_run->notes);
+    free(check_run->fault);
 }
 
-static char *describe_failure(const struct hearing *hearing)
+static char *describe_failure(const struct check_run *check_run)
 {
-    const char *space = hearing->doing ? " " : "",
-               *doing = hearing->doing ? hearing->doing : "";
-    if (hearing->fault)
-        return text_copy(hearing->fault);
-    if (hearing->outcome.end == PROCESS_TIMED_OUT)
+    const char *space = check_run->doing ? " " : "",
+               *doing = check_run->doing ? check_run->doing : "";
+    if (check_run->fault)
+        return text_copy(check_run->fault);
+    if (check_run->outcome.end == PROCESS_TIMED_OUT)
         return text_format(
             "it hung%s%s, and was stopped after %s", space, doing,
-            units_exact_time((uint64_t)limit_ns(hearing->session->settings))
+            units_exact_time((uint64_t)limit_ns(check_run->session->settings))
                 .text);
-    char *end = process_describe_end(hearing->outcome.wait_status,
-                                     hearing->outcome.output),
+    char *end = process_describe_end(check_run->outcome.wait_status,
+                                     check_run->outcome.output),
          *detail = text_format("it crashed%s%s: %s", space, doing, end);
     free(end);
     return detail;
@@ -126,30 +126,31 @@ static char *describe_failure(const struct hearing *hearing)
 
 /* A fault at the write itself is a guard page's doing. Any later one is only
  * the damage showing. */
-static bool stopped_on_purpose(const struct hearing *hearing)
+static bool stopped_on_purpose(const struct check_run *check_run)
 {
-    int status = hearing->outcome.wait_status;
-    if (hearing->has_returned || hearing->fault ||
-        hearing->outcome.end != PROCESS_ENDED)
+    int status = check_run->outcome.wait_status;
+    if (check_run->has_returned || check_run->fault ||
+        check_run->outcome.end != PROCESS_ENDED)
         return false;
     return !WIFSIGNALED(status) ||
            (WTERMSIG(status) != SIGSEGV && WTERMSIG(status) != SIGBUS) ||
-           text_equal(hearing->doing, "at the write");
+           text_equal(check_run->doing, "at the write");
 }
 
-static void judge(struct check_outcome *check, const struct hearing *hearing)
+static void judge(struct check_outcome *check,
+                  const struct check_run *check_run)
 {
-    check->skipped = hearing->is_skipped ? MAYBE_YES : MAYBE_UNKNOWN;
+    check->skipped = check_run->is_skipped ? MAYBE_YES : MAYBE_UNKNOWN;
     if (check->kind == CHECK_CONTRACT) {
-        check->passed = hearing->has_returned && !hearing->fault;
-        check->detail = check->passed ? text_copy(hearing->notes)
-                                      : describe_failure(hearing);
-    } else if (stopped_on_purpose(hearing)) {
+        check->passed = check_run->has_returned && !check_run->fault;
+        check->detail = check->passed ? text_copy(check_run->notes)
+                                      : describe_failure(check_run);
+    } else if (stopped_on_purpose(check_run)) {
         check->passed = true;
-        check->detail = process_describe_end(hearing->outcome.wait_status,
-                                             hearing->outcome.output);
-    } else if (!hearing->has_returned) {
-        check->detail = describe_failure(hearing);
+        check->detail = process_describe_end(check_run->outcome.wait_status,
+                                             check_run->outcome.output);
+    } else if (!check_run->has_returned) {
+        check->detail = describe_failure(check_run);
     }
     text_blank_controls(check->detail);
 }
@@ -157,15 +158,15 @@ static void judge(struct check_outcome *check, const struct hearing *hearing)
 void examine_malloc(struct session *session, size_t index)
 {
     struct bench_case *bench = &session->result->cases[index];
-    struct hearing listing = {session, bench};
+    struct check_run listing = {session, bench};
     run_checker(&listing, NULL);
     size_t done = 0;
     for (; listing.has_returned && done < bench->check_count; done++) {
-        struct hearing hearing = {session, bench};
-        run_checker(&hearing, bench->checks[done].name);
+        struct check_run check_run = {session, bench};
+        run_checker(&check_run, bench->checks[done].name);
         if (!session_must_end(session))
-            judge(&bench->checks[done], &hearing);
-        hearing_release(&hearing);
+            judge(&bench->checks[done], &check_run);
+        check_run_release(&check_run);
         if (session_must_end(session))
             break;
     }
@@ -177,6 +178,6 @@ void examine_malloc(struct session *session, size_t index)
         bench->message =
             listing.has_returned ? NULL : describe_failure(&listing);
     }
-    hearing_release(&listing);
+    check_run_release(&listing);
     session_note_work(session);
 }

@@ -8,7 +8,7 @@ enum {
     GROWTH = 3,
     SLOWDOWN_ALLOWED = 6, /* Beyond this, a collector is thrashing. */
     CONFIRMING_FORKS = 3,
-    FIRST_TRY_DIVISOR = 8 /* Of the time allowed. */
+    FIRST_TRY_DIVISOR = 8 /* The first try gets an eighth of the time limit. */
 };
 
 struct search {

@@ -41,7 +41,7 @@ static struct pair_log read_pairs(const struct pairs *pairs, size_t benchmark)
         turns_logs(pairs_turns(pairs, benchmark), pairs->criteria->items->cost);
     struct pair_log log = {
         memory_new(count * metrics, sizeof(double)), count,
-        .sliced = {turns.items, turns.count < LEAST_PAIRS ? 0 : turns.count}};
+        .in_turns = {turns.items, turns.count < LEAST_PAIRS ? 0 : turns.count}};
     for (size_t i = 0; i < count; i++) {
         pairs_whole_logs(pairs, benchmark, i, log.logs + i * metrics);
         log.elapsed_ns += (double)(sides[0].forks[i].elapsed_ns +
@@ -86,7 +86,7 @@ void calibration_run(struct session *session,
     }
     for (size_t i = 0; i < pairs.rules.benchmarks; i++) {
         free(observed[i].logs);
-        free(observed[i].sliced.logs);
+        free(observed[i].in_turns.logs);
     }
     free(observed);
 }

@@ -25,7 +25,8 @@ struct pairs pairs_start(struct session *session,
         fmin(pairs.question.turns.most_waiting, request->rules.threshold / 4);
     pairs.rules.benchmarks = session->result->case_count / 2;
     pairs.rules.metrics = request->criteria.count;
-    pairs.rules.may_slice = request->interleaving.on && turns_can_judge(first);
+    pairs.rules.may_take_turns =
+        request->interleaving.on && turns_can_judge(first);
     for (size_t i = 0; i < session->result->case_count; i++)
         session->result->cases[i].schedule = SCHEDULE_PAIRS;
     session->uneven_rounds = true;
@@ -85,7 +86,7 @@ static bool are_twins(const struct pairs *pairs, size_t benchmark)
 
 bool pairs_can_interleave(const struct pairs *pairs, size_t benchmark)
 {
-    return pairs->rules.may_slice && are_twins(pairs, benchmark) &&
+    return pairs->rules.may_take_turns && are_twins(pairs, benchmark) &&
            !interleave_obstacle(pairs->session,
                                 (size_t[]){2 * benchmark, 2 * benchmark + 1}, 2,
                                 &pairs->question.turns);

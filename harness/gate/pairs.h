@@ -11,7 +11,7 @@
 
 struct gate_request {
     struct gate_rules
-        rules; /* Its counts, and whether it may slice, are filled in. */
+        rules; /* Its counts, and whether it may take turns, are filled in. */
     struct criteria criteria;
     int64_t max_time_ns;
     const struct result *history; /* May be NULL. */

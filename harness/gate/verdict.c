@@ -57,8 +57,8 @@ static void add_figures(struct comparison *row, struct criterion criterion,
     row->candidate = level > 0 && isfinite(half) ? level * half : after;
 }
 
-static double sliced_log(const struct pairs *pairs,
-                         const struct interleaving *runs, size_t index)
+static double log_in_turns(const struct pairs *pairs,
+                           const struct interleaving *runs, size_t index)
 {
     return -turns_log_of_run(&runs->runs[index], pairs->criteria->items->cost);
 }
@@ -70,7 +70,7 @@ static struct ratio interval_of(const struct pairs *pairs,
 {
     const struct bench_case *sides = pairs_baseline(pairs, benchmark);
     size_t whole = (size_t)test->whole_pairs,
-           count = whole + (size_t)test->sliced_pairs;
+           count = whole + (size_t)test->pairs_in_turns;
     struct sequence seen = {memory_new(count, sizeof(double)), count,
                             count > whole ? whole : 0};
     for (size_t i = 0; i < count; i++) {
@@ -78,9 +78,10 @@ static struct ratio interval_of(const struct pairs *pairs,
         if (i < whole)
             pairs_whole_logs(pairs, benchmark, i, logs);
         seen.logs[i] =
-            i < whole ? logs[metric]
-                      : sliced_log(pairs, interleaving_latest(sides, sides + 1),
-                                   i - whole);
+            i < whole
+                ? logs[metric]
+                : log_in_turns(pairs, interleaving_latest(sides, sides + 1),
+                               i - whole);
     }
     struct ratio ratio = sequential_interval(seen, pairs->rules.alpha);
     free(seen.logs);
@@ -111,7 +112,7 @@ static void add_comparison(const struct pairs *pairs, const struct gate *gate,
                         : JUDGED_WALL_TIME;
     }
     if (metric == 0 && turns_can_judge(pairs->criteria->items->cost))
-        row->interleaved_pairs = gate->benchmarks[benchmark].sliced_pairs;
+        row->interleaved_pairs = gate->benchmarks[benchmark].pairs_in_turns;
     if (metric == 0 && baseline[1].status == STATUS_UNSUPPORTED)
         row->message = text_copy(
             "the candidate cannot run it; leave it out with --workload");
@@ -133,18 +134,18 @@ static void observe(const struct pairs *pairs, struct gate *gate,
     if (case_failed(&sides[0]) || case_failed(&sides[1]))
         return;
     const struct interleaving *runs = pairs_turns(pairs, benchmark);
-    if (!runs && seen->sliced_pairs > 0)
+    if (!runs && seen->pairs_in_turns > 0)
         gate_restart(gate, benchmark);
-    for (size_t next; (next = (size_t)(seen->pairs - seen->sliced_pairs)) <
+    for (size_t next; (next = (size_t)(seen->pairs - seen->pairs_in_turns)) <
                       LESSER(sides[0].fork_count, sides[1].fork_count);) {
         double logs[MAX_CRITERIA];
         pairs_whole_logs(pairs, benchmark, next, logs);
         gate_observe(gate, benchmark, logs);
     }
-    while (runs && (size_t)seen->sliced_pairs < runs->run_count)
-        gate_observe_sliced(
+    while (runs && (size_t)seen->pairs_in_turns < runs->run_count)
+        gate_observe_turns(
             gate, benchmark,
-            sliced_log(pairs, runs, (size_t)seen->sliced_pairs));
+            log_in_turns(pairs, runs, (size_t)seen->pairs_in_turns));
 }
 
 /* There is nothing that the candidate could be worse than. */
@@ -219,7 +220,7 @@ static bool choose_benchmark(struct question *question, struct round *next)
     size_t benchmark = standings->benchmark = gate_next(standings->gate);
     if (benchmark != GATE_DONE)
         pairs_choose(next,
-                     gate_wants_slices(standings->gate, benchmark) &&
+                     gate_wants_turns(standings->gate, benchmark) &&
                              pairs_can_interleave(pairs, benchmark)
                          ? ROUND_IN_TURNS
                          : ROUND_WHOLE,
@@ -238,8 +239,8 @@ void verdict_run(struct session *session, const struct gate_request *request)
     result->threshold = pairs.rules.threshold;
     result->scheduling_ns = 0;
     struct standings standings = {&pairs, &gate, GATE_DONE};
-    session->stocktaker =
-        (struct stocktaker){&standings, add_findings, withdraw_findings};
+    session->partial_save =
+        (struct partial_save){&standings, add_findings, withdraw_findings};
     pairs.question.choose = choose_benchmark;
     pairs.question.context = &standings;
     if (rounds_run(session, &pairs.question) != ROUNDS_SETTLED &&
@@ -251,7 +252,7 @@ void verdict_run(struct session *session, const struct gate_request *request)
                           "at the first regression"
                         : "; raise it or --threshold. gate --calibrate shows "
                           "what each threshold needs");
-    session->stocktaker = (struct stocktaker){0};
+    session->partial_save = (struct partial_save){0};
     add_findings(&standings);
     result->complete = !interrupt_signal();
     gate_release(&gate);

@@ -122,8 +122,8 @@ static void add_parts(struct sums *sums, const struct tally *tally,
                    sum_of(tally->shared_bytes, tally, subject, rounding));
 
     struct memory_parts *parts = &sums->exclusive.parts;
-    /* Files are shared with strangers too, so the most that any one process
-     * maps stands for them all. */
+    /* Files are shared with other programs too, so the most that any one
+     * process maps stands for them all. */
     parts->files_bytes = GREATER(parts->files_bytes, tally->files_bytes);
     parts->lazy_free_bytes += tally->lazy_free_bytes;
     parts->huge_bytes += tally->huge_bytes;

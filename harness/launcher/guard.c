@@ -41,13 +41,13 @@ static void take_signals(struct guard *guard)
         guard->is_told_to_end |= info.ssi_signo == SIGUSR1;
         guard->is_orphaned |= info.ssi_signo == SIGTERM;
     }
-    struct ward *wards[] = {&guard->program, &guard->shell};
+    struct child *children[] = {&guard->program, &guard->shell};
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-        for (size_t i = 0; i < COUNT_OF(wards); i++) {
-            if (wards[i]->pid == pid) {
-                wards[i]->has_ended = true;
-                wards[i]->status = status;
+        for (size_t i = 0; i < COUNT_OF(children); i++) {
+            if (children[i]->pid == pid) {
+                children[i]->has_ended = true;
+                children[i]->status = status;
             }
         }
     }
@@ -57,7 +57,7 @@ static _Noreturn void clean_up(struct guard *guard)
 {
     family_end_own();
     mail_forward();
-    guard->program = (struct ward){0};
+    guard->program = (struct child){0};
     /* A watched run has changed nothing that a step would have to undo. */
     if (guard->duty == OWES_CONCLUSION && !guard->job->watch)
         guard_conclude(guard);
@@ -106,7 +106,7 @@ void guard_start_shell(struct guard *guard, const char *line,
         _exit(127);
     }
     setpgid(pid, pid);
-    guard->shell = (struct ward){pid, .capture = capture};
+    guard->shell = (struct child){pid, .capture = capture};
 }
 
 void guard_end_shell(struct guard *guard)

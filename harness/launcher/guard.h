@@ -9,7 +9,7 @@
 #include "harness/launcher/keeper.h"
 
 /* A child of the guard, and what it has printed. */
-struct ward {
+struct child {
     pid_t pid; /* 0 if there is none. */
     bool has_ended;
     int status;              /* As from wait. */
@@ -24,8 +24,8 @@ struct guard {
     bool is_orphaned; /* The launcher has been killed, or the watch has ended
                          the run. */
     enum { CONCLUDED, OWES_CONCLUSION, CONCLUDING } duty;
-    struct ward program; /* Its keeper, in fact. */
-    struct ward shell;
+    struct child program; /* Its keeper, in fact. */
+    struct child shell;
 };
 
 void guard_init(struct guard *guard, const struct job *job);

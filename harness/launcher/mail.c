@@ -39,7 +39,7 @@ void mail_forward(void)
          line = newline + 1)
         if (*line) /* Otherwise its writer was killed on the way. */
             record_add("%.*s", (int)(newline - line), line);
-    record_add("census\tcalls=%zu\tbytes=%zu", (size_t)mailbox->malloc_calls,
+    record_add("calls\tcalls=%zu\tbytes=%zu", (size_t)mailbox->malloc_calls,
                (size_t)mailbox->malloc_bytes);
     record_add("hello\tserved_starts=%u\tunserved_starts=%u",
                (unsigned)mailbox->served_starts,

@@ -37,7 +37,7 @@ static struct ending run_once(struct guard *guard, struct capture *capture)
     struct keeper keeper =
         keeper_start(guard->job, capture ? capture->write_fd : -1,
                      guard->job->runs_until_told);
-    guard->program = (struct ward){keeper.pid, .capture = capture};
+    guard->program = (struct child){keeper.pid, .capture = capture};
     while (!guard->program.has_ended && !guard->is_told_to_end)
         guard_attend(guard, SECOND_NS);
 

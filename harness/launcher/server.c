@@ -263,7 +263,7 @@ void server_measure(struct guard *guard)
     struct server server = {guard, .output = capture_open(job, NULL)};
     server.keeper = keeper_start(job, server.output.write_fd, true);
     guard->program =
-        (struct ward){server.keeper.pid, .capture = &server.output};
+        (struct child){server.keeper.pid, .capture = &server.output};
     await_ready(&server);
 
     for (long i = 0; i < job->warmup; i++)

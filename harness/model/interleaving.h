@@ -10,6 +10,8 @@ struct interleaved_run {
     int64_t round, cpu_ns, rival_cpu_ns, wall_ns, rival_wall_ns;
 };
 
+/* The result file calls a round in turns an interleaving, and a turn a slice.
+ */
 struct interleaving {
     char *rival;
     int64_t slice_ns;

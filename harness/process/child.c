@@ -204,7 +204,7 @@ bool child_start(struct child *child, const struct process_request *request,
     for (int i = 0; ok && i < CHILD_PIPES; i++)
         ok = open_pipe(child->pipes[i]) ||
              error_errno(err, "cannot make a pipe");
-    if (ok && request->baits_input)
+    if (ok && request->detects_reading)
         ok = write(child->pipes[NO_INPUT][WRITE_END], "\n", 1) == 1 ||
              error_errno(err, "cannot write to a pipe");
     if (!ok || !spawn(child, err)) {
@@ -274,8 +274,8 @@ void child_end(struct child *child)
     for (int i = 0; i < 1024 && read_records(child) + read_output(child) > 0;
          i++)
         continue;
-    child->outcome->took_bait =
-        child->request->baits_input &&
+    child->outcome->read_stdin =
+        child->request->detects_reading &&
         read(child->pipes[NO_INPUT][READ_END], &(char){0}, 1) == 0;
     close_pipes(child);
 }

@@ -60,7 +60,7 @@ static void note_turn(struct watch *watch)
 {
     const struct process_request *request = watch->sides[watch->turn].request;
     int64_t now_ns = clock_now_ns();
-    if (request->slice_ns && request->on_turn)
+    if (request->turn_ns && request->on_turn)
         request->on_turn(request->context, watch->turn_start_ns, now_ns);
     watch->turn_start_ns = now_ns;
 }
@@ -103,7 +103,7 @@ static bool give_turn(struct watch *watch, size_t next, struct error *err)
     set_running(watch, next, true);
     watch->turn = next;
     watch->turn_end_ns = watch->count > 1
-                             ? suspend_clock_ns() + side->request->slice_ns
+                             ? suspend_clock_ns() + side->request->turn_ns
                              : INT64_MAX;
     return true;
 }

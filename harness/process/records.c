@@ -363,7 +363,8 @@ static bool take_beginning(struct intake *intake, char *fields,
     return true;
 }
 
-static bool take_census(struct intake *intake, char *fields, struct error *err)
+static bool take_call_count(struct intake *intake, char *fields,
+                            struct error *err)
 {
     (void)err;
     const char *name, *value;
@@ -425,7 +426,7 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         {"fail", take_failure},
         {"doubt", take_doubt},
         {"began", take_beginning},
-        {"census", take_census},
+        {"calls", take_call_count},
         {"score", take_score},
         {"measuring", take_measuring},
     };

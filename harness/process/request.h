@@ -14,16 +14,17 @@ struct process_request {
     char **argv, **env;
     const cpu_set_t *cpus; /* NULL: the driver's own. */
     int64_t timeout_ns;    /* Not counting time for which it was stopped. */
-    int64_t slice_ns;      /* The length of its turns, if it takes turns. */
+    int64_t turn_ns;       /* The length of its turns, if it takes turns. */
     int64_t expected_ns;   /* Of all its turns together. */
     bool disposable;       /* Ctrl-Z may kill it, instead of stopping it. */
     bool has_guard; /* A process outside its group cleans up after it, and then
                        closes the pipe of records. */
-    const char *input; /* A file for standard input; NULL for none. */
-    bool baits_input;  /* With none, it gets a newline, to learn if it reads. */
-    int data_fd;       /* Passed on as RECORD_TRACE_FD, if above 0. */
-    bool drop_stdout;  /* Keep only standard error for the message. */
-    bool show_output;  /* Both streams go to the driver's stderr too. */
+    const char *input;    /* A file for standard input; NULL for none. */
+    bool detects_reading; /* With none, it gets a newline, to learn if it reads.
+                           */
+    int data_fd;          /* Passed on as RECORD_TRACE_FD, if above 0. */
+    bool drop_stdout;     /* Keep only standard error for the message. */
+    bool show_output;     /* Both streams go to the driver's stderr too. */
 
     void *context;
     void (*on_record)(void *context, char *line);
@@ -50,7 +51,7 @@ struct process_outcome {
     enum process_end end;
     int wait_status;
     bool suspended; /* The driver was, as by Ctrl-Z, while it ran. */
-    bool took_bait;
+    bool read_stdin;
     bool met_oom_killer; /* The kernel killed some process while it ran. */
     char output[16384];  /* The end of what it printed. */
 };

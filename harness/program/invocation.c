@@ -97,8 +97,8 @@ static void begin(struct launch *launch, const struct measurement *measurement)
 {
     const struct run_settings *settings = measurement->settings;
     *launch = (struct launch){.input = measurement->program->input,
-                              .baits_input = settings->has_unread_input &&
-                                             input_is_waiting(),
+                              .detects_reading = settings->has_unread_input &&
+                                                 input_is_waiting(),
                               .drop_stdout = true,
                               .has_guard = true};
     environment_inherit(&launch->env, true);
@@ -185,14 +185,14 @@ static int64_t settling_limit_ns(const struct measurement *measurement)
     for (size_t i = 0; i < settings->judged.count; i++)
         is_judged |= settings->judged.items[i].shown->topic == TOPIC_RELEASE;
     if ((measurement->earlier_forks > 0 && !is_judged) ||
-        (settings->is_hooked && !is_judged) || measurement->slice_ns)
+        (settings->is_hooked && !is_judged) || measurement->turn_ns)
         return 0;
     return LESSER(measurement->timeout_ns ? measurement->timeout_ns / 2
                                           : INT64_MAX,
                   30 * SECOND_NS);
 }
 
-bool invocation_takes_census(const struct measurement *measurement)
+bool invocation_counts_calls(const struct measurement *measurement)
 {
     return measurement->earlier_forks == 0 &&
            !measurement->program->runs_as_is &&
@@ -227,7 +227,7 @@ void invocation_measure(struct launch *launch,
               benchmark->reads_typical_rss && benchmark->soak_ns > 0);
     words_add(argv, "repeats-load=%d",
               benchmark->soak_ns > 0 && !benchmark->reads_typical_rss);
-    if (invocation_takes_census(measurement))
-        words_add(argv, "env=GCBENCH_CENSUS=1");
+    if (invocation_counts_calls(measurement))
+        words_add(argv, "env=GCBENCH_COUNT_CALLS=1");
     end(launch, measurement);
 }

@@ -19,7 +19,7 @@ void invocation_measure(struct launch *launch,
                         struct hooks hooks);
 
 /* Whether that fork counts the program's first calls to malloc. */
-bool invocation_takes_census(const struct measurement *measurement);
+bool invocation_counts_calls(const struct measurement *measurement);
 
 /* A server's takes seconds to settle, so its later forks are only timed. */
 bool invocation_reads_typical_rss(const struct measurement *measurement);

@@ -13,7 +13,7 @@
 #define DRAIN_NS (9 * MS_NS)
 #define NAP_US 300
 
-/* After this long, a ticket's holder must have been killed. */
+/* After this long, a ticket's owner must have been killed. */
 #define STALL_NS (2 * SECOND_NS)
 
 enum { THREADS_BEFORE_SWEEP = MAX_THREADS / 4 };

@@ -149,7 +149,7 @@ static bool probe_program(struct allocator *allocator,
     const struct program_support *support =
         allocator->spec.known->backend->program;
     allocator->is_in_program =
-        support && file_holds_text(program->path, support->telltale);
+        support && file_holds_text(program->path, support->marker_text);
     if (allocator->is_in_program && settings->is_hooked)
         return error_set(
             err, "the collector is linked statically into the program, where "
@@ -218,7 +218,7 @@ static int64_t watch(const struct measurement *measurement,
     if (measurement->benchmark->soak_ns)
         return leak_watch_tick(&state->leaks, intake, state->tree.settled,
                                rss_bytes);
-    if (!measurement->slice_ns && !measurement->program->steps.load &&
+    if (!measurement->turn_ns && !measurement->program->steps.load &&
         rss_bytes > 0) {
         intake->looks++;
         intake->looks_awake += family_has_runnable_below(intake->tree);

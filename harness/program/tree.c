@@ -30,7 +30,7 @@ struct member {
     ino_t program;
     enum { UNCHECKED, SERVED, STRANGER } standing;
     int64_t start_cpu_ns;  /* When it took up this program. */
-    size_t stranger_index; /* In the watch's list, while it is a STRANGER. */
+    size_t unserved_index; /* In the watch's list, while it is a STRANGER. */
     int64_t served_cpu_ns; /* That it has added to the watch's. */
 
     struct process_status status;
@@ -68,15 +68,15 @@ static ino_t read_program(pid_t pid)
     return stamp_of(proc_living_path(pid, "exe").text).inode;
 }
 
-static void add_stranger(struct tree_watch *watch, struct member *member)
+static void add_unserved(struct tree_watch *watch, struct member *member)
 {
-    struct stranger stranger = {0};
-    if (!sysfile_read(proc_path(member->pid, "comm").text, stranger.name,
-                      sizeof stranger.name))
+    struct unserved_process process = {0};
+    if (!sysfile_read(proc_path(member->pid, "comm").text, process.name,
+                      sizeof process.name))
         return;
     member->standing = STRANGER;
-    member->stranger_index = watch->stranger_count;
-    *APPEND(watch->strangers, watch->stranger_count) = stranger;
+    member->unserved_index = watch->unserved_count;
+    *APPEND(watch->unserved, watch->unserved_count) = process;
 }
 
 static void look_for_witness(struct tree_watch *watch, struct member *member,
@@ -88,21 +88,21 @@ static void look_for_witness(struct tree_watch *watch, struct member *member,
 
     if (mapped == WITNESS) {
         if (member->standing == STRANGER)
-            watch->strangers[member->stranger_index].cpu_ns = 0;
+            watch->unserved[member->unserved_index].cpu_ns = 0;
         member->standing = SERVED;
     } else if (member->standing == UNCHECKED) {
         if (mapped == OTHER_FILES)
-            add_stranger(watch, member);
+            add_unserved(watch, member);
         else
             member->start_cpu_ns = cpu_ns;
     }
 }
 
 /* One that has not run since the last look has mapped nothing new. */
-static bool may_have_loaded(const struct stranger *stranger, int64_t spent_ns)
+static bool may_have_loaded(const struct unserved_process *process,
+                            int64_t spent_ns)
 {
-    return spent_ns > stranger->cpu_ns &&
-           stranger->cpu_ns < SURELY_LOADED_CPU_NS;
+    return spent_ns > process->cpu_ns && process->cpu_ns < SURELY_LOADED_CPU_NS;
 }
 
 static void check_member(struct tree_watch *watch, struct member *member)
@@ -125,11 +125,11 @@ static void check_member(struct tree_watch *watch, struct member *member)
         member->standing == UNCHECKED && spent_ns >= USUALLY_LOADED_CPU_NS;
     bool is_due_again =
         member->standing == STRANGER &&
-        may_have_loaded(&watch->strangers[member->stranger_index], spent_ns);
+        may_have_loaded(&watch->unserved[member->unserved_index], spent_ns);
     if (is_due || is_due_again)
         look_for_witness(watch, member, cpu_ns);
     if (member->standing == STRANGER)
-        watch->strangers[member->stranger_index].cpu_ns = spent_ns;
+        watch->unserved[member->unserved_index].cpu_ns = spent_ns;
     if (member->standing == SERVED) {
         watch->served_cpu_ns += spent_ns - member->served_cpu_ns;
         member->served_cpu_ns = spent_ns;
@@ -305,14 +305,14 @@ void tree_stop(struct tree_watch *watch)
     }
 }
 
-struct stranger tree_sum_strangers(const struct tree_watch *watch)
+struct unserved_process tree_sum_unserved(const struct tree_watch *watch)
 {
-    struct stranger busiest = {0};
+    struct unserved_process busiest = {0};
     int64_t total_cpu_ns = 0;
-    for (size_t i = 0; i < watch->stranger_count; i++) {
-        total_cpu_ns += watch->strangers[i].cpu_ns;
-        if (watch->strangers[i].cpu_ns > busiest.cpu_ns)
-            busiest = watch->strangers[i];
+    for (size_t i = 0; i < watch->unserved_count; i++) {
+        total_cpu_ns += watch->unserved[i].cpu_ns;
+        if (watch->unserved[i].cpu_ns > busiest.cpu_ns)
+            busiest = watch->unserved[i];
     }
     busiest.cpu_ns = total_cpu_ns;
     return busiest;
@@ -323,6 +323,6 @@ void tree_release(struct tree_watch *watch)
     free(watch->members);
     if (watch->mailbox)
         munmap(watch->mailbox, sizeof *watch->mailbox);
-    free(watch->strangers);
+    free(watch->unserved);
     free(watch->settled.pids);
 }

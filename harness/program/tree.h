@@ -12,7 +12,7 @@
 struct member;
 
 /* A process that the witness was not preloaded into. */
-struct stranger {
+struct unserved_process {
     char name[32];
     int64_t cpu_ns;
 };
@@ -29,9 +29,9 @@ struct tree_watch {
     struct mailbox *mailbox; /* Once it has many members. */
     int64_t highest_bytes, next_hold_ns;
 
-    struct stranger *strangers;
-    size_t stranger_count;
-    int64_t served_cpu_ns; /* Seen of those that are no strangers. */
+    struct unserved_process *unserved;
+    size_t unserved_count;
+    int64_t served_cpu_ns; /* Seen of those that are served. */
 };
 
 /* The memory of all that descend from `keeper`, with each page counted once. */
@@ -41,8 +41,9 @@ int64_t tree_read(struct tree_watch *watch, pid_t keeper,
 /* No more readings will come, so no process may wait for one. */
 void tree_stop(struct tree_watch *watch);
 
-/* The CPU time of all strangers, under the name of the busiest; 0 if none. */
-struct stranger tree_sum_strangers(const struct tree_watch *watch);
+/* The CPU time of all unserved processes, under the name of the busiest; 0 if
+ * none. */
+struct unserved_process tree_sum_unserved(const struct tree_watch *watch);
 
 void tree_release(struct tree_watch *watch);
 

@@ -17,14 +17,14 @@ void validity_judge_tree(struct intake *intake, const struct tree_watch *tree)
     static const char causes[] =
         "it is static, or was started with LD_PRELOAD replaced or cleared";
     const int64_t least_brief_ns = 20 * MS_NS;
-    struct stranger strangers = tree_sum_strangers(tree);
+    struct unserved_process unserved = tree_sum_unserved(tree);
     int64_t cpu_ns = GREATER(total_cpu_ns(&intake->fork),
-                             strangers.cpu_ns + tree->served_cpu_ns);
+                             unserved.cpu_ns + tree->served_cpu_ns);
 
     /* Processes that were too brief to be read share the rest by their numbers.
      */
-    int64_t brief_ns = cpu_ns - strangers.cpu_ns - tree->served_cpu_ns;
-    double unserved_ns = (double)strangers.cpu_ns;
+    int64_t brief_ns = cpu_ns - unserved.cpu_ns - tree->served_cpu_ns;
+    double unserved_ns = (double)unserved.cpu_ns;
     if (brief_ns > least_brief_ns && intake->unserved_starts > 0)
         unserved_ns +=
             (double)brief_ns * (double)intake->unserved_starts /
@@ -32,15 +32,14 @@ void validity_judge_tree(struct intake *intake, const struct tree_watch *tree)
     if (unserved_ns > (double)cpu_ns / 3)
         intake_fail(intake, STATUS_INVALID,
                     "%s did much of the work, and not on this allocator: %s",
-                    *strangers.name
-                        ? strangers.name
-                        : "a program that it starts again and again",
+                    *unserved.name ? unserved.name
+                                   : "a program that it starts again and again",
                     causes);
-    else if (strangers.cpu_ns > 0)
+    else if (unserved.cpu_ns > 0)
         intake_doubt(intake, "unserved",
                      "%s ran on its usual malloc in every case, since %s; only "
                      "the rest of the program was compared",
-                     strangers.name, causes);
+                     unserved.name, causes);
 }
 
 /* The kernel adds a child's figures to its parent's only if that waits for it.
@@ -60,7 +59,7 @@ static void withdraw_usage(struct intake *intake)
 }
 
 /* Under a call for each 50 us of work, and for little of its memory. */
-static void judge_census(struct intake *intake, bool compares)
+static void judge_call_count(struct intake *intake, bool compares)
 {
     enum {
         CPU_NS_PER_CALL = 50000,
@@ -73,7 +72,7 @@ static void judge_census(struct intake *intake, bool compares)
             peak_bytes = intake->fork.peak_rss_bytes;
     if (cpu_ns < LEAST_CPU_MS * MS_NS ||
         intake->malloc_calls >=
-            LESSER(cpu_ns / CPU_NS_PER_CALL, CENSUS_ENOUGH_CALLS) ||
+            LESSER(cpu_ns / CPU_NS_PER_CALL, MOST_COUNTED_CALLS) ||
         intake->malloc_bytes >= peak_bytes / RSS_DIVISOR)
         return;
     bool has_own_new = words_value(&intake->doubts, "operator-new");
@@ -134,8 +133,8 @@ void validity_judge(const struct measurement *measurement,
                     "recorded; run gcbench itself as that user",
                     intake->other_user);
     if (intake->fork.status == STATUS_OK &&
-        invocation_takes_census(measurement))
-        judge_census(intake, settings->compares);
+        invocation_counts_calls(measurement))
+        judge_call_count(intake, settings->compares);
     struct error changed;
     if (!acceptance_check_effective(&measurement->allocator->spec,
                                     intake->allocator.effective, &changed))

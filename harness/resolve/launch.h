@@ -12,7 +12,7 @@ struct launch {
     int data_fd;       /* Passed on as RECORD_TRACE_FD, if above 0. */
     bool has_guard;    /* As in struct process_request. */
     void *state;       /* The runner's own, until it has judged the fork. */
-    bool baits_input;
+    bool detects_reading;
     bool drop_stdout; /* Keep only standard error for a failure's message. */
 };
 

@@ -27,8 +27,7 @@ struct interleave_rules interleave_rules_of(struct interleave_choice choice,
                                             bool are_twins)
 {
     int64_t usual_ns = are_twins ? TWIN_SLICE_NS : SLICE_NS;
-    return (struct interleave_rules){choice.slice_ns ? choice.slice_ns
-                                                     : usual_ns,
+    return (struct interleave_rules){choice.turn_ns ? choice.turn_ns : usual_ns,
                                      TURNS_BIAS, judged, are_twins};
 }
 
@@ -127,12 +126,12 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
 }
 
 /* The reason, once the pair has had all its attempts. */
-static const char *given_up(const struct bench_case *holder,
+static const char *given_up(const struct bench_case *owner,
                             const struct bench_case *rival,
                             const struct interleave_rules *rules)
 {
-    const struct interleaving *latest = interleaving_latest(holder, rival);
-    return latest && (!rules->are_twins || latest->slice_ns > rules->slice_ns)
+    const struct interleaving *latest = interleaving_latest(owner, rival);
+    return latest && (!rules->are_twins || latest->slice_ns > rules->turn_ns)
                ? latest->set_aside
                : NULL;
 }
@@ -167,31 +166,31 @@ const char *interleave_obstacle(const struct session *session,
 }
 
 /* Where the pair's next run goes. */
-static struct interleaving *open_runs(struct bench_case *holder,
+static struct interleaving *open_runs(struct bench_case *owner,
                                       const struct bench_case *rival,
-                                      int64_t slice_ns, bool is_check)
+                                      int64_t turn_ns, bool is_check)
 {
-    struct interleaving *runs = interleaving_latest(holder, rival);
+    struct interleaving *runs = interleaving_latest(owner, rival);
     if (runs && runs->set_aside)
         runs = NULL;
     if (is_check)
         runs = interleaving_check_of(
-            holder,
-            open_runs(holder, rival, slice_ns * TURNS_CHECK_DIVISOR, false));
+            owner,
+            open_runs(owner, rival, turn_ns * TURNS_CHECK_DIVISOR, false));
     if (runs)
         return runs;
-    runs = APPEND_SHAPED(interleaving_shape, holder->interleavings,
-                         holder->interleaving_count);
-    *runs = (struct interleaving){text_copy(rival->label), slice_ns, is_check};
+    runs = APPEND_SHAPED(interleaving_shape, owner->interleavings,
+                         owner->interleaving_count);
+    *runs = (struct interleaving){text_copy(rival->label), turn_ns, is_check};
     return runs;
 }
 
-static bool needs_check(const struct bench_case *holder,
+static bool needs_check(const struct bench_case *owner,
                         const struct bench_case *rival)
 {
-    struct interleaving *runs = interleaving_latest(holder, rival),
+    struct interleaving *runs = interleaving_latest(owner, rival),
                         *check =
-                            runs ? interleaving_check_of(holder, runs) : NULL;
+                            runs ? interleaving_check_of(owner, runs) : NULL;
     return !check || runs->run_count >= RUNS_PER_CHECK * check->run_count;
 }
 
@@ -284,11 +283,11 @@ static bool is_evidence(struct session *session, const struct turn_taker *sides,
 }
 
 static void keep_round(struct session *session, const struct turn_taker *sides,
-                       size_t count, int64_t slice_ns, bool is_check,
+                       size_t count, int64_t turn_ns, bool is_check,
                        bool uses_all_cpus)
 {
     for (const struct turn_taker *side = sides; side < sides + count; side++) {
-        struct bench_case *holder = case_at(session, side->index);
+        struct bench_case *owner = case_at(session, side->index);
         struct session_case *own = &session->cases[side->index];
         own->is_watched_quickly = !side->intake->datagrams;
         own->expected_ns = 0;
@@ -300,9 +299,9 @@ static void keep_round(struct session *session, const struct turn_taker *sides,
             if (rival->index <= side->index)
                 continue;
             struct interleaving *runs = open_runs(
-                holder, case_at(session, rival->index), slice_ns, is_check);
+                owner, case_at(session, rival->index), turn_ns, is_check);
             *APPEND(runs->runs, runs->run_count) = (struct interleaved_run){
-                case_last_round(holder), pass_cpu_ns(side->intake),
+                case_last_round(owner), pass_cpu_ns(side->intake),
                 pass_cpu_ns(rival->intake),
                 uses_all_cpus ? intake_time_in_turns_ns(side->intake) : UNKNOWN,
                 uses_all_cpus ? intake_time_in_turns_ns(rival->intake)
@@ -317,7 +316,7 @@ void interleave_run(struct session *session, const size_t *cases, size_t count,
 {
     struct turn_taker sides[MOST_IN_TURNS];
     bool uses_all_cpus = false, is_check = false;
-    int64_t slice_ns = rules->slice_ns;
+    int64_t turn_ns = rules->turn_ns;
     for (size_t i = 0; i < count; i++) {
         const struct bench_case *bench = case_at(session, cases[i]);
         int64_t expected_ns = session->cases[cases[i]].expected_ns;
@@ -330,15 +329,15 @@ void interleave_run(struct session *session, const size_t *cases, size_t count,
             const struct bench_case *rival = case_at(session, cases[j]);
             const struct interleaving *runs = interleaving_latest(bench, rival);
             is_check |= !rules->are_twins && needs_check(bench, rival);
-            if (runs && (runs->set_aside || runs->slice_ns > rules->slice_ns))
-                slice_ns = TURNS_CHECK_DIVISOR * rules->slice_ns;
+            if (runs && (runs->set_aside || runs->slice_ns > rules->turn_ns))
+                turn_ns = TURNS_CHECK_DIVISOR * rules->turn_ns;
         }
     }
-    slice_ns /= is_check ? TURNS_CHECK_DIVISOR : 1;
+    turn_ns /= is_check ? TURNS_CHECK_DIVISOR : 1;
     bool started =
-        session_run_in_turns(session, sides, count, slice_ns, uses_all_cpus);
+        session_run_in_turns(session, sides, count, turn_ns, uses_all_cpus);
     if (is_evidence(session, sides, count, started, uses_all_cpus))
-        keep_round(session, sides, count, slice_ns, is_check, uses_all_cpus);
+        keep_round(session, sides, count, turn_ns, is_check, uses_all_cpus);
     for (size_t i = 0; i < count; i++)
         intake_free(sides[i].intake);
 }
@@ -347,13 +346,13 @@ void interleave_check(struct session *session, const size_t *cases,
                       size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct bench_case *holder = case_at(session, cases[i]);
-        for (size_t j = i + 1; holder->interleaving_count > 0 && j < count;
+        const struct bench_case *owner = case_at(session, cases[i]);
+        for (size_t j = i + 1; owner->interleaving_count > 0 && j < count;
              j++) {
             const struct session_case *sides[] = {&session->cases[cases[i]],
                                                   &session->cases[cases[j]]};
             const struct bench_case *rival = case_at(session, cases[j]);
-            struct interleaving *runs = interleaving_latest(holder, rival);
+            struct interleaving *runs = interleaving_latest(owner, rival);
             if (!runs || runs->set_aside ||
                 sides[0]->benchmark != sides[1]->benchmark)
                 continue;
@@ -362,7 +361,7 @@ void interleave_check(struct session *session, const size_t *cases,
                 sides[sides[1]->odd_runs > sides[0]->odd_runs];
             runs->set_aside = text_copy(worse->odd_runs >= MOST_ODD_RUNS
                                             ? worse->unfit_for_turns
-                                            : turns_fault(holder, rival));
+                                            : turns_fault(owner, rival));
         }
     }
 }

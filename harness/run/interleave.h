@@ -8,7 +8,7 @@
 #include "harness/run/session.h"
 
 struct interleave_rules {
-    int64_t slice_ns;    /* To start from. */
+    int64_t turn_ns;     /* To start from. */
     double most_waiting; /* Of a side's time, which CPU time would miss. */
     const struct metric *judged;
     bool are_twins;
@@ -17,7 +17,7 @@ struct interleave_rules {
 /* What the command line says. */
 struct interleave_choice {
     bool on, asked_for;
-    int64_t slice_ns; /* 0 for the default. */
+    int64_t turn_ns; /* 0 for the default. */
 };
 
 /* Cold caches slow twins alike, such as two builds of one allocator. So they

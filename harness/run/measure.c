@@ -132,7 +132,7 @@ static void judge(const struct measurement *measurement, struct intake *intake,
         was_killed(intake->command_status))
         fork->status = STATUS_OOM;
 
-    if (outcome->took_bait)
+    if (outcome->read_stdin)
         intake_fail(intake, STATUS_INVALID,
                     "the program reads its standard input, and the data on "
                     "gcbench's own cannot be read again for every "
@@ -188,12 +188,12 @@ static struct process_request begin(struct watch *watch,
         .env = watch->launch.env.items,
         .cpus = settings->pinned ? &settings->cpus : NULL,
         .timeout_ns = timeout_ns(measurement),
-        .slice_ns = measurement->slice_ns,
+        .turn_ns = measurement->turn_ns,
         .expected_ns = measurement->expected_ns,
         .disposable = settings->runner->is_self_contained &&
                       !measurement->benchmark->soak_ns,
         .input = watch->launch.input,
-        .baits_input = watch->launch.baits_input,
+        .detects_reading = watch->launch.detects_reading,
         .data_fd = watch->launch.data_fd,
         .drop_stdout = watch->launch.drop_stdout,
         .has_guard = watch->launch.has_guard,

@@ -19,7 +19,7 @@ struct measurement {
     size_t earlier_forks;   /* Of its case. */
     int64_t timeout_ns;     /* 0 for the default. */
     int ring_fd;            /* For gcbench record; otherwise 0. */
-    int64_t slice_ns;       /* The length of its turns, if it takes turns. */
+    int64_t turn_ns;        /* The length of its turns, if it takes turns. */
     int64_t expected_ns;    /* Of all those turns together. */
     bool uses_all_cpus;     /* In those turns; otherwise all share one. */
     enum watch_level watch; /* Of a program. */

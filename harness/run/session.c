@@ -400,7 +400,7 @@ struct intake *session_run_aside(struct session *session, size_t index)
 }
 
 bool session_run_in_turns(struct session *session, struct turn_taker *sides,
-                          size_t count, int64_t slice_ns, bool uses_all_cpus)
+                          size_t count, int64_t turn_ns, bool uses_all_cpus)
 {
     gsl_ran_shuffle(session->order, sides, count, sizeof *sides);
     struct running running[MOST_IN_TURNS];
@@ -411,7 +411,7 @@ bool session_run_in_turns(struct session *session, struct turn_taker *sides,
             (struct running){session, &session->result->cases[sides[i].index]};
         /* The round only chooses the jitter, which should vary here too. */
         measurements[i] = measurement_of(&running[i], session->forks_run);
-        measurements[i].slice_ns = slice_ns;
+        measurements[i].turn_ns = turn_ns;
         measurements[i].expected_ns = sides[i].expected_ns;
         measurements[i].uses_all_cpus = uses_all_cpus;
         measurements[i].watch =

@@ -21,7 +21,7 @@ struct session_observer {
 
 /* Lets a command put its findings so far into the result, for as long as it
  * takes to save that. Both callbacks are optional. */
-struct stocktaker {
+struct partial_save {
     void *context;
     void (*begin)(void *context);
     void (*end)(void *context);
@@ -32,7 +32,7 @@ struct session {
     struct result *result;
     const struct run_settings *settings;
     struct session_observer observer;
-    struct stocktaker stocktaker;
+    struct partial_save partial_save;
     struct referee referee;
     struct session_case *cases; /* Parallel to the result's. */
     gsl_rng *order;             /* Seeded; for shuffles and coin flips. */
@@ -81,7 +81,7 @@ struct turn_taker {
 /* Shuffles `sides`, and runs a fork of each in turns, with every program
  * watched. None is added to the result. False if they could not be started. */
 bool session_run_in_turns(struct session *session, struct turn_taker *sides,
-                          size_t count, int64_t slice_ns, bool uses_all_cpus);
+                          size_t count, int64_t turn_ns, bool uses_all_cpus);
 
 /* Tells the observer that the result has grown. */
 void session_note_work(struct session *session);

@@ -100,7 +100,7 @@ static void hear(struct launch *launch, struct intake *intake, const char *text)
 static int64_t helpers_bytes(const struct measurement *measurement,
                              pid_t worker)
 {
-    bool is_alone = !measurement->slice_ns &&
+    bool is_alone = !measurement->turn_ns &&
                     measurement->settings->wrapper.count == 0 &&
                     suspend_adopts_orphans();
     struct family all = family_below(is_alone ? getpid() : worker);

@@ -14,10 +14,11 @@ static void draw_pair(struct gate *gate, size_t benchmark,
                       double *logs)
 {
     double sign = random_below(random, 2) ? 1 : -1;
-    if (own->sliced.count > 0 && gate_wants_slices(gate, benchmark)) {
-        gate_observe_sliced(
+    if (own->in_turns.count > 0 && gate_wants_turns(gate, benchmark)) {
+        gate_observe_turns(
             gate, benchmark,
-            sign * own->sliced.logs[random_below(random, own->sliced.count)]);
+            sign *
+                own->in_turns.logs[random_below(random, own->in_turns.count)]);
         return;
     }
     size_t metrics = gate->rules.metrics;

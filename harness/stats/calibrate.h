@@ -10,7 +10,7 @@ struct pair_log {
     size_t pairs;
     double elapsed_ns; /* For all of them. */
     struct sequence
-        sliced; /* Times of interleaved pairs, if it can have any. */
+        in_turns; /* Times of interleaved pairs, if it can have any. */
 };
 
 /* One log for each benchmark of `rules`, each with at least one pair. A gate

@@ -57,16 +57,16 @@ static struct gate_test *tests_of(const struct gate *gate, size_t index)
 }
 
 static void feed(struct gate *gate, struct gate_test *test, double log_ratio,
-                 bool is_sliced)
+                 bool is_in_turns)
 {
     const struct gate_rules *rules = &gate->rules;
     if (test->verdict != VERDICT_INCONCLUSIVE)
         return;
-    ++*(is_sliced ? &test->sliced_pairs : &test->whole_pairs);
+    ++*(is_in_turns ? &test->pairs_in_turns : &test->whole_pairs);
     sequential_add(&test->bets, log_ratio - gate->log_limit);
     double own_alpha =
         rules->alpha / (double)(rules->benchmarks * rules->metrics);
-    if (test->whole_pairs + test->sliced_pairs >= rules->min_pairs)
+    if (test->whole_pairs + test->pairs_in_turns >= rules->min_pairs)
         test->verdict =
             sequential_verdict(&test->bets, own_alpha, rules->alpha);
     gate->regressed |= test->verdict == VERDICT_REGRESSION;
@@ -88,34 +88,34 @@ void gate_observe(struct gate *gate, size_t index, const double *logs)
 {
     struct gate_benchmark *benchmark = &gate->benchmarks[index];
     benchmark->pairs++;
-    benchmark->sliced_since_whole = 0;
-    for (size_t i = benchmark->sliced_pairs > 0 ? 1 : 0;
+    benchmark->in_turns_since_whole = 0;
+    for (size_t i = benchmark->pairs_in_turns > 0 ? 1 : 0;
          i < gate->rules.metrics; i++)
         feed(gate, &tests_of(gate, index)[i], logs[i], false);
     update_suspicion(gate, index);
 }
 
-bool gate_wants_slices(const struct gate *gate, size_t index)
+bool gate_wants_turns(const struct gate *gate, size_t index)
 {
     const struct gate_benchmark *benchmark = &gate->benchmarks[index];
-    return gate->rules.may_slice &&
+    return gate->rules.may_take_turns &&
            tests_of(gate, index)->verdict == VERDICT_INCONCLUSIVE &&
            benchmark->pairs >=
                GREATER(WHOLE_PAIRS_FIRST, gate->rules.min_pairs) &&
-           benchmark->sliced_since_whole < SLICED_PAIRS_PER_WHOLE;
+           benchmark->in_turns_since_whole < SLICED_PAIRS_PER_WHOLE;
 }
 
-void gate_observe_sliced(struct gate *gate, size_t index, double time_log)
+void gate_observe_turns(struct gate *gate, size_t index, double time_log)
 {
     struct gate_benchmark *benchmark = &gate->benchmarks[index];
     struct gate_test *test = tests_of(gate, index);
     /* Interleaved pairs vary less, so larger stakes pay. Noisy whole forks have
      * emptied those, so refill them. */
-    if (benchmark->sliced_pairs == 0)
+    if (benchmark->pairs_in_turns == 0)
         sequential_rebalance(&test->bets);
     benchmark->pairs++;
-    benchmark->sliced_pairs++;
-    benchmark->sliced_since_whole++;
+    benchmark->pairs_in_turns++;
+    benchmark->in_turns_since_whole++;
     feed(gate, test, time_log, true);
     update_suspicion(gate, index);
 }

@@ -11,12 +11,12 @@ struct gate_rules {
     double alpha; /* Of any false alarm in the suite, and of each false pass. */
     int64_t min_pairs, max_pairs;
     bool fail_fast;
-    bool may_slice; /* The first metric is time, and may be interleaved. */
+    bool may_take_turns; /* The first metric is time, and may be interleaved. */
 };
 
 struct gate_test {
-    enum verdict verdict;              /* Inconclusive until it is decided. */
-    int64_t whole_pairs, sliced_pairs; /* That it has seen, in that order. */
+    enum verdict verdict;                /* Inconclusive until it is decided. */
+    int64_t whole_pairs, pairs_in_turns; /* That it has seen, in that order. */
     struct sequential bets;
 };
 
@@ -28,7 +28,7 @@ struct gate_benchmark {
 
     /* Interleaved pairs, which only its time test sees. While there are any,
      * that test sees no whole pair. */
-    int64_t sliced_pairs, sliced_since_whole;
+    int64_t pairs_in_turns, in_turns_since_whole;
 };
 
 struct gate {
@@ -53,9 +53,9 @@ void gate_observe(struct gate *gate, size_t benchmark, const double *logs);
 
 /* Whether its next pair would best be interleaved: time is undecided, and
  * the whole pairs that guard against a bent ratio are not overdue. */
-bool gate_wants_slices(const struct gate *gate, size_t benchmark);
+bool gate_wants_turns(const struct gate *gate, size_t benchmark);
 
-void gate_observe_sliced(struct gate *gate, size_t benchmark, double time_log);
+void gate_observe_turns(struct gate *gate, size_t benchmark, double time_log);
 
 /* Its tests start again, for the caller to give them its whole pairs alone. */
 void gate_restart(struct gate *gate, size_t benchmark);

@@ -117,7 +117,8 @@ static bool rises_steadily(const struct windows *windows)
             longest_rest = GREATER(longest_rest, resting);
         resting = rests ? resting + 1 : 0;
     }
-    /* A staircase may end on a tread, if that is no longer than the others. */
+    /* A flat end still counts as growth, if earlier flat stretches were as
+     * long. */
     return largest_step + second_step < 0.85 * total &&
            resting <= longest_rest &&
            pace(windows, middle, last) >=
@@ -138,8 +139,8 @@ static struct windows without_jumps(struct windows windows, double confidence)
         windows.bytes[i] = windows.bytes[i - 1] + fmin(steps[i], most_bytes);
     windows.slope =
         slope_fit(windows.seconds, windows.bytes, windows.count, confidence);
-    windows.least_rise_bytes *=
-        8; /* A third chance for noise must be a small one. */
+    /* This is the third test of the same data, so it needs 8 times the rise. */
+    windows.least_rise_bytes *= 8;
     return windows;
 }
 

@@ -7,7 +7,8 @@
 #include "harness/run/race.h"
 #include "harness/tune/advice.h"
 
-#define RACE_SHARE 0.7 /* Of the time allowed, by which the race ends. */
+/* The race ends once this share of the time limit is used. */
+#define RACE_SHARE 0.7
 #define SMALLEST_BUDGET_MARGIN 1.03
 /* Peak RSS differs between forks by up to about this, however small the heap,
  * so a margin in proportion is not enough for a small budget. */

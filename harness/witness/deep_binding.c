@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "harness/preload/preload.h"
-#include "harness/witness/testimony.h"
+#include "harness/witness/mailbox_send.h"
 
 #ifdef RTLD_DEEPBIND
 
@@ -13,19 +13,19 @@ static NOINLINE void report(const char *path)
 {
     const char *expected = getenv("GCBENCH_EXPECT"),
                *slash = strrchr(path, '/');
-    if (!expected || (!testimony_mailbox && !testimony_open()))
+    if (!expected || (!own_mailbox && !mailbox_open()))
         return;
     if (strchr(expected, '/') || strstr(expected, ".so"))
-        testimony_give("fail\tstatus=invalid\tmessage=%.200s is opened with "
-                       "RTLD_DEEPBIND, so it uses the C "
-                       "library's malloc whichever is preloaded; open it "
-                       "without that flag",
-                       slash ? slash + 1 : path);
+        mailbox_send("fail\tstatus=invalid\tmessage=%.200s is opened with "
+                     "RTLD_DEEPBIND, so it uses the C "
+                     "library's malloc whichever is preloaded; open it "
+                     "without that flag",
+                     slash ? slash + 1 : path);
     else if (getenv("GCBENCH_HOOKS"))
-        testimony_give("doubt\tcode=unseen-calls\tmessage=%.200s is opened "
-                       "with RTLD_DEEPBIND, so its calls to "
-                       "malloc are not seen; open it without that flag",
-                       slash ? slash + 1 : path);
+        mailbox_send("doubt\tcode=unseen-calls\tmessage=%.200s is opened "
+                     "with RTLD_DEEPBIND, so its calls to "
+                     "malloc are not seen; open it without that flag",
+                     slash ? slash + 1 : path);
 }
 
 /* The loader searches the paths of whoever called it, so this must end in a

@@ -8,7 +8,7 @@
 #include "allocators/linked.h"
 #include "harness/preload/preload.h"
 #include "harness/witness/image.h"
-#include "harness/witness/testimony.h"
+#include "harness/witness/mailbox_send.h"
 
 static const char *helper_name(const char *library)
 {
@@ -25,7 +25,7 @@ void own_entries_announce(const char *library)
 {
     const char *name = helper_name(library);
     if (name)
-        testimony_give("hello\tentries=%s", name);
+        mailbox_send("hello\tentries=%s", name);
 }
 
 /* Any library may have names that start as an allocator's do. */
@@ -43,13 +43,13 @@ static void check_reference(const struct reference *reference, void *library)
         (!strstr(name, "alloc") && !strstr(name, "_new")))
         return;
     const char *file = proof_file_of(preload_next(name));
-    Dl_info holder;
+    Dl_info module;
     if (file && !proof_same_file(file, library) &&
-        dladdr(reference->slot, &holder) &&
-        !proof_same_file(holder.dli_fname, file) &&
-        !proof_same_file(holder.dli_fname, library) &&
-        !strstr(holder.dli_fname, "/entries-") && is_a_malloc(file))
-        testimony_give(
+        dladdr(reference->slot, &module) &&
+        !proof_same_file(module.dli_fname, file) &&
+        !proof_same_file(module.dli_fname, library) &&
+        !strstr(module.dli_fname, "/entries-") && is_a_malloc(file))
+        mailbox_send(
             "fail\tstatus=invalid\tmessage=%s calls %s in %s, so that library "
             "would do the work whichever is "
             "preloaded; to compare others, build it with the system's malloc",
@@ -79,10 +79,10 @@ static void redirect(const struct reference *reference, void *untyped)
     const struct redirection *to = untyped;
     /* A lookup that fails would allocate, so most names are not tried. The
      * allocator's own calls stay as they are. */
-    Dl_info holder;
+    Dl_info module;
     if (!linked_may_be_entry(reference->name) ||
-        !dladdr(reference->slot, &holder) ||
-        proof_same_file(holder.dli_fname, to->library))
+        !dladdr(reference->slot, &module) ||
+        proof_same_file(module.dli_fname, to->library))
         return;
     any_function hook =
         (union symbol){.address = dlsym(to->helper, reference->name)}.function;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "harness/preload/preload.h"
-#include "harness/witness/testimony.h"
+#include "harness/witness/mailbox_send.h"
 
 /* glibc's numbers for mallopt, and what its variables call the same things. */
 static struct tunable {
@@ -32,10 +32,10 @@ void settings_check(void)
         const char *found = getenv(name);
         if (!found || !wanted[name_length] ||
             strcmp(found, wanted + name_length + 1) != 0)
-            testimony_give("fail\tstatus=invalid\tmessage=%s was changed or "
-                           "unset before %s started, so that setting was "
-                           "not measured there; let the program inherit it",
-                           name, program_invocation_short_name);
+            mailbox_send("fail\tstatus=invalid\tmessage=%s was changed or "
+                         "unset before %s started, so that setting was "
+                         "not measured there; let the program inherit it",
+                         name, program_invocation_short_name);
     }
 }
 
@@ -43,11 +43,11 @@ HOOK(int, mallopt, "mallopt", int option, int value)
 {
     for (size_t i = 0; i < COUNT_OF(tunables); i++)
         if (tunables[i].option == option && tunables[i].is_set)
-            testimony_give("fail\tstatus=invalid\tmessage=%s sets %s to %d "
-                           "itself, with mallopt, so that setting was not "
-                           "measured; leave it out",
-                           program_invocation_short_name, tunables[i].name,
-                           value);
+            mailbox_send("fail\tstatus=invalid\tmessage=%s sets %s to %d "
+                         "itself, with mallopt, so that setting was not "
+                         "measured; leave it out",
+                         program_invocation_short_name, tunables[i].name,
+                         value);
     int (*next)(int, int) = (int (*)(int, int))preload_next("mallopt");
     return next ? next(option, value) : 0;
 }

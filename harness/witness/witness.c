@@ -14,13 +14,13 @@
 
 #include "allocators/linked.h"
 #include "harness/preload/preload.h"
-#include "harness/witness/census.h"
-#include "harness/witness/endings.h"
-#include "harness/witness/heirs.h"
+#include "harness/witness/count_calls.h"
+#include "harness/witness/exec_hooks.h"
+#include "harness/witness/exit_hooks.h"
 #include "harness/witness/image.h"
+#include "harness/witness/mailbox_send.h"
 #include "harness/witness/own_entries.h"
 #include "harness/witness/settings.h"
-#include "harness/witness/testimony.h"
 
 static const struct linked_collector *serving_collector;
 static pid_t first_pid;
@@ -54,12 +54,12 @@ static const char *optional_file_serving(const char *name)
 
 static void note_call_of_new(const struct reference *reference, void *file)
 {
-    Dl_info holder;
+    Dl_info module;
     const char **definer = file;
     if (*definer && strcmp(reference->name, OPERATOR_NEW) == 0 &&
-        dladdr(reference->slot, &holder) &&
-        !proof_same_file(holder.dli_fname, *definer) &&
-        !strstr(holder.dli_fname, "libstdc++"))
+        dladdr(reference->slot, &module) &&
+        !proof_same_file(module.dli_fname, *definer) &&
+        !strstr(module.dli_fname, "libstdc++"))
         *definer = NULL;
 }
 
@@ -81,11 +81,11 @@ static bool check_operator_new(const char *library, const char *runtime)
         return file != NULL;
     if (is_unused_new(file))
         return false;
-    testimony_give("doubt\tcode=operator-new\tmessage=%s has its own operator "
-                   "new (in %s), so its C++ objects reach the allocator only "
-                   "if that calls malloc; "
-                   "to compare them too, build it without",
-                   program_invocation_short_name, file);
+    mailbox_send("doubt\tcode=operator-new\tmessage=%s has its own operator "
+                 "new (in %s), so its C++ objects reach the allocator only "
+                 "if that calls malloc; "
+                 "to compare them too, build it without",
+                 program_invocation_short_name, file);
     return false;
 }
 
@@ -101,23 +101,23 @@ static void refuse_malloc(const char *file, const char *library,
     bool is_libcs = proof_same_file(file, file_serving("__libc_start_main"));
     if (is_libcs && !is_on_libc) {
         /* musl says nothing of a preload that it cannot load. */
-        testimony_give("fail\tstatus=%s\tmessage=%s did not load %s, and was "
-                       "served by its C library; name the machine's own build "
-                       "of that allocator for %s, with lib=",
-                       probing ? "refused" : "invalid", name, library, file);
+        mailbox_send("fail\tstatus=%s\tmessage=%s did not load %s, and was "
+                     "served by its C library; name the machine's own build "
+                     "of that allocator for %s, with lib=",
+                     probing ? "refused" : "invalid", name, library, file);
     } else if (is_in_library && preloads &&
                strstr(preloads, slash ? slash + 1 : file)) {
-        testimony_give("fail\tstatus=invalid\tmessage=%s was served by %s, "
-                       "which something put before the allocator in "
-                       "LD_PRELOAD; leave that variable alone",
-                       name, file);
+        mailbox_send("fail\tstatus=invalid\tmessage=%s was served by %s, "
+                     "which something put before the allocator in "
+                     "LD_PRELOAD; leave that variable alone",
+                     name, file);
     } else if (is_in_library && is_on_libc) {
-        testimony_give("hello\tlinked_malloc=%s\tlibc=%s%s%s", file, library,
-                       runtime ? ":" : "", runtime ? runtime : "");
+        mailbox_send("hello\tlinked_malloc=%s\tlibc=%s%s%s", file, library,
+                     runtime ? ":" : "", runtime ? runtime : "");
         if (!probing)
             _exit(1);
     } else {
-        testimony_give(
+        mailbox_send(
             "fail\tstatus=%s\tmessage=%s has its own malloc (in %s), so "
             "another cannot be measured in it; build it with the system's",
             probing ? "refused" : "invalid", name,
@@ -141,15 +141,15 @@ static void check_malloc(const char *expected, bool probing)
         refuse_malloc(file, library, runtime, probing);
         return;
     }
-    testimony_give("witness");
+    mailbox_send("witness");
     if (probing && !is_any_linked)
         own_entries_announce(library);
     if (is_any_linked && getenv("GCBENCH_HOOKS"))
         own_entries_attach(library, getenv("GCBENCH_HOOKS"));
     own_entries_check(library);
     bool has_plain_new = check_operator_new(library, runtime);
-    if (getenv("GCBENCH_CENSUS"))
-        census_start(has_plain_new);
+    if (getenv("GCBENCH_COUNT_CALLS"))
+        count_calls_start(has_plain_new);
     dlerror();
 }
 
@@ -160,15 +160,15 @@ static void check_collector(const struct linked_collector *collector,
     dlerror();
     if (marker) {
         serving_collector = collector;
-        testimony_give("fact\tlibrary=%s", file_serving(collector->marker));
-        collector->send_version(marker, testimony_give);
-        testimony_give("witness");
+        mailbox_send("fact\tlibrary=%s", file_serving(collector->marker));
+        collector->send_version(marker, mailbox_send);
+        mailbox_send("witness");
     } else if (probing) {
-        testimony_give("fail\tstatus=refused\tmessage=%s is not linked to %s, "
-                       "so %s does not apply to it; name the real program, not "
-                       "a script that starts it",
-                       program_invocation_short_name, collector->library,
-                       collector->backend);
+        mailbox_send("fail\tstatus=refused\tmessage=%s is not linked to %s, "
+                     "so %s does not apply to it; name the real program, not "
+                     "a script that starts it",
+                     program_invocation_short_name, collector->library,
+                     collector->backend);
     }
 }
 
@@ -177,20 +177,20 @@ __attribute__((constructor)) static void testify(void)
     int saved_errno = errno;
     const char *expected = getenv("GCBENCH_EXPECT");
     bool probing = getenv("GCBENCH_PROBE") != NULL;
-    if (expected && testimony_open()) {
+    if (expected && mailbox_open()) {
         first_pid = getpid();
         settings_check();
         const struct linked_collector *collector =
             linked_collector_of(expected);
         if (strcmp(expected, "itself") == 0)
-            testimony_give("witness");
+            mailbox_send("witness");
         else if (collector)
             check_collector(collector, probing);
         else
             check_malloc(expected, probing);
-        testimony_mailbox->served_starts++;
-        endings_watch();
-        heirs_watch(file_at(&first_pid));
+        own_mailbox->served_starts++;
+        exit_hooks_install();
+        exec_hooks_install(file_at(&first_pid));
     }
     if (probing)
         _exit(0);
@@ -201,5 +201,5 @@ __attribute__((constructor)) static void testify(void)
 __attribute__((destructor)) static void testify_at_the_end(void)
 {
     if (serving_collector && getpid() == first_pid)
-        serving_collector->send_settings(testimony_give);
+        serving_collector->send_settings(mailbox_send);
 }

@@ -80,21 +80,21 @@ TEST(wealth_stays_finite_over_many_pairs)
 }
 
 /* Six noisy whole pairs, then steady interleaved ones, as a real gate has. */
-static enum verdict gate_with_slices(double true_ratio, uint64_t seed,
-                                     int64_t *pairs)
+static enum verdict gate_with_turns(double true_ratio, uint64_t seed,
+                                    int64_t *pairs)
 {
     static const struct noise *recorded;
     if (!recorded)
         recorded = noise_load();
     struct machine_noise whole = {NOISE_RECORDED, .random = {seed}, recorded,
                                   seed};
-    struct machine_noise sliced = {NOISE_NORMAL, 0.014, {~seed}};
+    struct machine_noise in_turns = {NOISE_NORMAL, 0.014, {~seed}};
     struct gate gate;
     gate_init(&gate, &(struct gate_rules){1, 1, 0.01, 0.05, 1, 500,
-                                          .may_slice = true});
+                                          .may_take_turns = true});
     while (gate_next(&gate) != GATE_DONE) {
-        if (gate_wants_slices(&gate, 0))
-            gate_observe_sliced(&gate, 0, next_pair_log(&sliced, true_ratio));
+        if (gate_wants_turns(&gate, 0))
+            gate_observe_turns(&gate, 0, next_pair_log(&in_turns, true_ratio));
         else
             gate_observe(&gate, 0,
                          &(double){next_pair_log(&whole, true_ratio)});
@@ -105,16 +105,16 @@ static enum verdict gate_with_slices(double true_ratio, uint64_t seed,
     return verdict;
 }
 
-TEST(going_on_in_slices_keeps_the_guarantee_and_decides_soon)
+TEST(going_on_in_turns_keeps_the_guarantee_and_decides_soon)
 {
     enum { TRIALS = 4000 };
     int at_threshold[VERDICT_REGRESSION + 1] = {0}, caught = 0;
     int64_t ignored = 0, pairs = 0;
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
-        at_threshold[gate_with_slices(1.01, seed, &ignored)]++;
-        caught += gate_with_slices(1.03, seed, &pairs) == VERDICT_REGRESSION;
+        at_threshold[gate_with_turns(1.01, seed, &ignored)]++;
+        caught += gate_with_turns(1.03, seed, &pairs) == VERDICT_REGRESSION;
     }
-    print_message("in slices: %d false alarms and %d false passes in %d\n",
+    print_message("in turns: %d false alarms and %d false passes in %d\n",
                   at_threshold[VERDICT_REGRESSION], at_threshold[VERDICT_PASS],
                   TRIALS);
     assert_in_range(at_threshold[VERDICT_REGRESSION], 0, TRIALS / 20);
@@ -141,7 +141,7 @@ TEST(a_benchmark_that_stays_open_does_not_starve_the_others)
 }
 
 RUN_TESTS(T(a_benchmark_that_stays_open_does_not_starve_the_others),
-          T(going_on_in_slices_keeps_the_guarantee_and_decides_soon),
+          T(going_on_in_turns_keeps_the_guarantee_and_decides_soon),
           T(the_test_vector_matches),
           T(false_alarms_at_the_threshold_stay_under_five_percent),
           T(a_regression_is_caught_and_an_unchanged_suite_passes),

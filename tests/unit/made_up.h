@@ -25,7 +25,7 @@ static struct made_up {
     int64_t now_ns;
     /* For the rule to read: 0 for a whole fork, and otherwise its turn's
      * length; and whether it follows another that it takes turns with. */
-    int64_t slice_ns;
+    int64_t turn_ns;
     bool is_later;
     int64_t timeout_ns;
     uint64_t iterations; /* Asked of the fork, for the rule to read. */
@@ -59,7 +59,7 @@ made_up_open(const char *text, struct program *program,
 static inline void made_up_measure(const struct measurement *measurement,
                                    struct intake *intake)
 {
-    made_up.slice_ns = measurement->slice_ns;
+    made_up.turn_ns = measurement->turn_ns;
     made_up.timeout_ns = measurement->timeout_ns;
     made_up.iterations = measurement->benchmark->iterations;
     struct made_up_fork made =

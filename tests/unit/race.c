@@ -117,7 +117,7 @@ TEST(a_threshold_is_settled_sooner_than_a_winner)
 static struct made_up_fork cut_short(const struct spec *spec,
                                      struct random *random)
 {
-    bool is_cut = made_up.slice_ns > 0 && text_equal(spec->label, "1.0");
+    bool is_cut = made_up.turn_ns > 0 && text_equal(spec->label, "1.0");
     return (struct made_up_fork){STATUS_OK,
                                  LAB_FORK_NS * exp(0.1 * gaussian(random)) *
                                      (is_cut ? 0.3 : 1),

@@ -39,10 +39,10 @@ static inline struct made_up_fork by_label(const struct spec *spec,
     if (!made_up.is_later)
         world.shared_ns = next_whole_ns();
     double time_ns = strtod(spec->label, NULL) * world.shared_ns;
-    if (made_up.slice_ns > 0)
+    if (made_up.turn_ns > 0)
         time_ns *=
             world.turns->shares[random_below(random, world.turns->count)] *
-            (1 + (is_first ? 0 : world.cold_ns / (double)made_up.slice_ns));
+            (1 + (is_first ? 0 : world.cold_ns / (double)made_up.turn_ns));
     if (is_first)
         time_ns *= exp(world.first_noise * gaussian(random));
     return (struct made_up_fork){STATUS_OK, time_ns, 10 * MIB,

@@ -3,41 +3,41 @@
 #include "harness/cli/workbench.h"
 #include "harness/process/interrupt.h"
 
-/* The fork that is under way, lent to its case as if it had been interrupted.
+/* The fork that is under way, added to its case as if it had been interrupted.
  */
-struct loan {
+struct fork_so_far {
     struct workbench *bench;
-    struct bench_case *borrower;
+    struct bench_case *soaked;
     struct fork fork;
 };
 
-static void lend_fork(void *context)
+static void add_fork_so_far(void *context)
 {
-    struct loan *loan = context;
-    const struct intake *under_way = loan->bench->session.under_way;
+    struct fork_so_far *so_far = context;
+    const struct intake *under_way = so_far->bench->session.under_way;
     if (under_way) {
-        loan->fork = under_way->fork;
-        loan->fork.round = 0;
-        loan->fork.status = STATUS_INTERRUPTED;
-        loan->borrower->forks = &loan->fork;
-        loan->borrower->fork_count = 1;
+        so_far->fork = under_way->fork;
+        so_far->fork.round = 0;
+        so_far->fork.status = STATUS_INTERRUPTED;
+        so_far->soaked->forks = &so_far->fork;
+        so_far->soaked->fork_count = 1;
     }
-    diagnose_case(loan->borrower, loan->bench->settings.memory_limit_bytes,
-                  loan->bench->result.confidence);
+    diagnose_case(so_far->soaked, so_far->bench->settings.memory_limit_bytes,
+                  so_far->bench->result.confidence);
 }
 
-static void take_back(void *context)
+static void remove_fork_so_far(void *context)
 {
-    struct loan *loan = context;
-    struct bench_case *borrower = loan->borrower;
-    if (borrower->forks == &loan->fork) {
-        borrower->forks = NULL;
-        borrower->fork_count = 0;
+    struct fork_so_far *so_far = context;
+    struct bench_case *soaked = so_far->soaked;
+    if (soaked->forks == &so_far->fork) {
+        soaked->forks = NULL;
+        soaked->fork_count = 0;
     }
-    if (borrower->diagnosis)
-        shape_release(&diagnosis_shape, borrower->diagnosis);
-    free(borrower->diagnosis);
-    borrower->diagnosis = NULL;
+    if (soaked->diagnosis)
+        shape_release(&diagnosis_shape, soaked->diagnosis);
+    free(soaked->diagnosis);
+    soaked->diagnosis = NULL;
 }
 
 static void soak_all(struct workbench *bench)
@@ -57,11 +57,11 @@ static void soak_all(struct workbench *bench)
         (int64_t)LESSER((double)duration_ns * (double)result->case_count,
                         (double)MAX_EXACT_INTEGER);
     for (size_t i = 0; i < result->case_count && !interrupt_signal(); i++) {
-        struct loan loan = {bench, &result->cases[i]};
-        bench->session.stocktaker =
-            (struct stocktaker){&loan, lend_fork, take_back};
+        struct fork_so_far so_far = {bench, &result->cases[i]};
+        bench->session.partial_save =
+            (struct partial_save){&so_far, add_fork_so_far, remove_fork_so_far};
         session_run_fork(&bench->session, i);
-        bench->session.stocktaker = (struct stocktaker){0};
+        bench->session.partial_save = (struct partial_save){0};
         diagnose_case(&result->cases[i], bench->settings.memory_limit_bytes,
                       result->confidence);
         outputs_save(&bench->outputs, result);

@@ -142,14 +142,14 @@ static void add_interleaved(char **text, const struct analysis *analysis)
 
 static void add_set_aside(char **text, const struct result *result)
 {
-    const struct bench_case *holder = NULL;
+    const struct bench_case *owner = NULL;
     const struct interleaving *last = NULL;
     size_t count = 0;
     for (const struct bench_case *bench = result->cases;
          bench < END_OF(result->cases, result->case_count); bench++) {
         for (size_t i = 0; i < bench->interleaving_count; i++) {
             if (bench->interleavings[i].set_aside) {
-                holder = bench;
+                owner = bench;
                 last = &bench->interleavings[i];
                 count++;
             }
@@ -159,7 +159,7 @@ static void add_set_aside(char **text, const struct result *result)
         return;
     text_append(text, " ",
                 "Runs of %s and %s in turns of %s were set aside, since %s%s.",
-                holder->label, last->rival,
+                owner->label, last->rival,
                 units_time((double)last->slice_ns).text, last->set_aside,
                 count > 1 ? brief_format(" (one of %zu such sets)", count).text
                           : "");

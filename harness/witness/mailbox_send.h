@@ -2,22 +2,22 @@
  * Sends records from inside a user's program, through its mailbox. It may be
  * called from any thread, from inside malloc, and from a child of vfork.
  */
-#ifndef GCBENCH_WITNESS_TESTIMONY_H
-#define GCBENCH_WITNESS_TESTIMONY_H
+#ifndef GCBENCH_WITNESS_MAILBOX_SEND_H
+#define GCBENCH_WITNESS_MAILBOX_SEND_H
 
 #include "harness/base/mailbox.h"
 
 /* NULL until it is open. */
-extern struct mailbox *testimony_mailbox;
+extern struct mailbox *own_mailbox;
 
 /* False if there is no mailbox, or this user may not open it. */
-bool testimony_open(void);
+bool mailbox_open(void);
 
 /* Whether a program that this process started now could open it. */
-bool testimony_is_in_reach(void);
+bool mailbox_is_in_reach(void);
 
 /* One record, unless the same has been given before. It makes no system call.
  */
-PRINTF_LIKE(1) void testimony_give(const char *format, ...);
+PRINTF_LIKE(1) void mailbox_send(const char *format, ...);
 
 #endif

@@ -1,4 +1,4 @@
-#include "harness/witness/census.h"
+#include "harness/witness/count_calls.h"
 
 #include <link.h>
 #include <stdatomic.h>
@@ -6,7 +6,7 @@
 #include "harness/base/record.h"
 #include "harness/preload/preload.h"
 #include "harness/witness/image.h"
-#include "harness/witness/testimony.h"
+#include "harness/witness/mailbox_send.h"
 
 enum {
     MALLOC,
@@ -33,12 +33,12 @@ static unsigned long long files_loaded;
 
 static bool has_enough(void)
 {
-    return testimony_mailbox->malloc_calls >= CENSUS_ENOUGH_CALLS;
+    return own_mailbox->malloc_calls >= MOST_COUNTED_CALLS;
 }
 
 static void count(size_t asked_bytes)
 {
-    struct mailbox *mailbox = testimony_mailbox;
+    struct mailbox *mailbox = own_mailbox;
     mailbox->malloc_calls++;
     if (mailbox->malloc_bytes < SIZE_MAX / 2)
         mailbox->malloc_bytes += LESSER(asked_bytes, (size_t)GIB);
@@ -109,7 +109,7 @@ static unsigned long long count_loads(void)
     return loads;
 }
 
-void census_start(bool with_operator_new)
+void count_calls_start(bool with_operator_new)
 {
     const any_function counters[FUNCTION_COUNT] = {
         (any_function)count_malloc,  (any_function)count_calloc,
@@ -125,14 +125,14 @@ void census_start(bool with_operator_new)
         *references[i].slot = counters[references[i].function];
 }
 
-void census_give_up(void)
+void count_calls_stop(void)
 {
-    testimony_mailbox->malloc_calls = CENSUS_ENOUGH_CALLS;
+    own_mailbox->malloc_calls = MOST_COUNTED_CALLS;
 }
 
 /* The calls of a file that was loaded later were not counted. */
 __attribute__((destructor)) static void admit_gaps(void)
 {
     if (files_loaded > 0 && count_loads() > files_loaded)
-        census_give_up();
+        count_calls_stop();
 }

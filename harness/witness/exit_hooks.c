@@ -1,4 +1,4 @@
-#include "harness/witness/endings.h"
+#include "harness/witness/exit_hooks.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/preload/preload.h"
-#include "harness/witness/testimony.h"
+#include "harness/witness/mailbox_send.h"
 
 typedef void signal_handler(int number);
 typedef int sigaction_function(int number, const struct sigaction *action,
@@ -34,20 +34,20 @@ static bool discards(const struct sigaction *action)
     return action->sa_handler == SIG_IGN || action->sa_flags & SA_NOCLDWAIT;
 }
 
-void endings_note_child(void)
+void exit_hooks_note_child(void)
 {
-    if (discards_children && testimony_mailbox)
-        testimony_give("hello\tunreaped=1");
+    if (discards_children && own_mailbox)
+        mailbox_send("hello\tunreaped=1");
 }
 
-void endings_watch(void)
+void exit_hooks_install(void)
 {
     find_next();
     struct sigaction inherited;
     discards_children = ((sigaction_function *)next_sigaction)(
                             SIGCHLD, NULL, &inherited) == 0 &&
                         discards(&inherited);
-    pthread_atfork(endings_note_child, NULL, NULL);
+    pthread_atfork(exit_hooks_note_child, NULL, NULL);
 }
 
 HOOK(int, sigaction, "sigaction", int number, const struct sigaction *action,
@@ -83,7 +83,7 @@ HOOK(signal_handler *, plain_signal, "__sysv_signal", int number,
 __attribute__((destructor)) static void await_reading(void)
 {
     enum { FUTEX_WAIT_REQUEST = 0 };
-    struct mailbox *mailbox = testimony_mailbox;
+    struct mailbox *mailbox = own_mailbox;
     if (!mailbox || !mailbox->holds_exits)
         return;
     uint32_t begun = mailbox->readings_begun, done;

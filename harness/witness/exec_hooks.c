@@ -1,4 +1,4 @@
-#include "harness/witness/heirs.h"
+#include "harness/witness/exec_hooks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,9 +9,9 @@
 
 #include "harness/base/loader.h"
 #include "harness/preload/preload.h"
-#include "harness/witness/census.h"
-#include "harness/witness/endings.h"
-#include "harness/witness/testimony.h"
+#include "harness/witness/count_calls.h"
+#include "harness/witness/exit_hooks.h"
+#include "harness/witness/mailbox_send.h"
 
 typedef int exec_function(const char *path, char *const argv[],
                           char *const env[]);
@@ -38,7 +38,7 @@ static void find_next(void)
     next_spawnp = preload_next("posix_spawnp");
 }
 
-void heirs_watch(const char *witness)
+void exec_hooks_install(const char *witness)
 {
     find_next();
     witness_path = witness;
@@ -68,15 +68,15 @@ static bool inherits_witness(char *const env[])
     return false;
 }
 
-static void check_heir(const char *path, char *const env[])
+static void check_next_program(const char *path, char *const env[])
 {
     find_next();
     if (!witness_path || !path)
         return;
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (!testimony_is_in_reach()) {
-        census_give_up();
-        testimony_give("hello\tother_user=%.200s", name);
+    if (!mailbox_is_in_reach()) {
+        count_calls_stop();
+        mailbox_send("hello\tother_user=%.200s", name);
     }
     const char *cause = !inherits_witness(env)
                             ? "was started with LD_PRELOAD replaced or cleared"
@@ -84,8 +84,8 @@ static void check_heir(const char *path, char *const env[])
                                                 : NULL;
     if (!cause)
         return;
-    testimony_mailbox->unserved_starts++;
-    testimony_give(
+    own_mailbox->unserved_starts++;
+    mailbox_send(
         "doubt\tcode=unserved\tmessage=%.200s %s, so it ran on one and the "
         "same malloc in every case, as "
         "it would without gcbench; only the rest of the program was compared",
@@ -101,25 +101,25 @@ spawn_function watch_spawnp REPLACES("posix_spawnp");
 
 int watch_execve(const char *path, char *const argv[], char *const env[])
 {
-    check_heir(path, env);
+    check_next_program(path, env);
     return ((exec_function *)next_execve)(path, argv, env);
 }
 
 int watch_execvpe(const char *path, char *const argv[], char *const env[])
 {
-    check_heir(path, env);
+    check_next_program(path, env);
     return ((exec_function *)next_execvpe)(path, argv, env);
 }
 
 int watch_execv(const char *path, char *const argv[])
 {
-    check_heir(path, environ);
+    check_next_program(path, environ);
     return ((exec_function *)next_execve)(path, argv, environ);
 }
 
 int watch_execvp(const char *path, char *const argv[])
 {
-    check_heir(path, environ);
+    check_next_program(path, environ);
     return ((exec_function *)next_execvpe)(path, argv, environ);
 }
 
@@ -128,8 +128,8 @@ int watch_spawn(pid_t *pid, const char *path,
                 const posix_spawnattr_t *attributes, char *const argv[],
                 char *const env[])
 {
-    check_heir(path, env);
-    endings_note_child();
+    check_next_program(path, env);
+    exit_hooks_note_child();
     return ((spawn_function *)next_spawn)(pid, path, actions, attributes, argv,
                                           env);
 }
@@ -139,8 +139,8 @@ int watch_spawnp(pid_t *pid, const char *path,
                  const posix_spawnattr_t *attributes, char *const argv[],
                  char *const env[])
 {
-    check_heir(path, env);
-    endings_note_child();
+    check_next_program(path, env);
+    exit_hooks_note_child();
     return ((spawn_function *)next_spawnp)(pid, path, actions, attributes, argv,
                                            env);
 }
@@ -154,13 +154,13 @@ int watch_execle(const char *path, char *first, ...) REPLACES("execle");
 
 int watch_system(const char *line)
 {
-    check_heir(line ? "sh" : NULL, environ);
+    check_next_program(line ? "sh" : NULL, environ);
     return ((int (*)(const char *))next_system)(line);
 }
 
 FILE *watch_popen(const char *line, const char *mode)
 {
-    check_heir("sh", environ);
+    check_next_program("sh", environ);
     return ((FILE * (*)(const char *, const char *)) next_popen)(line, mode);
 }
 

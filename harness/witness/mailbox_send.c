@@ -1,4 +1,4 @@
-#include "harness/witness/testimony.h"
+#include "harness/witness/mailbox_send.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,28 +9,28 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-struct mailbox *testimony_mailbox;
+struct mailbox *own_mailbox;
 
 /* A copy, since the program may clear its environment. */
 static char mailbox_path[64];
 static uid_t first_user;
 
-bool testimony_open(void)
+bool mailbox_open(void)
 {
     const char *path = getenv(MAILBOX_VARIABLE);
     int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (fd < 0)
         return false;
-    void *mapped = mmap(NULL, sizeof *testimony_mailbox, PROT_READ | PROT_WRITE,
+    void *mapped = mmap(NULL, sizeof *own_mailbox, PROT_READ | PROT_WRITE,
                         MAP_SHARED, fd, 0);
     close(fd);
     snprintf(mailbox_path, sizeof mailbox_path, "%s", path);
     first_user = geteuid();
-    testimony_mailbox = mapped == MAP_FAILED ? NULL : mapped;
-    return testimony_mailbox != NULL;
+    own_mailbox = mapped == MAP_FAILED ? NULL : mapped;
+    return own_mailbox != NULL;
 }
 
-bool testimony_is_in_reach(void)
+bool mailbox_is_in_reach(void)
 {
     int saved_errno = errno;
     /* Privileges that it has kept so far would end with the exec. */
@@ -40,9 +40,9 @@ bool testimony_is_in_reach(void)
     return is_in_reach;
 }
 
-void testimony_give(const char *format, ...)
+void mailbox_send(const char *format, ...)
 {
-    struct mailbox *mailbox = testimony_mailbox;
+    struct mailbox *mailbox = own_mailbox;
     char line[1024];
     va_list args;
     va_start(args, format);
