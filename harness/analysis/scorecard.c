@@ -4,13 +4,23 @@
 
 #include "harness/base/text.h"
 
+const char *scorecard_needed_library(const struct benchmark_view *benchmark)
+{
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        if (benchmark->data[i]->needs_library)
+            return benchmark->data[i]->needs_library;
+    return NULL;
+}
+
 bool scorecard_applies(const struct analysis *analysis)
 {
     if (!analysis->several_workloads || analysis->result->source_count > 0)
         return false;
     const struct benchmark_view *first = &analysis->benchmarks[0];
+    bool any_counts = false;
     for (size_t i = 0; i < analysis->benchmark_count; i++) {
         const struct benchmark_view *benchmark = &analysis->benchmarks[i];
+        any_counts |= !scorecard_needed_library(benchmark);
         if (benchmark->case_count != first->case_count)
             return false;
         for (size_t j = 0; j < first->case_count; j++)
@@ -21,7 +31,7 @@ bool scorecard_applies(const struct analysis *analysis)
     size_t rivals = 0;
     for (size_t i = 0; i < first->case_count; i++)
         rivals += !case_is_reference(first->cases[i]->data);
-    return rivals > 1;
+    return any_counts && rivals > 1;
 }
 
 static void fill_entry(struct scorecard *card, const struct analysis *analysis,
@@ -36,7 +46,7 @@ static void fill_entry(struct scorecard *card, const struct analysis *analysis,
         log_sum += log(ratio);
         if (ratio > entry->worst) {
             entry->worst = ratio;
-            entry->worst_benchmark = &analysis->benchmarks[i];
+            entry->worst_benchmark = card->benchmarks[i];
         }
     }
     entry->geometric_mean = exp(log_sum / (double)card->benchmark_count);
@@ -44,15 +54,14 @@ static void fill_entry(struct scorecard *card, const struct analysis *analysis,
 
 /* An allocator's geometric mean over the suite, in each round that it finished
  * every benchmark. Ranking these tells a lead from a tie. */
-static struct samples suite_means(const struct analysis *analysis,
+static struct samples suite_means(const struct scorecard *card,
                                   const struct metric *metric, size_t index)
 {
     struct samples means = {0};
     for (size_t round = 0;; round++) {
         double log_sum = 0;
-        for (size_t i = 0; i < analysis->benchmark_count; i++) {
-            const struct bench_case *bench =
-                analysis->benchmarks[i].cases[index]->data;
+        for (size_t i = 0; i < card->benchmark_count; i++) {
+            const struct bench_case *bench = card->benchmarks[i]->data[index];
             if (round >= bench->fork_count)
                 return means;
             log_sum += log(metric_value(metric, &bench->forks[round]));
@@ -60,7 +69,7 @@ static struct samples suite_means(const struct analysis *analysis,
         if (!isfinite(log_sum))
             return means;
         samples_add(&means, (int64_t)round,
-                    exp(log_sum / (double)analysis->benchmark_count));
+                    exp(log_sum / (double)card->benchmark_count));
     }
 }
 
@@ -75,8 +84,8 @@ static struct ratio scorecard_ratio(const struct scorecard *card, size_t top,
      */
     struct gap *gaps = memory_new(card->benchmark_count, sizeof *gaps);
     for (size_t i = 0; i < card->benchmark_count; i++)
-        gaps[i] = pairing_of(analysis->benchmarks[i].data[top],
-                             analysis->benchmarks[i].data[bottom],
+        gaps[i] = pairing_of(card->benchmarks[i]->data[top],
+                             card->benchmarks[i]->data[bottom],
                              &card->answers[i].rules)
                       .gap;
     struct gap mean = race_mean_gap(gaps, card->benchmark_count);
@@ -121,7 +130,7 @@ static struct ranking rank_overall(const struct scorecard *card,
     for (size_t i = 0; i < card->entry_count; i++) {
         if (card->entries[i].missing)
             continue;
-        entrants[i].samples = suite_means(analysis, metric, i);
+        entrants[i].samples = suite_means(card, metric, i);
         bool is_reference =
             case_is_reference(analysis->benchmarks[0].cases[i]->data);
         entrants[i].entry = is_reference ? ENTRY_UNRANKED : ENTRY_RANKED;
@@ -142,16 +151,23 @@ void scorecard_init(struct scorecard *card, const struct analysis *analysis,
         .analysis = analysis,
         .metric = metric,
         .answers = memory_new(analysis->benchmark_count, sizeof *card->answers),
-        .benchmark_count = analysis->benchmark_count,
+        .benchmarks = memory_new(analysis->benchmark_count,
+                                 sizeof(const struct benchmark_view *)),
     };
-    for (size_t i = 0; i < card->benchmark_count; i++)
-        card->answers[i] = benchmark_answer(&analysis->benchmarks[i], metric);
+    for (size_t i = 0; i < analysis->benchmark_count; i++) {
+        const struct benchmark_view *benchmark = &analysis->benchmarks[i];
+        if (scorecard_needed_library(benchmark))
+            continue;
+        card->benchmarks[card->benchmark_count] = benchmark;
+        card->answers[card->benchmark_count++] =
+            benchmark_answer(benchmark, metric);
+    }
     for (size_t i = 0; i < entry_count; i++)
         fill_entry(card, analysis, i);
     card->overall.ranking = analysis->raced
                                 ? rank_raced(card)
                                 : rank_overall(card, analysis, metric);
-    answer_conclude(&card->overall, analysis->benchmarks->data, entry_count);
+    answer_conclude(&card->overall, card->benchmarks[0]->data, entry_count);
 }
 
 void scorecard_release(struct scorecard *card)
@@ -159,6 +175,7 @@ void scorecard_release(struct scorecard *card)
     for (size_t i = 0; i < card->benchmark_count; i++)
         free(card->answers[i].ranking.standings);
     free(card->answers);
+    free(card->benchmarks);
     free(card->overall.ranking.standings);
     free(card->entries);
 }

@@ -17,10 +17,15 @@ struct scorecard {
     size_t entry_count;
     const struct analysis *analysis;
     const struct metric *metric;
-    struct answer *answers; /* For each benchmark. */
+    const struct benchmark_view **benchmarks; /* Those that count. */
+    struct answer *answers;                   /* For each of them. */
     size_t benchmark_count;
     struct answer overall; /* It ranks those that finished every one. */
 };
+
+/* The only malloc that the benchmark's program can run on, or NULL. Such a
+ * program compares nothing, so it does not count. */
+const char *scorecard_needed_library(const struct benchmark_view *benchmark);
 
 /* Whether several workloads ran on the same two or more allocators, not
  * counting the pool. */

@@ -148,10 +148,12 @@ static void observe(const struct pairs *pairs, struct gate *gate,
             log_in_turns(pairs, runs, (size_t)seen->pairs_in_turns));
 }
 
-/* There is nothing that the candidate could be worse than. */
+/* The baseline cannot run it, or its program can run on one malloc only. */
 static bool is_left_out(const struct pairs *pairs, size_t benchmark)
 {
-    return pairs_baseline(pairs, benchmark)->status == STATUS_UNSUPPORTED;
+    const struct bench_case *sides = pairs_baseline(pairs, benchmark);
+    return sides[0].status == STATUS_UNSUPPORTED ||
+           (sides[1].status == STATUS_UNSUPPORTED && sides[1].needs_library);
 }
 
 /* Not every benchmark has every metric. */

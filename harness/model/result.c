@@ -72,6 +72,9 @@ const struct shape case_shape = SHAPE(
     SCALAR(TEXT, OPTIONAL, message, "why it is not ok"),
     SCALAR(TEXT, OPTIONAL, shares,
            "what keeps two copies of its program from running at once"),
+    SCALAR(TEXT, OPTIONAL, needs_library,
+           "the only malloc that its program can run on, if that is not its "
+           "allocator"),
     SCALAR(MAYBE, OPTIONAL, in_use,
            "true if its allocator is the one that its program uses today"),
     CHOICE(OPTIONAL, stage, stage_names,

@@ -66,7 +66,7 @@ struct bench_case {
     json_t *params, *chosen, *inputs;
     int64_t threads, predicted_live_bytes, warmup_ns, iteration_ns, source;
     enum status status;
-    char *message, *shares;
+    char *message, *shares, *needs_library;
     enum maybe in_use;
     enum stage stage;
     char *curve;

@@ -37,6 +37,7 @@ void intake_free(struct intake *intake)
     free(intake->turns);
     free(intake->passes);
     free(intake->linked_malloc);
+    free(intake->needs_library);
     free(intake->other_user);
     free(intake->measured_pauses);
     free(intake);

@@ -43,6 +43,7 @@ struct intake {
     char *backend, *family, *entries;
     char *libc; /* To preload, since the program is linked to another malloc. */
     char *linked_malloc; /* That one. */
+    char *needs_library; /* A malloc whose own functions it calls. */
     char *shared;        /* What a watched run was about to share; or NULL. */
     int64_t datagrams;   /* Not 0 if it opened a socket for those. */
     int64_t temporary;   /* Not 0 if what it shared was a temporary file. */

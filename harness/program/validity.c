@@ -105,6 +105,10 @@ void validity_judge(const struct measurement *measurement,
                     struct intake *intake)
 {
     const struct run_settings *settings = measurement->settings;
+    /* One program of a suite is no reason to fail the rest. */
+    if (intake->needs_library && intake->fork.status == STATUS_INVALID &&
+        !text_equal(measurement->benchmark->name, PROGRAM_WORKLOAD_NAME))
+        intake->fork.status = STATUS_UNSUPPORTED;
     if (intake->libc) {
         intake->fork.status = STATUS_OK;
         text_replace(&intake->fork.message, NULL);

@@ -240,6 +240,8 @@ void session_keep_fork(struct session *session, size_t index,
     take_doubts(session->result, intake);
     session->cases[index].looks += intake->looks;
     session->cases[index].looks_awake += intake->looks_awake;
+    if (intake->needs_library)
+        text_replace(&bench->needs_library, intake->needs_library);
     if (!bench->memory) {
         bench->memory = intake->breakdown;
         intake->breakdown = NULL;

@@ -34,6 +34,16 @@ static bool is_a_malloc(const char *file)
     return helper_name(file) != NULL;
 }
 
+static void refuse_as_bound(const char *entry, const char *file)
+{
+    mailbox_send("hello\tneeds_library=%s", file);
+    mailbox_send(
+        "fail\tstatus=invalid\tmessage=%s calls %s in %s, so that library "
+        "would do the work whichever is preloaded; to compare others, build it "
+        "with the system's malloc",
+        program_invocation_short_name, entry, file);
+}
+
 static void check_reference(const struct reference *reference, void *library)
 {
     const char *name = reference->name;
@@ -49,11 +59,7 @@ static void check_reference(const struct reference *reference, void *library)
         !proof_same_file(module.dli_fname, file) &&
         !proof_same_file(module.dli_fname, library) &&
         !strstr(module.dli_fname, "/entries-") && is_a_malloc(file))
-        mailbox_send(
-            "fail\tstatus=invalid\tmessage=%s calls %s in %s, so that library "
-            "would do the work whichever is "
-            "preloaded; to compare others, build it with the system's malloc",
-            program_invocation_short_name, name, file);
+        refuse_as_bound(name, file);
 }
 
 void own_entries_check(const char *library)

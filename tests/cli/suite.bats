@@ -117,3 +117,15 @@ END
     exits 1 "${gate[@]}" --candidate="$MOCKS/scribbling.so"
     holds r.json 'any(.cases[]; .label == "candidate" and .status == "invalid")'
 }
+
+@test "a program that can run on one malloc only is left out of the ranking and of the gate, with the reason" {
+    rebuild tied own_calls.c -Wl,--no-as-needed -l:libjemalloc.so.2
+    printf '%s\n' "tied -- ./tied jemalloc" "free -- perl -e 1" >list
+    exits 0 exec --suite=list --alloc=system,jemalloc,mimalloc --forks=2 --output=r.json
+    contains "$output" "tied is left out, since it can run only on libjemalloc.so.2."
+    holds r.json '[.cases[] | select(.workload == "tied").status] == ["unsupported", "ok", "unsupported"] and
+        [.scorecard.time[] | .missing, .geometric_mean] == [.cases[] | select(.workload == "free") | 0, .relative.ratio]'
+    exits 0 gate --suite=list --baseline=jemalloc --candidate=system --metric=rss --output=r.json
+    holds r.json '[.comparisons[].workload] == ["free"]'
+    contains "$output" "so that library would do the work"
+}

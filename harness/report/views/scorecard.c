@@ -36,8 +36,7 @@ static void add_matrix(struct document *document, const struct report *report,
         if (is_shown(report, i))
             table_column(&table, "%s", card->entries[i].label);
     for (size_t row = 0; row < card->benchmark_count; row++) {
-        const struct benchmark_view *benchmark =
-            &report->analysis->benchmarks[row];
+        const struct benchmark_view *benchmark = card->benchmarks[row];
         char *name = view_benchmark_title(report, benchmark);
         table_text(&table, name);
         free(name);
@@ -75,7 +74,7 @@ static void add_worst(struct table *table, const struct report *report,
 static char *describe_ranking(const struct report *report,
                               const struct scorecard *card)
 {
-    const struct bench_case **cases = report->analysis->benchmarks->data;
+    const struct bench_case **cases = card->benchmarks[0]->data;
     const struct ranking *ranking = &card->overall.ranking;
     size_t *order = view_order(ranking, cases, card->entry_count), named = 0;
     char *text = view_leaders(report, &card->overall, cases, card->entry_count);
@@ -110,8 +109,7 @@ static char *describe_far_behind(const struct report *report,
             struct ratio ratio = card->answers[j].ranking.standings[i].relative;
             if (!(ratio.value > FAR_RATIO && ratio.low > 1))
                 continue;
-            char *name =
-                view_benchmark_title(report, &report->analysis->benchmarks[j]);
+            char *name = view_benchmark_title(report, card->benchmarks[j]);
             text_append(&list, ", ", "%s (%s)", name,
                         view_rough_ratio(ratio).text);
             free(name);
@@ -120,8 +118,7 @@ static char *describe_far_behind(const struct report *report,
                     card->answers[worst].ranking.standings[i].relative.value)
                 worst = j;
         }
-        char *name =
-            view_benchmark_title(report, &report->analysis->benchmarks[worst]);
+        char *name = view_benchmark_title(report, card->benchmarks[worst]);
         if (far > MOST_NAMED)
             text_append(&text, "; ", "%s on %zu benchmarks, most on %s (%s)",
                         card->entries[i].label, far, name,
@@ -134,6 +131,19 @@ static char *describe_far_behind(const struct report *report,
         free(list);
     }
     return text;
+}
+
+static void add_left_out(struct document *document, const struct report *report)
+{
+    for (size_t i = 0; i < report->analysis->benchmark_count; i++) {
+        const struct benchmark_view *benchmark =
+            &report->analysis->benchmarks[i];
+        const char *library = scorecard_needed_library(benchmark);
+        if (library)
+            document_add(document, BLOCK_FINDING,
+                         "%s is left out, since it can run only on %s.",
+                         benchmark->data[0]->workload, text_file_name(library));
+    }
 }
 
 void view_suite_finding(struct document *document, const struct report *report)
@@ -157,6 +167,7 @@ void view_suite_finding(struct document *document, const struct report *report)
                      "two finished it.");
     if (far)
         document_add(document, BLOCK_FINDING, "Far behind the best: %s.", far);
+    add_left_out(document, report);
     free(absent);
     free(far);
     free(ranking);
@@ -191,8 +202,7 @@ static void add_ranking(struct document *document, const struct report *report,
     table_column(&table, "Relative peak RSS");
     size_t ranked = time->overall.ranking.ranked_count,
            *order = view_order(&time->overall.ranking,
-                               report->analysis->benchmarks->data,
-                               time->entry_count);
+                               time->benchmarks[0]->data, time->entry_count);
     for (size_t i = 0; ranked > 1 && i < ranked; i++) {
         table_text(&table, time->entries[order[i]].label);
         for (const struct scorecard *card = time; card;
