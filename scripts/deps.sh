@@ -1,16 +1,19 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that are missing.
-#   deps.sh GROUP...     build, test, wide, suite, board or lint; or a package's own name
+#   deps.sh GROUP...     build, test, wide, suite, deb, board or lint; or a package's own name
 set -eu
 
 build="gcc libc6-dev pkg-config libjansson-dev libgsl-dev libgc-dev
     libjemalloc2 libmimalloc-dev"
 test="bats jq libcmocka-dev bsdutils util-linux python3-jsonschema procps
-    guile-3.0 sqlite3 perl time groff-base g++ redis-server zsh tcsh fish"
+    guile-3.0 sqlite3 perl time groff-base g++ redis-server zsh tcsh fish
+    libtcmalloc-minimal4 apache2-utils"
 wide="clang valgrind libbenchmark-tools python3-scipy locales
     musl-tools qemu-user busybox-static openssh-client openssh-server hyperfine
     fonts-dejavu-core heaptrack default-jdk-headless dexdump
-    libtbbmalloc2 lua5.4 z3 cmake python3 wrk apache2-utils nginx postgresql"
+    libtbbmalloc2 lua5.4 z3 cmake python3 wrk nginx postgresql mosquitto
+    lintian"
+deb="debhelper build-essential fakeroot"
 board="qemu-system-arm cpio openssh-client"
 lint="clang-format clang-tidy shellcheck checkstyle default-jdk-headless"
 
@@ -21,8 +24,9 @@ for group in "$@"; do
     build) required="$required $build" optional="$optional libtcmalloc-minimal4 libtbbmalloc2 libdw-dev musl-tools libclang-rt-dev" ;;
     test) required="$required $test libdw-dev" ;;
     # Ubuntu's Chromium is only a snap.
-    wide) required="$required $wide" optional="$optional chromium" ;;
-    suite) required="$required perl lua5.4 jq sqlite3 gcc z3 cmake python3 redis-server" ;;
+    wide) required="$required $wide $deb" optional="$optional chromium" ;;
+    suite) required="$required perl lua5.4 jq sqlite3 gcc z3 cmake python3 mosquitto" ;;
+    deb) required="$required $deb" ;;
     board) required="$required $board" ;;
     lint) required="$required $lint" ;;
     *) required="$required $group" ;;
@@ -75,23 +79,23 @@ case " $required" in *" openssh-server "*)
     $sudo touch /etc/ssh/sshd_not_to_be_run
     ;;
 esac
-# Nor must it gain a Redis: the tests start theirs on a socket of their own.
+# Nor must it gain another service: the tests start their own servers.
+services=""
+for package in $required; do
+    case $package in redis-server | nginx | postgresql | mosquitto | memcached) services="$services $package" ;; esac
+done
 policy=/usr/sbin/policy-rc.d
-case " $required" in *" redis-server "*)
-    if [ ! -e $policy ]; then
-        printf '#!/bin/sh\nexit 101\n' | $sudo tee $policy >/dev/null
-        $sudo chmod +x $policy
-        trap '$sudo rm -f $policy' EXIT
-    fi
-    new_redis=yes
-    ;;
-esac
+if [ -n "$services" ] && [ ! -e $policy ]; then
+    printf '#!/bin/sh\nexit 101\n' | $sudo tee $policy >/dev/null
+    $sudo chmod +x $policy
+    trap '$sudo rm -f $policy' EXIT
+fi
 $sudo apt-get update -qq
 # shellcheck disable=SC2086
 install $required
-if [ -n "${new_redis:-}" ]; then
-    $sudo systemctl disable redis-server >/dev/null 2>&1 || true
-fi
+for service in $services; do
+    $sudo systemctl disable "$service" >/dev/null 2>&1 || true
+done
 for package in $optional; do
     if apt-get install -s "$package" 2>/dev/null | grep -q '^Inst \(snapd\|chromium-browser\) '; then
         echo "Going on without $package, which is a snap here." >&2

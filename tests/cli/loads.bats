@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The usual tools for --load, each against a real server on loopback.
 # shellcheck disable=SC2154,SC2016
-# bats file_tags=wide
+# bats file_tags=wide,sanitized
 load common
 
 REDIS=(redis-server --bind 127.0.0.1 --port @PORT@ --save '' --dir @DIR@)
@@ -23,7 +23,7 @@ END
 
 # reads LOAD THROUGHPUT P99_MS SERVER... expects the figures that two awk programs find in the load's output.
 reads() {
-    exits 0 exec --alloc=system --forks=1 --output=r.json --load="$1 | tee printed" "${@:4}"
+    exits 0 exec --alloc=jemalloc --forks=1 --output=r.json --load="$1 | tee printed" "${@:4}"
     holds r.json '.cases[0].forks[0].scores | (.throughput / $rate - 1 | fabs) < 1e-4 and
         if $p99 then (.p99 - $p99 | fabs) <= 1e-4 * $p99 else .p99 == null end' \
         --argjson rate "$(awk "$2" printed)" --argjson p99 "$(awk "$3" printed | grep . || echo null)"
@@ -73,7 +73,7 @@ reads() {
     reads "$load --csv" 'BEGIN { FS = "\",\"" } NR > 1 { time += 1 / $2 } END { print 2 / time }' \
         'BEGIN { FS = "\",\"" } NR > 1 && $7 > most { most = $7 } END { print most }' -- "${REDIS[@]}"
     reads "${load%,get} -q" '/requests per second/ { print $(NF - 5) }' '' -- "${REDIS[@]}"
-    exits 0 exec --alloc=system --forks=1 --load="$load >/dev/null" -- "${REDIS[@]}"
+    exits 0 exec --alloc=jemalloc --forks=1 --load="$load >/dev/null" -- "${REDIS[@]}"
 }
 
 @test "pgbench is read, and is ranked by throughput for a fixed length" {

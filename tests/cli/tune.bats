@@ -87,7 +87,7 @@ load common
 
 # bats test_tags=wide
 @test "the recommendation is confirmed on fresh forks, and keeps to the budget" {
-    exits 0 tune --alloc=bdwgc:as=mine --preset=0xbench --memory-limit=16MB --max-time=8s --output=r.json
+    exits 0 tune --alloc=bdwgc:as=mine --preset=0xbench --memory-limit=32MB --max-time=12s --interleave=off --output=r.json
     spec=$(jq -r .recommendation.spec r.json)
     contains "$output" "--alloc=$spec"
     holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
@@ -95,9 +95,9 @@ load common
     holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
         def own: [.wall_ns - (.waiting_ns // 0), ([.cpu_ns, .wall_ns] | min)] | max;
         def gain(clock): [$c[].forks | map(.iterations[0] | clock | log) | add / length] | .[1] - .[0];
-        .speedup == null or ((.speedup | log) as $log | any(gain(own), gain(.wall_ns); . - $log | fabs < 1e-9))'
+        (.speedup | log) - gain(own) | fabs < 1e-9'
     holds r.json 'any(.cases[]; .allocator.settings.heap and .allocator.settings.batch)'
-    exits 0 --alloc="$spec" --preset=0xbench --memory-limit=16MB --forks=5
+    exits 0 --alloc="$spec" --preset=0xbench --memory-limit=32MB --forks=5
 }
 
 # bats test_tags=wide

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # When two copies of a user's program may be alive at once, and what they then get.
 # shellcheck disable=SC2154,SC2016,SC2030,SC2031
-# bats file_tags=wide
+# bats file_tags=wide,sanitized
 load common
 
 RACE=(exec "--alloc=system,system:as=again" --output=r.json)
@@ -128,6 +128,7 @@ shares() {
 }
 
 @test "servers with @PORT@ take turns, and killing gcbench leaves none of them stopped" {
+    RACE[1]=--alloc=jemalloc,jemalloc:as=again
     until_turns --confidence=99.9999 --load='redis-benchmark -p @PORT@ -t set -n 20000 -P 16 -q' -- \
         sh -c 'exec redis-server --bind 127.0.0.1 --port @PORT@ --save "" --dbfilename "$0" --set-proc-title no' "mark$$"
     kill -KILL "$driver"
