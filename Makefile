@@ -32,4 +32,5 @@ deps:
 	@scripts/deps.sh build $(if $(filter test% bench fuzz,$(MAKECMDGOALS)),test) \
 	    $(if $(filter test-% bench fuzz,$(MAKECMDGOALS)),wide) \
 	    $(if $(filter bench,$(MAKECMDGOALS)),memcached libmemcached-tools) \
+	    $(filter deb,$(MAKECMDGOALS)) \
 	    $(if $(filter lint,$(MAKECMDGOALS)),test lint)

@@ -14,7 +14,8 @@ install: all
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(INSTALLED_HELPERS)' \
 	    '$(INSTALLED_DOCS)/docs' '$(INSTALLED_DOCS)/results'
 	install -m 755 $(BUILD)/gcbench '$(DESTDIR)$(PREFIX)/bin/'
-	install -m 755 $(PROGRAMS) '$(INSTALLED_HELPERS)/'
+	install -m 755 $(filter-out %.jar,$(PROGRAMS)) '$(INSTALLED_HELPERS)/'
+	$(if $(filter %.jar,$(PROGRAMS)),install -m 644 $(filter %.jar,$(PROGRAMS)) '$(INSTALLED_HELPERS)/')
 	install -D -m 644 -t '$(INSTALLED_HELPERS)/programs' $(SUITE_FILES)
 	install -m 644 README.md CHANGELOG.md '$(INSTALLED_DOCS)/'
 	install -m 644 docs/*.md docs/*.json docs/*.png '$(INSTALLED_DOCS)/docs/'
@@ -30,14 +31,17 @@ uninstall:
 	rm -f '$(DESTDIR)$(PREFIX)/bin/gcbench' '$(INSTALLED_MAN)' '$(INSTALLED_COMPLETION)'
 	rm -rf '$(INSTALLED_HELPERS)' '$(INSTALLED_SOURCES)' '$(INSTALLED_DOCS)'
 
-.PHONY: bundle
+.PHONY: bundle deb
 bundle:
 	+@MAKE='$(MAKE)' scripts/bundle.sh '$(ARCH)' $(BUILD) $(VERSION)
 
 DIST_FILES := $(wildcard .ci .clang-format .clang-tidy .gitignore Makefile \
-    CHANGELOG.md README.md allocators arrays docs harness mk programs results scripts tests trees)
+    CHANGELOG.md README.md allocators arrays debian docs harness mk programs results scripts tests trees)
 
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/gcbench-$(VERSION).tar.gz --owner=0 --group=0 --sort=name \
 	    --transform='s,^,gcbench-$(VERSION)/,' $(DIST_FILES)
+
+deb: dist
+	+@scripts/deb.sh $(BUILD) $(VERSION)

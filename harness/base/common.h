@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GCBENCH_VERSION "0.1.0"
+#define GCBENCH_VERSION "0.2.0"
 
 /* Samples are never negative, so this marks one that was not taken. */
 #define UNKNOWN INT64_C(-1)

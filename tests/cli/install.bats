@@ -3,12 +3,14 @@
 # bats file_tags=wide
 load common
 
-@test "the source archive builds, installs, and runs once moved" {
-    build_in "$PWD/dist" dist
-    tar -xzf dist/gcbench-*.tar.gz
-    ROOT=$(echo "$PWD"/gcbench-*) build_in build install CFLAGS=-O0 DESTDIR="$PWD/stage" PREFIX=/opt/gc
-    rm -r gcbench-*
-    mv stage/opt/gc "my tools"
+@test "the package builds from the source archive, satisfies lintian, and runs once moved" {
+    build_in "$PWD/dist" deb
+    package=dist/gcbench_$("$GCBENCH" --version | cut -d' ' -f2)_$(dpkg --print-architecture).deb
+    [[ $(dpkg-deb --field "$package" Depends) == *libgc1* && $(dpkg-deb --field "$package" Recommends) == *libjemalloc2* ]]
+    # The project has no licence.
+    [[ $(lintian "$package" 2>/dev/null | grep '^[EW]') == "E: gcbench: no-copyright-file" ]]
+    dpkg-deb --extract "$package" stage
+    mv stage/usr "my tools"
     GCBENCH="my tools/bin/gcbench" exits 0 --alloc=bdwgc,jemalloc --preset=0xbench --forks=2
     contains "$output" "Collections"
     make -s -C "my tools/share/gcbench" worker BACKEND="my tools/share/gcbench/allocators/copying" OUT="my worker"
@@ -16,7 +18,7 @@ load common
     GCBENCH="my tools/bin/gcbench" exits 0 check-malloc --alloc="$MOCKS/faulty.so"
     GCBENCH="my tools/bin/gcbench" exits 0 exec --suite=standard --alloc=system --dry-run
     contains "$output" "python-threads"
-    [[ -s "my tools/share/man/man1/gcbench.1" && -s "my tools/share/bash-completion/completions/gcbench" ]]
+    [[ -s "my tools/share/man/man1/gcbench.1.gz" && -s "my tools/share/bash-completion/completions/gcbench" ]]
 }
 
 @test "a missing libgc or JDK does not break the build" {
