@@ -1,6 +1,6 @@
 # Tests, checks and benchmarks.
 
-.PHONY: test test-wide test-all test-board test-programs test-sanitized fuzz fuzzers bench lint format
+.PHONY: test test-wide test-all test-board test-debian test-programs test-sanitized fuzz fuzzers bench lint format
 
 # All of the driver but its commands, for tests to link.
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/driver/harness/cli/%,$(DRIVER_OBJECTS))
@@ -40,8 +40,9 @@ $(BUILD)/bench/%: tests/bench/%.c $(LIBRARY_OBJECTS)
 
 test-programs: all $(UNIT_TESTS) $(MOCKS) $(HELPER_PROGRAMS) $(BENCH_PROGRAMS)
 
+TIER := quick
 test: test-programs
-	@tests/run.sh $(BUILD) quick $(TESTS)
+	@tests/run.sh $(BUILD) $(TIER) $(TESTS)
 
 # Those that need a browser, an emulator, a server, another build or more time.
 test-wide: test-programs
@@ -57,10 +58,16 @@ test-board: all
 	+@$(MAKE) --no-print-directory -s bundle ARCH=armhf
 	@tests/board/run.sh $(BUILD) $(BUILD)/gcbench-$(VERSION)-armhf.tar.gz $(BOARD_MB)
 
-# The same tests, on a driver built with ASan and UBSan. Workers stay plain,
-# since ASan replaces malloc; tests/cli/compilers.bats sanitizes them apart.
+# The README's two commands, in a new Debian that debootstrap makes. It needs root.
+DEBIAN_SUITE ?= trixie
+test-debian: dist
+	@[ "$$(id -u)" -ne 0 ] || scripts/deps.sh debootstrap debian-archive-keyring
+	@tests/debian/run.sh $(DEBIAN_SUITE) $(BUILD)/gcbench-$(VERSION).tar.gz
+
+# On a driver built with ASan and UBSan. Workers stay plain, since ASan replaces
+# malloc; tests/cli/compilers.bats sanitizes them apart.
 test-sanitized:
-	@$(MAKE) --no-print-directory test-all BUILD=$(BUILD)/sanitized \
+	@$(MAKE) --no-print-directory test TIER=sanitized BUILD=$(BUILD)/sanitized \
 	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
 FUZZ_SECONDS ?= 60

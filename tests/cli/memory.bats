@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-# bats file_tags=wide
+# bats file_tags=wide,sanitized
 load common
 
 REDIS_ON_PORT=(redis-server --bind 127.0.0.1 --port @PORT@ --save '')

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-# bats file_tags=wide
+# bats file_tags=wide,sanitized
 load common
 
 # In a process group of its own, as a shell with job control would start it.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2016
-# bats file_tags=wide
+# bats file_tags=wide,sanitized
 load common
 
 LABEL='it'\''s "$(touch pwned)" `id` ; * é'
