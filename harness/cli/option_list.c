@@ -93,11 +93,9 @@ const struct option_row option_list[] = {
      .min_percent = 0.0001, .max_percent = 100},
     {"max-time", OPTION_NUMBER, TAKES_ITERATIONS | TAKES_RUNS | FOR_MEMORY,
      AT(max_time_ns), "TIME",
-     "for the whole run; default: 90s (170s for a suite) or about ten rounds "
-     "for a "
-     "race, 90s for "
-     "tune (4min with a runtime), 75s a collector for curve, 10min for gate, "
-     "75s for memory, 5min with --precision",
+     "for the whole run; default: 90s for a race (230s for a suite, and more "
+     "if rounds are long), 90s for tune (4min with a runtime), 75s a collector "
+     "for curve, 10min for gate, 75s for memory, 5min with --precision",
      TIME(1)},
     {"max-pause", OPTION_NUMBER, FOR_TUNE, AT(max_pause_ns), "TIME",
      "the longest collector pause allowed", TIME(1)},

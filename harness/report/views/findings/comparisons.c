@@ -139,7 +139,7 @@ static struct brief describe_interleaving(const struct result *result)
     if (pairs == 0)
         return brief_format("%s", "");
     return brief_format(
-        " Of the pairs, %s were interleaved, and judged by CPU time.",
+        " Of the pairs, %s ran in turns, and were judged by CPU time.",
         units_count(pairs).text);
 }
 
@@ -158,13 +158,6 @@ static void add_gate_notes(struct document *document,
             document, BLOCK_TEXT,
             "With so little live data, an allocator's own megabytes are much "
             "of RSS. Gate memory at a --live like your program's.");
-    document_add(document, BLOCK_TEXT,
-                 "The run took %s; scheduling, the choice of what to run next, "
-                 "took %s (%.2g%%).",
-                 units_time((double)result->elapsed_ns).text,
-                 units_time((double)result->scheduling_ns).text,
-                 100 * (double)result->scheduling_ns /
-                     (double)result->elapsed_ns);
 }
 
 static void add_remarks(struct document *document, const struct result *result)
