@@ -102,12 +102,16 @@ is_gone() {
     [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat") == Z ]]
 }
 
+version() {
+    "$GCBENCH" --version | cut -d' ' -f2
+}
+
 # bundle ARCH prints the path of an up-to-date bundle, which no other file of tests will remake.
 bundle() {
     local copy=$BATS_FILE_TMPDIR/gcbench-$1.tar.gz
     if [[ ! -e $copy ]]; then
         mkdir -p "$ROOT/build"
-        (flock 9 && build_in "$ROOT/build" bundle ARCH="$1" >&2 && cp "$ROOT"/build/gcbench-*-"$1".tar.gz "$copy") 9>"$ROOT/build/bundle.lock"
+        (flock 9 && build_in "$ROOT/build" bundle ARCH="$1" >&2 && cp "$ROOT/build/gcbench-$(version)-$1.tar.gz" "$copy") 9>"$ROOT/build/bundle.lock"
     fi
     echo "$copy"
 }

@@ -32,5 +32,5 @@ copy_sources() {
     names=$(sed -n 's/^    X(\(.*\)) \\$/\1/p' "$ROOT/allocators/catalog.c" | grep -vx worker | paste -sd'|')
     [[ $names == *bdwgc* ]]
     # The witness replaces the C library's function of that name.
-    run -1 grep -rnE --exclude=heirs.c "\"($names|glibc)\"" "$ROOT"/{harness,trees,arrays}
+    run -1 grep -rnE --exclude=exec_hooks.c "\"($names|glibc)\"" "$ROOT"/{harness,trees,arrays}
 }

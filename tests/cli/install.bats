@@ -5,7 +5,7 @@ load common
 
 @test "the package builds from the source archive, satisfies lintian, and runs once moved" {
     build_in "$PWD/dist" deb
-    package=dist/gcbench_$("$GCBENCH" --version | cut -d' ' -f2)_$(dpkg --print-architecture).deb
+    package=dist/gcbench_$(version)_$(dpkg --print-architecture).deb
     [[ $(dpkg-deb --field "$package" Depends) == *libgc1* && $(dpkg-deb --field "$package" Recommends) == *libjemalloc2* ]]
     # The project has no licence.
     [[ $(lintian "$package" 2>/dev/null | grep '^[EW]') == "E: gcbench: no-copyright-file" ]]

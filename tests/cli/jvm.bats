@@ -89,7 +89,7 @@ pauses_in() {
 }
 
 @test "tune prints JVM flags that work, and gate judges one JDK against another" {
-    exits 0 tune --alloc=jvm:gc=serial --live=1M --memory-limit=90M --max-time=100s --output=r.json
+    exits 0 tune --alloc=jvm:gc=serial --live=1M --memory-limit=90M --max-time=60s --output=r.json
     read -ra flags < <(jq -r '.recommendation.steps[] | select(.kind == "flags").text' r.json)
     [[ ${flags[*]} == "-XX:+UseSerialGC -Xms"* ]]
     java "${flags[@]}" -version
