@@ -1,6 +1,6 @@
 # Tests, checks and benchmarks.
 
-.PHONY: test test-wide test-all test-board test-debian test-programs test-sanitized fuzz fuzzers bench lint format
+.PHONY: test test-wide test-all test-board test-debian test-drivers test-programs test-sanitized fuzz fuzzers bench lint format
 
 # All of the driver but its commands, for tests to link.
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/driver/harness/cli/%,$(DRIVER_OBJECTS))
@@ -40,9 +40,8 @@ $(BUILD)/bench/%: tests/bench/%.c $(LIBRARY_OBJECTS)
 
 test-programs: all $(UNIT_TESTS) $(MOCKS) $(HELPER_PROGRAMS) $(BENCH_PROGRAMS)
 
-TIER := quick
 test: test-programs
-	@tests/run.sh $(BUILD) $(TIER) $(TESTS)
+	@tests/run.sh $(BUILD) quick $(TESTS)
 
 # Those that need a browser, an emulator, a server, another build or more time.
 test-wide: test-programs
@@ -66,9 +65,13 @@ test-debian: dist
 
 # On a driver built with ASan and UBSan. Workers stay plain, since ASan replaces
 # malloc; tests/cli/compilers.bats sanitizes them apart.
-test-sanitized:
-	@$(MAKE) --no-print-directory test TIER=sanitized BUILD=$(BUILD)/sanitized \
+test-sanitized: test-programs
+	@$(MAKE) --no-print-directory test-drivers BUILD=$(BUILD)/sanitized \
 	    DRIVER_SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+	@cp -a $(addprefix $(BUILD)/,libexec mocks programs bench) $(BUILD)/sanitized/
+	@tests/run.sh $(BUILD)/sanitized sanitized $(TESTS)
+
+test-drivers: $(BUILD)/gcbench $(UNIT_TESTS)
 
 FUZZ_SECONDS ?= 60
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))

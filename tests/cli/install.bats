@@ -4,7 +4,7 @@
 load common
 
 @test "the package builds from the source archive, satisfies lintian, and runs once moved" {
-    build_in "$PWD/dist" deb
+    DEB_BUILD_OPTIONS=noopt build_in "$PWD/dist" deb
     package=dist/gcbench_$(version)_$(dpkg --print-architecture).deb
     [[ $(dpkg-deb --field "$package" Depends) == *libgc1* && $(dpkg-deb --field "$package" Recommends) == *libjemalloc2* ]]
     # The project has no licence.

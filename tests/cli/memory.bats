@@ -8,7 +8,7 @@ LAYOUT=$PROGRAMS/layout
 
 # break_down ALLOCATORS LAYOUT_ARGUMENT...
 break_down() {
-    exits 0 memory --alloc="$1" --duration=600ms --max-slowdown=0 --output=r.json -- "$LAYOUT" "${@:2}"
+    LAYOUT_ENDS=1 exits 0 memory --alloc="$1" --max-slowdown=0 --output=r.json -- "$LAYOUT" "${@:2}"
 }
 
 @test "the cause is the part that the program was built to have" {
@@ -28,6 +28,7 @@ break_down() {
     contains "$output" "pin the holes"
 }
 
+# bats test_tags=clock
 @test "the lines of a remedy for idle pages halve RSS in a shell" {
     exits 0 memory --duration=300ms --max-slowdown=100 --interleave=off --output=r.json --output=r.svg --output=r.html -- "$LAYOUT" dropped 32
     [[ ${#lines[@]} -le 30 ]]
@@ -44,11 +45,12 @@ break_down() {
 }
 
 @test "live data gets no remedy, and nothing is tried for it" {
-    exits 0 memory --duration=400ms --output=r.json -- "$LAYOUT" dense 32
+    LAYOUT_ENDS=1 exits 0 memory --output=r.json -- "$LAYOUT" dense 32
     holds r.json 'has("remedy") and .remedy == null and (.cases | length) == 1'
     contains "$output" "The program must keep less data"
 }
 
+# bats test_tags=clock
 @test "a program that fails, was never read or is interrupted is told of, and what was read is kept" {
     exits 3 memory --output=r.json -- perl -e '$a = "x" x 2e7; select undef, undef, undef, 0.3; die "no luck"'
     contains "$output" "no luck"
@@ -65,11 +67,13 @@ break_down() {
     contains "$(<out)" "incomplete"
 }
 
+# bats test_tags=clock
 @test "a script that ends its own background work has not failed" {
     exits 0 memory --max-slowdown=0 --output=r.json -- sh -c '"$0" dropped 32 & sleep 0.5; kill $!' "$LAYOUT"
     holds r.json '.cases[0] | .status == "ok" and .memory.cause == "idle"'
 }
 
+# bats test_tags=clock
 @test "no remedy is given for a busy program that never ends, nor for one whose second run differs" {
     local dropped='@a = map { "x" x 20000 } 1 .. 2000; @a = ($a[-1]);'
     exits 0 memory --duration=400ms --output=r.json -- perl -e "$dropped"' $n++ while 1'
@@ -80,6 +84,7 @@ break_down() {
     contains "$output" "No remedy is given, after 0 trials: run again, the program held"
 }
 
+# bats test_tags=clock
 @test "a search that had no time blames nobody" {
     exits 0 memory --duration=400ms --max-time=500ms -- "$LAYOUT" dropped 32
     contains "$output" "No remedy is given, after 0 trials: --max-time cut the search"
@@ -90,7 +95,7 @@ break_down() {
     local mallocs=system,jemalloc,mimalloc,tcmalloc,scudo known
     for known in "live dense 64" "holes sparse 64 threads" "idle dropped 64 fork" "other mapped 64" "live awkward 64"; do
         # shellcheck disable=SC2086 # They are several words.
-        exits 0 memory --alloc=$mallocs --duration=700ms --max-slowdown=0 --output=r.json -- "$PROGRAMS/layout" ${known#* }
+        break_down $mallocs ${known#* }
         holds r.json '[.cases[].memory.cause] == [range(5) | $cause]' --arg cause "${known%% *}"
     done
 }

@@ -88,7 +88,8 @@ LOAD='redis-benchmark -s redis.sock -t set -n 20000 -r 1000000 -d 1000 -P 16 -q'
 # bats test_tags=wide
 @test "gate --metric=kept-rss catches one that never returns memory" {
     exits 1 gate --baseline=jemalloc:dirty_decay_ms=0 --candidate=jemalloc:dirty_decay_ms=-1 --metric=kept-rss --output=r.json \
-        --load='redis-benchmark -p @PORT@ -t set -n 40 -r 1000000 -d 400000 -c 1 -q; redis-cli -p @PORT@ flushall sync' -- "${REDIS_ON_PORT[@]}"
+        --load='redis-benchmark -p @PORT@ -t set -n 40 -r 1000000 -d 400000 -c 1 -q
+            redis-cli -p @PORT@ --scan | xargs redis-cli -p @PORT@ del' -- "${REDIS_ON_PORT[@]}"
     holds r.json '.comparisons[0] | .candidate - .baseline > 12e6'
 }
 

@@ -61,6 +61,7 @@ sides_are_gone() {
     [[ $status -eq 1 ]]
 }
 
+# bats test_tags=clock
 @test "Ctrl-Z stops a program and the clock, and the fork is run again" {
     start exec --alloc=system --forks=1 --timeout=1s --output=r.json -- \
         perl -e 'open F, ">>", "runs"; print F "$$\n"; close F; select undef, undef, undef, 0.1 for 1 .. 4'

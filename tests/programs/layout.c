@@ -4,6 +4,7 @@
  *     layout dense|sparse|dropped|mapped|awkward MIB
  * [threads|fork|forking|untouched|huge]
  *
+ * With LAYOUT_ENDS set, it stays only until most of its life has been so.
  * It asks mincore what is resident, which gcbench does not use. */
 #include <fcntl.h>
 #include <malloc.h>
@@ -15,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/base/clock.h"
 #include "harness/base/common.h"
 
 enum { THREADS = 4, HUGE_PAGE_BYTES = 2 << 20, MADVISE_COLLAPSE = 25 };
@@ -190,6 +192,7 @@ int main(int argc, char **argv)
             shape = shapes[i];
     if (!shape.name)
         return 2;
+    int64_t start_ns = clock_now_ns();
     variant = argc > 3 ? argv[3] : "";
     size_t bytes = strtoul(argv[2], NULL, 10) * MIB;
     page_bytes = (size_t)sysconf(_SC_PAGESIZE);
@@ -217,6 +220,9 @@ int main(int argc, char **argv)
             return 1;
     while (strcmp(variant, "forking") == 0)
         outlive_brief_children();
-    for (;;)
+    if (!getenv("LAYOUT_ENDS"))
         pause();
+    struct timespec rest =
+        clock_timespec(3 * (clock_now_ns() - start_ns) + 300 * MS_NS);
+    return nanosleep(&rest, NULL);
 }

@@ -40,7 +40,9 @@ static void *map_near(uint64_t address, size_t bytes)
 
 static NOINLINE void *own_map(size_t bytes)
 {
-    return filled(map_near(0, bytes), bytes);
+    return filled(mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                  bytes);
 }
 
 static NOINLINE void lose(void)
