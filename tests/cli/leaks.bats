@@ -41,8 +41,8 @@ load leaks
 }
 
 @test "a table that grows by realloc is blamed on its function" {
-    soak system "$TICKER" doubling
-    holds r.json '.cases[0].diagnosis.sites[0].function == "doubling"'
+    soak system "$TICKER" growing_table
+    holds r.json '.cases[0].diagnosis.sites[0].function == "growing_table"'
 }
 
 @test "a daemon's leak is seen after it frees what it inherited, and after it drops root" {

@@ -19,6 +19,7 @@ load common
     exits 0 exec --check-output --forks=1 --command='echo 42' --command='printf "42\n"'
 }
 
+# bats test_tags=wide,clock
 @test "a program that works until a deadline is not ranked by time, but is by what it did" {
     local job=(perl -MTime::HiRes=time -e '$end = time + 0.2; $n++ while time < $end; print "$n done"')
     exits 3 exec --alloc=system,mimalloc --forks=3 --output=r.json -- "${job[@]}"

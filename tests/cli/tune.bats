@@ -37,7 +37,7 @@ load common
 }
 
 @test "advice names the calls and the risks that go with a setting" {
-    exits 0 tune --alloc=bdwgc:heap=4M:batch=1:interior-pointers=0 --live=1M --max-time=1s
+    exits 0 tune --alloc=bdwgc:heap=4M:batch=1:interior-pointers=0 --live=256K --max-time=1s
     contains "$output" "GC_INITIAL_HEAP_SIZE=4194304"
     contains "$output" "need a change of code"
     contains "$output" "GC_set_all_interior_pointers(0)"
@@ -62,7 +62,7 @@ load common
 }
 
 @test "the variables that it advises start a real program" {
-    exits 0 tune --alloc='bdwgc:incremental=1:heap=16M:markers=1:env=GC_LOG_FILE=a log' --live=1M --memory-limit=24M --max-time=1s --output=r.json
+    exits 0 tune --alloc='bdwgc:incremental=1:heap=16M:markers=1:env=GC_LOG_FILE=a log' --live=128K --memory-limit=24M --max-time=1s --output=r.json
     holds r.json '[.recommendation.steps[] | select(.kind == "env").text | sub("=.*"; "")] | contains(["GC_ENABLE_INCREMENTAL", "GC_MAXIMUM_HEAP_SIZE", "GC_MARKERS"])'
     holds r.json '[.recommendation.steps[] | select(.kind == "call" and (.text | test("mark")))] == []'
     run bash -c "$(jq -r '[.recommendation.steps[] | select(.kind == "env").text] | join(" ")' r.json) guile -c '(display 42)'"

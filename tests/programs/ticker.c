@@ -94,12 +94,10 @@ static void losing_in_twelve(size_t tick)
     TWELVE(CALL_LOSER)
 }
 
-static void doubling(size_t tick)
+static NOINLINE void growing_table(size_t tick)
 {
     static char *table;
     static size_t rows;
-    if (tick == 0)
-        free(filled(malloc(60 * MIB), 60 * MIB));
     if (tick == rows) {
         rows = 2 * rows + 1;
         char *larger = realloc(table, rows * STEP_BYTES);
@@ -107,6 +105,13 @@ static void doubling(size_t tick)
         table = larger;
     }
     filled(table + tick * STEP_BYTES, STEP_BYTES);
+}
+
+static void doubling(size_t tick)
+{
+    if (tick == 0)
+        free(filled(malloc(60 * MIB), 60 * MIB));
+    growing_table(tick);
 }
 
 static void as_daemon(size_t tick)
@@ -279,25 +284,16 @@ static const struct {
     {                                                                          \
 #name, name                                                            \
     }
-    SCENARIO(losing),
-    SCENARIO(losing_and_holding),
-    SCENARIO(losing_in_twelve),
-    SCENARIO(doubling),
-    SCENARIO(as_daemon),
-    SCENARIO(undumpable),
-    SCENARIO(freeing_unseen),
-    SCENARIO(forking),
-    SCENARIO(swapping_plugins),
-    SCENARIO(binding_deeply),
-    SCENARIO(mapping),
-    SCENARIO(starting_threads),
-    SCENARIO(mapping_freed_addresses),
-    SCENARIO(freeing_lazily),
-    SCENARIO(reading_a_file),
-    SCENARIO(mapping_directly),
-    SCENARIO(mapping_at_random),
-    SCENARIO(reserving),
-    SCENARIO(filling),
+    SCENARIO(losing),           SCENARIO(losing_and_holding),
+    SCENARIO(losing_in_twelve), SCENARIO(growing_table),
+    SCENARIO(doubling),         SCENARIO(as_daemon),
+    SCENARIO(undumpable),       SCENARIO(freeing_unseen),
+    SCENARIO(forking),          SCENARIO(swapping_plugins),
+    SCENARIO(binding_deeply),   SCENARIO(mapping),
+    SCENARIO(starting_threads), SCENARIO(mapping_freed_addresses),
+    SCENARIO(freeing_lazily),   SCENARIO(reading_a_file),
+    SCENARIO(mapping_directly), SCENARIO(mapping_at_random),
+    SCENARIO(reserving),        SCENARIO(filling),
 };
 
 int main(int argc, char **argv)
