@@ -72,9 +72,13 @@ static void check_first_fork(struct result *result,
 {
     const struct fork *fork = &bench->forks[0];
     const struct iteration *iteration = fork_first_measured(fork);
-    double pass_ns = (double)iteration->wall_ns / iteration_passes(iteration);
+    /* A short pass that waited for a CPU is still short. */
+    int64_t own_ns =
+        GREATER(iteration->wall_ns - GREATER(iteration->waiting_ns, 0),
+                LESSER(iteration->cpu_ns, iteration->wall_ns));
+    double pass_ns = (double)own_ns / iteration_passes(iteration);
     if (fork->clock_ns != UNKNOWN &&
-        (iteration->wall_ns < MS_NS ||
+        (own_ns < MS_NS ||
          pass_ns < MIN_CLOCK_READINGS * (double)fork->clock_ns))
         result_warn_of(
             result, "short-iterations", name,
