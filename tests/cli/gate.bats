@@ -84,6 +84,7 @@ EOF
     holds r.json '.verdict == null and .noise[0].deviation > 0 and
         (.estimates | .[0].pairs >= .[-1].pairs and .[-1].time_ns > 0)'
     contains "$output" "Threshold"
+    contains "${lines[0]}" "At a threshold of 5%, a gate of an unchanged candidate would take"
 }
 
 @test "a workload's flag leaves the suite's other sizes small" {

@@ -45,6 +45,9 @@ load common
     exits 0 exec --suite=list --alloc=system --forks=1 --output=r.json
     contains "$output$stderr" "gone is not installed, and was left out of the suite; its package is its-package"
     holds r.json '[.cases[].workload] == ["here"]'
+    exits 0 gate --suite=list --baseline=system --candidate=system --max-rounds=1 --report-only
+    contains "$output" "could not be decided. 1 of the suite's programs is not installed, and did not run."
+    contains "$output" "here time"
 }
 
 @test "a malloc that changes a program's output is invalid, even if it is the only one" {

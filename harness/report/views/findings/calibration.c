@@ -38,13 +38,23 @@ void view_calibration(struct document *document, const struct report *report)
         &table);
     if (result->estimate_count > 0)
         document_add(document, BLOCK_TEXT,
-                     "A run that does not pass is inconclusive at "
-                     "--max-rounds, or seldom a false alarm.");
+                     "A run that does not pass ends inconclusive at its "
+                     "limit, or seldom in a false alarm.");
 }
 
 void view_noise_gist(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
+    for (const struct estimate *row = result->estimates;
+         row < END_OF(result->estimates, result->estimate_count); row++)
+        if (row->threshold == result->threshold)
+            document_add(document, BLOCK_FINDING,
+                         "At a threshold of %s, a gate of an unchanged "
+                         "candidate would take about %s, "
+                         "and pass %.0f%% of the time.",
+                         view_percent(row->threshold).text,
+                         units_time((double)row->time_ns).text,
+                         100 * row->pass_share);
     const struct noise_level *worst = result->noise;
     for (size_t i = 1; i < result->noise_count; i++)
         if (isnan(worst->deviation) ||

@@ -17,6 +17,14 @@ static void add_verdict(struct document *document, const struct result *result)
             failure = text_format(" %s failed (%s), and has no figures there.",
                                   result->cases[i].label,
                                   status_names[result->cases[i].status]);
+    size_t skipped = 0;
+    for (size_t i = 0; i < result->warning_count; i++)
+        skipped += text_equal(result->warnings[i].code, "skipped");
+    if (skipped > 0)
+        text_append(
+            &failure, "",
+            " %zu of the suite's programs %s not installed, and did not run.",
+            skipped, skipped == 1 ? "is" : "are");
     document_add(document, BLOCK_FINDING,
                  "Verdict: %s. Of %zu comparison%s at a threshold of %s, %zu "
                  "regressed, %zu passed and %zu could not be decided.%s",
@@ -41,6 +49,7 @@ static const char *verdict_cell(const struct comparison *row)
 static bool is_one_program(const struct result *result)
 {
     return result->case_count == 2 && result->cases->command &&
+           text_equal(result->cases->workload, PROGRAM_WORKLOAD_NAME) &&
            result->source_count == 0;
 }
 
