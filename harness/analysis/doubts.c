@@ -79,7 +79,7 @@ static void check_first_fork(struct result *result,
     double pass_ns = (double)own_ns / iteration_passes(iteration);
     if (fork->clock_ns != UNKNOWN &&
         (own_ns < MS_NS ||
-         pass_ns < MIN_CLOCK_READINGS * (double)fork->clock_ns))
+         pass_ns < (double)MIN_CLOCK_READINGS * (double)fork->clock_ns))
         result_warn_of(
             result, "short-iterations", name,
             "a pass of %s takes only %s, too short for the clock and the "

@@ -177,7 +177,7 @@ static void add_sites(struct fork *fork, struct growth *growths, size_t count,
          growth++) {
         if (!is_sure(growth) ||
             (growth->site.lost != MAYBE_YES &&
-             gain_bytes(growth) < gained_bytes / LEAST_SHARE_DIVISOR))
+             gain_bytes(growth) < gained_bytes / (double)LEAST_SHARE_DIVISOR))
             continue;
         gained_bytes += gain_bytes(growth);
         if (growth->site.kind == SITE_BLOCKS) {

@@ -107,7 +107,7 @@ static void credit_samples(struct counter *counter, uintptr_t page,
             overlap_bytes(requested_end, sample->end, page);
         if (kind == TALLY_HOLES && block_bytes > 0)
             sample->pinned_bytes +=
-                (TRACKING_PAGE_BYTES - block_bytes) *
+                ((double)TRACKING_PAGE_BYTES - block_bytes) *
                 overlap_bytes(sample->start, sample->end, page) / block_bytes;
     }
 }

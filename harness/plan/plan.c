@@ -8,7 +8,7 @@
 
 bool plan_check_size(double cases, struct error *err)
 {
-    return cases <= PLAN_MAX_CASES ||
+    return cases <= (double)PLAN_MAX_CASES ||
            error_set(err,
                      "the plan has %.0f cases, and the limit is 10,000; "
                      "shorten a list",

@@ -133,7 +133,8 @@ static bool parse_heap_multiple(struct spec *spec, const char *value,
 {
     if (!units_parse_real(value, "x", &spec->heap_multiple, err))
         return error_prefix(err, "heap: ");
-    if (spec->heap_multiple <= 0 || spec->heap_multiple > MAX_HEAP_MULTIPLE)
+    if (spec->heap_multiple <= 0 ||
+        spec->heap_multiple > (double)MAX_HEAP_MULTIPLE)
         return error_set(err,
                          "heap: the multiple must be above 0 and at most %dx",
                          MAX_HEAP_MULTIPLE);

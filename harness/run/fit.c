@@ -87,7 +87,7 @@ char *fit_default_size(struct plan_request *request,
     double longest_ns =
         settings->deadline_ns
             ? fmin(LONGEST_PASS_NS,
-                   (double)settings->deadline_ns / PASSES_IN_A_RACE)
+                   (double)settings->deadline_ns / (double)PASSES_IN_A_RACE)
             : LONGEST_PASS_NS;
     double most_live_bytes =
         ns_per_byte > 0 ? longest_ns / ns_per_byte : INFINITY;

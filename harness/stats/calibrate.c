@@ -50,7 +50,8 @@ struct estimate calibrate_estimate(const struct pair_log *observed,
         gate_release(&gate);
     }
     free(logs);
-    return (struct estimate){
-        rules->threshold, llround(summary_of(times_ns, TRIALS, 0.95).median),
-        llround(summary_of(pairs, TRIALS, 0.95).median), passes / TRIALS};
+    return (struct estimate){rules->threshold,
+                             llround(summary_of(times_ns, TRIALS, 0.95).median),
+                             llround(summary_of(pairs, TRIALS, 0.95).median),
+                             passes / (double)TRIALS};
 }

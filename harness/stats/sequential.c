@@ -30,8 +30,8 @@ void sequential_add(struct sequential *test, double x)
         up_sum += test->up[i];
         down_sum += test->down[i];
     }
-    test->mean_up = up_sum / SEQUENTIAL_BETS;
-    test->mean_down = down_sum / SEQUENTIAL_BETS;
+    test->mean_up = up_sum / (double)SEQUENTIAL_BETS;
+    test->mean_down = down_sum / (double)SEQUENTIAL_BETS;
     test->sum += x;
 }
 

@@ -134,7 +134,7 @@ static struct windows without_jumps(struct windows windows, double confidence)
     for (size_t i = 1; i < windows.count; i++)
         steps[i] = windows.bytes[i] - windows.bytes[i - 1];
     double most_bytes =
-        MOST_USUAL_STEPS * median_of(steps + 1, windows.count - 1);
+        (double)MOST_USUAL_STEPS * median_of(steps + 1, windows.count - 1);
     for (size_t i = 1; i < windows.count; i++)
         windows.bytes[i] = windows.bytes[i - 1] + fmin(steps[i], most_bytes);
     windows.slope =

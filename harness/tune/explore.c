@@ -121,8 +121,8 @@ static void explore_collector(struct tuner *tuner,
     double need_bytes =
         fmax((double)tuner->benchmark->live_bytes,
              (double)tuner_peak_bytes(tuner_case(tuner, plain)));
-    double heap_bytes =
-        fit_heap(tuner, base, all.text, MOST_USEFUL_MULTIPLE * need_bytes);
+    double heap_bytes = fit_heap(tuner, base, all.text,
+                                 (double)MOST_USEFUL_MULTIPLE * need_bytes);
     for (unsigned bits = combinations; bits-- > 0;) {
         if (!tuner_has_time_or_warn(tuner, PROMISING_SHARE))
             break;
@@ -227,10 +227,11 @@ static void lengthen_forks(struct tuner *tuner)
             metric_value(metric_named("collections"), fork) > 0;
         double heap_bytes =
             fmin((double)tuner->budget_bytes,
-                 MOST_USEFUL_MULTIPLE * (double)fork->peak_rss_bytes);
-        double wanted = ceil(FILLS * heap_bytes /
+                 (double)MOST_USEFUL_MULTIPLE * (double)fork->peak_rss_bytes);
+        double wanted = ceil((double)FILLS * heap_bytes /
                              fmax((double)iteration->allocated_bytes, 1));
-        double affordable = (double)tuner->max_time_ns / LEAST_FORKS_IN_TIME /
+        double affordable = (double)tuner->max_time_ns /
+                            (double)LEAST_FORKS_IN_TIME /
                             (double)iteration->wall_ns;
         uint64_t iterations =
             (uint64_t)fmin(fmin(wanted, affordable), MOST_ITERATIONS);

@@ -156,7 +156,8 @@ static void write_path(const struct canvas *canvas, const struct series *series,
 {
     FILE *out = canvas->out;
     bool is_area = series->style == SERIES_AREA;
-    double across = SVG_FIELD_WIDTH / 100.0, upright = SVG_FIELD_HEIGHT / 100.0;
+    double across = (double)SVG_FIELD_WIDTH / 100.0,
+           upright = (double)SVG_FIELD_HEIGHT / 100.0;
     fprintf(out,
             "<svg viewBox='0 0 %d %d' preserveAspectRatio='none' "
             "overflow='visible'><path %s%s d='M",

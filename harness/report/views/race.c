@@ -24,7 +24,7 @@ static double growth_needed(struct ratio ratio)
 {
     enum { FEW_ROUNDS = 4, ENOUGH_ROUNDS = 30 };
     if (ratio.pairs < FEW_ROUNDS)
-        return ENOUGH_ROUNDS / fmax((double)ratio.pairs, 1);
+        return (double)ENOUGH_ROUNDS / fmax((double)ratio.pairs, 1);
     double gap = fabs(log(ratio.value));
     double wanted = fmax(gap, log1p(EQUIVALENCE_MARGIN) - gap);
     double growth = pow(log(ratio.high / ratio.value) / wanted, 2);

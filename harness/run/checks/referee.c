@@ -71,7 +71,7 @@ int64_t referee_patience_ns(const struct fork *ruling,
 {
     double passes = (double)(benchmark->warmup + benchmark->iterations);
     double slowest_ns =
-        SLOWEST_WORKER_FACTOR * passes * (double)ruling->elapsed_ns / 2;
+        (double)SLOWEST_WORKER_FACTOR * passes * (double)ruling->elapsed_ns / 2;
     return LEAST_PATIENCE_NS +
            (int64_t)fmin(fmax(slowest_ns, 0), (double)MAX_EXACT_INTEGER);
 }
@@ -102,7 +102,7 @@ static bool check_ops(const struct fork *ruling,
     /* A later pass may start afresh too, if it only warms a runtime up. */
     double least = passes * fmin(first, later),
            most = passes * fmax(first, later);
-    double slack = TABLE_RESIZES * (double)benchmark->threads;
+    double slack = (double)TABLE_RESIZES * (double)benchmark->threads;
     if (fabs(first - later) > slack)
         slack = OPS_SPREAD * most;
     if (is_first && passes == 1) {
@@ -225,7 +225,7 @@ static bool check_against_driver(const struct fork *ruling,
     double allowed_ns = (double)(STARTUP_FACTOR * startup_ns + stall_ns) +
                         (double)benchmark->idle_ns;
     double most_factor =
-        UNTIMED_FACTOR *
+        (double)UNTIMED_FACTOR *
         fmax(((double)ruling->elapsed_ns - (double)benchmark->idle_ns) /
                  claimed_ns(ruling, false),
              1);
