@@ -62,6 +62,7 @@ void calibration_run(struct session *session,
 {
     struct result *result = session->result;
     struct pairs pairs = pairs_start(session, request);
+    result->threshold = pairs.rules.threshold;
     pairs.question.most_rounds = rounds;
     pairs.question.least_rounds = LEAST_PAIRS;
     pairs.question.choose = choose_pair;
