@@ -4,7 +4,8 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 SAY := $(if $(V),,@)
 
 HELPERS := $(BUILD)/libexec
-# Of a backend's folder, the driver gets these files, and its workers the rest but tracker.c.
+# Of a backend's folder, the driver gets these files, and its workers the rest.
+# What is preloaded into users' programs is in its folder preload/.
 TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c log.c))
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
     $(addprefix harness/,worker/% checker/% launcher/% preload/% witness/% symbols/%), \
@@ -37,7 +38,7 @@ $(FLAGS_STAMP): FORCE
 # $(call worker_rules,NAME,BACKEND,FLAGS)
 define worker_rules
 $(1)_OBJECTS := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(WORKER_SOURCES) \
-    $(filter-out $(TRAIT_SOURCES) %/tracker.c,$(wildcard allocators/$(2)/*.c)))
+    $(filter-out $(TRAIT_SOURCES),$(wildcard allocators/$(2)/*.c)))
 $(BUILD)/obj/$(1)/%.o: %.c $(FLAGS_STAMP)
 	@mkdir -p $$(@D)
 	$(SAY)$$(COMPILE) $(WORKER_FLAGS) $($(2)_CFLAGS) $(3) \
@@ -102,7 +103,7 @@ $(HELPERS)/trimmer.so: $(call preloaded,trimmer.c)
 $(HELPERS)/forwarder-mi_.so: $(call preloaded,forwarder.c)
 	$(LINK_PRELOADED) -fno-plt
 
-$(HELPERS)/tracker-%.so: allocators/%/tracker.c $(call preloaded,$(TRACKER_SOURCES))
+$(HELPERS)/tracker-%.so: allocators/%/preload/tracker.c $(call preloaded,$(TRACKER_SOURCES))
 	$(LINK_PRELOADED) -fno-plt $($*_CFLAGS)
 
 $(HELPERS)/entries-%-musl.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
@@ -111,7 +112,7 @@ $(HELPERS)/entries-%-musl.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 $(HELPERS)/entries-%.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED) -Wl,-Bsymbolic-functions
 
-TRACKERS := $(patsubst allocators/%/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/tracker.c)))
+TRACKERS := $(patsubst allocators/%/preload/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/preload/tracker.c)))
 PRELOADS := witness recorder tracker \
     $(patsubst allocators/malloc/entries/%.c,entries-%,$(wildcard allocators/malloc/entries/*.c))
 PROGRAMS += $(addprefix $(HELPERS)/,checker launcher trimmer.so forwarder-mi_.so $(PRELOADS:=.so) $(TRACKERS))

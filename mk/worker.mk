@@ -32,7 +32,7 @@ worker:
 	folder=$$(from_caller "$$BACKEND"); out=$$(from_caller "$$OUT"); \
 	test -f "$$folder/backend.h" || { echo "$$folder has no backend.h; see docs/backends.md" >&2; exit 2; }; \
 	set --; for file in "$$folder"/*.c; do \
-	    case $${file##*/} in '*.c' | traits.c | tuning.c | advice.c | tracker.c) ;; *) set -- "$$@" "$$file" ;; esac; \
+	    case $${file##*/} in '*.c' | traits.c | tuning.c | advice.c) ;; *) set -- "$$@" "$$file" ;; esac; \
 	done; \
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(WORKER_FLAGS) -iquote "$$folder" \
 	    -DHEAP_BACKEND='"backend.h"' -DHEAP_SAMPLED=$(if $(SAMPLED),$(SAMPLED),0) $(WORKER_SOURCES) "$$@" \
