@@ -5,7 +5,7 @@
 
 #include "harness/analysis/answer.h"
 #include "harness/run/race.h"
-#include "harness/tune/advice.h"
+#include "harness/resolve/advice.h"
 
 /* The race ends once this share of the time limit is used. */
 #define RACE_SHARE 0.7

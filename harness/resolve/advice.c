@@ -1,4 +1,4 @@
-#include "harness/tune/advice.h"
+#include "harness/resolve/advice.h"
 
 #include "allocators/catalog.h"
 

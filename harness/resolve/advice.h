@@ -1,6 +1,6 @@
 /* How to get a SPEC's effect in one's own program. */
-#ifndef GCBENCH_TUNE_ADVICE_H
-#define GCBENCH_TUNE_ADVICE_H
+#ifndef GCBENCH_RESOLVE_ADVICE_H
+#define GCBENCH_RESOLVE_ADVICE_H
 
 #include "harness/resolve/allocator.h"
 
