@@ -298,3 +298,16 @@ bool words_expand(struct words *words, const char *command)
     wordfree(&expanded);
     return true;
 }
+
+bool line_buffer_fill(struct line_buffer *line, const char **rest)
+{
+    for (; **rest && **rest != '\n'; ++*rest)
+        if (line->bytes + 1 < sizeof line->text)
+            line->text[line->bytes++] = **rest;
+    if (!**rest)
+        return false;
+    ++*rest;
+    line->text[line->bytes] = '\0';
+    line->bytes = 0;
+    return true;
+}

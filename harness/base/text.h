@@ -89,4 +89,13 @@ void words_free(struct words *words);
  * NULL. */
 const char *text_foreign_form(const char *start);
 
+/* Gathers lines from text that comes in pieces. A long line is cut. */
+struct line_buffer {
+    char text[512];
+    size_t bytes;
+};
+
+/* Takes from `*rest` up to a newline. True if `text` is now a whole line. */
+bool line_buffer_fill(struct line_buffer *line, const char **rest);
+
 #endif

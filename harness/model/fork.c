@@ -82,21 +82,24 @@ static const struct shape moment_shape = SHAPE(
 #undef ITEM
 
 #define ITEM struct vitals
-const struct shape vitals_shape =
-    SHAPE("vitals", SCALAR(INT, REQUIRED, at_ns, "since the fork began"),
-          SCALAR(INT, ALWAYS, passes, "run so far"),
-          SCALAR(INT, ALWAYS, rss_bytes, "resident between two passes"),
-          SCALAR(INT, ALWAYS, live_bytes,
-                 "by the workload's own count; for a program, as the allocator "
-                 "sizes its blocks, resident or not, added over its processes"),
-          SCALAR(INT, OPTIONAL, heap_bytes, "by the allocator's own count"),
-          SCALAR(INT, OPTIONAL, reachable_bytes,
-                 "by the collector, after a collection"),
-          SCALAR(INT, OPTIONAL, mapped_bytes,
-                 "resident in a program's own maps and stacks, added over its "
-                 "processes"),
-          NESTED(POINTER, OPTIONAL, parts, parts_shape,
-                 "of a program's RSS, where they could be measured"));
+const struct shape vitals_shape = SHAPE(
+    "vitals", SCALAR(INT, REQUIRED, at_ns, "since the fork began"),
+    SCALAR(INT, ALWAYS, passes, "run so far"),
+    SCALAR(INT, ALWAYS, rss_bytes, "resident between two passes"),
+    SCALAR(INT, ALWAYS, live_bytes,
+           "by the workload's own count; for a program, as the allocator "
+           "sizes its blocks, resident or not, added over its processes"),
+    SCALAR(INT, OPTIONAL, heap_bytes, "by the allocator's own count"),
+    SCALAR(INT, OPTIONAL, reachable_bytes,
+           "by the collector, after a collection"),
+    SCALAR(INT, OPTIONAL, mapped_bytes,
+           "resident in a program's own maps and stacks, added over its "
+           "processes"),
+    SCALAR(
+        INT, OPTIONAL, counts,
+        "how often a program's collector has found what is reachable so far"),
+    NESTED(POINTER, OPTIONAL, parts, parts_shape,
+           "of a program's RSS, where they could be measured"));
 #undef ITEM
 
 #define ITEM struct holder
@@ -181,6 +184,17 @@ const struct shape fork_shape = SHAPE(
            "soak of a program: what could not be seen, and the remedy"),
     SCALAR(MAYBE, OPTIONAL, miscounted,
            "true if its count of live bytes proved wrong"),
+    SCALAR(INT, OPTIONAL, reachable_bytes,
+           "in a program's largest collected heap, at its own last collection"),
+    SCALAR(INT, OPTIONAL, recounted_bytes,
+           "the same, at one more after the last reading"),
+    SCALAR(MAYBE, OPTIONAL, recounted_at_exit,
+           "true if the program was ending by then, and may have let go of its "
+           "data"),
+    SCALAR(MAYBE, OPTIONAL, finalizers_waited,
+           "true if that collection found blocks with finalizers"),
+    SCALAR(INT, OPTIONAL, finalized_bytes,
+           "of malloc's blocks, that those freed"),
     SCALAR(REAL, OPTIONAL, rounding,
            "the allocator's size of their blocks, over the size requested"));
 #undef ITEM

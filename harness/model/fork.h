@@ -56,7 +56,7 @@ struct moment {
 
 struct vitals {
     int64_t at_ns, passes, rss_bytes, live_bytes, heap_bytes, reachable_bytes;
-    int64_t mapped_bytes;
+    int64_t mapped_bytes, counts;
     struct memory_parts *parts;
 };
 
@@ -107,6 +107,8 @@ struct fork {
     double rounding;
     char *blind_spot;
     enum maybe miscounted;
+    int64_t reachable_bytes, recounted_bytes, finalized_bytes;
+    enum maybe recounted_at_exit, finalizers_waited;
 };
 
 extern const struct shape bucket_shape, phase_shape, iteration_shape,

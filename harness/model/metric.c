@@ -330,7 +330,8 @@ struct brief metric_show(const struct metric *metric, double value)
     case UNIT_RATIO:
         return brief_format("%sx", units_number(value).text);
     case UNIT_SHARE:
-        return brief_format("%.0f%%", 100 * value);
+        return brief_format(value > 0 && value < 0.01 ? "%.2f%%" : "%.0f%%",
+                            100 * value);
     case UNIT_COUNT:
         break;
     }

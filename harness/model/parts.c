@@ -24,6 +24,8 @@ const struct shape parts_shape = SHAPE(
            "what the allocator mapped and put no block in"),
     SCALAR(INT, REQUIRED, unseen_bytes,
            "what came through no call that was seen"),
+    SCALAR(INT, OPTIONAL, collector_bytes,
+           "of idle: free space and garbage in a collector's heap"),
     SCALAR(INT, REQUIRED, lazy_free_bytes, "of RSS: given up with MADV_FREE"),
     SCALAR(INT, REQUIRED, huge_bytes, "of RSS: in huge pages"),
     SCALAR(INT, REQUIRED, swap_bytes, "swapped out, and so in no part"),
@@ -39,6 +41,25 @@ int64_t part_bytes(const struct memory_parts *parts, enum part part)
     return (const int64_t[]){parts->live_bytes, parts->rounding_bytes,
                              parts->holes_bytes, parts->idle_bytes,
                              parts->other_bytes}[part];
+}
+
+enum part parts_largest(const struct memory_parts *parts)
+{
+    enum part largest = PART_LIVE;
+    for (enum part part = PART_LIVE; part < PART_COUNT; part++)
+        if (part_bytes(parts, part) > part_bytes(parts, largest))
+            largest = part;
+    return largest;
+}
+
+int64_t parts_add_reachable(struct memory_parts *parts, int64_t bytes)
+{
+    bytes = GREATER(LESSER(bytes, GREATER(parts->collector_bytes, 0)),
+                    -parts->live_bytes);
+    parts->live_bytes += bytes;
+    parts->idle_bytes -= bytes;
+    parts->collector_bytes -= bytes;
+    return bytes;
 }
 
 #define ITEM struct culprit
@@ -63,6 +84,9 @@ const struct shape breakdown_shape =
                  "the reading of median RSS over the run; for a server, once "
                  "RSS has settled after its load"),
           CHOICE(REQUIRED, cause, part_names, "the largest part of typical"),
+          SCALAR(INT, OPTIONAL, doubtful_bytes,
+                 "of typical live data: reachable at the last collection, but "
+                 "no longer at the end"),
           LIST(ALWAYS, held_by, held_by_count, culprit_shape,
                "by held_bytes, the worst first"),
           LIST(ALWAYS, pinned_by, pinned_by_count, culprit_shape,

@@ -15,6 +15,7 @@ struct memory_parts {
     int64_t files_bytes, data_bytes, stacks_bytes, own_maps_bytes, tables_bytes,
         unseen_bytes;
 
+    int64_t collector_bytes; /* Of `idle_bytes`. */
     int64_t lazy_free_bytes, huge_bytes, swap_bytes, peak_address_bytes;
 };
 
@@ -30,6 +31,12 @@ extern const char *const part_names[];
 
 int64_t part_bytes(const struct memory_parts *parts, enum part part);
 
+enum part parts_largest(const struct memory_parts *parts);
+
+/* Counts so much more of a collector's heap as live, or less if it is negative,
+ * so far as there is any. Returns how much that was. */
+int64_t parts_add_reachable(struct memory_parts *parts, int64_t bytes);
+
 /* A function, and the memory that is down to it. */
 struct culprit {
     char *function, *location, *callers;
@@ -39,6 +46,7 @@ struct culprit {
 struct breakdown {
     struct memory_parts peak, typical;
     enum part cause;
+    int64_t doubtful_bytes;
     struct culprit *held_by, *pinned_by;
     size_t held_by_count, pinned_by_count;
 };

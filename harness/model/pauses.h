@@ -10,4 +10,8 @@
 int64_t pauses_worst_window_ns(const struct pause *pauses, size_t count,
                                int64_t window_ns, int64_t span_ns);
 
+/* Sorts them by `measured_at_ns`, and joins those that overlap. Returns how
+ * many are left. */
+size_t pauses_merge(struct pause *pauses, size_t count);
+
 #endif

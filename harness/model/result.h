@@ -24,6 +24,12 @@
 /* The warning of a program on which no malloc can do much. */
 #define FEW_ALLOCATIONS_CODE "few-allocations"
 
+/* The warning of a program that runs on a runtime, whose heap is its own. */
+#define RUNTIME_CODE "runtime"
+
+/* How the message of a case starts if its program undid a setting. */
+#define OVERRIDDEN_SETTING "the program overrides a setting"
+
 enum mode { MODE_SS, MODE_AVGT, MODE_THRPT, MODE_SAMPLE };
 extern const char *const mode_names[];
 

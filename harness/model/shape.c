@@ -251,6 +251,9 @@ static bool field_from_text(const struct field *field, void *item,
         MEMBER(bool) = strcmp(text, "1") == 0;
         return MEMBER(bool) || strcmp(text, "0") == 0 ||
                error_set(err, ": expected 0 or 1");
+    case FIELD_MAYBE:
+        MEMBER(enum maybe) = strcmp(text, "1") == 0 ? MAYBE_YES : MAYBE_NO;
+        return true;
     case FIELD_ENUM:
         return enum_from_text(field, item, text, err);
     case FIELD_TEXT:
