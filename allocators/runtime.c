@@ -1,5 +1,7 @@
 #include "allocators/runtime.h"
 
+#include <libgen.h>
+#include <stdlib.h>
 #include <string.h>
 
 uint64_t runtime_default_heap_bytes(const struct runtime_request *request)
@@ -39,4 +41,40 @@ bool runtime_check_options(const struct words *settings, struct error *err)
     }
     words_free(&flags);
     return ok;
+}
+
+struct log_entry runtime_read_line(const struct runtime_support *runtime,
+                                   const char *line)
+{
+    struct log_entry entry = {.at_ns = UNKNOWN,
+                              .collection_id = UNKNOWN,
+                              .stall_ns = UNKNOWN,
+                              .heap_bytes = UNKNOWN,
+                              .heap_limit_bytes = UNKNOWN};
+    runtime->read_log(line, &entry);
+    return entry;
+}
+
+char *runtime_join_flags(const struct words *flags)
+{
+    char *line = NULL;
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i], *quote = !strpbrk(flag, " \t'\"")
+                                                         ? ""
+                                                     : strchr(flag, '"') ? "'"
+                                                                         : "\"";
+        text_append(&line, " ", "%s%s%s", quote, flag, quote);
+    }
+    return line;
+}
+
+char *runtime_home(const struct runtime_support *runtime,
+                   const struct words *settings)
+{
+    char *program = runtime->program(settings),
+         *path = strchr(program, '/') ? realpath(program, NULL) : NULL;
+    char *home = path ? text_copy(dirname(dirname(path))) : NULL;
+    free(program);
+    free(path);
+    return home;
 }

@@ -26,7 +26,14 @@ struct log_entry {
     int64_t pauses_ns[4]; /* That ended last. */
     size_t pause_count;
     int64_t stall_ns;
-    bool is_out_of_memory;
+    int64_t process; /* That wrote it. */
+    int64_t heap_bytes,
+        heap_limit_bytes;  /* Now, and the most that it may be. */
+    bool is_out_of_memory; /* That is the cause, if the run then fails. */
+    bool met_exhaustion;   /* An allocation failed; the program may go on. */
+    bool lost_thread;      /* That ended one of its threads. */
+    bool refuses_flags;
+    char version[64];
     char collector[64]; /* Its name, if the line has that. */
 };
 
@@ -52,7 +59,28 @@ struct runtime_support {
     /* `entry` starts out saying nothing. */
     void (*read_log)(const char *line, struct log_entry *entry);
     bool (*logs_stalls)(const struct words *settings);
+
+    /* The rest is for a backend that serves users' programs. */
+    const char *flags_variable; /* Whose flags win over the command line's. */
+    const char *home_variable;  /* By which scripts find the runtime. */
+    const char *quiet_helper;   /* Preloaded, to keep the output as it was. */
+
+    /* Those that make every process of the runtime append to one log. */
+    void (*add_log_flags)(struct words *flags, const struct words *settings,
+                          const char *log_path, bool ends_at_exhaustion);
 };
+
+/* What one line says, by the runtime's own reader. */
+struct log_entry runtime_read_line(const struct runtime_support *runtime,
+                                   const char *line);
+
+/* The folder of the runtime that the settings name; NULL if they name none, or
+ * it is not there. The caller frees it. */
+char *runtime_home(const struct runtime_support *runtime,
+                   const struct words *settings);
+
+/* As one value for `flags_variable`; NULL for none. The caller frees it. */
+char *runtime_join_flags(const struct words *flags);
 
 /* A fixed heap unless the SPEC gives another: enough for objects with headers,
  * and for a leak to show in a soak. */

@@ -5,6 +5,9 @@
 
 #include "allocators/runtime.h"
 
+/* The line that the JVM is told to add to its log at an OutOfMemoryError. */
+#define JVM_EXHAUSTION "exhausted"
+
 void jvm_read_log(const char *line, struct log_entry *entry);
 
 #endif
