@@ -39,6 +39,8 @@ void intake_free(struct intake *intake)
     free(intake->linked_malloc);
     free(intake->needs_library);
     free(intake->other_user);
+    free(intake->linked_collector);
+    free(intake->events);
     free(intake->measured_pauses);
     free(intake);
 }
@@ -121,8 +123,14 @@ void intake_pause(struct intake *intake, const struct pause *pause)
     if (pause->measured_at_ns == UNKNOWN)
         return;
     histogram_add(&intake->pause_histogram, pause->duration_ns);
-    if (intake->measured_pause_count < INTAKE_MAX_WINDOWED_PAUSES)
-        *APPEND(intake->measured_pauses, intake->measured_pause_count) = *pause;
+    intake_stall(intake, pause);
+}
+
+void intake_stall(struct intake *intake, const struct pause *stall)
+{
+    if (stall->measured_at_ns != UNKNOWN &&
+        intake->measured_pause_count < INTAKE_MAX_WINDOWED_PAUSES)
+        *APPEND(intake->measured_pauses, intake->measured_pause_count) = *stall;
 }
 
 static void summarise_pauses(struct intake *intake)
@@ -139,6 +147,7 @@ static void summarise_pauses(struct intake *intake)
     size_t count = intake->measured_pause_count;
     if (count == INTAKE_MAX_WINDOWED_PAUSES || intake->pauses_are_unplaced)
         return; /* The worst window is unknown. */
+    count = pauses_merge(intake->measured_pauses, count);
     int64_t span_ns = 0;
     for (size_t i = 0; i < fork->iteration_count; i++)
         span_ns += fork->iterations[i].warmup ? 0 : fork->iterations[i].wall_ns;
@@ -153,6 +162,11 @@ static void summarise_pauses(struct intake *intake)
 void intake_check(struct intake *intake)
 {
     struct fork *fork = &intake->fork;
+    const struct iteration *measured = fork_first_measured(&intake->fork);
+    /* A total with no pauses to go with it says nothing of their lengths. */
+    if (measured && measured->gc_ns != UNKNOWN &&
+        (measured->gc_ns == 0 || intake->measured_pause_count > 0))
+        summarise_pauses(intake);
     struct error err;
     if (shape_check(&fork_shape, fork, &err))
         return;
@@ -170,11 +184,6 @@ void intake_check(struct intake *intake)
 
 struct fork intake_take_fork(struct intake *intake)
 {
-    const struct iteration *measured = fork_first_measured(&intake->fork);
-    /* A total with no pauses to go with it says nothing of their lengths. */
-    if (measured && measured->gc_ns != UNKNOWN &&
-        (measured->gc_ns == 0 || intake->measured_pause_count > 0))
-        summarise_pauses(intake);
     struct fork fork = intake->fork;
     shape_init(&fork_shape, &intake->fork);
     return fork;

@@ -15,6 +15,25 @@ struct span {
     int64_t start_ns, end_ns;
 };
 
+/* The time that some spans cover, if they are added by rising start. */
+struct span_total {
+    int64_t total_ns, end_ns;
+};
+
+static inline void span_total_add(struct span_total *total, int64_t start_ns,
+                                  int64_t end_ns)
+{
+    total->total_ns += GREATER(end_ns - GREATER(start_ns, total->end_ns), 0);
+    total->end_ns = GREATER(total->end_ns, end_ns);
+}
+
+/* In a user's program. One with no duration only counts collections. */
+struct collector_event {
+    int64_t start_ns, duration_ns; /* By the monotonic clock. */
+    int64_t collections, heap_bytes;
+    bool is_stall;
+};
+
 struct intake {
     struct fork fork;
     struct breakdown *breakdown;       /* For gcbench memory; or NULL. */
@@ -66,10 +85,19 @@ struct intake {
                                     of one pass; by the monotonic clock. */
     size_t turn_count, pass_count;
 
+    char *linked_collector; /* The backend of one that the program brings. */
+    int64_t needs_restart;  /* Not 0 if it wants that collector's tracker. */
+    int64_t has_collector, has_lost_pauses; /* Each is 0 or 1. */
+    struct collector_event *events;
+    size_t event_count;
+    int64_t met_exhaustion;   /* Not 0 if an allocation failed. */
+    bool printed_exhaustion;  /* That is the cause, if the fork failed. */
+    bool ended_by_exhaustion; /* A thread did, whatever the exit status. */
+
     struct histogram pause_histogram;
     bool pauses_are_unplaced; /* Their lengths are exact, but not their starts.
                                */
-    struct pause *measured_pauses;
+    struct pause *measured_pauses; /* And stalls. */
     size_t measured_pause_count;
     int64_t readings, readings_per_moment;
     int64_t idle_records; /* Since the last one that showed work. */
@@ -80,6 +108,11 @@ struct intake {
 struct intake *intake_new(void);
 
 void intake_pause(struct intake *intake, const struct pause *pause);
+
+/* A thread waited for memory. That is no pause, but it counts against
+ * utilisation. */
+void intake_stall(struct intake *intake, const struct pause *stall);
+
 void intake_memory(struct intake *intake, int64_t now_ns, int64_t rss_bytes);
 
 /* Unless it has one with this code already. */
@@ -94,15 +127,16 @@ PRINTF_LIKE(3)
 void intake_fail(struct intake *intake, enum status status, const char *format,
                  ...);
 
-/* Once the process has ended: a fork that lacks a required figure is invalid,
- * and loses its samples, so that the result can still be read back. */
+/* Once the process has ended: works out the pause figures. A fork that lacks a
+ * required figure is invalid, and loses its samples, so that the result can
+ * still be read back. */
 void intake_check(struct intake *intake);
 
 /* The mean time of a pass, counting only its own turns; UNKNOWN if it did not
  * say when they began. */
 int64_t intake_time_in_turns_ns(const struct intake *intake);
 
-/* Works out the pause figures, and hands the fork over. */
+/* Hands the fork over. */
 struct fork intake_take_fork(struct intake *intake);
 void intake_free(struct intake *intake);
 

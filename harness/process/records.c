@@ -6,6 +6,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/record.h"
 #include "harness/base/text.h"
+#include "harness/process/collector_events.h"
 #include "harness/workload/workload.h"
 
 enum {
@@ -66,6 +67,11 @@ static bool take_own_fact(struct intake *intake, const char *name,
                  {"linked_malloc", &intake->linked_malloc},
                  {"needs_library", &intake->needs_library},
                  {"entries", &intake->entries},
+                 {"linked_collector", &intake->linked_collector},
+                 {"needs_restart", .number = &intake->needs_restart},
+                 {"has_collector", .number = &intake->has_collector},
+                 {"has_lost_pauses", .number = &intake->has_lost_pauses},
+                 {"met_exhaustion", .number = &intake->met_exhaustion},
                  {"other_user", &intake->other_user},
                  {"mailbox", &intake->mailbox},
                  {"served_starts", .number = &intake->served_starts},
@@ -208,6 +214,24 @@ static bool take_pause(struct intake *intake, char *fields, struct error *err)
     if (intake->last_pause_end_ns > clock_now_ns() - intake->start_ns)
         return error_set(err, "it ends in the future");
     intake_pause(intake, &pause);
+    return true;
+}
+
+/* From the launcher, which passes on those of all the program's processes. */
+static bool take_programs_pause(struct intake *intake, char *fields,
+                                struct error *err)
+{
+    struct collector_event event = {0};
+    int64_t *figures[] = {&event.start_ns, &event.duration_ns,
+                          &event.collections, &event.heap_bytes};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        const char *name, *value;
+        if (!next_field(&fields, &name, &value))
+            return error_set(err, "expected %zu figures", COUNT_OF(figures));
+        *figures[i] = LESSER(GREATER(strtoll(value, NULL, 10), 0),
+                             i == 0 ? INT64_MAX / 4 : (int64_t)(1024 * GIB));
+    }
+    collector_events_add(intake, event);
     return true;
 }
 
@@ -409,6 +433,7 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         bool (*take)(struct intake *intake, char *fields, struct error *err);
     } takers[] = {
         {"pause", take_pause},
+        {"paused", take_programs_pause},
         {"iteration", take_iteration},
         {"iteration+", take_more_iteration},
         {"phase", take_phase},
@@ -452,8 +477,8 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
 static bool check_flood(struct intake *intake, const char *kind,
                         struct error *err)
 {
-    static const char *const signs_of_work[] = {"iteration", "pause", "vitals",
-                                                "verified", "witness"};
+    static const char *const signs_of_work[] = {
+        "iteration", "pause", "vitals", "verified", "witness", "paused"};
     for (size_t i = 0; i < COUNT_OF(signs_of_work); i++)
         if (strcmp(kind, signs_of_work[i]) == 0)
             intake->idle_records = 0;

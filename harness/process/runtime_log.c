@@ -3,7 +3,6 @@
 #include "harness/base/clock.h"
 
 #define MARK "gcbench: "
-enum { MAX_LINE_BYTES = 512 };
 
 struct totals {
     int64_t collections, gc_ns, stall_ns;
@@ -12,8 +11,7 @@ struct totals {
 struct runtime_log {
     const struct runtime_support *runtime;
     bool logs_stalls, is_out_of_memory;
-    char line[MAX_LINE_BYTES];
-    size_t line_bytes;
+    struct line_buffer line;
 
     struct totals *iterations;
     size_t iteration_count;
@@ -121,20 +119,12 @@ static void take_entry(struct runtime_log *log, struct intake *intake,
 void runtime_log_take(struct runtime_log *log, struct intake *intake,
                       const char *text)
 {
-    for (; *text; text++) {
-        if (*text != '\n') {
-            if (log->line_bytes + 1 < sizeof log->line)
-                log->line[log->line_bytes++] = *text;
-            continue;
-        }
-        log->line[log->line_bytes] = '\0';
-        log->line_bytes = 0;
-        struct log_entry entry = {
-            .at_ns = UNKNOWN, .collection_id = UNKNOWN, .stall_ns = UNKNOWN};
-        if (text_starts_with(log->line, MARK)) {
-            take_mark(log, intake, log->line + strlen(MARK));
+    while (line_buffer_fill(&log->line, &text)) {
+        if (text_starts_with(log->line.text, MARK)) {
+            take_mark(log, intake, log->line.text + strlen(MARK));
         } else {
-            log->runtime->read_log(log->line, &entry);
+            struct log_entry entry =
+                runtime_read_line(log->runtime, log->line.text);
             take_entry(log, intake, &entry);
         }
     }
