@@ -11,9 +11,14 @@ struct linked_collector {
     const char *backend; /* Its backend's name. */
     const char *library; /* As people know it. */
     const char *marker;  /* A function that only this library defines. */
+
+    /* A runtime has none of these, since its log says it all. */
+    void (*listen)(void); /* Sends each of its pauses from now on. */
     void (*send_version)(any_function marker, linked_sender *send);
     void (*send_settings)(linked_sender *send); /* As they are now. */
 };
+
+void linked_listen_to_libgc(void);
 
 static inline void linked_send_libgc_version(any_function marker,
                                              linked_sender *send)
@@ -52,18 +57,15 @@ static inline bool linked_may_be_entry(const char *name)
            strncmp(name, "tc_", 3) == 0;
 }
 
-/* NULL if `backend` names none. */
-static inline const struct linked_collector *
-linked_collector_of(const char *backend)
+/* Up to a row with no backend. */
+static inline const struct linked_collector *linked_collectors(void)
 {
     static const struct linked_collector all[] = {
-        {"bdwgc", "libgc", "GC_get_version", linked_send_libgc_version,
-         linked_send_libgc_settings},
-    };
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        if (strcmp(all[i].backend, backend) == 0)
-            return &all[i];
-    return NULL;
+        {"bdwgc", "libgc", "GC_get_version", linked_listen_to_libgc,
+         linked_send_libgc_version, linked_send_libgc_settings},
+        {"jvm", "a JVM", "JLI_Launch"},
+        {0}};
+    return all;
 }
 
 #endif

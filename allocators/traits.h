@@ -54,17 +54,24 @@ struct setting_syntax {
  * by calls. */
 struct advice {
     struct words variables; /* "NAME=VALUE" */
+    struct words flags;     /* For a runtime's command line, in their place. */
     struct words calls;     /* Lines of code, for what no variable does. */
     struct words cautions;
 };
 
 /* For a collector that a program links by itself. */
 struct program_support {
-    /* Text that a program holds if the collector is linked into it statically.
-     */
+    const char *library; /* As people know it. */
+
+    /* Optional: text that a program holds if the collector is linked into it
+     * statically. */
     const char *marker_text;
 
-    /* Refuses a setting that only a change of code could make. */
+    /* Optional: the alternatives that curve compares unless it is given some.
+     */
+    const char *usual_keys;
+
+    /* Optional: refuses a setting that only a change of code could make. */
     bool (*check)(const struct words *settings, struct error *err);
     void (*add_variables)(struct words *variables,
                           const struct words *settings);
@@ -176,8 +183,8 @@ struct known_allocator {
      * no keys. Any that the installed version does not know are passed over. */
     const struct tunable *tunables;
 
-    /* Optional: the call by which a program has it give idle pages back, if
-     * that is malloc_trim. */
+    /* Optional: the call by which a program has it give idle pages back, as the
+     * helper trimmer.so or trimmer-BACKEND.so makes it. */
     const char *trim_call;
 
     /* Optional: refuses a library that is not what was asked for. `family` is

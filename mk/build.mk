@@ -6,7 +6,7 @@ SAY := $(if $(V),,@)
 HELPERS := $(BUILD)/libexec
 # Of a backend's folder, the driver gets these files, and its workers the rest.
 # What is preloaded into users' programs is in its folder preload/.
-TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c log.c))
+TRAIT_SOURCES := $(wildcard $(addprefix allocators/*/,traits.c advice.c tuning.c log.c flags.c))
 DRIVER_SOURCES := $(filter-out $(WORKLOAD_SOURCES) \
     $(addprefix harness/,worker/% checker/% launcher/% preload/% witness/% symbols/%), \
     $(wildcard allocators/*.c harness/*/*.c harness/*/*/*.c harness/*/*/*/*.c)) $(TRAIT_SOURCES)
@@ -81,14 +81,14 @@ PRELOAD_CC ?= $(CC)
 LINK_PRELOADED = @mkdir -p $(@D) && echo "LINK $@" && $(PRELOAD_CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
     -O2 -fPIC -shared -fvisibility=hidden -fno-builtin -fno-lto -static-libgcc -pthread $(LDFLAGS) \
     $(filter %.c,$^) $(call find_object,$(PRELOAD_CC)) -Wl,--eh-frame-hdr,--no-as-needed -ldl -o $@
-PRELOAD_HEADERS := $(wildcard allocators/*.h harness/base/*.h harness/preload/*.h) $(FLAGS_STAMP)
+PRELOAD_HEADERS := $(wildcard allocators/*.h allocators/*/preload/*.h harness/base/*.h harness/preload/*.h) $(FLAGS_STAMP)
 find_object = $(shell echo 'DLFO_STRUCT_HAS_EH_DBASE' | $(1) -D_GNU_SOURCE -include dlfcn.h -E -P - | tail -n 1 | \
     grep -q DLFO && echo harness/preload/find_object.c)
 
 preloaded = $(addprefix harness/preload/,$(1)) $(PRELOAD_HEADERS)
 TRACKER_SOURCES := tracker.c operators.c map_hooks.c page_table.c sampler.c tables.c unwinding.c
 
-$(HELPERS)/witness.so $(HELPERS)/witness-musl.so: $(wildcard harness/witness/*.[ch]) $(PRELOAD_HEADERS)
+$(HELPERS)/witness.so $(HELPERS)/witness-musl.so: $(wildcard harness/witness/*.[ch] allocators/*/preload/listener.c) $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED)
 
 $(HELPERS)/tracker.so $(HELPERS)/tracker-musl.so: $(call preloaded,$(TRACKER_SOURCES))
@@ -103,8 +103,14 @@ $(HELPERS)/trimmer.so: $(call preloaded,trimmer.c)
 $(HELPERS)/forwarder-mi_.so: $(call preloaded,forwarder.c)
 	$(LINK_PRELOADED) -fno-plt
 
-$(HELPERS)/tracker-%.so: allocators/%/preload/tracker.c $(call preloaded,$(TRACKER_SOURCES))
+$(HELPERS)/tracker-%.so: allocators/%/preload/tracker.c harness/witness/mailbox_send.c $(call preloaded,$(TRACKER_SOURCES))
 	$(LINK_PRELOADED) -fno-plt $($*_CFLAGS)
+
+$(HELPERS)/trimmer-%.so: allocators/%/preload/trimmer.c $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED) -fno-plt $($*_CFLAGS)
+
+$(HELPERS)/quiet-%.so: allocators/%/preload/quiet.c $(PRELOAD_HEADERS)
+	$(LINK_PRELOADED)
 
 $(HELPERS)/entries-%-musl.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED) -Wl,-Bsymbolic-functions
@@ -112,10 +118,13 @@ $(HELPERS)/entries-%-musl.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 $(HELPERS)/entries-%.so: allocators/malloc/entries/%.c $(PRELOAD_HEADERS)
 	$(LINK_PRELOADED) -Wl,-Bsymbolic-functions
 
-TRACKERS := $(patsubst allocators/%/preload/tracker.c,tracker-%.so,$(wildcard $(BACKENDS:%=allocators/%/preload/tracker.c)))
+# $(call backend_helpers,NAME,BACKENDS)
+backend_helpers = $(patsubst allocators/%/preload/$(1).c,$(1)-%.so,$(wildcard $(2:%=allocators/%/preload/$(1).c)))
+BACKEND_HELPERS := $(call backend_helpers,tracker,$(BACKENDS)) $(call backend_helpers,trimmer,$(BACKENDS)) \
+    $(call backend_helpers,quiet,*)
 PRELOADS := witness recorder tracker \
     $(patsubst allocators/malloc/entries/%.c,entries-%,$(wildcard allocators/malloc/entries/*.c))
-PROGRAMS += $(addprefix $(HELPERS)/,checker launcher trimmer.so forwarder-mi_.so $(PRELOADS:=.so) $(TRACKERS))
+PROGRAMS += $(addprefix $(HELPERS)/,checker launcher trimmer.so forwarder-mi_.so $(PRELOADS:=.so) $(BACKEND_HELPERS))
 
 ifneq ($(MUSL_CC),)
 MUSL_PRELOADS := $(PRELOADS:%=$(HELPERS)/%-musl.so)

@@ -25,7 +25,7 @@ allow() {
 check_directions() {
     local traits='allocators/(catalog|traits)\.h' below='workload' layer
     allow harness/base
-    allow allocators 'harness/preload/(allocating|entry|map_hooks|sampler)\.h'
+    allow allocators 'harness/preload/(allocating|entry|map_hooks|periodic|preload|sampler)\.h|harness/witness/mailbox_send\.h'
     allow harness/workload 'allocators/heap\.h'
     allow arrays 'allocators/heap\.h|harness/workload/'
     allow trees 'allocators/heap\.h|harness/workload/|arrays/'

@@ -101,6 +101,7 @@ static void advise(struct advice *advice, const struct words *settings)
 }
 
 const struct program_support bdwgc_program_support = {
+    .library = "libgc",
     .marker_text = "GC_INITIAL_HEAP_SIZE",
     .check = check,
     .add_variables = add_variables,

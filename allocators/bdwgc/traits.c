@@ -79,6 +79,14 @@ static bool check_settings(const struct words *settings, bool has_fixed_heap,
     return true;
 }
 
+static const struct tunable tunables[] = {
+    {":free-space-divisor=20", ACTS_ON_IDLE},
+    {":free-space-divisor=8", ACTS_ON_IDLE},
+    {":free-space-divisor=5", ACTS_ON_IDLE},
+    {":env=GC_UNMAP_THRESHOLD=1", ACTS_ON_IDLE},
+    {0},
+};
+
 static const struct backend backend = {
     .name = "bdwgc",
     .says = "bdwgc",
@@ -100,4 +108,6 @@ const struct known_allocator allocator_bdwgc = {
     .variable_list = bdwgc_variables,
     .settings = {SETTINGS_CALLS, .params = bdwgc_settings,
                  .check = check_settings},
+    .tunables = tunables,
+    .trim_call = "GC_gcollect_and_unmap() twice a second",
 };

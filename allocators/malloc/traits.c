@@ -199,7 +199,7 @@ const struct known_allocator allocator_system = {
               {"tcache_max", 129 * sizeof(size_t), "2.42"},
               {"mxfast", .until = "2.43"}},
     .tunables = glibc_tunables,
-    .trim_call = "malloc_trim(0)",
+    .trim_call = "malloc_trim(0) five times a second",
     .is_libc = true,
     .check_family = check_libc,
 };

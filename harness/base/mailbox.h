@@ -13,7 +13,30 @@
 /* Holds a path to it. */
 #define MAILBOX_VARIABLE "GCBENCH_MAILBOX"
 
-enum { MAILBOX_TEXT_BYTES = 30000 };
+enum { MAILBOX_TEXT_BYTES = 30000, MAILBOX_PAUSES = 1 << 11 };
+
+struct mailbox_pause {
+    int64_t start_ns, duration_ns, heap_bytes;
+    uint32_t collections;    /* That it finished. */
+    _Atomic uint32_t number; /* From 1; it is written last. */
+};
+
+/* After the last reading, a tracker has its collector count what is reachable
+ * once more. A process that is asleep gets this signal, which does nothing by
+ * default. */
+#define RECOUNT_SIGNAL SIGURG
+enum recount_state {
+    RECOUNT_NOT_WANTED,
+    RECOUNT_WANTED,
+    RECOUNT_BEGUN,
+    RECOUNT_DONE
+};
+
+struct mailbox_recount {
+    _Atomic int pid; /* That has the largest heap; 0 if there is none. */
+    _Atomic size_t heap_bytes;
+    _Atomic enum recount_state state;
+};
 
 struct mailbox {
     _Atomic size_t malloc_calls, malloc_bytes;       /* Of its first calls. */
@@ -25,10 +48,17 @@ struct mailbox {
     _Atomic uint32_t holds_exits, has_held_exit;
     _Atomic uint32_t readings_begun, readings_done; /* The second is a futex. */
 
+    _Atomic bool has_collector, has_lost_pauses, met_exhaustion;
+    _Atomic uint32_t pause_count;
+    struct mailbox_recount recount;
+
     _Atomic uint32_t used_bytes;
 
     /* Lines, each of which gets its first byte last. */
     char text[MAILBOX_TEXT_BYTES];
+
+    struct mailbox_pause
+        pauses[MAILBOX_PAUSES]; /* A ring, which the launcher empties. */
 };
 
 #endif

@@ -91,7 +91,8 @@ struct tracking_head {
     bool has_lost_count;    /* There was no room for a leaf. */
     size_t unseen_frees;    /* Of blocks that had not been counted. */
     size_t reachable_bytes; /* In a collector's heap, at its last count. */
-    int64_t counted_ns, collected_ns, forked_ns; /* The last time; or 0. */
+    uint32_t counts;        /* Of that. */
+    int64_t collected_ns, forked_ns; /* The last time; or 0. */
     struct tracking_leaf_link {
         size_t place;
         struct tracking_leaf *leaf;

@@ -85,14 +85,11 @@ static bool check_options(const struct options *options, struct error *err)
     if (steps->ready && !steps->load)
         return error_set(err, "--ready is for a server; give the work that it "
                               "should do as --load");
-    if (!options_name_program(options))
-        return !needs_program || error_set(err,
-                                           "this needs a command: gcbench %s "
-                                           "[OPTION...] -- COMMAND [ARG...]",
-                                           options->command);
-    return options->max_pause_ns == UNKNOWN ||
-           error_set(err, "--max-pause does not apply to a command, whose "
-                          "pauses cannot be seen");
+    return options_name_program(options) || !needs_program ||
+           error_set(err,
+                     "this needs a command: gcbench %s [OPTION...] -- COMMAND "
+                     "[ARG...]",
+                     options->command);
 }
 
 bool programs_read(struct options *options, struct error *err)

@@ -108,6 +108,8 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
         .show_output = options->show_output,
         .has_unread_input =
             !options->input && !options->board_link && !options->suite,
+        .measures_programs = options_name_program(options),
+        .sizes_heaps = options->option_set & (FOR_CURVE | FOR_TUNE),
         .is_hooked = options->option_set & (FOR_SOAK | FOR_RECORD | FOR_MEMORY),
         .checks_contract = options->option_set & FOR_CHECK_MALLOC,
         .replays_trace = plan->trace_name != NULL,

@@ -185,7 +185,7 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
             request->program_count > 0 ? &request->programs[i] : NULL;
         struct contenders opened = {0};
         if (program && specs->count > 0 &&
-            bench->options->option_set & TAKES_ROUNDS)
+            bench->options->option_set & (TAKES_ROUNDS | FOR_TUNE))
             free(contender_own_spec(program, &bench->settings));
         ok = contenders_open(&opened, specs, program, &bench->settings,
                              with_reference, err) ||

@@ -172,10 +172,7 @@ struct breakdown *breakdown_of(const struct fork *fork,
         free(breakdown);
         return NULL;
     }
-    for (enum part part = PART_LIVE; part < PART_COUNT; part++)
-        if (part_bytes(&breakdown->typical, part) >
-            part_bytes(&breakdown->typical, breakdown->cause))
-            breakdown->cause = part;
+    breakdown->cause = parts_largest(&breakdown->typical);
     /* The latest that is like the typical reading, or else the likest. */
     const struct snapshot *likest = stacks->snapshots;
     int64_t rss_bytes = breakdown->typical.rss_bytes;

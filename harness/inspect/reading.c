@@ -69,6 +69,7 @@ static struct sum sum_of(const double bytes[TALLY_KINDS],
         .holes_bytes = llround(bytes[TALLY_HOLES]),
         .idle_bytes = llround(bytes[TALLY_IDLE] + bytes[TALLY_COLLECTOR] -
                               reachable_bytes),
+        .collector_bytes = llround(bytes[TALLY_COLLECTOR] - reachable_bytes),
         .data_bytes = llround(bytes[TALLY_DATA]),
         .stacks_bytes = llround(bytes[TALLY_STACKS]),
         .own_maps_bytes = llround(bytes[TALLY_OWN_MAPS]),
@@ -85,6 +86,7 @@ static void add_sum(struct sum *total, struct sum sum)
     parts->rounding_bytes += sum.parts.rounding_bytes;
     parts->holes_bytes += sum.parts.holes_bytes;
     parts->idle_bytes += sum.parts.idle_bytes;
+    parts->collector_bytes += sum.parts.collector_bytes;
     parts->data_bytes += sum.parts.data_bytes;
     parts->stacks_bytes += sum.parts.stacks_bytes;
     parts->own_maps_bytes += sum.parts.own_maps_bytes;
@@ -146,7 +148,7 @@ static bool add_subject(struct reading *reading, struct sums *sums,
         head->has_lost_count)
         note_blindness(reading, BLIND_MISCOUNT, subject->pid);
     if (whole_bytes(&tally, TALLY_COLLECTOR) > (double)(4 * MIB) &&
-        !head->counted_ns)
+        !head->counts)
         note_blindness(reading, BLIND_TO_COLLECTOR, subject->pid);
     if (!tally.has_residence)
         note_blindness(reading, BLIND_TO_RESIDENCE, subject->pid);
@@ -154,6 +156,7 @@ static bool add_subject(struct reading *reading, struct sums *sums,
     reading->held_bytes = GREATER(reading->held_bytes, 0) + tally.held_bytes +
                           (int64_t)head->reachable_bytes;
     reading->mapped_bytes += tally.mapped_bytes;
+    reading->counts += head->counts;
     return true;
 }
 

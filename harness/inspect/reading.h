@@ -26,6 +26,7 @@ struct reading {
     int64_t held_bytes, mapped_bytes;
 
     int64_t tracker_bytes;
+    int64_t counts; /* Of what is reachable, by a collector, so far. */
 
     /* The worst, and the process that it concerns. */
     enum blindness blindness;

@@ -5,8 +5,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -73,7 +75,8 @@ void guard_attend(struct guard *guard, int64_t most_ns)
     struct pollfd fds[] = {{captures[0] ? captures[0]->read_fd : -1, POLLIN, 0},
                            {captures[1] ? captures[1]->read_fd : -1, POLLIN, 0},
                            {guard->signal_fd, POLLIN, 0}};
-    struct timespec wait = clock_timespec(GREATER(most_ns, 0));
+    int64_t due_ns = mail_forward_pauses();
+    struct timespec wait = clock_timespec(GREATER(LESSER(most_ns, due_ns), 0));
     ppoll(fds, COUNT_OF(fds), &wait, NULL);
     for (size_t i = 0; i < COUNT_OF(captures); i++)
         if (captures[i] && fds[i].revents)
@@ -160,8 +163,44 @@ void guard_conclude(struct guard *guard)
         clean_up(guard);
 }
 
+/* The id came from the program, so it is taken only for one of its own. */
+static bool is_asleep(const struct guard *guard, pid_t pid)
+{
+    struct family family = family_below(guard->program.pid);
+    bool is_own = false;
+    for (size_t i = 0; i < family.count; i++)
+        is_own |= family.pids[i] == pid;
+    free(family.pids);
+    return is_own && family_state(pid) == 'S' &&
+           !family_has_runnable_below(guard->program.pid);
+}
+
+/* A program that allocates does it in its next allocation, and one that sleeps
+ * on a signal. One that does neither is given up on. */
+static void await_recount(struct guard *guard)
+{
+    const int64_t quiet_ns = 200 * MS_NS;
+    struct mailbox_recount *recount = mail_recount();
+    enum recount_state unasked = RECOUNT_NOT_WANTED;
+    if (!recount->pid || !atomic_compare_exchange_strong(
+                             &recount->state, &unasked, RECOUNT_WANTED))
+        return;
+    int64_t start_ns = clock_now_ns();
+    while (!guard->program.has_ended && recount->state != RECOUNT_DONE) {
+        int64_t waited_ns = clock_now_ns() - start_ns;
+        bool has_begun = recount->state == RECOUNT_BEGUN;
+        if (waited_ns > (has_begun ? 4 * PATIENCE_NS : 5 * quiet_ns))
+            break;
+        if (!has_begun && waited_ns > quiet_ns &&
+            is_asleep(guard, recount->pid))
+            syscall(SYS_tgkill, recount->pid, recount->pid, RECOUNT_SIGNAL);
+        guard_attend(guard, 10 * MS_NS);
+    }
+}
+
 void guard_stop_program(struct guard *guard)
 {
+    await_recount(guard);
     bool can_lose_nothing = guard->job->watch && !guard->job->conclude;
     int64_t firmly_at_ns =
         clock_now_ns() + (can_lose_nothing ? 0 : PATIENCE_NS);

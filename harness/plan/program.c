@@ -17,6 +17,7 @@ void program_release(struct program *program)
     free(program->path);
     free(program->input);
     free(program->linked_malloc);
+    free(program->collector);
     free(program->libc_preload);
 }
 

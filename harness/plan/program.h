@@ -27,6 +27,8 @@ struct program {
     char *path, *input;              /* The second is NULL for none. */
     struct program_steps steps;
     bool ignores_failure, checks_output, is_on_musl;
+    bool
+        is_shell; /* It only starts others, which cannot be tried beforehand. */
     bool sets_preload; /* A script of its does, so its usual malloc is unknown.
                         */
     bool runs_as_is; /* No allocator was named, so none is preloaded or proved.
@@ -35,6 +37,9 @@ struct program {
     /* Once it is known to be linked to another malloc than the C library's:
      * that one's file, and what to preload for the system's. */
     char *linked_malloc, *libc_preload;
+
+    char
+        *collector; /* The backend of one that it is known to bring; or NULL. */
 };
 
 /* A copy of `text` with the suite's folder in place of its mark, quoted if

@@ -26,6 +26,9 @@ struct run_settings {
     struct words wrapper;
 
     /* For the program runner. */
+    bool measures_programs;
+    bool
+        sizes_heaps; /* So a heap in which any allocation fails is too small. */
     bool keeps_linked_malloc; /* Nothing is compared, so none is replaced. */
     const struct score *scores;
     size_t score_count;

@@ -1,6 +1,7 @@
 #include "harness/program/check.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,9 +54,18 @@ static bool check_loader(const char *path, const char *loader,
     return true;
 }
 
+/* What really runs, once any #! has been followed. */
+struct runner_file {
+    struct brief loader;
+    bool is_shell;
+};
+
 static bool check_program(const char *path, int scripts_left,
-                          struct brief *loader, struct error *err)
+                          struct runner_file *found, struct error *err)
 {
+    struct brief *loader = &found->loader;
+    found->is_shell =
+        fnmatch("@(env|sh|?ash|?sh)", text_file_name(path), FNM_EXTMATCH) == 0;
     struct stat info;
     if (stat(path, &info) == 0 && info.st_mode & (S_ISUID | S_ISGID))
         return error_set(
@@ -73,7 +83,7 @@ static bool check_program(const char *path, int scripts_left,
         text_starts_with(line, "#!")) {
         char *interpreter = text_trim(line + 2);
         interpreter[strcspn(interpreter, " \t")] = '\0';
-        ok = check_program(interpreter, scripts_left - 1, loader, err);
+        ok = check_program(interpreter, scripts_left - 1, found, err);
     }
     fclose(file);
     return ok;
@@ -133,10 +143,10 @@ bool program_check(struct program *program, struct error *err)
                          input);
     if (!check_arguments(command, err))
         return false;
-    struct brief loader = {""};
+    struct runner_file found = {0};
     const char *path = program->path = program_find(command->items[0]);
     bool ok =
-        path ? check_program(path, MOST_NESTED_SCRIPTS, &loader,
+        path ? check_program(path, MOST_NESTED_SCRIPTS, &found,
                              program->runs_as_is ? &(struct error){""} : err) ||
                    program->runs_as_is
              : error_set(
@@ -145,6 +155,7 @@ bool program_check(struct program *program, struct error *err)
                    "separate words, or use: -- sh -c 'COMMAND'",
                    command->items[0]);
     program->sets_preload = sets_preload(program);
-    program->is_on_musl = strstr(loader.text, "ld-musl") != NULL;
+    program->is_on_musl = strstr(found.loader.text, "ld-musl") != NULL;
+    program->is_shell = found.is_shell;
     return ok;
 }

@@ -27,6 +27,38 @@ static void append_helper(char **preloads, const char *name,
     free(loadable);
 }
 
+/* The user's own flags come first, then those of the SPEC, and then gcbench's.
+ * `variables` has those of the SPEC. */
+static void add_runtime_variables(struct words *variables,
+                                  const struct measurement *measurement,
+                                  const char *log_path)
+{
+    const struct spec *spec = &measurement->allocator->spec;
+    const struct runtime_support *runtime = spec->known->backend->runtime;
+    const char *name = runtime->flags_variable, *users = getenv(name),
+               *asked = words_value(variables, name);
+    struct words flags = {0};
+    runtime->add_log_flags(&flags, &spec->settings, log_path,
+                           measurement->settings->sizes_heaps);
+    char *own = runtime_join_flags(&flags),
+         *all = text_format("%s=%s %s %s", name, users ? users : "",
+                            asked ? asked : "", own),
+         *home = runtime_home(runtime, &spec->settings);
+    words_set(variables, all);
+    words_add(variables, "GCBENCH_FLAGS_VARIABLE=%s", name);
+    words_add(variables, "GCBENCH_FLAGS=%s", own);
+    if (home) {
+        const char *path = getenv("PATH");
+        words_add(variables, "%s=%s", runtime->home_variable, home);
+        words_add(variables, "PATH=%s/bin:%s", home,
+                  path ? path : "/usr/bin:/bin");
+    }
+    words_free(&flags);
+    free(own);
+    free(all);
+    free(home);
+}
+
 static void add_variables(struct words *argv,
                           const struct measurement *measurement,
                           struct hooks hooks)
@@ -64,6 +96,8 @@ static void add_variables(struct words *argv,
         if (allocator->forwarder)
             text_replace(&library, allocator->forwarder);
     }
+    if (backend->runtime)
+        append_helper(&preloads, backend->runtime->quiet_helper, program);
     if (allocator->companions)
         text_append(&preloads, ":", "%s", allocator->companions);
     const char *libc = allocator->libc_preload ? allocator->libc_preload
@@ -76,6 +110,8 @@ static void add_variables(struct words *argv,
         words_add(&variables, "GCBENCH_EXPECT=%s",
                   allocator->is_in_program ? "itself" : backend->name);
         backend->program->add_variables(&variables, &allocator->spec.settings);
+        if (backend->runtime)
+            add_runtime_variables(&variables, measurement, hooks.log_path);
     } else if (measurement->settings->keeps_linked_malloc) {
         words_add(&variables, "GCBENCH_EXPECT=linked");
     } else {
@@ -227,6 +263,8 @@ void invocation_measure(struct launch *launch,
               benchmark->reads_typical_rss && benchmark->soak_ns > 0);
     words_add(argv, "repeats-load=%d",
               benchmark->soak_ns > 0 && !benchmark->reads_typical_rss);
+    if (benchmark->soak_ns && !program->collector && !program->is_on_musl)
+        words_add(argv, "env=GCBENCH_MAY_RESTART=1");
     if (invocation_counts_calls(measurement))
         words_add(argv, "env=GCBENCH_COUNT_CALLS=1");
     end(launch, measurement);

@@ -10,8 +10,9 @@ void invocation_probe(struct launch *launch,
 
 /* A helper library that sees every allocation. */
 struct hooks {
-    const char *library; /* NULL for none. */
-    int ring_fd;         /* The recorder's; otherwise 0. */
+    const char *library;  /* NULL for none. */
+    int ring_fd;          /* The recorder's; otherwise 0. */
+    const char *log_path; /* For a runtime to log to. */
 };
 
 void invocation_measure(struct launch *launch,

@@ -57,6 +57,7 @@ static void add_vitals(struct fork *fork, const struct reading *reading,
         reading->has_parts ? reading->parts.rss_bytes : rss_bytes;
     vitals->live_bytes = reading->held_bytes;
     vitals->mapped_bytes = reading->mapped_bytes;
+    vitals->counts = reading->counts > 0 ? reading->counts : UNKNOWN;
     if (reading->has_parts) {
         vitals->parts = shape_new(&parts_shape);
         *vitals->parts = reading->parts;
@@ -129,9 +130,48 @@ int64_t leak_watch_tick(struct leak_watch *watch, struct intake *intake,
     return GREATER(rss_bytes - watch->last.tracker_bytes, 0);
 }
 
+/* The first reading since the collector last counted. There must be some. */
+static size_t first_stale(const struct fork *fork)
+{
+    size_t first = fork->vitals_count - 1;
+    while (first > 0 &&
+           fork->vitals[first - 1].counts >= fork->vitals[first].counts)
+        first--;
+    return first;
+}
+
+/* The readings since the program's own last collection get the count that came
+ * after them. A soak would take more live data there for a jump, so its
+ * diagnosis weighs that apart. Less proves nothing if the program was ending.
+ * Returns the bytes that are left in doubt. */
+static int64_t apply_recount(const struct leak_watch *watch, struct fork *fork)
+{
+    int64_t more_bytes = fork->recounted_bytes - fork->reachable_bytes;
+    if (fork->recounted_bytes == UNKNOWN || fork->vitals_count == 0 ||
+        (more_bytes > 0 && !watch->breaks_down))
+        return 0;
+    if (more_bytes < 0 && fork->recounted_at_exit == MAYBE_YES)
+        return -more_bytes;
+    for (size_t i = first_stale(fork); i < fork->vitals_count; i++)
+        if (fork->vitals[i].parts)
+            fork->vitals[i].live_bytes +=
+                parts_add_reachable(fork->vitals[i].parts, more_bytes);
+    return 0;
+}
+
+int64_t leak_watch_recount_ns(const struct fork *fork)
+{
+    if (fork->recounted_at_exit != MAYBE_YES || fork->vitals_count == 0)
+        return 0;
+    int64_t stale_since_ns = fork->vitals[first_stale(fork)].at_ns,
+            end_ns = fork->vitals[fork->vitals_count - 1].at_ns;
+    return stale_since_ns < end_ns / 4 * 3 ? (stale_since_ns + end_ns) / 2 : 0;
+}
+
 void leak_watch_finish(struct leak_watch *watch, struct intake *intake)
 {
     struct fork *fork = &intake->fork;
+    int64_t doubtful_bytes = apply_recount(watch, fork);
     if (fork->peak_rss_bytes > watch->most_tracker_bytes)
         fork->peak_rss_bytes -= watch->most_tracker_bytes;
     for (size_t i = 0; i < fork->vitals_count; i++)
@@ -154,5 +194,10 @@ void leak_watch_finish(struct leak_watch *watch, struct intake *intake)
                          watch->is_server && fork->kept_rss_bytes != UNKNOWN);
     else if (fork->miscounted != MAYBE_YES)
         sites_find(fork, &watch->stacks);
+    struct breakdown *breakdown = intake->breakdown;
+    if (breakdown && leak_watch_recount_ns(fork) &&
+        doubtful_bytes > breakdown->typical.rss_bytes / 20)
+        breakdown->doubtful_bytes =
+            LESSER(doubtful_bytes, breakdown->typical.live_bytes);
     stacks_release(&watch->stacks);
 }

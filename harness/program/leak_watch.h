@@ -27,6 +27,11 @@ struct leak_watch {
 int64_t leak_watch_tick(struct leak_watch *watch, struct intake *intake,
                         struct family family, int64_t rss_bytes);
 
+/* A program that ends by itself may let go of its data only then. If its last
+ * collection was long before, this is halfway from that to its end: where a
+ * second run must be stopped to count its live data. Otherwise it is 0. */
+int64_t leak_watch_recount_ns(const struct fork *fork);
+
 /* Adds the fork's sites, and releases the watch. */
 void leak_watch_finish(struct leak_watch *watch, struct intake *intake);
 

@@ -2,12 +2,16 @@
 
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "allocators/catalog.h"
 #include "harness/base/fingerprint.h"
+#include "harness/process/collector_events.h"
 #include "harness/process/suspend.h"
 #include "harness/program/check.h"
 #include "harness/program/invocation.h"
 #include "harness/program/leak_watch.h"
+#include "harness/program/runtime_watch.h"
 #include "harness/program/tree.h"
 #include "harness/program/validity.h"
 #include "harness/resolve/install.h"
@@ -30,7 +34,8 @@ static bool check_spec(const struct allocator *allocator, struct error *err)
     if (spec->heap_multiple > 0)
         return error_set(
             err, "a program's live data is unknown, so give heap= as a size");
-    return !backend->program || backend->program->check(&spec->settings, err);
+    return !backend->program || !backend->program->check ||
+           backend->program->check(&spec->settings, err);
 }
 
 /* Another library's answer for a block of this one's would be nonsense. */
@@ -85,6 +90,8 @@ static bool try_in_program(struct allocator *allocator,
         text_replace(&allocator->libc_preload, probe.intake->libc);
     if (probe.intake->linked_malloc)
         text_replace(&allocator->displaced, probe.intake->linked_malloc);
+    text_replace(&allocator->programs_collector,
+                 probe.intake->linked_collector);
     text_replace(&allocator->entries, probe.intake->entries);
     /* A program brings its own collector, which may not be the worker's. */
     if (ok && allocator->spec.known->backend->program)
@@ -141,19 +148,28 @@ static bool probe_program(struct allocator *allocator,
         allocator->spec.known->backend->collects)
         return error_set(
             err, "a collector cannot be watched in a musl program; use exec");
+    const struct backend *backend = allocator->spec.known->backend;
+    if (backend->runtime && settings->is_hooked)
+        return error_set(
+            err,
+            "the blocks of a runtime's heap cannot be watched; use gcbench "
+            "curve to size it, or drop --alloc to watch the program's malloc");
+    /* Only a fork can show whether these start the collector. */
+    if (backend->runtime || (backend->program && program->is_shell))
+        return true;
     forget_libc(allocator);
     struct error first_cause;
     if (try_in_program(allocator, program, settings, &first_cause) ||
         try_for_board(allocator, program, settings))
         return true;
-    const struct program_support *support =
-        allocator->spec.known->backend->program;
     allocator->is_in_program =
-        support && file_holds_text(program->path, support->marker_text);
+        backend->program &&
+        file_holds_text(program->path, backend->program->marker_text);
     if (allocator->is_in_program && settings->is_hooked)
         return error_set(
             err, "the collector is linked statically into the program, where "
-                 "its blocks cannot be watched; link it to the shared library");
+                 "its blocks cannot be watched; link it to the shared library, "
+                 "or give --alloc=system to watch its malloc alone");
     if (!allocator->is_in_program && !allocator->libc_preload)
         return error_set(err, "%s", first_cause.text);
     return try_in_program(allocator, program, settings, err);
@@ -161,11 +177,23 @@ static bool probe_program(struct allocator *allocator,
 
 struct program_fork {
     struct tree_watch tree;
-    struct leak_watch leaks; /* Only in a soak. */
-    double *rss_bytes;       /* Each reading, if the typical one is wanted. */
+    struct leak_watch leaks;       /* Only in a soak. */
+    struct runtime_watch *runtime; /* Only for one. */
+    double *rss_bytes; /* Each reading, if the typical one is wanted. */
     size_t reading_count;
     int64_t start_ns;
 };
+
+/* NAME-COLLECTOR.so if there is such a helper, and otherwise NAME.so. */
+static struct brief helper_for(const char *name, const char *collector)
+{
+    struct brief special =
+        brief_format("%s-%s.so", name, collector ? collector : "");
+    char *path = install_helper(special.text);
+    bool exists = access(path, R_OK) == 0;
+    free(path);
+    return exists ? special : brief_format("%s.so", name);
+}
 
 static void launch_fork(struct launch *launch,
                         const struct measurement *measurement,
@@ -173,10 +201,19 @@ static void launch_fork(struct launch *launch,
 {
     (void)fork;
     struct program_fork *state = memory_new(1, sizeof *state);
+    const struct program *program = measurement->program;
     const struct backend *backend = measurement->allocator->spec.known->backend;
-    struct brief tracker = backend->program
-                               ? brief_format("tracker-%s.so", backend->name)
-                               : brief_format("tracker.so");
+    const char *collector = backend->program ? backend->name : NULL;
+    struct brief helper =
+        measurement->is_trimmed
+            ? helper_for("trimmer", collector)
+            : helper_for("tracker", collector || program->is_on_musl
+                                        ? collector
+                                        : program->collector);
+    const struct known_allocator *brought =
+        program->collector ? catalog_find(program->collector) : NULL;
+    state->tree.may_map_twice =
+        backend->runtime || (brought && brought->backend->runtime);
     struct hooks hooks = {0};
     if (measurement->ring_fd)
         hooks = (struct hooks){"recorder.so", measurement->ring_fd};
@@ -184,10 +221,14 @@ static void launch_fork(struct launch *launch,
         state->leaks.duration_ns = (int64_t)measurement->benchmark->soak_ns;
         state->leaks.breaks_down = measurement->benchmark->reads_typical_rss;
         state->leaks.is_server = measurement->program->steps.load;
-        hooks = (struct hooks){tracker.text};
+        hooks = (struct hooks){helper.text};
     }
     if (measurement->is_trimmed)
-        hooks = (struct hooks){"trimmer.so"};
+        hooks = (struct hooks){helper.text};
+    if (backend->runtime) {
+        state->runtime = runtime_watch_open(&measurement->allocator->spec);
+        hooks.log_path = runtime_watch_path(state->runtime);
+    }
     invocation_measure(launch, measurement, hooks);
     launch->state = state;
 }
@@ -209,6 +250,8 @@ static int64_t watch(const struct measurement *measurement,
 {
     (void)pid;
     struct program_fork *state = launch->state;
+    if (state->runtime)
+        runtime_watch_read(state->runtime, intake);
     /* What a server does on its way out is no part of its work. */
     if (intake->part == INTAKE_MEASURED)
         tree_stop(&state->tree);
@@ -230,17 +273,29 @@ static int64_t watch(const struct measurement *measurement,
     return rss_bytes;
 }
 
+static void hear(struct launch *launch, struct intake *intake, const char *text)
+{
+    struct program_fork *state = launch->state;
+    if (state->runtime)
+        runtime_watch_hear(state->runtime, intake, text);
+}
+
 static void settle(const struct measurement *measurement, struct launch *launch,
                    struct intake *intake)
 {
     struct program_fork *state = launch->state;
     struct fork *fork = &intake->fork;
+    if (state->runtime)
+        runtime_watch_finish(state->runtime, intake);
+    else
+        collector_events_settle(intake, false);
     if (measurement->benchmark->soak_ns)
         leak_watch_finish(&state->leaks, intake);
     /* The kernel knows the peak of the largest process, but not of their sum.
      */
     fork->peak_rss_bytes =
-        GREATER(fork->peak_rss_bytes, intake->highest_rss_bytes);
+        GREATER(state->tree.maps_twice ? 0 : fork->peak_rss_bytes,
+                intake->highest_rss_bytes);
     if (fork->lazy_free_bytes == UNKNOWN && state->tree.has_lazy_free)
         fork->lazy_free_bytes = state->tree.lazy_free_bytes;
     /* A soak names what it could not watch, and judges the rest. */
@@ -263,6 +318,7 @@ const struct runner program_runner = {
     .probe = probe_program,
     .launch = launch_fork,
     .watch = watch,
+    .hear = hear,
     .settle = settle,
     .judge = validity_judge,
 };

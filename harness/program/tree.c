@@ -28,9 +28,9 @@ enum { CROWD = 5 };
 struct member {
     pid_t pid;
     ino_t program;
-    enum { UNCHECKED, SERVED, STRANGER } standing;
+    enum { UNCHECKED, SERVED, UNSERVED } standing;
     int64_t start_cpu_ns;  /* When it took up this program. */
-    size_t unserved_index; /* In the watch's list, while it is a STRANGER. */
+    size_t unserved_index; /* In the watch's list, while it is a UNSERVED. */
     int64_t served_cpu_ns; /* That it has added to the watch's. */
 
     struct process_status status;
@@ -74,7 +74,7 @@ static void add_unserved(struct tree_watch *watch, struct member *member)
     if (!sysfile_read(proc_path(member->pid, "comm").text, process.name,
                       sizeof process.name))
         return;
-    member->standing = STRANGER;
+    member->standing = UNSERVED;
     member->unserved_index = watch->unserved_count;
     *APPEND(watch->unserved, watch->unserved_count) = process;
 }
@@ -87,7 +87,7 @@ static void look_for_witness(struct tree_watch *watch, struct member *member,
         return; /* It has just gone on to another. */
 
     if (mapped == WITNESS) {
-        if (member->standing == STRANGER)
+        if (member->standing == UNSERVED)
             watch->unserved[member->unserved_index].cpu_ns = 0;
         member->standing = SERVED;
     } else if (member->standing == UNCHECKED) {
@@ -124,11 +124,11 @@ static void check_member(struct tree_watch *watch, struct member *member)
     bool is_due =
         member->standing == UNCHECKED && spent_ns >= USUALLY_LOADED_CPU_NS;
     bool is_due_again =
-        member->standing == STRANGER &&
+        member->standing == UNSERVED &&
         may_have_loaded(&watch->unserved[member->unserved_index], spent_ns);
     if (is_due || is_due_again)
         look_for_witness(watch, member, cpu_ns);
-    if (member->standing == STRANGER)
+    if (member->standing == UNSERVED)
         watch->unserved[member->unserved_index].cpu_ns = spent_ns;
     if (member->standing == SERVED) {
         watch->served_cpu_ns += spent_ns - member->served_cpu_ns;
@@ -245,6 +245,14 @@ static int64_t read_bytes(struct tree_watch *watch, pid_t keeper)
     for (struct member *member = watch->members;
          member < END_OF(watch->members, watch->member_count); member++) {
         estimate_own_bytes(watch, member);
+        int64_t once_bytes = watch->may_map_twice
+                                 ? family_rss_once_bytes(member->pid)
+                                 : member->status.rss_bytes;
+        if (once_bytes > 0 &&
+            once_bytes < member->status.rss_bytes - (int64_t)MIB) {
+            watch->maps_twice = true;
+            member->status.rss_bytes = once_bytes;
+        }
         sum_bytes += member->status.rss_bytes;
         largest_bytes = GREATER(largest_bytes, member->status.rss_bytes);
     }

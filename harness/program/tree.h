@@ -26,6 +26,10 @@ struct tree_watch {
     int64_t next_thorough_ns;
     bool has_lazy_free;
 
+    /* A runtime may map its heap several times, and the kernel then counts
+     * each. The caller sets the first. */
+    bool may_map_twice, maps_twice;
+
     struct mailbox *mailbox; /* Once it has many members. */
     int64_t highest_bytes, next_hold_ns;
 

@@ -1,5 +1,6 @@
 #include "harness/program/validity.h"
 
+#include "allocators/catalog.h"
 #include "harness/base/record.h"
 #include "harness/program/invocation.h"
 #include "harness/resolve/acceptance.h"
@@ -76,9 +77,14 @@ static void judge_call_count(struct intake *intake, bool compares)
         intake->malloc_bytes >= peak_bytes / RSS_DIVISOR)
         return;
     bool has_own_new = words_value(&intake->doubts, "operator-new");
-    if (compares &&
-        (has_own_new || (intake->malloc_calls < CALLS_OF_A_START &&
-                         peak_bytes > BARE_PROCESS_MIB * (int64_t)MIB)))
+    if (intake->has_collector)
+        intake_doubt(intake, FEW_ALLOCATIONS_CODE,
+                     "the program gets its memory from its collector, so "
+                     "mallocs differ in little but what it costs to load them; "
+                     "gcbench curve and tune size that collector's heap");
+    else if (compares &&
+             (has_own_new || (intake->malloc_calls < CALLS_OF_A_START &&
+                              peak_bytes > BARE_PROCESS_MIB * (int64_t)MIB)))
         intake_fail(intake, STATUS_INVALID,
                     "the program hardly calls malloc, and gets its memory from "
                     "%s, so this allocator did not do "
@@ -101,6 +107,55 @@ static void fail_on_doubt(struct intake *intake, const char *code)
     intake_withdraw_doubt(intake, code);
 }
 
+static void judge_exhaustion(const struct measurement *measurement,
+                             struct intake *intake)
+{
+    struct fork *fork = &intake->fork;
+    bool has_failed =
+        fork->status == STATUS_CRASHED || fork->status == STATUS_TIMEOUT;
+    bool went_on = fork->status == STATUS_OK && intake->met_exhaustion;
+    if (has_failed ? intake->met_exhaustion || intake->printed_exhaustion
+                   : fork->status == STATUS_OK &&
+                         (intake->ended_by_exhaustion ||
+                          (went_on && measurement->settings->sizes_heaps))) {
+        fork->status = STATUS_OK;
+        intake_fail(
+            intake, STATUS_OOM, "%s; give it a larger heap",
+            intake->met_exhaustion || intake->ended_by_exhaustion
+                ? "the program ran out of memory in its collector's heap"
+                : "the heap is too small for the program or its runtime to "
+                  "start");
+    } else if (went_on) {
+        intake_doubt(intake, "exhaustion",
+                     "on %s, the program ran out of memory and went on, so it "
+                     "may have done less work there",
+                     measurement->allocator->spec.label);
+    }
+}
+
+static void judge_collector(const struct measurement *measurement,
+                            struct intake *intake)
+{
+    const struct backend *backend = measurement->allocator->spec.known->backend;
+    const struct known_allocator *brought =
+        intake->linked_collector ? catalog_find(intake->linked_collector)
+                                 : NULL;
+    judge_exhaustion(measurement, intake);
+    if (backend->program && !intake->witnessed)
+        intake_fail(
+            intake, STATUS_INVALID,
+            "no process of the command uses %s, so %s does not apply to it",
+            backend->program->library, backend->name);
+    if (brought && brought->backend->runtime && !backend->runtime &&
+        !measurement->program->runs_as_is)
+        intake_doubt(
+            intake, RUNTIME_CODE,
+            "This program runs on %s, whose objects no malloc serves. To "
+            "compare its collectors, give --alloc=%s%s to exec or curve.",
+            brought->backend->program->library, brought->name,
+            brought->backend->program->usual_keys);
+}
+
 void validity_judge(const struct measurement *measurement,
                     struct intake *intake)
 {
@@ -120,6 +175,7 @@ void validity_judge(const struct measurement *measurement,
         intake->witnessed = true;
         intake_withdraw_doubt(intake, "unserved");
     }
+    judge_collector(measurement, intake);
     if (!intake->witnessed)
         intake_fail(intake, STATUS_INVALID,
                     "no process of the command proved which library served it");
@@ -142,6 +198,6 @@ void validity_judge(const struct measurement *measurement,
     struct error changed;
     if (!acceptance_check_effective(&measurement->allocator->spec,
                                     intake->allocator.effective, &changed))
-        intake_fail(intake, STATUS_INVALID,
-                    "the program overrides a setting: %s", changed.text);
+        intake_fail(intake, STATUS_INVALID, OVERRIDDEN_SETTING ": %s",
+                    changed.text);
 }

@@ -29,6 +29,8 @@ static void ask_backend(struct recommendation *recommendation,
     spec->known->backend->program->advise(&advice, &settings);
     for (size_t i = 0; i < advice.variables.count; i++)
         add_variable(recommendation, advice.variables.items[i]);
+    if (advice.flags.count > 0)
+        add_step(recommendation, STEP_FLAGS, words_quote(&advice.flags));
     /* A program was measured as it is, and so needs no change. */
     for (size_t i = 0; live_bytes > 0 && i < advice.calls.count; i++)
         add_step(recommendation, STEP_CALL, text_copy(advice.calls.items[i]));
@@ -36,6 +38,7 @@ static void ask_backend(struct recommendation *recommendation,
         add_step(recommendation, STEP_NOTE,
                  text_copy(advice.cautions.items[i]));
     words_free(&advice.variables);
+    words_free(&advice.flags);
     words_free(&advice.calls);
     words_free(&advice.cautions);
     words_free(&settings);
@@ -89,8 +92,8 @@ void advice_fill(struct recommendation *recommendation,
                     "%.*s: set it as you did here; reports hide its value.",
                     name_length, assignment));
     }
-    if (spec->known->backend->runtime)
+    if (spec->known->backend->runtime && live_bytes > 0)
         add_flags(recommendation, spec, live_bytes, available_bytes);
-    if (spec->known->backend->program)
+    else if (spec->known->backend->program)
         ask_backend(recommendation, spec, live_bytes);
 }

@@ -4,7 +4,7 @@
 
 #include "harness/resolve/allocator.h"
 
-/* `live_bytes` is what heap=3x multiplies. */
+/* `live_bytes` is what heap=3x multiplies; 0 for a program. */
 void advice_fill(struct recommendation *recommendation,
                  const struct allocator *allocator, uint64_t live_bytes,
                  int64_t available_bytes);

@@ -18,6 +18,7 @@ void allocator_free(struct allocator *allocator)
     free(allocator->forwarder);
     free(allocator->family);
     free(allocator->entries);
+    free(allocator->programs_collector);
     free(allocator->libc_preload);
     words_free(&allocator->env);
     words_free(&allocator->doubts);

@@ -43,8 +43,9 @@ struct allocator {
                          lacks. */
     char *entries;    /* Names its own ways in, as allocators/linked.h does; or
                          NULL. */
-    bool is_in_program;        /* Linked statically into the user's. */
-    struct words env;          /* Its settings, as variables. */
+    char *programs_collector; /* As in struct program, if the probe found it. */
+    bool is_in_program;       /* Linked statically into the user's. */
+    struct words env;         /* Its settings, as variables. */
     struct relied_file *files; /* As they were when it was tried. */
     size_t file_count;
     struct words doubts; /* Warnings for any run that it takes part in. */

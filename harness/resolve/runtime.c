@@ -32,6 +32,22 @@ static bool judge_probe(const struct allocator *allocator,
                      allocator->command.items[0], intake->backend);
 }
 
+/* A program brings its own runtime, so only its forks can try the settings. */
+static bool check_for_program(const struct spec *spec, struct error *err)
+{
+    const struct runtime_support *runtime = spec->known->backend->runtime;
+    char *named = runtime->program(&spec->settings),
+         *usual = runtime->program(&(struct words){0});
+    bool ok =
+        text_equal(named, usual) ||
+        (strchr(named, '/') && access(named, X_OK) == 0) ||
+        error_set(err, "cannot run %s; give the path of a runtime's folder",
+                  named);
+    free(named);
+    free(usual);
+    return ok;
+}
+
 bool runtime_bind(struct allocator *allocator,
                   const struct run_settings *settings, struct error *err)
 {
@@ -42,6 +58,8 @@ bool runtime_bind(struct allocator *allocator,
             err,
             "a runtime cannot time single allocations; drop --mode=sample");
     allocator->prefix = text_copy("");
+    if (settings->measures_programs)
+        return check_for_program(spec, err);
     allocator->worker = spec->worker ? install_user_file(spec->worker)
                                      : install_helper(runtime->code_file);
     if (access(allocator->worker, R_OK) != 0)

@@ -41,6 +41,8 @@ struct contender *contender_open(const char *spec, struct program *program,
     struct contender *contender = memory_new(1, sizeof *contender);
     *contender = (struct contender){text_copy(allocator->record.label),
                                     allocator, program};
+    if (allocator->programs_collector && program)
+        text_replace(&program->collector, allocator->programs_collector);
     if (allocator->displaced && program && !program->linked_malloc) {
         program->linked_malloc = realpath(allocator->displaced, NULL);
         text_replace(&program->libc_preload, allocator->libc_preload);
@@ -79,8 +81,14 @@ static json_t *environment_of(const struct contender *contender)
     const char *preload = allocator->preload ? allocator->record.library
                           : program          ? program->libc_preload
                                              : NULL;
-    if (!allocator->spec.known->backend->serves_programs ||
-        !allocator->spec.known->backend->serves_malloc ||
+    const struct backend *backend = allocator->spec.known->backend;
+    char *home = backend->runtime
+                     ? runtime_home(backend->runtime, &allocator->spec.settings)
+                     : NULL;
+    bool needs_other_runtime = home;
+    free(home);
+    if (!backend->serves_programs || needs_other_runtime ||
+        !(backend->serves_malloc || (backend->program && program)) ||
         allocator_is_foreign(allocator) ||
         (allocator->prefix && *allocator->prefix) ||
         (allocator->preload && !preload) || (preload && strchr(preload, ' ')))
@@ -92,17 +100,25 @@ static json_t *environment_of(const struct contender *contender)
         free(path);
     }
     for (size_t i = 0; i < allocator->env.count; i++) {
-        const char *assignment = allocator->env.items[i],
-                   *equals = strchr(assignment, '=');
-        if (!catalog_reader_of(assignment)) {
+        if (!catalog_reader_of(allocator->env.items[i])) {
             json_decref(variables);
             return NULL;
         }
+    }
+    struct words assignments = {0};
+    if (backend->program)
+        backend->program->add_variables(&assignments,
+                                        &allocator->spec.settings);
+    words_add_all(&assignments, &allocator->env);
+    for (size_t i = 0; i < assignments.count; i++) {
+        const char *assignment = assignments.items[i],
+                   *equals = strchr(assignment, '=');
         json_object_set_new(
             variables,
             brief_format("%.*s", (int)(equals - assignment), assignment).text,
             shape_json_text(equals + 1));
     }
+    words_free(&assignments);
     return variables;
 }
 
@@ -166,6 +182,26 @@ static bool is_file_of(const struct known_allocator *known, const char *path)
     return stem > 0 && strncmp(text_file_name(path), name, stem) == 0;
 }
 
+/* No probe can see one that is linked statically. */
+static void find_static_collector(struct program *program)
+{
+    for (size_t i = 0; catalog[i] && !program->collector && program->path &&
+                       !program->is_shell;
+         i++) {
+        const struct program_support *support = catalog[i]->backend->program;
+        if (support && support->marker_text &&
+            file_holds_text(program->path, support->marker_text))
+            program->collector = text_copy(catalog[i]->backend->name);
+    }
+}
+
+const struct known_allocator *
+contender_collector_of(const struct program *program)
+{
+    return program && program->collector ? catalog_find(program->collector)
+                                         : NULL;
+}
+
 char *contender_own_spec(struct program *program,
                          const struct run_settings *settings)
 {
@@ -177,6 +213,7 @@ char *contender_own_spec(struct program *program,
     program->runs_as_is = runs_as_is;
     bool is_served = system;
     contender_free(system);
+    find_static_collector(program);
     if (!program->linked_malloc)
         return is_served ? text_copy(catalog[0]->name) : NULL;
     char *path = spec_escape(program->linked_malloc);
@@ -209,6 +246,9 @@ char *contender_today_spec(struct program *program,
     }
     const char *preload = users_preload();
     char *spec = contender_own_spec(program, settings);
+    const struct known_allocator *collector = contender_collector_of(program);
+    if (collector && !collector->backend->runtime && !program->is_on_musl)
+        text_replace(&spec, collector->name);
     if (!spec)
         spec = text_copy(catalog[0]->name);
     for (size_t i = 0; preload && catalog[i]; i++) {
@@ -286,7 +326,11 @@ static bool open_installed(struct contenders *list, struct program *program,
 {
     for (size_t i = 0; catalog[i]; i++) {
         const struct known_allocator *known = catalog[i];
-        if (!is_offered(known->backend, settings, with_reference) ||
+        /* All programs of a suite must have the same contenders. */
+        bool is_programs = known == contender_collector_of(program) &&
+                           !known->backend->only_by_name && !program->name;
+        if (!(is_programs ||
+              is_offered(known->backend, settings, with_reference)) ||
             has_label(list, known->name))
             continue;
         struct error absent;

@@ -27,6 +27,11 @@ void contender_free(struct contender *contender);
 char *contender_own_spec(struct program *program,
                          const struct run_settings *settings);
 
+/* The collector that it is known to bring, once that SPEC has been sought; or
+ * NULL. */
+const struct known_allocator *
+contender_collector_of(const struct program *program);
+
 /* The SPEC of what it uses today, in the user's own environment; NULL if that
  * is not known. The caller frees it. */
 char *contender_today_spec(struct program *program,

@@ -246,6 +246,8 @@ void session_keep_fork(struct session *session, size_t index,
         bench->memory = intake->breakdown;
         intake->breakdown = NULL;
     }
+    if (!bench->allocator.version)
+        bench->allocator.version = text_copy(intake->allocator.version);
     update_effective(&bench->allocator, intake->allocator.effective);
     struct fork *fork = APPEND(bench->forks, bench->fork_count);
     *fork = intake_take_fork(intake);
@@ -284,7 +286,7 @@ static struct measurement measurement_of(struct running *running, int64_t round)
 
 /* A fork that met Ctrl-Z is run again, unless it is a soak's. So is one in
  * which a script turned out to start a program that is linked to another
- * malloc. */
+ * malloc, or to a collector that a soak must watch. */
 static struct intake *measure_whole(struct running *running, int64_t round)
 {
     struct measurement measurement = measurement_of(running, round);
@@ -303,6 +305,8 @@ static struct intake *measure_whole(struct running *running, int64_t round)
         if (intake->libc && program && !program->libc_preload) {
             program->libc_preload = text_copy(intake->libc);
             text_replace(&program->linked_malloc, intake->linked_malloc);
+        } else if (intake->needs_restart && program && !program->collector) {
+            program->collector = text_copy(intake->linked_collector);
         } else if (!intake->suspended || measurement.benchmark->soak_ns) {
             return intake;
         }

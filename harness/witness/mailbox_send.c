@@ -66,3 +66,15 @@ void mailbox_send(const char *format, ...)
     atomic_thread_fence(memory_order_release);
     mailbox->text[at] = *line;
 }
+
+void mailbox_add_pause(int64_t start_ns, int64_t duration_ns,
+                       uint32_t collections, int64_t heap_bytes)
+{
+    uint32_t index = own_mailbox->pause_count++;
+    struct mailbox_pause *pause = &own_mailbox->pauses[index % MAILBOX_PAUSES];
+    pause->start_ns = start_ns;
+    pause->duration_ns = duration_ns;
+    pause->heap_bytes = heap_bytes;
+    pause->collections = collections;
+    pause->number = index + 1;
+}

@@ -20,4 +20,8 @@ bool mailbox_is_in_reach(void);
  */
 PRINTF_LIKE(1) void mailbox_send(const char *format, ...);
 
+/* It makes no system call either. */
+void mailbox_add_pause(int64_t start_ns, int64_t duration_ns,
+                       uint32_t collections, int64_t heap_bytes);
+
 #endif

@@ -153,26 +153,72 @@ static void check_malloc(const char *expected, bool probing)
     dlerror();
 }
 
+/* Soak and memory then start again, with the tracker for that collector. */
+static bool lacks_its_tracker(const struct linked_collector *collector)
+{
+    const char *hooks = getenv("GCBENCH_HOOKS");
+    return collector->listen && hooks && strstr(hooks, "/tracker.so") &&
+           getenv("GCBENCH_MAY_RESTART");
+}
+
+static void check_runtime_flags(void)
+{
+    const char *name = getenv("GCBENCH_FLAGS_VARIABLE"),
+               *flags = name ? getenv(name) : NULL,
+               *ours = getenv("GCBENCH_FLAGS");
+    if (name && ours && !(flags && strstr(flags, ours)))
+        mailbox_send("fail\tstatus=invalid\tmessage=%s was replaced or unset "
+                     "before %s started, so that one was not measured; let the "
+                     "program inherit it, or add to it",
+                     name, program_invocation_short_name);
+}
+
 static void check_collector(const struct linked_collector *collector,
-                            bool probing)
+                            bool is_expected, bool probing)
 {
     any_function marker = proof_lookup(collector->marker);
     dlerror();
-    if (marker) {
-        serving_collector = collector;
-        mailbox_send("fact\tlibrary=%s", file_serving(collector->marker));
-        collector->send_version(marker, mailbox_send);
-        mailbox_send("witness");
-    } else if (probing) {
+    if (!marker && is_expected && probing)
         mailbox_send("fail\tstatus=refused\tmessage=%s is not linked to %s, "
-                     "so %s does not apply to it; name the real program, not "
-                     "a script that starts it",
+                     "so %s does not apply to it; name the real program, or a "
+                     "shell script that starts it",
                      program_invocation_short_name, collector->library,
                      collector->backend);
+    if (!marker)
+        return;
+    mailbox_send("hello\tlinked_collector=%s", collector->backend);
+    if (lacks_its_tracker(collector)) {
+        mailbox_send("hello\tneeds_restart=1");
+        _exit(1);
+    }
+    if (collector->listen)
+        collector->listen();
+    if (!is_expected)
+        return;
+    mailbox_send("fact\tlibrary=%s", file_serving(collector->marker));
+    mailbox_send("witness");
+    check_runtime_flags();
+    if (collector->listen) {
+        serving_collector = collector;
+        own_mailbox->has_collector = true;
+        collector->send_version(marker, mailbox_send);
     }
 }
 
-__attribute__((constructor)) static void testify(void)
+/* Returns whether one of them is what was expected. */
+static bool check_collectors(const char *expected, bool probing)
+{
+    bool is_any_expected = false;
+    for (const struct linked_collector *collector = linked_collectors();
+         collector->backend; collector++) {
+        bool is_expected = strcmp(collector->backend, expected) == 0;
+        check_collector(collector, is_expected, probing);
+        is_any_expected |= is_expected;
+    }
+    return is_any_expected;
+}
+
+__attribute__((constructor)) static void report_at_start(void)
 {
     int saved_errno = errno;
     const char *expected = getenv("GCBENCH_EXPECT");
@@ -180,13 +226,10 @@ __attribute__((constructor)) static void testify(void)
     if (expected && mailbox_open()) {
         first_pid = getpid();
         settings_check();
-        const struct linked_collector *collector =
-            linked_collector_of(expected);
+        bool expects_collector = check_collectors(expected, probing);
         if (strcmp(expected, "itself") == 0)
             mailbox_send("witness");
-        else if (collector)
-            check_collector(collector, probing);
-        else
+        else if (!expects_collector)
             check_malloc(expected, probing);
         own_mailbox->served_starts++;
         exit_hooks_install();
@@ -198,7 +241,7 @@ __attribute__((constructor)) static void testify(void)
 }
 
 /* By now the program has made whatever settings it makes itself. */
-__attribute__((destructor)) static void testify_at_the_end(void)
+__attribute__((destructor)) static void report_at_exit(void)
 {
     if (serving_collector && getpid() == first_pid)
         serving_collector->send_settings(mailbox_send);
