@@ -3,6 +3,7 @@
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
+#include "allocators/catalog.h"
 #include "harness/analysis/figures.h"
 #include "harness/report/views/phrases.h"
 #include "harness/report/views/views.h"
@@ -140,26 +141,45 @@ static void add_memory(struct document *document, const struct report *report,
     free(order);
 }
 
+static bool collects(const struct bench_case *bench)
+{
+    return catalog_backend_of(bench->allocator.name)->collects;
+}
+
 static void add_pauses(struct document *document, const struct report *report,
                        const struct benchmark_view *benchmark)
 {
     char *text = NULL;
+    bool has_collector = false;
+    for (size_t i = 0; i < benchmark->case_count; i++)
+        has_collector |= collects(benchmark->data[i]);
     for (size_t i = 0; i < benchmark->case_count; i++) {
         const struct case_view *view = benchmark->cases[i];
         double collections = mean_of(report, view, "collections");
         double longest_ns =
             report_summary(report, view, metric_named("pause_max_ns")).max;
-        if (!isfinite(collections))
+        /* A program's own collector does much the same beside any malloc. */
+        if (!isfinite(collections) ||
+            (view->data->command && has_collector && !collects(view->data)))
             continue;
-        text_append(&text, "; ", "%s makes %s a pass", view->data->label,
-                    metric_show(metric_named("collections"), collections).text);
+        const char *unit = !view->data->command         ? "pass"
+                           : case_is_server(view->data) ? "load"
+                                                        : "run";
+        text_append(&text, "; ", "%s makes %s a %s", view->data->label,
+                    metric_show(metric_named("collections"), collections).text,
+                    unit);
+        if (view->data->command && longest_ns > 0)
+            text_append(&text, " ", "in %s of its time",
+                        metric_show(metric_named("gc_share"),
+                                    mean_of(report, view, "gc_share"))
+                            .text);
         if (longest_ns > 0)
             text_append(&text, ", ", "and pauses for up to %s",
                         units_time(longest_ns).text);
         double stall_ns = mean_of(report, view, "stall_ns");
         if (stall_ns > 0)
-            text_append(&text, ", ", "and stalls for %s a pass",
-                        units_time(stall_ns).text);
+            text_append(&text, ", ", "and stalls for %s a %s",
+                        units_time(stall_ns).text, unit);
     }
     if (text)
         document_add(document, BLOCK_TEXT, "Collections: %s.", text);

@@ -60,7 +60,16 @@ static void add_range(struct document *document, const struct report *report)
         most = most && most->score.mean >= view->score.mean ? most : view;
     }
     if (!least || !most) {
-        document_add(document, BLOCK_FINDING, "No case has a score.");
+        const struct bench_case *first =
+            report->result->case_count > 0 ? report->result->cases : NULL;
+        bool has_cause = first && first->command && case_failed(first) &&
+                         first->status != STATUS_CRASHED && first->message;
+        if (has_cause)
+            document_add(document, BLOCK_FINDING,
+                         "No case has a score. On %s, %s.", first->label,
+                         first->message);
+        else
+            document_add(document, BLOCK_FINDING, "No case has a score.");
         return;
     }
     char *low = describe(report, least), *high = describe(report, most);

@@ -8,7 +8,8 @@ void view_failures(struct document *document, const struct report *report)
         const struct case_view *view = &report->analysis->cases[i];
         const struct bench_case *bench = view->data;
         unmeasured += bench->fork_count == 0;
-        if (!case_is_fault(bench) && bench->status != STATUS_UNSUPPORTED)
+        if (!case_is_fault(bench) && (bench->status != STATUS_UNSUPPORTED ||
+                                      bench->stage == STAGE_TRIAL))
             continue;
         char *title = view_benchmark_title(report, view->benchmark);
         document_add(document, BLOCK_FAILURE, "%s%s%s: %s: %s", title,
@@ -17,6 +18,10 @@ void view_failures(struct document *document, const struct report *report)
                      bench->message ? bench->message : "no reason recorded");
         free(title);
     }
+    for (size_t i = 0; i < report->result->warning_count; i++)
+        if (text_equal(report->result->warnings[i].code, RUNTIME_CODE))
+            document_add(document, BLOCK_TEXT, "%s",
+                         report->result->warnings[i].message);
     if (!report->result->complete)
         document_add(document, BLOCK_FAILURE,
                      "This run is incomplete: it ended early%s.",
@@ -46,8 +51,9 @@ void view_warnings(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
     for (size_t i = 0; i < result->warning_count; i++)
-        if (!report_is_short(report) || !report_offers_choice(report) ||
-            !only_blurs_scores(&result->warnings[i], report->analysis))
+        if (!text_equal(result->warnings[i].code, RUNTIME_CODE) &&
+            (!report_is_short(report) || !report_offers_choice(report) ||
+             !only_blurs_scores(&result->warnings[i], report->analysis)))
             document_add(document, BLOCK_FAILURE, "warning: %s",
                          result->warnings[i].message);
 }

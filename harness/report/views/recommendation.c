@@ -32,18 +32,32 @@ static struct brief describe_change(struct ratio ratio, const char *noun)
                         fmax(fabs(low), fabs(high)));
 }
 
+static bool is_judged_by_score(const struct report *report)
+{
+    return (report->analysis->score->topic == TOPIC_OWN ||
+            report->analysis->judged.shown->higher_is_better) &&
+           !criterion_is(report->analysis->judged, "time");
+}
+
+struct brief view_gain(const struct report *report, struct ratio cost)
+{
+    return is_judged_by_score(report)
+               ? brief_format("is %s times as good in %s",
+                              view_ratio(ratio_inverse(cost)).text,
+                              view_judged_name(report))
+               : brief_format(
+                     "takes %s",
+                     describe_change(cost, view_judged_name(report)).text);
+}
+
 /* Words to follow "it". The caller frees them. */
 static char *describe_changes(const struct report *report,
                               struct changes changes)
 {
     struct words parts = {0};
-    bool is_score = report->analysis->score->topic == TOPIC_OWN ||
-                    report->analysis->judged.shown->higher_is_better;
     char *text = NULL;
-    if (is_score && !criterion_is(report->analysis->judged, "time"))
-        text = text_format("is %s times as good in %s",
-                           view_ratio(ratio_inverse(changes.judged)).text,
-                           view_judged_name(report));
+    if (is_judged_by_score(report))
+        text = text_copy(view_gain(report, changes.judged).text);
     else
         words_add(
             &parts, "%s",

@@ -102,7 +102,10 @@ static void add_remarks(struct document *document, const struct result *result)
     for (size_t i = 0; catalog[i]; i++) {
         const char *remark = catalog[i]->remark ? catalog[i]->remark
                                                 : catalog[i]->backend->remark;
-        if (remark && is_used(result, catalog[i]))
+        /* A runtime's remark is about its worker. */
+        bool is_programs = catalog[i]->backend->runtime &&
+                           result->case_count > 0 && result->cases->command;
+        if (remark && !is_programs && is_used(result, catalog[i]))
             document_add(document, BLOCK_TEXT, "%s", remark);
     }
 }
