@@ -40,6 +40,33 @@ static void conclude(struct diagnosis *diagnosis,
     diagnosis->message = message;
 }
 
+/* Of a program with a collector: its live data is as of its own collections. */
+static bool collects_seldom(const struct fork *fork)
+{
+    enum { FEWEST_COUNTS = 3 };
+    const struct vitals *first = fork->vitals,
+                        *last = END_OF(first, fork->vitals_count);
+    if (first == last-- || last->counts == UNKNOWN)
+        return false;
+    while ((double)first->at_ns < TREND_WARMUP_SHARE * (double)last->at_ns)
+        first++;
+    return last->counts - first->counts < FEWEST_COUNTS;
+}
+
+/* Whether one more collection found far more alive than the program's own had.
+ */
+static bool hid_live_data(const struct fork *fork)
+{
+    if (fork->recounted_bytes == UNKNOWN || fork->vitals_count == 0)
+        return false;
+    int64_t most_bytes = 0,
+            last_bytes = fork->vitals[fork->vitals_count - 1].live_bytes;
+    for (size_t i = 0; i < fork->vitals_count; i++)
+        most_bytes = GREATER(most_bytes, fork->vitals[i].live_bytes);
+    return last_bytes + fork->recounted_bytes - fork->reachable_bytes >
+           most_bytes + GREATER(most_bytes / 10, (int64_t)(256 * KIB));
+}
+
 static const struct holder *fastest_growing(const struct fork *fork)
 {
     const struct holder *most = fork->holders;
@@ -78,17 +105,34 @@ static void blame_live_data(struct diagnosis *diagnosis,
         diagnosis->holder = text_copy(fastest_growing(fork)->name);
         text_append(&message, ", ", "held by the %s", diagnosis->holder);
     }
-    text_append(
-        &message, "; ", "%s",
-        !diagnosis->holder
-            ? "no allocator can fix that. No one function stood out in the "
-              "samples, so raise --duration to find where"
-        : !site || site->lost == MAYBE_UNKNOWN ? "no allocator can fix that"
-        : site->lost == MAYBE_YES
-            ? "nothing points to those blocks, so they are lost. No allocator "
-              "can fix that"
-            : "the program still points to those blocks, so this is a leak or "
-              "a cache that is not yet full. No allocator can fix that");
+    const struct vitals *last = &fork->vitals[fork->vitals_count - 1];
+    if (fork->finalized_bytes > last->live_bytes / 4)
+        text_append(&message, "; ",
+                    "these are malloc's blocks, which pile up until finalizers "
+                    "run. One more collection freed %s of them, but the "
+                    "collector sees only their small owners, and so waits. "
+                    "Free them explicitly, or collect periodically",
+                    units_bytes((double)fork->finalized_bytes).text);
+    else if (fork->finalizers_waited == MAYBE_YES && collects_seldom(fork))
+        text_append(
+            &message, "; ",
+            "the collector has hardly run, and finalizers were waiting for it, "
+            "so these may be malloc's blocks that pile up until they run. If "
+            "so, free them explicitly, or collect periodically");
+    else
+        text_append(
+            &message, "; ", "%s",
+            !diagnosis->holder
+                ? "no allocator can fix that. No one function stood out in the "
+                  "samples, so raise --duration to find where"
+            : !site || site->lost == MAYBE_UNKNOWN ? "no allocator can fix that"
+            : site->lost == MAYBE_YES
+                ? "nothing points to those blocks, so they are lost. No "
+                  "allocator "
+                  "can fix that"
+                : "the program still points to those blocks, so this is a leak "
+                  "or "
+                  "a cache that is not yet full. No allocator can fix that");
     /* In the bytes that were asked for, as a workload's are. */
     double rounding = fork->rounding > 1 ? fork->rounding : 1;
     conclude(diagnosis, DIAGNOSIS_PROGRAM_LEAK, GROWING_LIVE,
@@ -160,10 +204,22 @@ static bool blame_program(struct diagnosis *diagnosis,
     return diagnosis->message != NULL;
 }
 
+/* Until the collector runs, garbage cannot be told from what it keeps. */
+static bool is_uncollected(const struct evidence *evidence)
+{
+    const struct memory_parts *start = growth_parts_at_start(evidence->fork),
+                              *end = growth_parts_at_end(evidence->fork);
+    return start && end && collects_seldom(evidence->fork) &&
+           !is_flat(evidence, SERIES_OF_RSS) &&
+           end->collector_bytes - start->collector_bytes >
+               (end->rss_bytes - start->rss_bytes) / 2;
+}
+
 static bool blame_allocator(struct diagnosis *diagnosis,
                             const struct evidence *evidence)
 {
-    if (!grows(evidence, SERIES_OF_RSS) || evidence->fork->blind_spot)
+    if (!grows(evidence, SERIES_OF_RSS) || evidence->fork->blind_spot ||
+        hid_live_data(evidence->fork) || is_uncollected(evidence))
         return false;
     /* A workload maps nothing itself, and counts its own live data exactly. */
     if (!evidence->is_program && is_flat(evidence, SERIES_OF_HELD))
@@ -198,6 +254,14 @@ static const char *why_unsure(const struct evidence *evidence)
                     rss = evidence->trends[SERIES_OF_RSS].kind;
     if (evidence->fork->blind_spot)
         return evidence->fork->blind_spot;
+    if (hid_live_data(evidence->fork))
+        return "one more collection at the end found more live data than any "
+               "of the program's own, which were too few to show a trend; "
+               "raise --duration";
+    if (is_uncollected(evidence))
+        return "garbage is filling the collector's heap, which it has hardly "
+               "had to collect yet; raise --duration until it has, or give it "
+               "a smaller heap";
     if (grows(evidence, SERIES_OF_UNSEEN))
         return "memory grows where no block or map of the program's was seen: "
                "in the allocator's tables, or through "
@@ -230,9 +294,9 @@ static void decide(struct diagnosis *diagnosis, const struct evidence *evidence)
     if (fork->miscounted != MAYBE_YES && (blame_program(diagnosis, evidence) ||
                                           blame_allocator(diagnosis, evidence)))
         return;
-    bool is_stable = is_flat(evidence, SERIES_OF_HELD) &&
-                     is_flat(evidence, SERIES_OF_RSS) &&
-                     !evidence->reached_limit && !fork->blind_spot;
+    bool is_stable =
+        is_flat(evidence, SERIES_OF_HELD) && is_flat(evidence, SERIES_OF_RSS) &&
+        !evidence->reached_limit && !fork->blind_spot && !hid_live_data(fork);
     conclude(
         diagnosis, is_stable ? DIAGNOSIS_STABLE : DIAGNOSIS_INCONCLUSIVE,
         GROWING_RSS, evidence->trends[SERIES_OF_RSS].bytes_per_second,
@@ -256,7 +320,9 @@ static char *remark_on_bloat(const struct memory_parts *parts)
         "RSS is %.1f times live data: %s of it is %s",
         (double)parts->rss_bytes / (double)GREATER(parts->live_bytes, 1),
         units_bytes((double)most_bytes).text,
-        most_bytes == idle_bytes
+        most_bytes == idle_bytes && parts->collector_bytes > idle_bytes / 2
+            ? "garbage or free space in the collector's heap"
+        : most_bytes == idle_bytes
             ? "idle pages, which a setting or malloc_trim may give back"
         : most_bytes == parts->holes_bytes
             ? "holes, in pages that a few live blocks pin"
@@ -284,6 +350,9 @@ static void copy_findings(struct diagnosis *diagnosis, const struct fork *fork)
     if (fork->miscounted != MAYBE_YES) {
         diagnosis->start = copy_parts(growth_parts_at_start(fork));
         diagnosis->end = copy_parts(growth_parts_at_end(fork));
+        if (diagnosis->end && fork->recounted_bytes > fork->reachable_bytes)
+            parts_add_reachable(diagnosis->end,
+                                fork->recounted_bytes - fork->reachable_bytes);
     }
 }
 
