@@ -144,6 +144,33 @@ static double merit_of(const struct trials *trials, size_t index)
            (slowdown > 0.2 ? 2 : 1);
 }
 
+/* More settings beside those that cost too much will cost as much. */
+static bool adds_to_rejected(const struct trials *trials, size_t index)
+{
+    const struct session *session = trials->session;
+    const struct spec *spec = contender_spec(session->cases[index].contender);
+    for (size_t i = trials->first_case; i < session->result->case_count; i++) {
+        const struct spec *other = contender_spec(session->cases[i].contender);
+        bool has_all = session->result->cases[i].fork_count > 1 &&
+                       !session->cases[i].contender->is_trimmed &&
+                       other->known == spec->known &&
+                       other->settings.count >
+                           contender_spec(trials->today)->settings.count;
+        for (size_t j = 0; has_all && j < other->settings.count; j++) {
+            const char *setting = other->settings.items[j],
+                       *equals = strchr(setting, '=');
+            has_all = text_equal(
+                spec_setting(
+                    spec, brief_format("%.*s", (int)(equals - setting), setting)
+                              .text),
+                equals + 1);
+        }
+        if (has_all)
+            return true;
+    }
+    return false;
+}
+
 /* The trial of most merit whose contender has had no fresh forks; 0 for none.
  */
 static size_t next_to_confirm(const struct trials *trials)
@@ -156,7 +183,8 @@ static size_t next_to_confirm(const struct trials *trials)
         size_t cases = 0;
         for (size_t j = trials->first_case; j < count; j++)
             cases += session->cases[j].contender == contender;
-        if (cases == 1 && !contender->is_trimmed && merit_of(trials, i) < least)
+        if (cases == 1 && !contender->is_trimmed &&
+            merit_of(trials, i) < least && !adds_to_rejected(trials, i))
             least = merit_of(trials, best = i);
     }
     return best;
@@ -193,7 +221,13 @@ void remedy_find(struct trials *trials, int64_t limit_ns,
             "cannot be measured; give it a fixed amount of work");
         return;
     }
+    size_t first = next_to_confirm(trials);
     confirm_best(trials, 1, limit_ns, interleaving);
+    if (first && !result->remedy) {
+        trials_run_gentler(
+            trials, contender_spec(session->cases[first].contender)->known);
+        confirm_best(trials, 1, limit_ns, interleaving);
+    }
     size_t trimmed =
         result->remedy && trials_is_cure(
                               trials, (double)result->remedy->typical_rss_bytes)

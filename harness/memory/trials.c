@@ -112,11 +112,15 @@ static unsigned aims_of(const struct trials *trials,
                         const struct known_allocator *known)
 {
     const struct memory_parts *parts = &trials->breakdown->typical;
-    return (parts->idle_bytes > parts->rss_bytes / 20 ||
-                    is_other_malloc(trials, known)
-                ? ACTS_ON_IDLE
-                : 0U) |
-           (parts->holes_bytes > parts->rss_bytes / 20 ? ACTS_ON_HOLES : 0U);
+    int64_t notable_bytes = parts->rss_bytes / 20;
+    if (known->backend->collects)
+        return parts->collector_bytes > notable_bytes ? ACTS_ON_IDLE : 0U;
+    int64_t idle_bytes = is_other_malloc(trials, known)
+                             ? parts_added_bytes(parts)
+                             : parts->idle_bytes;
+    return (idle_bytes - parts->collector_bytes > notable_bytes ? ACTS_ON_IDLE
+                                                                : 0U) |
+           (parts->holes_bytes > notable_bytes ? ACTS_ON_HOLES : 0U);
 }
 
 /* What the keys of a trial on this allocator follow. */
@@ -198,15 +202,25 @@ bool trials_run_likeliest(struct trials *trials)
     return true;
 }
 
+void trials_run_gentler(struct trials *trials,
+                        const struct known_allocator *known)
+{
+    struct variation variation = {trials, base_of(trials, known)};
+    for (const struct tunable *row = known->tunables; row && row->keys; row++)
+        if (row->acts_on & aims_of(trials, known))
+            try_keys(&variation, row->keys);
+}
+
 void trials_run_all(struct trials *trials)
 {
     const struct known_allocator *today = contender_spec(trials->today)->known;
     for (size_t i = 0; i == 0 || catalog[i - 1]; i++) {
         const struct known_allocator *known = i == 0 ? today : catalog[i - 1];
         struct variation variation = {trials, base_of(trials, known)};
-        double plain_bytes = i == 0 || is_other_malloc(trials, known)
-                                 ? try_keys(&variation, "")
-                                 : INFINITY;
+        double plain_bytes =
+            i == 0 || (is_other_malloc(trials, known) && aims_of(trials, known))
+                ? try_keys(&variation, "")
+                : INFINITY;
         if (isfinite(plain_bytes))
             setting_search(known->tunables, aims_of(trials, known), plain_bytes,
                            try_keys, &variation);

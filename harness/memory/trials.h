@@ -23,6 +23,10 @@ struct trials {
  * that. False if no trial can be trusted. */
 bool trials_run_likeliest(struct trials *trials);
 
+/* Tries each setting of one allocator alone, since its first cost too much. */
+void trials_run_gentler(struct trials *trials,
+                        const struct known_allocator *known);
+
 /* Tries all that acts on the cause, alone and combined. */
 void trials_run_all(struct trials *trials);
 

@@ -4,6 +4,7 @@
 #include "harness/cli/workbench.h"
 #include "harness/memory/remedy.h"
 #include "harness/process/interrupt.h"
+#include "harness/program/leak_watch.h"
 
 #define DEFAULT_MAX_SLOWDOWN 0.05
 #define LEAST_DEFAULT_TIME_NS (75 * SECOND_NS)
@@ -18,8 +19,7 @@ static void seek_remedy(struct workbench *bench,
     const struct bench_case *today = bench->result.cases;
     if (today->status != STATUS_OK || !today->memory ||
         bench->result.max_slowdown == 0 ||
-        !parts_allow_remedy(&today->memory->typical) ||
-        contender_spec(bench->contenders.items[0])->known->backend->collects)
+        !parts_allow_remedy(&today->memory->typical))
         return;
     int64_t limit_ns = bench->options->max_time_ns,
             run_ns = today->forks->elapsed_ns;
@@ -46,6 +46,31 @@ static void seek_remedy(struct workbench *bench,
     *opened = trials.opened;
 }
 
+static void count_live_data_again(struct workbench *bench, size_t index)
+{
+    const struct bench_case *watched = &bench->result.cases[index];
+    const struct fork *fork = watched->forks;
+    struct breakdown *memory = watched->memory;
+    if (watched->status != STATUS_OK || !memory || !leak_watch_recount_ns(fork))
+        return;
+    struct benchmark *benchmark = bench->plan.benchmarks;
+    uint64_t duration_ns = benchmark->soak_ns;
+    benchmark->soak_ns = (uint64_t)leak_watch_recount_ns(fork);
+    struct intake *again = session_run_aside(&bench->session, index);
+    benchmark->soak_ns = duration_ns;
+    if (again->fork.recounted_at_exit == MAYBE_NO) {
+        int64_t more_bytes =
+            again->fork.recounted_bytes -
+            GREATER(fork->reachable_bytes, fork->recounted_bytes);
+        parts_add_reachable(&memory->typical, more_bytes);
+        if (memory->peak.live_bytes < memory->typical.live_bytes)
+            parts_add_reachable(&memory->peak, more_bytes);
+        memory->cause = parts_largest(&memory->typical);
+        memory->doubtful_bytes = UNKNOWN;
+    }
+    intake_free(again);
+}
+
 static int measure(struct workbench *bench, struct error *err)
 {
     const struct options *options = bench->options;
@@ -60,8 +85,10 @@ static int measure(struct workbench *bench, struct error *err)
                                      : options->max_slowdown;
     bench->session.uneven_rounds = true;
     workbench_add_cases(bench);
-    for (size_t i = 0; i < bench->result.case_count; i++)
+    for (size_t i = 0; i < bench->result.case_count; i++) {
         session_run_fork(&bench->session, i);
+        count_live_data_again(bench, i);
+    }
     struct contenders opened = {0};
     seek_remedy(bench, &untracked, &opened);
     bench->result.complete =

@@ -31,12 +31,22 @@ static void add_cause(struct document *document, const struct bench_case *bench,
         names_allocator ? ", it" : "The program",
         case_is_server(bench) ? "settles at" : "typically holds",
         show(typical->rss_bytes).text,
-        show(part_bytes(typical, memory->cause)).text, causes[memory->cause],
+        show(part_bytes(typical, memory->cause)).text,
+        memory->cause == PART_IDLE &&
+                typical->collector_bytes > typical->idle_bytes / 2
+            ? "idle: garbage and free space in the collector's heap"
+            : causes[memory->cause],
         others ? ": " : "", others ? others : "",
         memory->cause == PART_LIVE
             ? ""
             : brief_format(" Live data is %s.", show(typical->live_bytes).text)
                   .text);
+    if (memory->doubtful_bytes > 0)
+        document_add(
+            document, BLOCK_FINDING,
+            "Up to %s of that live data may be garbage: it was reachable at "
+            "the program's last collection, but not at its end.",
+            show(memory->doubtful_bytes).text);
     free(others);
 }
 
@@ -125,6 +135,14 @@ static void add_no_remedy(struct document *document,
         document_add(document, BLOCK_FINDING,
                      "No remedy is given, after %zu trial%s: %s.", trials,
                      trials == 1 ? "" : "s", cause->message);
+    else if (trials > 0 &&
+             memory->typical.collector_bytes > memory->typical.rss_bytes / 3)
+        document_add(
+            document, BLOCK_FINDING,
+            "None of the %zu settings that were tried saves a tenth of it "
+            "within a slowdown of %s. gcbench curve shows what a smaller heap "
+            "costs. A program that rests after a peak could collect then.",
+            trials, view_percent(result->max_slowdown).text);
     else if (trials > 0)
         document_add(
             document, BLOCK_FINDING,
@@ -164,20 +182,16 @@ static void add_advice(struct document *document, const struct result *result)
         add_gain(document, result->remedy->spec, result->remedy,
                  " Put this before the command:");
         view_variables(document, result->remedy->environment);
-    } else if (catalog_backend_of(today->allocator.name)->collects) {
-        document_add(
-            document, BLOCK_TEXT,
-            "Of a collector's heap, live is what it last found reachable, and "
-            "the rest is idle. gcbench tune finds its settings.");
     } else if (result->complete && today->status == STATUS_OK &&
                result->max_slowdown > 0) {
         add_no_remedy(document, result, trials);
     }
-    if (result->trimming)
-        add_gain(
-            document,
-            "A change of code, calling malloc_trim(0) five times a second,",
-            result->trimming, "");
+    const struct known_allocator *known = catalog_find(today->allocator.name);
+    if (result->trimming && known && known->trim_call)
+        add_gain(document,
+                 brief_format("A change of code, calling %s,", known->trim_call)
+                     .text,
+                 result->trimming, "");
     double best_bytes =
         (double)(result->remedy ? result->remedy->typical_rss_bytes
                                 : today->memory->typical.rss_bytes);
