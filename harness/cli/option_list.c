@@ -115,8 +115,9 @@ const struct option_row option_list[] = {
      "of intervals; default: 95 for a race or a verdict, and otherwise 99.9",
      .min_percent = 50, .max_percent = 99.9999},
 
-    {"metric", OPTION_NAMES, TAKES_JUDGING | TAKES_ROUNDS | FOR_TUNE,
-     AT(metrics), "NAME,...",
+    {"metric", OPTION_NAMES,
+     TAKES_JUDGING | TAKES_ROUNDS | FOR_TUNE | FOR_CURVE, AT(metrics),
+     "NAME,...",
      .help =
          "what to judge: time, cpu, rss, kept-rss, pause, collections, the "
          "name of a --score, or a key of summary in the JSON; default: time or "
@@ -154,8 +155,8 @@ const struct option_row option_list[] = {
      .help = "run each worker under this, such as 'perf record'"},
     {"counters", OPTION_FLAG, FOR_RUN, AT(counters),
      .help = "read hardware counters, where the kernel allows"},
-    {"gc-log", OPTION_FLAG, TAKES_WORKLOADS, AT(gc_log),
-     .help = "print a line for each collection, on standard error"},
+    {"gc-log", OPTION_FLAG, TAKES_WORKLOADS | TAKES_RUNS | FOR_MEMORY,
+     AT(gc_log), .help = "print a line for each collection, on standard error"},
     {"fail-fast", OPTION_FLAG, TAKES_ROUNDS | FOR_GATE, AT(fail_fast),
      .help = "stop at the first failure or finding"},
     {"dry-run", OPTION_FLAG, TAKES_ROUNDS, AT(dry_run),

@@ -1,6 +1,7 @@
 #include "harness/curve/curve.h"
 
 #include "harness/analysis/findings/curves.h"
+#include "harness/curve/choice.h"
 #include "harness/curve/least_heap.h"
 
 /* Of the smallest least heap, so that all collectors get equal bytes. */
@@ -64,18 +65,38 @@ static struct points choose_points(struct survey *survey)
             shared_bytes =
                 LESSER(shared_bytes, least_bytes(survey, bases->items[i]));
     struct points points = {0};
+    bool has_today = !survey->today;
     for (size_t i = 0; i < bases->count && !session_must_end(survey->session);
          i++) {
-        if (survey_can_size(bases->items[i])) {
-            add_curve(survey, &points, bases->items[i], shared_bytes);
-            continue;
-        }
-        size_t index = session_add_case(survey->session, survey->benchmark,
-                                        bases->items[i]);
-        survey->session->result->cases[index].stage = STAGE_CURVE;
-        *APPEND(points.indices, points.count) = index;
+        const struct contender *base = bases->items[i];
+        const struct bench_case *look = survey_first_look(survey, base);
+        bool has_run = look && look->status == STATUS_OK;
+        if (survey_can_size(base))
+            add_curve(survey, &points, base, shared_bytes);
+        if (look ? has_run : !survey_can_size(base))
+            *APPEND(points.indices, points.count) =
+                survey_add_as_given(survey, base, STAGE_CURVE);
+        has_today |= base == survey->today;
     }
+    if (!has_today && points.count > 0)
+        *APPEND(points.indices, points.count) =
+            survey_add_as_given(survey, survey->today, STAGE_CURVE);
     return points;
+}
+
+int64_t curve_look_at_program(struct survey *survey)
+{
+    struct session *session = survey->session;
+    int64_t least_ns = 0;
+    for (size_t i = 0; i < survey->bases->count; i++) {
+        size_t index = survey_add_as_given(survey, survey->bases->items[i],
+                                           STAGE_REFERENCE);
+        if (!session_run_fork(session, index))
+            continue;
+        int64_t run_ns = session->result->cases[index].forks->elapsed_ns;
+        least_ns = least_ns ? LESSER(least_ns, run_ns) : run_ns;
+    }
+    return least_ns;
 }
 
 void curve_run(struct survey *survey)
@@ -88,15 +109,17 @@ void curve_run(struct survey *survey)
             session->result, "max-time",
             "--max-time cut the search for least heaps short; raise it");
     struct points points = choose_points(survey);
-    for (size_t i = 0; !session->settings->timeout_ns && i < points.count; i++)
-        session->cases[points.indices[i]].timeout_ns =
-            2 * survey->longest_timeout_ns;
+    /* The rest of the time is for confirming a program's advice. */
+    int64_t limit_ns =
+        survey->today ? survey->max_time_ns / 20 * 17 : survey->max_time_ns;
     session->result->complete =
         points.count == 0
             ? !session_must_end(session)
             : rounds_run(session,
-                         &(struct question){
-                             points.indices, points.count, survey->rounds,
-                             survey->max_time_ns}) != ROUNDS_CUT_SHORT;
+                         &(struct question){points.indices, points.count,
+                                            survey->rounds, limit_ns}) !=
+                  ROUNDS_CUT_SHORT;
+    if (survey->today && session->result->complete)
+        choice_recommend(survey);
     free(points.indices);
 }

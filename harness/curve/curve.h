@@ -5,6 +5,10 @@
 
 #include "harness/curve/survey.h"
 
+/* For a program, first: runs it once on each contender as given. Returns the
+ * shortest of those runs, or 0 if none completed. */
+int64_t curve_look_at_program(struct survey *survey);
+
 void curve_run(struct survey *survey);
 
 #endif

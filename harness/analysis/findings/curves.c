@@ -6,6 +6,9 @@
 
 int64_t heap_step_bytes(int64_t live_bytes)
 {
+    /* That is a program, whose runtime may round a heap to this. */
+    if (live_bytes <= 0)
+        return 2 * MIB;
     return (int64_t)(live_bytes >= (int64_t)(8 * MIB) ? MIB : 256 * KIB);
 }
 
@@ -60,21 +63,44 @@ static struct summary summarise(const struct bench_case *bench,
     return summary_of_case(bench, metric_named(metric), confidence);
 }
 
-/* Of means, since the luckiest single fork would overstate every overhead. */
+/* Pauses are timed by the wall clock, so they take their share of any other. It
+ * is of means, since the luckiest single fork would overstate every overhead.
+ */
 static double least_remainder(const struct result *result, const char *metric)
 {
     double least = NAN;
     for (size_t i = 0; i < result->case_count; i++) {
         const struct bench_case *bench = &result->cases[i];
-        double paused_ns =
-            fmax(summarise(bench, "gc_ns", result->confidence).mean, 0);
-        double remainder =
-            summarise(bench, metric, result->confidence).mean - paused_ns;
+        double paused_share =
+            fmax(summarise(bench, "gc_ns", result->confidence).mean /
+                     summarise(bench, "wall_ns", result->confidence).mean,
+                 0);
+        double remainder = summarise(bench, metric, result->confidence).mean *
+                           (1 - paused_share);
         if (bench->stage == STAGE_CURVE && !case_is_reference(bench) &&
             remainder > 0)
             least = fmin(least, remainder);
     }
     return least;
+}
+
+static const struct metric *clock_of(const struct result *result)
+{
+    const struct metric *clock = metric_named("own_ns"),
+                        *wall = metric_named("wall_ns");
+    for (const struct bench_case *at = result->cases;
+         at < END_OF(result->cases, result->case_count); at++)
+        if (at->stage == STAGE_CURVE && criterion_clock(wall, &at, 1) == wall)
+            clock = wall;
+    return clock;
+}
+
+struct criterion curves_criterion(const struct result *result)
+{
+    struct criterion judged = criterion_judged(result);
+    if (criterion_is(judged, "time"))
+        judged.shown = judged.cost = clock_of(result);
+    return judged;
 }
 
 static int compare_heaps(const void *left, const void *right)
@@ -85,8 +111,9 @@ static int compare_heaps(const void *left, const void *right)
 
 void curves_init(struct curves *curves, const struct result *result)
 {
-    *curves = (struct curves){0};
-    double wall_ns = least_remainder(result, "wall_ns");
+    *curves = (struct curves){.judged = curves_criterion(result),
+                              .clock = clock_of(result)};
+    double time_ns = least_remainder(result, curves->clock->name);
     double cpu_ns = least_remainder(result, "cpu_ns");
     for (size_t i = 0; i < result->case_count; i++) {
         const struct bench_case *bench = &result->cases[i];
@@ -95,8 +122,10 @@ void curves_init(struct curves *curves, const struct result *result)
             continue;
         struct summary wall = summarise(bench, "wall_ns", result->confidence);
         struct summary cpu = summarise(bench, "cpu_ns", result->confidence);
+        struct summary time =
+            summarise(bench, curves->clock->name, result->confidence);
         *APPEND(curve->points, curve->point_count) = (struct curve_point){
-            bench, wall, cpu, wall.mean / wall_ns, cpu.mean / cpu_ns};
+            bench, wall, cpu, time, time.mean / time_ns, cpu.mean / cpu_ns};
     }
     for (struct curve *curve = curves->items;
          curve < END_OF(curves->items, curves->count); curve++)

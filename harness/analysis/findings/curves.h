@@ -3,6 +3,7 @@
 #ifndef GCBENCH_ANALYSIS_FINDINGS_CURVES_H
 #define GCBENCH_ANALYSIS_FINDINGS_CURVES_H
 
+#include "harness/analysis/criteria.h"
 #include "harness/analysis/figures.h"
 
 /* What the search has shown of one collector. */
@@ -22,6 +23,7 @@ struct heap_bounds heap_bounds_of(const struct result *result,
 struct curve_point {
     const struct bench_case *bench;
     struct summary wall, cpu; /* Empty unless the case is ok. */
+    struct summary time;      /* The same, by the curves' clock. */
 
     /* Over the least time that any case spent outside its pauses. That still
      * holds some cost of allocating, so each is a lower bound. */
@@ -36,11 +38,17 @@ struct curve {
 };
 
 struct curves {
+    struct criterion judged;
+    const struct metric
+        *clock; /* Own time if every point has it, as in a race. */
     struct curve *items;
     size_t count;
     struct curve
         unsized; /* Mallocs, and collectors that ran as they were given. */
 };
+
+/* What is judged, with time by that clock. */
+struct criterion curves_criterion(const struct result *result);
 
 /* `result` must outlive them, and stay as it is. */
 void curves_init(struct curves *curves, const struct result *result);

@@ -5,16 +5,25 @@
 #include "harness/report/charts/charts.h"
 
 struct plot {
-    const char *title, *metric;
-    bool against_rss; /* Otherwise against the heap. */
+    const char *title, *metric; /* Without that, it is of time. */
+    bool against_rss;           /* Otherwise against the heap. */
     bool as_overhead;
+    const struct metric *judged; /* In place of `metric`. */
 };
 
+static const struct metric *metric_of(const struct plot *plot,
+                                      const struct curves *curves)
+{
+    return plot->judged   ? plot->judged
+           : plot->metric ? metric_named(plot->metric)
+                          : curves->clock;
+}
+
 static void add_point(struct series *series, const struct plot *plot,
+                      const struct metric *metric,
                       const struct curve_point *point, double confidence)
 {
     const struct bench_case *bench = point->bench;
-    const struct metric *metric = metric_named(plot->metric);
     if (bench->status != STATUS_OK)
         return;
     double x = (double)bench->fixed_heap_bytes;
@@ -32,7 +41,7 @@ static void add_point(struct series *series, const struct plot *plot,
 static void add_chart(struct gallery *gallery, const struct curves *curves,
                       const struct plot *plot, double confidence)
 {
-    const struct metric *metric = metric_named(plot->metric);
+    const struct metric *metric = metric_of(plot, curves);
     struct chart chart = {
         text_copy(plot->title),
         {plot->against_rss ? "Peak RSS" : "Heap, or a malloc's peak RSS",
@@ -46,13 +55,13 @@ static void add_chart(struct gallery *gallery, const struct curves *curves,
         struct series *series =
             chart_add_series(&chart, curve->label, curve->label, SERIES_CURVE);
         for (size_t i = 0; i < curve->point_count; i++)
-            add_point(series, plot, &curve->points[i], confidence);
+            add_point(series, plot, metric, &curve->points[i], confidence);
     }
     for (size_t i = 0; i < curves->unsized.point_count; i++) {
         const struct curve_point *point = &curves->unsized.points[i];
         const char *label = point->bench->label;
         add_point(chart_add_series(&chart, label, label, SERIES_MARKERS), plot,
-                  point, confidence);
+                  metric, point, confidence);
     }
     gallery_add(gallery, &chart);
 }
@@ -60,15 +69,20 @@ static void add_chart(struct gallery *gallery, const struct curves *curves,
 void charts_curves(struct gallery *gallery, const struct report *report)
 {
     static const struct plot plots[] = {
-        {"Time of one pass", "wall_ns"},
+        {"Time of one pass", NULL},
         {"CPU time of one pass", "cpu_ns"},
         {"Collections in one pass", "collections"},
         {"The longest pause", "pause_max_ns"},
-        {"Overhead, at least", "wall_ns", .as_overhead = true},
-        {"Time against resident memory", "wall_ns", .against_rss = true},
+        {"Overhead, at least", NULL, .as_overhead = true},
+        {"Time against resident memory", NULL, .against_rss = true},
     };
     struct curves curves;
     curves_init(&curves, report->result);
+    if (!criterion_is(curves.judged, "time"))
+        add_chart(
+            gallery, &curves,
+            &(struct plot){"What is judged", .judged = curves.judged.shown},
+            report->result->confidence);
     for (size_t i = 0; i < COUNT_OF(plots); i++)
         add_chart(gallery, &curves, &plots[i], report->result->confidence);
     curves_release(&curves);

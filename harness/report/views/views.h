@@ -83,4 +83,13 @@ void view_commands(struct document *document, const struct result *result);
 /* A machine or build record as one line. The caller frees it. */
 char *view_machine_line(json_t *machine);
 
+/* Words to follow "it", for a ratio of the judged cost. */
+struct brief view_gain(const struct report *report, struct ratio cost);
+
+/* How to adopt it: in the program that was measured, or in another. */
+void view_steps(struct document *document,
+                const struct recommendation *recommendation, bool is_program);
+
+void view_curve_advice(struct document *document, const struct report *report);
+
 #endif

@@ -23,9 +23,12 @@ static void add_least_heaps(struct document *document,
         if (bounds.least) {
             const char *bound = bounds.is_narrow ? "" : "at most ";
             table_cell(&table, "%s%s", bound, show_heap(bounds.least).text);
-            table_cell(&table, "%s%.2fx", bound,
-                       (double)bounds.least->fixed_heap_bytes /
-                           (double)bounds.least->predicted_live_bytes);
+            double multiple = (double)bounds.least->fixed_heap_bytes /
+                              (double)bounds.least->predicted_live_bytes;
+            table_text(&table,
+                       multiple > 0
+                           ? brief_format("%s%.2fx", bound, multiple).text
+                           : "");
         } else {
             table_text(&table, "none found");
             table_text(&table, "");
@@ -62,6 +65,81 @@ static void add_time(struct table *table, struct summary summary,
                isfinite(overhead) ? brief_format("%.2fx", overhead).text : "");
 }
 
+/* Its mean, with the error as a share of that. */
+static struct brief show_judged(const struct curves *curves,
+                                const struct bench_case *bench,
+                                double confidence)
+{
+    struct summary summary =
+        summary_of_case(bench, curves->judged.shown, confidence);
+    if (bench->status != STATUS_OK)
+        return brief_format("%s", status_names[bench->status]);
+    if (summary.n == 0)
+        return brief_format("none");
+    double percent = ceil(100 * summary.error / summary.mean);
+    return brief_format(
+        "%s%s", metric_show(curves->judged.shown, summary.mean).text,
+        isfinite(percent) ? brief_format(" ±%.0f%%", percent).text : "");
+}
+
+/* In that heap, or as it was given if that is UNKNOWN; or NULL. */
+static const struct bench_case *point_at(const struct curves *curves,
+                                         const struct curve *curve,
+                                         int64_t heap_bytes)
+{
+    const struct curve *among =
+        heap_bytes == UNKNOWN ? &curves->unsized : curve;
+    for (size_t i = 0; i < among->point_count; i++) {
+        const struct bench_case *bench = among->points[i].bench;
+        if (bench->fixed_heap_bytes == heap_bytes &&
+            (bench->curve || text_equal(bench->label, curve->label)))
+            return bench;
+    }
+    return NULL;
+}
+
+/* The least above `bytes`; UNKNOWN after the last. */
+static int64_t next_heap_bytes(const struct curves *curves, int64_t bytes)
+{
+    int64_t next = INT64_MAX;
+    for (size_t i = 0; i < curves->count; i++)
+        for (size_t j = 0; j < curves->items[i].point_count; j++)
+            if (curves->items[i].points[j].bench->fixed_heap_bytes > bytes)
+                next = LESSER(
+                    next, curves->items[i].points[j].bench->fixed_heap_bytes);
+    return next == INT64_MAX ? UNKNOWN : next;
+}
+
+static void add_matrix(struct document *document, const struct report *report,
+                       const struct curves *curves)
+{
+    struct table table = {0};
+    table_key(&table, "Heap");
+    for (size_t i = 0; i < curves->count; i++)
+        table_column(&table, "%s", curves->items[i].label);
+    for (int64_t bytes = 0; bytes != UNKNOWN;) {
+        bytes = next_heap_bytes(curves, bytes);
+        if (bytes == UNKNOWN && !report->result->cases->command)
+            break;
+        table_text(&table,
+                   bytes == UNKNOWN
+                       ? "its own"
+                       : brief_format("%g MiB", (double)bytes / MIB).text);
+        for (size_t i = 0; i < curves->count; i++) {
+            const struct bench_case *bench =
+                point_at(curves, &curves->items[i], bytes);
+            table_text(&table, bench ? show_judged(curves, bench,
+                                                   report->result->confidence)
+                                           .text
+                                     : "");
+        }
+    }
+    document_add_table(
+        document,
+        brief_format("The %s in each heap", view_judged_name(report)).text,
+        &table);
+}
+
 static void add_points(struct document *document, const struct curve *curve)
 {
     struct table table = {0};
@@ -72,7 +150,7 @@ static void add_points(struct document *document, const struct curve *curve)
         const struct bench_case *bench = point->bench;
         table_text(&table, curve->label ? show_heap(bench).text : bench->label);
         if (bench->status == STATUS_OK) {
-            add_time(&table, point->wall, point->overhead_wall);
+            add_time(&table, point->time, point->overhead_wall);
         } else {
             table_text(&table, status_names[bench->status]);
             table_text(&table, "");
@@ -86,7 +164,8 @@ static void add_points(struct document *document, const struct curve *curve)
     document_add_table(document, curve->label, &table);
 }
 
-static void add_basis(struct document *document, const struct result *result)
+static void add_basis(struct document *document, const struct result *result,
+                      const struct curves *curves, bool has_points)
 {
     size_t forks = 0;
     for (size_t i = 0; i < result->case_count; i++)
@@ -95,11 +174,15 @@ static void add_basis(struct document *document, const struct result *result)
     if (forks > 0)
         document_add(
             document, BLOCK_TEXT,
-            "Figures are of one pass, over %zu fork%s, at %s confidence. Over "
-            "is a lower bound on overhead: the time over the least that any "
-            "row spent outside its pauses. Pause is the longest.",
-            forks, forks == 1 ? "" : "s",
-            view_percent(result->confidence).text);
+            "Figures are of one %s, over %zu fork%s, at %s confidence. Time is "
+            "%s. %s",
+            result->cases->command ? "run" : "pass", forks,
+            forks == 1 ? "" : "s", view_percent(result->confidence).text,
+            curves->clock == metric_named("own_ns") ? "own time" : "wall time",
+            has_points
+                ? "Over is a lower bound on overhead: the time over the least "
+                  "that any row spent outside its pauses. Pause is the longest."
+                : "--details adds CPU time, pauses and RSS in each heap.");
 }
 
 void view_curve(struct document *document, const struct report *report)
@@ -107,16 +190,28 @@ void view_curve(struct document *document, const struct report *report)
     const struct result *result = report->result;
     struct curves curves;
     curves_init(&curves, result);
-    if (result->case_count > 0)
+    bool is_program = result->case_count > 0 && result->cases->command,
+         has_matrix = (is_program && curves.count > 1) ||
+                      !criterion_is(curves.judged, "time"),
+         has_points = !has_matrix || curves.count == 1 || report->style.details;
+    if (is_program) {
+        view_curve_advice(document, report);
+        document_add(document, BLOCK_HEADING, "Cost against heap size: %s",
+                     result->cases->command);
+    } else if (result->case_count > 0) {
         document_add(
             document, BLOCK_HEADING, "Time against heap size: %s, %s live",
             report->analysis->benchmarks->name,
             units_bytes((double)result->cases->predicted_live_bytes).text);
+    }
     add_least_heaps(document, &curves);
-    for (size_t i = 0; i < curves.count; i++)
+    if (has_matrix && curves.count > 0)
+        add_matrix(document, report, &curves);
+    for (size_t i = 0; has_points && i < curves.count; i++)
         add_points(document, &curves.items[i]);
-    add_points(document, &curves.unsized);
-    add_basis(document, result);
+    if (has_points)
+        add_points(document, &curves.unsized);
+    add_basis(document, result, &curves, has_points);
     view_curve_answer(document, report, &curves);
     curves_release(&curves);
 }

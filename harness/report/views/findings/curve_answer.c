@@ -51,7 +51,7 @@ static char *describe_size(const struct result *result,
         text = text_format("only %s runs", cases[0]->curve);
     } else if (count > 1) {
         struct ranking ranking = ranking_of_cases(
-            cases, count, metric_named("wall_ns"), result->confidence);
+            cases, count, curves->judged.cost, result->confidence);
         bool all_tie = count > 2 && ranking.tied_count == count;
         if (all_tie)
             text = text_copy("those that run");
@@ -62,7 +62,9 @@ static char *describe_size(const struct result *result,
                             "%s", cases[i]->curve);
         if (text)
             text_append(&text, " ",
-                        ranking.tied_count == 1 ? "is fastest" : TIED);
+                        ranking.tied_count > 1                 ? TIED
+                        : criterion_is(curves->judged, "time") ? "is fastest"
+                                                               : "is best");
         free(ranking.standings);
     }
     free(cases);
@@ -111,7 +113,7 @@ static const struct bench_case *fastest_malloc(const struct curve *unsized)
             summary_of_case(point->bench, metric_named("collections"), 0.95).n >
             0;
         if (case_is_ranked(point->bench) && !collects &&
-            (!best || point->wall.mean < best->wall.mean))
+            (!best || point->time.mean < best->time.mean))
             best = point;
     }
     return best ? best->bench : NULL;
@@ -126,15 +128,15 @@ static struct brief show_rss(const struct bench_case *bench)
 /* A match is shown by the whole interval. Short of that, the best size is
  * named. */
 static void append_match(char **sentence, const struct curve *curve,
-                         const struct bench_case *rival, double confidence)
+                         const struct bench_case *rival,
+                         const struct metric *clock, double confidence)
 {
     const struct bench_case *best = NULL;
     struct ratio ratio = {INFINITY, NAN, NAN, 0};
     bool matches = false, may_match = false;
     for (size_t i = 0; !matches && i < curve->point_count; i++) {
         const struct bench_case *bench = curve->points[i].bench;
-        struct ratio own =
-            ratio_of_cases(bench, rival, metric_named("wall_ns"), confidence);
+        struct ratio own = ratio_of_cases(bench, rival, clock, confidence);
         if (bench->status != STATUS_OK)
             continue;
         matches = own.high <= 1 + EQUIVALENCE_MARGIN;
@@ -166,7 +168,8 @@ static void add_matches(struct document *document, const struct result *result,
     const struct bench_case *rival = fastest_malloc(&curves->unsized);
     char *sentence = NULL;
     for (size_t i = 0; rival && i < curves->count; i++)
-        append_match(&sentence, &curves->items[i], rival, result->confidence);
+        append_match(&sentence, &curves->items[i], rival, curves->clock,
+                     result->confidence);
     if (sentence)
         document_add(document, BLOCK_FINDING,
                      "Which come within %s of %s, whose peak is %s? %s.",
@@ -176,8 +179,10 @@ static void add_matches(struct document *document, const struct result *result,
 }
 
 static void add_lone_collector(struct document *document,
-                               const struct curve *curve)
+                               const struct curves *curves)
 {
+    const struct curve *curve = curves->items;
+    const struct metric *shown = curves->judged.shown;
     const struct curve_point *tight = NULL, *roomy = NULL;
     for (size_t i = 0; i < curve->point_count; i++) {
         if (curve->points[i].wall.n > 0) {
@@ -186,12 +191,18 @@ static void add_lone_collector(struct document *document,
         }
     }
     if (tight && roomy)
-        document_add(document, BLOCK_FINDING,
-                     "%s takes %s in a heap of %g MiB, and %s in %g MiB.",
-                     curve->label, units_time(tight->wall.mean).text,
-                     (double)tight->bench->fixed_heap_bytes / MIB,
-                     units_time(roomy->wall.mean).text,
-                     (double)roomy->bench->fixed_heap_bytes / MIB);
+        document_add(
+            document, BLOCK_FINDING,
+            "%s %s %s in a heap of %g MiB, and %s in %g MiB.", curve->label,
+            criterion_is(curves->judged, "time")
+                ? "takes"
+                : brief_format("has a %s of", curves->judged.name).text,
+            metric_show(shown, summary_of_case(tight->bench, shown, 0.95).mean)
+                .text,
+            (double)tight->bench->fixed_heap_bytes / MIB,
+            metric_show(shown, summary_of_case(roomy->bench, shown, 0.95).mean)
+                .text,
+            (double)roomy->bench->fixed_heap_bytes / MIB);
 }
 
 void view_curve_answer(struct document *document, const struct report *report,
@@ -208,9 +219,13 @@ void view_curve_answer(struct document *document, const struct report *report,
                          failed->message ? failed->message
                                          : status_names[failed->status]);
     }
+    /* A program's report opens with its advice. */
+    if (report->result->case_count > 0 && report->result->cases->command)
+        return;
     if (curves->count == 1)
-        add_lone_collector(document, curves->items);
+        add_lone_collector(document, curves);
     else
         add_winners(document, report->result, curves);
-    add_matches(document, report->result, curves);
+    if (criterion_is(curves->judged, "time"))
+        add_matches(document, report->result, curves);
 }

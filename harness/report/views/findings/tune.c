@@ -85,26 +85,38 @@ static void add_confirmation(struct document *document,
         &table);
 }
 
-static void add_steps(struct document *document,
-                      const struct recommendation *recommendation)
+void view_steps(struct document *document,
+                const struct recommendation *recommendation, bool is_program)
 {
-    static const char *const leads[] = {
-        [STEP_ENV] = "For the same in your own program, set:",
-        [STEP_CALL] = "These need a change of code:",
-        [STEP_FLAGS] =
-            "For the same in your own program, start its runtime with:"};
+    static const char *const leads[][2] = {
+        [STEP_ENV] = {"For the same in your own program, set:",
+                      "Put this before the command:"},
+        [STEP_CALL] = {"These need a change of code:",
+                       "These need a change of code:"},
+        [STEP_FLAGS] = {
+            "For the same in your own program, start its runtime with:",
+            "Or give its runtime these, in place of its own for the same:"}};
     for (enum step_kind kind = STEP_ENV; kind <= STEP_NOTE; kind++) {
+        char *line = NULL;
         bool first = true;
         for (size_t i = 0; i < recommendation->step_count; i++) {
+            const char *text = recommendation->steps[i].text;
             if (recommendation->steps[i].kind != kind)
                 continue;
             if (first && kind != STEP_NOTE)
-                document_add(document, BLOCK_TEXT, "%s", leads[kind]);
-            document_add(document, kind == STEP_NOTE ? BLOCK_TEXT : BLOCK_CODE,
-                         "%s%s", kind == STEP_NOTE ? "Note on " : "",
-                         recommendation->steps[i].text);
+                document_add(document, BLOCK_TEXT, "%s",
+                             leads[kind][is_program]);
+            if (kind == STEP_ENV && is_program)
+                text_append(&line, " ", "%s", text);
+            else
+                document_add(document,
+                             kind == STEP_NOTE ? BLOCK_TEXT : BLOCK_CODE,
+                             "%s%s", kind == STEP_NOTE ? "Note on " : "", text);
             first = false;
         }
+        if (line)
+            document_add(document, BLOCK_CODE, "%s", line);
+        free(line);
     }
 }
 
@@ -138,7 +150,9 @@ static void add_recommendation(struct document *document,
         document_add(document, BLOCK_CODE, "--alloc=%s", quoted);
     free(quoted);
     free(gain);
-    add_steps(document, recommendation);
+    view_steps(document, recommendation,
+               report->result->case_count > 0 &&
+                   report->result->cases->command);
     if (recommendation->runner_up)
         document_add(document, BLOCK_TEXT, "Runner-up: %s.",
                      recommendation->runner_up);
