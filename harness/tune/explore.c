@@ -24,21 +24,23 @@ static const struct heap_tuning *tuning_of(const struct contender *contender)
     return contender->allocator->spec.known->backend->tuning;
 }
 
-/* A real program's needs are unknown, so its heap is never capped. */
+/* A real program's needs are unknown, so its heap is not capped if the
+ * collector can do without. */
 static struct candidate *try_heap(struct tuner *tuner,
                                   const struct contender *base,
                                   double heap_bytes, const char *more)
 {
-    const char *key = tuner->benchmark->live_bytes
-                          ? HEAP_KEY
-                          : tuning_of(base)->initial_heap_key;
+    const char *key =
+        tuner->benchmark->live_bytes || !tuning_of(base)->initial_heap_key
+            ? HEAP_KEY
+            : tuning_of(base)->initial_heap_key;
     struct brief size = units_exact_bytes((uint64_t)tuner_in_steps(heap_bytes));
     return tuner_try(tuner, base,
                      brief_format(":%s=%s%s", key, size.text, more).text);
 }
 
 /* Those of the switches that `base` leaves open and its library accepts. */
-static void list_switches(struct words *switches, const struct tuner *tuner,
+static void list_switches(struct words *switches, struct tuner *tuner,
                           const struct contender *base)
 {
     const struct run_settings *settings = tuner->session->settings;
@@ -53,7 +55,9 @@ static void list_switches(struct words *switches, const struct tuner *tuner,
             text_format("%s%s", base->allocator->spec.unlabelled, all.items[i]);
         struct contender *contender = tuner->session->lab->open_contender(
             spec, base->program, settings, &refused);
-        if (contender)
+        /* Only a run shows whether a program takes it up. */
+        if (contender && (!base->program ||
+                          is_ok(tuner, tuner_try(tuner, base, all.items[i]))))
             words_add(switches, "%s", all.items[i]);
         contender_free(contender);
         free(spec);
@@ -306,7 +310,8 @@ void tune_explore(struct tuner *tuner)
             explore_collector(tuner, plain);
         if (known->backend->tuning && !collector)
             collector = plain;
-        explore_malloc(tuner, plain);
+        if (!known->backend->tuning || known->backend->runs_command)
+            explore_malloc(tuner, plain);
     }
     if (collector && tuner->benchmark->live_bytes)
         find_smallest_heap(tuner, collector);

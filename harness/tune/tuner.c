@@ -216,7 +216,14 @@ static struct candidate *add_candidate(struct tuner *tuner,
         contender, base, tuner_add_case(tuner, contender, STAGE_SEARCH), true};
     *APPEND(tuner->candidates, tuner->candidate_count) = candidate;
     session_run_fork(tuner->session, candidate->index);
-    if (tuner->max_pause_ns != UNKNOWN &&
+    /* A setting that tune chose, and that does not apply, is no failure. */
+    struct bench_case *bench = &tuner->session->result->cases[candidate->index];
+    if (!text_equal(spec, contender_spec(base)->unlabelled) &&
+        (bench->status == STATUS_UNSUPPORTED ||
+         (bench->status == STATUS_INVALID &&
+          text_starts_with(bench->message, OVERRIDDEN_SETTING))))
+        bench->stage = STAGE_TRIAL;
+    if (tuner->max_pause_ns != UNKNOWN && !contender->program &&
         hides_pauses(&contender->allocator->spec) &&
         tuner_fits(tuner, candidate))
         candidate->hidden_pause_ns = time_hidden_pauses(tuner, spec);
@@ -254,7 +261,8 @@ run_long_forks(struct tuner *tuner, const struct contender *contender,
 {
     struct session *session = tuner->session;
     tuner->long_benchmark = *tuner->benchmark;
-    tuner->long_benchmark.iterations *= LONG_FORK_FACTOR;
+    if (!contender->program)
+        tuner->long_benchmark.iterations *= LONG_FORK_FACTOR;
     size_t index = session_add_case(session, &tuner->long_benchmark, contender);
     session->result->cases[index].stage = STAGE_STEADY;
 
@@ -321,7 +329,7 @@ bool tuner_has_heap_to_spare(struct tuner *tuner,
                              const struct candidate *candidate)
 {
     double heap_bytes = fixed_heap_bytes(tuner, candidate->contender);
-    if (heap_bytes == 0 || !tuner->benchmark->live_bytes)
+    if (heap_bytes == 0)
         return true;
     if (is_near_exhaustion(tuner, candidate))
         return false;
@@ -337,7 +345,7 @@ bool tuner_stays_within_limits(struct tuner *tuner,
 {
     /* A program starts afresh in each iteration. */
     if (!tuner->benchmark->live_bytes)
-        return true;
+        return tuner_has_heap_to_spare(tuner, candidate);
     const struct bench_case *bench =
         run_long_forks(tuner, candidate->contender, true);
     if (!bench)

@@ -7,7 +7,11 @@ static bool check_request(const struct workbench *bench, struct error *err)
     if (bench->plan.benchmark_count != 1)
         return error_set(
             err, "tune takes one workload and no lists; run it once for each");
+    const struct program *program = bench->contenders.items[0]->program;
+    bool has_pauses = !program || program->collector;
     for (size_t i = 0; i < bench->contenders.count; i++) {
+        has_pauses |= contender_spec(bench->contenders.items[i])
+                          ->known->backend->collects;
         const struct allocator_record *record =
             &bench->contenders.items[i]->allocator->record;
         if (allocator_is_reference(record))
@@ -16,7 +20,10 @@ static bool check_request(const struct workbench *bench, struct error *err)
                              "recommended; leave it out",
                              record->name);
     }
-    return true;
+    return has_pauses || bench->options->max_pause_ns == UNKNOWN ||
+           error_set(err,
+                     "--max-pause does not apply to a command that has no "
+                     "collector; if a script starts one, name it with --alloc");
 }
 
 /* A runtime's every fork starts by warming up. */
