@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The copying collector and the Java worker. These are sections of run.sh.
+# The copying collector, the Java worker, and the counting of a program's collections. These are sections of run.sh.
 # shellcheck disable=SC2154 # run.sh sets gcbench, here, rounds and scratch.
 
 section_copying() {
@@ -25,4 +25,17 @@ section_java() {
         done
     done
     pairs 1 worker plain | judge "the Java worker, time over plain" ratio x at-most 1.03
+}
+
+# For libgc, the witness is taken out of one side, and the two take turns.
+section_counting() {
+    local round script='(do ((i 0 (+ i 1))) ((= i 300)) (iota 50000))' java=(java -XX:+UseSerialGC -Xms32m -Xmx32m -cp "$scratch/classes" Heap 8)
+    "$gcbench" exec --interleave --format=json --command="env guile -c '$script'" --command="env -u LD_PRELOAD guile -c '$script'" 2>/dev/null |
+        jq -r '.cases[0].interleavings[] | select(.is_check | not).runs[] | "\(.cpu_ns) \(.rival_cpu_ns)"' |
+        judge "guile, time when counted over bare" ratio x at-most 1.02
+    javac -d "$scratch/classes" "$here/../programs/Heap.java"
+    for ((round = 0; round < 2 * rounds; round++)); do
+        "$gcbench" exec --alloc=jvm --forks=1 --format=json -- "${java[@]}" 2>/dev/null | jq -j '.cases[0].summary.wall_ns.mean / 1e9, " "'
+        seconds "${java[@]}"
+    done | judge "java, time when counted over bare" ratio x at-most 1.02
 }

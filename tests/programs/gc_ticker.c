@@ -1,9 +1,10 @@
 /* Makes garbage for libgc every millisecond, until it is stopped.
  *
- *     gc_ticker steady|list|malloc
+ *     gc_ticker steady|list|malloc|uncollectable
  *
  * With `list` it keeps a growing list, and with `malloc` it loses malloc's
- * blocks. Its own listener makes the file ./heard. */
+ * blocks; or those that libgc may not collect. Its own listener makes the file
+ * ./heard. */
 #include <fcntl.h>
 #include <gc.h>
 #include <stdlib.h>
@@ -24,6 +25,11 @@ static NOINLINE void push(void)
 static NOINLINE void lose(void)
 {
     last = calloc(1, 1000);
+}
+
+static NOINLINE void pin(void)
+{
+    last = GC_malloc_uncollectable(1000);
 }
 
 static void hear(GC_EventType event)
@@ -47,5 +53,7 @@ int main(int argc, char **argv)
             push();
         if (strcmp(argv[1], "malloc") == 0)
             lose();
+        if (strcmp(argv[1], "uncollectable") == 0)
+            pin();
     }
 }
