@@ -1,6 +1,7 @@
 /* A pool hands out its connections in a fresh wrapper each time, and prepared
  * statements are cached. Keyed by the connection, the cache always hits. Keyed
  * by the wrapper's identity it never does, and keeps every wrapper for ever. */
+#include "arrays/rows.h"
 #include "harness/workload/block.h"
 #include "harness/workload/workload.h"
 
@@ -31,10 +32,6 @@ struct entry {
     struct wrapper *wrapper; /* If it is the key. */
     void *plan;
     uint64_t key; /* Of a connection or a wrapper, and a statement. */
-};
-
-struct row {
-    struct row *next;
 };
 
 struct cache_state {
@@ -106,32 +103,6 @@ static bool prepare(struct mutator *self, uint64_t owner, uint64_t statement,
     return true;
 }
 
-static size_t row_bytes(uint64_t index)
-{
-    return 32 + 16 * (size_t)(index % 4);
-}
-
-static NOINLINE void fetch_and_drop_rows(struct mutator *self, uint64_t count)
-{
-    struct heap *heap = self->heap;
-    struct row *rows = NULL;
-    HEAP_ROOT(heap, rows);
-    uint64_t bytes = 0;
-    for (uint64_t i = 0; i < count; i++) {
-        struct row *row = heap_alloc_object(heap, row_bytes(i), 1);
-        row->next = rows;
-        rows = row;
-        bytes += row_bytes(i);
-    }
-    for (struct row *next; HEAP_NEEDS_RELEASE && rows; rows = next) {
-        next = rows->next;
-        heap_release(heap, rows, row_bytes(--count));
-    }
-    ledger_garbage(self->ledger,
-                   ((const struct cache_config *)self->config)->rows, bytes,
-                   bytes);
-}
-
 static void cache_setup(struct mutator *self)
 {
     const struct cache_config *config = self->config;
@@ -167,7 +138,7 @@ static void cache_iterate(struct mutator *self)
         bool kept =
             prepare(self, owner,
                     random_below(&state->random, config->statements), &wrapper);
-        fetch_and_drop_rows(self, config->rows);
+        rows_fetch_and_drop(self, config->rows);
         if (!kept) {
             heap_release(self->heap, wrapper, WRAPPER_BYTES);
             ledger_drop(self->ledger, HOLDER_CACHE, WRAPPER_BYTES);
@@ -217,8 +188,8 @@ static void cache_teardown(struct mutator *self)
     *state = (struct cache_state){0};
 }
 
-/* A row is 56 bytes on average, and an entry has one or two buckets. */
-enum { MEAN_ROW_BYTES = 56, STATEMENT_BYTES = ENTRY_BYTES + PLAN_BYTES + 12 };
+/* An entry has one or two buckets. */
+enum { STATEMENT_BYTES = ENTRY_BYTES + PLAN_BYTES + 12 };
 
 static uint64_t cache_peak_live_bytes(const void *untyped, uint64_t passes)
 {
@@ -228,14 +199,14 @@ static uint64_t cache_peak_live_bytes(const void *untyped, uint64_t passes)
     return CONNECTIONS *
                (CONNECTION_BYTES + config->statements * STATEMENT_BYTES) +
            leaked * (STATEMENT_BYTES + WRAPPER_BYTES) +
-           config->rows * MEAN_ROW_BYTES;
+           config->rows * ROWS_MEAN_BYTES;
 }
 
 static void cache_scale(void *untyped, uint64_t live_bytes)
 {
     struct cache_config *config = untyped;
     uint64_t fixed_bytes =
-        CONNECTIONS * CONNECTION_BYTES + config->rows * MEAN_ROW_BYTES;
+        CONNECTIONS * CONNECTION_BYTES + config->rows * ROWS_MEAN_BYTES;
     config->statements = (live_bytes - LESSER(fixed_bytes, live_bytes)) /
                              CONNECTIONS / STATEMENT_BYTES +
                          1;

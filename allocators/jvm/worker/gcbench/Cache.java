@@ -34,14 +34,10 @@ final class Cache extends Workload {
     private final boolean isKeyedByIdentity;
     private final int statements;
     private final int requests;
-    private final int rows;
+    private final Rows rows;
     private final long seed;
     private final Generator random;
     private final byte[][] connections = new byte[CONNECTIONS][];
-
-    /** Of all the rows of one request. */
-    private long rowBytes;
-    private long rowHeapBytes;
 
     private Entry[] buckets = new Entry[0];
     private long entries;
@@ -53,13 +49,9 @@ final class Cache extends Workload {
         isKeyedByIdentity = request.number("key") == 1;
         statements = request.smallNumber("statements");
         requests = request.smallNumber("requests");
-        rows = request.smallNumber("rows");
+        rows = new Rows(this, request.smallNumber("rows"));
         this.seed = seed;
         random = new Generator(seed);
-        for (int i = 0; i < rows; i++) {
-            rowBytes += Row.bytes(i);
-            rowHeapBytes += sizes.rowBytes[i % Row.KINDS];
-        }
         resize(FIRST_BUCKETS);
         for (int i = 0; i < CONNECTIONS; i++) {
             connections[i] = Blocks.create(CONNECTION_BYTES, i);
@@ -120,18 +112,6 @@ final class Cache extends Workload {
         return true;
     }
 
-    private void fetchAndDropRows() {
-        Row list = null;
-        for (int i = 0; i < rows; i++) {
-            Row row = Row.create(i);
-            row.next = list;
-            list = row;
-        }
-        sink = list;
-        ledger.garbage(rows, rowBytes, rowBytes);
-        ledger.heapBytes += rowHeapBytes;
-    }
-
     @Override
     void iterate() {
         for (int left = requests; left > 0; left--) {
@@ -143,7 +123,7 @@ final class Cache extends Workload {
             ledger.heapBytes += sizes.wrapperBytes;
             long owner = isKeyedByIdentity ? CONNECTIONS + wrappers++ : connection;
             boolean isKept = prepare(owner, random.below(statements), wrapper);
-            fetchAndDropRows();
+            rows.fetchAndDrop();
             if (!isKept) {
                 ledger.drop(HOLDER_CACHE, WRAPPER_BYTES);
             }
