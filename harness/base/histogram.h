@@ -26,6 +26,15 @@ static inline void histogram_add(struct histogram *histogram, int64_t ns)
     histogram->max_ns = GREATER(histogram->max_ns, ns);
 }
 
+static inline void histogram_merge(struct histogram *sum,
+                                   const struct histogram *part)
+{
+    for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
+        sum->counts[i] += part->counts[i];
+    sum->total_ns += part->total_ns;
+    sum->max_ns = GREATER(sum->max_ns, part->max_ns);
+}
+
 /* The middle of a bucket, but no more than the maximum seen. */
 static inline int64_t histogram_value_ns(const struct histogram *histogram,
                                          int bucket)

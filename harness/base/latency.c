@@ -41,11 +41,7 @@ void latency_thread_stop(void)
 
 static void add_part(struct latency *sum, const struct latency *part)
 {
-    struct histogram *all = &sum->allocations;
-    for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
-        all->counts[i] += part->allocations.counts[i];
-    all->total_ns += part->allocations.total_ns;
-    all->max_ns = GREATER(all->max_ns, part->allocations.max_ns);
+    histogram_merge(&sum->allocations, &part->allocations);
     sum->releases += part->releases;
     sum->release_total_ns += part->release_total_ns;
     sum->release_max_ns = GREATER(sum->release_max_ns, part->release_max_ns);

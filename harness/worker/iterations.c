@@ -47,6 +47,7 @@ struct iteration {
     int64_t passes, start_ns, wall_ns, totals[TOTAL_COUNT];
     struct phase_log phases;
     struct latency latency;
+    struct histogram requests;
 };
 
 static void read_totals(const struct teams *teams, int64_t *totals)
@@ -77,6 +78,19 @@ static int64_t read_waiting_ns(const struct teams *teams)
     return sysfile_schedstat("/proc/self/schedstat").waiting_ns;
 }
 
+/* Returns the CPU time that they spent only on waiting. */
+static int64_t drain_pacers(struct teams *teams, struct histogram *requests)
+{
+    int64_t spun_ns = 0;
+    for (size_t i = 0; teams->workload->pace && i < teams->member_count; i++) {
+        struct pacer *pacer = teams->members[i].pacer;
+        histogram_merge(requests, &pacer->requests);
+        spun_ns += pacer->spun_ns;
+        memset(pacer, 0, sizeof *pacer);
+    }
+    return spun_ns;
+}
+
 static void run_pass(struct teams *teams, struct iteration *iteration,
                      bool warmup)
 {
@@ -88,12 +102,14 @@ static void run_pass(struct teams *teams, struct iteration *iteration,
     before[WAITING_NS] = read_waiting_ns(teams);
     before[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     iteration->start_ns = clock_now_ns();
-    iteration->wall_ns += step_iterate(teams);
+    iteration->wall_ns += step_iterate(teams, warmup);
     after[CPU_NS] = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     after[WAITING_NS] = read_waiting_ns(teams);
     pauses_suspend_measuring();
     read_totals(teams, after);
     latency_drain(&iteration->latency);
+    int64_t spun_ns = drain_pacers(teams, &iteration->requests);
+    after[CPU_NS] = GREATER(after[CPU_NS] - spun_ns, before[CPU_NS]);
 
     iteration->passes++;
     for (size_t i = 0; i < TOTAL_COUNT; i++) {
@@ -102,6 +118,14 @@ static void run_pass(struct teams *teams, struct iteration *iteration,
             before[i] != UNKNOWN && after[i] != UNKNOWN && *sum != UNKNOWN;
         *sum = known ? *sum + after[i] - before[i] : UNKNOWN;
     }
+}
+
+static void send_buckets(const char *kind, const struct histogram *histogram)
+{
+    for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
+        if (histogram->counts[i] > 0)
+            record_add("%s\tvalue_ns=%" PRId64 "\tcount=%" PRId64, kind,
+                       histogram_value_ns(histogram, i), histogram->counts[i]);
 }
 
 static void send_latency(const struct latency *all)
@@ -113,10 +137,7 @@ static void send_latency(const struct latency *all)
     record_add("iteration+\tlatency_total_ns=%" PRId64
                "\tlatency_max_ns=%" PRId64,
                latency->total_ns, latency->max_ns);
-    for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
-        if (latency->counts[i] > 0)
-            record_add("latency\tvalue_ns=%" PRId64 "\tcount=%" PRId64,
-                       histogram_value_ns(latency, i), latency->counts[i]);
+    send_buckets("latency", latency);
 }
 
 static void send_iteration(struct teams *teams, struct iteration *iteration,
@@ -138,6 +159,11 @@ static void send_iteration(struct teams *teams, struct iteration *iteration,
     phase_log_send(&iteration->phases);
     if (HEAP_SAMPLED)
         send_latency(&iteration->latency);
+    if (teams->workload->pace && !warmup) {
+        record_add("iteration+\trequest_max_ns=%" PRId64,
+                   iteration->requests.max_ns);
+        send_buckets("requests", &iteration->requests);
+    }
 }
 
 void iterations_run(struct teams *teams, const struct request *request)

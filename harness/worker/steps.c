@@ -29,7 +29,11 @@ static void iterate(struct member *member)
 {
     member->phases.next = 0;
     member->start_ns = clock_now_ns();
-    member->teams->workload->iterate(&member->mutator);
+    if (member->pacer)
+        pacer_run(member->pacer, member->teams->workload, &member->mutator,
+                  member->teams->is_warming_up);
+    else
+        member->teams->workload->iterate(&member->mutator);
     member->end_ns = clock_now_ns();
 }
 
@@ -65,8 +69,9 @@ void step_reset(struct teams *teams)
     teams_run(teams, reset);
 }
 
-int64_t step_iterate(struct teams *teams)
+int64_t step_iterate(struct teams *teams, bool is_warmup)
 {
+    teams->is_warming_up = is_warmup;
     teams_run(teams, iterate);
     int64_t first_ns = INT64_MAX, last_ns = 0;
     for (size_t i = 0; i < teams->member_count; i++) {

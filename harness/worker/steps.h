@@ -10,7 +10,7 @@ void step_setup(struct teams *teams);
 void step_reset(struct teams *teams);
 
 /* Returns the time from the first thread's start to the last one's end. */
-int64_t step_iterate(struct teams *teams);
+int64_t step_iterate(struct teams *teams, bool is_warmup);
 
 /* Returns the checksum, or ends the fork as "invalid". */
 uint64_t step_verify(struct teams *teams);

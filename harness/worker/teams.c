@@ -77,6 +77,8 @@ void teams_start(struct teams *teams, const struct request *request)
         struct member *member = &teams->members[i];
         size_t team = i / team_threads;
         member->teams = teams;
+        if (workload->pace)
+            member->pacer = pages_map_resident(sizeof *member->pacer);
         member->phases.alone = teams->member_count == 1;
         member->phases.owns_ledger = team_threads == 1;
         member->mutator = (struct mutator){

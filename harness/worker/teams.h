@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "harness/worker/pacer.h"
 #include "harness/worker/phases.h"
 #include "harness/worker/request.h"
 
@@ -19,6 +20,7 @@ struct member {
     int64_t start_ns, end_ns; /* Of its last pass. */
     uint64_t checksum;
     struct phase_log phases;
+    struct pacer *pacer; /* NULL unless the workload has a pace. */
 };
 
 typedef void teams_task(struct member *member);
@@ -29,6 +31,7 @@ struct teams {
     size_t member_count;
     pthread_barrier_t barrier;
     teams_task *task;
+    bool is_warming_up;
 };
 
 size_t teams_thread_count(const struct request *request);

@@ -36,6 +36,14 @@ struct mutator {
     void (*phase_end)(struct mutator *self);
 };
 
+/* The parameter that every workload with a pace has. */
+#define WORKLOAD_RATE "rate"
+
+/* Of one team. */
+struct pace {
+    uint64_t per_second, requests; /* The latter, in one pass. */
+};
+
 struct preset {
     const char *name;
     const char *values; /* "NAME=VALUE ..." */
@@ -76,6 +84,10 @@ struct workload {
     /* Optional: after the last pass, the harness idles this long, reads the
      * memory kept, purges, and reads it again. */
     uint64_t (*idle_ns)(const void *config);
+
+    /* Optional: `iterate` is then one request, and the harness makes those of a
+     * pass arrive evenly. The pass takes as long on any allocator. */
+    struct pace (*pace)(const void *config);
 
     /* One pass of fixed, seeded work, on every thread of the team. It alone
      * is timed; the others run on rank 0 while the rest of the team waits. */

@@ -18,6 +18,7 @@
     X(thread_exit) \
     X(sharing) \
     X(zeroed) \
+    X(serve) \
     X(replay) \
     /* end */
 /* clang-format on */
