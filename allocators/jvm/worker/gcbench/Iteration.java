@@ -42,11 +42,13 @@ final class Iteration {
         Ledger before = teams.total();
         long collectionsBefore = statistics.collections();
         Map<String, Long> cpuBefore = Usage.cpuNsByThread();
+        long spunBeforeNs = teams.spunNs();
         markLog(isWarmUp ? "warm-up" : "pass");
-        wallNs += teams.iterate();
+        wallNs += teams.iterate(isWarmUp);
         markLog("end");
         collections = add(collections, collectionsBefore < 0 ? -1 : statistics.collections() - collectionsBefore);
-        cpuNs = add(cpuNs, Usage.cpuNsSince(cpuBefore));
+        long usedNs = Usage.cpuNsSince(cpuBefore);
+        cpuNs = add(cpuNs, usedNs < 0 ? -1 : Math.max(usedNs - (teams.spunNs() - spunBeforeNs), 0));
         Ledger after = teams.total();
         ops += after.ops - before.ops;
         allocatedBytes += after.allocatedBytes - before.allocatedBytes;
@@ -83,6 +85,7 @@ final class Iteration {
                 + "\tcheck=" + phase.check + "\twall_ns=" + phase.wallNs / threads + "\tops=" + phase.ops
                 + (threads > 1 ? "\tthreads=" + threads : "\tcollections=" + phase.collections));
         }
+        teams.sendRequests(!isWarmUp);
         sent++;
     }
 }

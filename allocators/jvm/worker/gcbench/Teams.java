@@ -5,11 +5,14 @@ import java.util.concurrent.CyclicBarrier;
 
 /** The threads that each run a copy of the workload. The first is the main thread. */
 final class Teams {
-    private enum Step { SET_UP, ITERATE }
+    private enum Step { SET_UP, WARM_UP, ITERATE }
 
     private final Request request;
     private final Statistics statistics;
     private final Workload[] workloads;
+
+    /** None unless the workload has a rate. */
+    private final Pacer[] pacers;
     private final long[] startNs;
     private final long[] endNs;
     private final CyclicBarrier barrier;
@@ -20,6 +23,10 @@ final class Teams {
         this.statistics = statistics;
         int count = Math.max(request.smallNumber("teams"), 1);
         workloads = new Workload[count];
+        pacers = new Pacer[request.text("rate") == null ? 0 : count];
+        for (int team = 0; team < pacers.length; team++) {
+            pacers[team] = new Pacer(request);
+        }
         startNs = new long[count];
         endNs = new long[count];
         barrier = new CyclicBarrier(count);
@@ -65,7 +72,11 @@ final class Teams {
         long allocatedBefore = statistics.threadAllocatedBytes();
         workload.phases.startPass();
         startNs[team] = System.nanoTime();
-        workload.iterate();
+        if (pacers.length > 0) {
+            pacers[team].run(workload, step == Step.WARM_UP);
+        } else {
+            workload.iterate();
+        }
         endNs[team] = System.nanoTime();
         long allocatedBytes = statistics.threadAllocatedBytes() - allocatedBefore;
         long expectedBytes = workload.ledger.heapBytes - expectedBefore;
@@ -88,8 +99,8 @@ final class Teams {
     }
 
     /** Returns the time from the first thread's start to the last one's end. */
-    long iterate() {
-        step = Step.ITERATE;
+    long iterate(boolean isWarmUp) {
+        step = isWarmUp ? Step.WARM_UP : Step.ITERATE;
         take(0);
         long firstNs = startNs[0];
         long lastNs = endNs[0];
@@ -109,6 +120,24 @@ final class Teams {
         }
         Records.send("verified");
         return checksum;
+    }
+
+    long spunNs() {
+        long sumNs = 0;
+        for (Pacer pacer : pacers) {
+            sumNs += pacer.spunNs;
+        }
+        return sumNs;
+    }
+
+    /** Sends the times of all requests since the last call, if they are wanted. */
+    void sendRequests(boolean isWanted) {
+        for (int team = 1; team < pacers.length; team++) {
+            pacers[0].requests.take(pacers[team].requests);
+        }
+        if (pacers.length > 0) {
+            pacers[0].requests.sendAsRequests(isWanted);
+        }
     }
 
     int count() {

@@ -28,8 +28,11 @@ abstract class Workload {
                 return new Mutate(request, seed, statistics);
             case "cache":
                 return new Cache(request, seed, statistics);
+            case "serve":
+                return new Serve(request, seed, statistics);
             default:
-                throw Records.fail("unsupported", "the Java worker has classic, binary-trees, mutate and cache");
+                throw Records.fail("unsupported",
+                    "the Java worker has classic, binary-trees, mutate, cache and serve");
         }
     }
 
@@ -42,7 +45,7 @@ abstract class Workload {
     /** The names of the ledger's holders. */
     abstract String[] holders();
 
-    /** One pass. */
+    /** One pass or, if the workload has a rate, one request. */
     abstract void iterate();
 
     /** Comes between passes. */
