@@ -48,10 +48,8 @@ static void look_for_room(struct survey *survey, struct search *search,
                              : ROOMY_MULTIPLE * live_bytes + step_bytes;
     heap_bytes = LESSER(heap_bytes, most_bytes) / step_bytes * step_bytes;
     if (too_small) {
-        bool wants_room = too_small->status == STATUS_OOM ||
-                          too_small->status == STATUS_TIMEOUT;
-        search->is_over =
-            !wants_room || heap_bytes <= too_small->fixed_heap_bytes;
+        search->is_over = !case_wants_room(too_small) ||
+                          heap_bytes <= too_small->fixed_heap_bytes;
         if (search->is_over)
             return;
     }

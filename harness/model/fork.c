@@ -5,9 +5,9 @@
 
 #include "harness/model/shape_rows.h"
 
-const char *const status_names[] = {"ok",          "oom",         "over-limit",
-                                    "crashed",     "timeout",     "invalid",
-                                    "interrupted", "unsupported", NULL};
+const char *const status_names[] = {
+    "ok",      "oom",         "over-limit",  "crashed",    "timeout",
+    "invalid", "interrupted", "unsupported", "overloaded", NULL};
 
 #define ITEM struct bucket
 const struct shape bucket_shape = SHAPE(
@@ -34,7 +34,8 @@ const struct shape iteration_shape = SHAPE(
     "iteration", SCALAR(BOOL, ALWAYS, warmup, "if true, it is in no summary"),
     SCALAR(INT, ALWAYS, passes, "of the workload; all else is their total"),
     SCALAR(INT, REQUIRED, wall_ns, "first thread's start to last one's end"),
-    SCALAR(INT, ALWAYS, cpu_ns, "user and system time of all threads"),
+    SCALAR(INT, ALWAYS, cpu_ns,
+           "user and system time of all threads, less serve's spinning"),
     SCALAR(INT, OPTIONAL, waiting_ns,
            "in the queue for a CPU; known only with one thread"),
     SCALAR(INT, ALWAYS, ops, "allocations and resizes by all threads"),
@@ -62,6 +63,10 @@ const struct shape iteration_shape = SHAPE(
     SCALAR(INT, OPTIONAL, release_max_ns, "sample mode: the slowest of those"),
     LIST(OPTIONAL, latency, latency_count, bucket_shape,
          "sample mode: every allocation, in rising order"),
+    SCALAR(INT, OPTIONAL, request_max_ns,
+           "serve: the longest that a request took, from when it was due"),
+    LIST(OPTIONAL, requests, request_bucket_count, bucket_shape,
+         "serve: every request, in rising order"),
     LIST(ALWAYS, phases, phase_count, phase_shape, "in the order run"));
 #undef ITEM
 

@@ -15,7 +15,8 @@ enum status {
     STATUS_TIMEOUT,
     STATUS_INVALID,
     STATUS_INTERRUPTED,
-    STATUS_UNSUPPORTED
+    STATUS_UNSUPPORTED,
+    STATUS_OVERLOADED
 };
 
 extern const char *const status_names[];
@@ -42,6 +43,9 @@ struct iteration {
     int64_t releases, release_total_ns, release_max_ns;
     struct bucket *latency;
     size_t latency_count;
+    int64_t request_max_ns;
+    struct bucket *requests;
+    size_t request_bucket_count;
     struct phase_sample *phases;
     size_t phase_count;
 };

@@ -98,10 +98,13 @@ static double latency_quantile(const struct metric *metric,
 {
     struct bucket *all = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < fork->iteration_count; i++)
-        if (!fork->iterations[i].warmup)
-            buckets_merge(&all, &count, fork->iterations[i].latency,
-                          fork->iterations[i].latency_count);
+    bool of_requests = metric->topic == TOPIC_REQUESTS;
+    for (const struct iteration *at = fork->iterations;
+         at < END_OF(fork->iterations, fork->iteration_count); at++)
+        if (!at->warmup)
+            buckets_merge(
+                &all, &count, of_requests ? at->requests : at->latency,
+                of_requests ? at->request_bucket_count : at->latency_count);
     double value = buckets_quantile(all, count, metric->number);
     free(all);
     return value;
@@ -248,6 +251,14 @@ const struct metric metric_list[] = {
      FORK(of_fork, idle_rss_bytes)},
     {"typical_rss_bytes", "Typical RSS", UNIT_BYTES, TOPIC_MEMORY,
      FORK(of_fork, typical_rss_bytes)},
+    {"request_p50_ns", "p50", UNIT_NS, TOPIC_REQUESTS,
+     QUANTILE(latency_quantile, 0.5)},
+    {"request_p99_ns", "p99", UNIT_NS, TOPIC_REQUESTS,
+     QUANTILE(latency_quantile, 0.99)},
+    {"request_p999_ns", "p99.9", UNIT_NS, TOPIC_REQUESTS,
+     QUANTILE(latency_quantile, 0.999)},
+    {"request_max_ns", "Max", UNIT_NS, TOPIC_REQUESTS, SLOWEST(request_max_ns),
+     .show_worst = true},
     {0},
 };
 

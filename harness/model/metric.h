@@ -20,6 +20,7 @@ enum metric_topic {
     TOPIC_SCORE,
     TOPIC_OWN, /* A program's own scores. */
     TOPIC_LATENCY,
+    TOPIC_REQUESTS,
     TOPIC_COST,
     TOPIC_MEMORY,
     TOPIC_RELEASE,

@@ -292,7 +292,7 @@ bool case_is_fault(const struct bench_case *bench)
     if (bench->stage == STAGE_TRIAL)
         return false;
     if (bench->stage != STAGE_NONE &&
-        (case_ran_out(bench) || bench->status == STATUS_TIMEOUT))
+        (case_ran_out(bench) || case_wants_room(bench)))
         return false;
     return case_failed(bench) && !bench->diagnosis;
 }

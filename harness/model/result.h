@@ -9,6 +9,7 @@
 #include "harness/model/fork.h"
 #include "harness/model/interleaving.h"
 #include "harness/model/score.h"
+#include "harness/workload/workload.h"
 
 #define RESULT_VERSION 1
 
@@ -193,6 +194,19 @@ static inline bool case_failed(const struct bench_case *bench)
 static inline bool case_ran_out(const struct bench_case *bench)
 {
     return bench->status == STATUS_OOM || bench->status == STATUS_OVER_LIMIT;
+}
+
+/* It failed in a way that a larger heap may cure. */
+static inline bool case_wants_room(const struct bench_case *bench)
+{
+    return bench->status == STATUS_OOM || bench->status == STATUS_TIMEOUT ||
+           bench->status == STATUS_OVERLOADED;
+}
+
+/* Requests a second, for each thread; 0 unless its workload has a pace. */
+static inline int64_t case_rate(const struct bench_case *bench)
+{
+    return json_integer_value(json_object_get(bench->params, WORKLOAD_RATE));
 }
 
 /* Failed, other than by declining, or in the way that its command looked for.

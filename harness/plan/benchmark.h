@@ -33,4 +33,9 @@ struct benchmark {
     json_t *params, *chosen, *inputs; /* As the result file has them. */
 };
 
+static inline bool benchmark_is_paced(const struct benchmark *benchmark)
+{
+    return benchmark->workload && benchmark->workload->pace;
+}
+
 #endif

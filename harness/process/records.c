@@ -313,6 +313,21 @@ static bool take_latency(struct intake *intake, char *fields, struct error *err)
                 fields, err);
 }
 
+static bool take_requests(struct intake *intake, char *fields,
+                          struct error *err)
+{
+    struct iteration *iteration = last_iteration(intake, err);
+    if (!iteration ||
+        !has_room(iteration->request_bucket_count, HISTOGRAM_BUCKETS, err))
+        return false;
+    struct bucket *last = APPEND_SHAPED(bucket_shape, iteration->requests,
+                                        iteration->request_bucket_count);
+    return fill(&bucket_shape, last, fields, err) &&
+           (last == iteration->requests ||
+            last[-1].value_ns <= last->value_ns ||
+            error_set(err, "value_ns: expected them in rising order"));
+}
+
 static bool fill_phase(struct phase_sample *phase, char *fields,
                        struct error *err)
 {
@@ -432,29 +447,18 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         const char *kind;
         bool (*take)(struct intake *intake, char *fields, struct error *err);
     } takers[] = {
-        {"pause", take_pause},
-        {"paused", take_programs_pause},
-        {"iteration", take_iteration},
-        {"iteration+", take_more_iteration},
-        {"phase", take_phase},
-        {"phase+", take_more_phase},
-        {"latency", take_latency},
-        {"fork", take_fork},
-        {"hello", take_facts},
-        {"fact", take_facts},
-        {"setting", take_settings},
-        {"traits", take_traits},
-        {"key", take_key},
-        {"tuning", take_tuning},
-        {"vitals", take_vitals},
-        {"vitals+", take_more_vitals},
-        {"holder", take_holder},
-        {"fail", take_failure},
-        {"doubt", take_doubt},
-        {"began", take_beginning},
-        {"calls", take_call_count},
-        {"score", take_score},
-        {"measuring", take_measuring},
+        {"pause", take_pause},         {"paused", take_programs_pause},
+        {"iteration", take_iteration}, {"iteration+", take_more_iteration},
+        {"phase", take_phase},         {"phase+", take_more_phase},
+        {"latency", take_latency},     {"requests", take_requests},
+        {"fork", take_fork},           {"hello", take_facts},
+        {"fact", take_facts},          {"setting", take_settings},
+        {"traits", take_traits},       {"key", take_key},
+        {"tuning", take_tuning},       {"vitals", take_vitals},
+        {"vitals+", take_more_vitals}, {"holder", take_holder},
+        {"fail", take_failure},        {"doubt", take_doubt},
+        {"began", take_beginning},     {"calls", take_call_count},
+        {"score", take_score},         {"measuring", take_measuring},
     };
     for (size_t i = 0; i < COUNT_OF(takers); i++)
         if (strcmp(kind, takers[i].kind) == 0)

@@ -72,6 +72,11 @@ static int64_t timeout_ns(const struct measurement *measurement)
         (double)benchmark->iterations * (double)benchmark->iteration_ns;
     asked_ns += (double)(benchmark->soak_ns + benchmark->stop_after_ns +
                          benchmark->idle_ns);
+    if (benchmark_is_paced(benchmark)) {
+        struct pace pace = benchmark->workload->pace(&benchmark->config);
+        asked_ns += (double)(benchmark->warmup + benchmark->iterations) *
+                    (double)pace.requests * SECOND_NS / (double)pace.per_second;
+    }
     int64_t patience_ns = DEFAULT_TIMEOUT_NS;
     if (measurement->patience_ns > 0 && measurement->patience_ns < patience_ns)
         patience_ns = measurement->patience_ns / SECOND_NS * SECOND_NS;
@@ -87,12 +92,14 @@ static bool was_killed(int status)
                : WEXITSTATUS(status) == SHELL_SIGNAL_BASE + SIGKILL;
 }
 
-static void judge_ending(struct intake *intake,
+static void judge_ending(const struct benchmark *benchmark,
+                         struct intake *intake,
                          const struct process_outcome *outcome)
 {
     int status =
         outcome->wait_status ? outcome->wait_status : intake->command_status;
-    if (intake->done && status == 0 && fork_first_measured(&intake->fork))
+    if (intake->done && status == 0 &&
+        (fork_first_measured(&intake->fork) || benchmark->iterations == 0))
         return;
     char *end = process_describe_end(status, outcome->output);
     if (outcome->met_oom_killer && was_killed(status))
@@ -152,7 +159,7 @@ static void judge(const struct measurement *measurement, struct intake *intake,
                     units_bytes((double)peak_bytes).text,
                     units_bytes((double)limit_bytes).text);
     else
-        judge_ending(intake, outcome);
+        judge_ending(measurement->benchmark, intake, outcome);
     runner->judge(measurement, intake);
 }
 

@@ -177,10 +177,12 @@ static void run_trials(struct examiner *examiner)
 {
     for (const struct workload *const *each = workload_list; *each; each++)
         if (!(*each)->replays_trace)
-            run_trial(
-                examiner,
-                &(struct trial){(*each)->name, (*each)->name,
-                                (*each)->idle_ns ? SMALL " idle=0" : SMALL});
+            run_trial(examiner,
+                      &(struct trial){(*each)->name, (*each)->name,
+                                      (*each)->idle_ns ? SMALL " idle=0"
+                                      : (*each)->pace  ? SMALL
+                                          " rate=500 span=100ms"
+                                                      : SMALL});
     for (size_t i = 0; i < COUNT_OF(trials); i++)
         run_trial(examiner, &trials[i]);
     if (!examiner->first_workload && !examiner->failed && !interrupt_signal())

@@ -79,6 +79,8 @@ void fork_check_figures(const struct criteria *judged, struct intake *intake)
             judged->items->shown->topic == TOPIC_OWN
                 ? ", which its load must print, as wrk does with --latency and "
                   "redis-benchmark without -q"
+            : judged->items->shown->topic == TOPIC_REQUESTS
+                ? ", which needs --workload=serve"
             : judged->items->shown->topic == TOPIC_RELEASE
                 ? ", which needs a server with --load, or a workload that idles"
                 : "");

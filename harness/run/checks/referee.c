@@ -25,6 +25,11 @@ static struct fork run_reference(const struct referee *referee,
     struct benchmark brief = *benchmark;
     brief.warmup = brief.iteration_ns = brief.soak_ns = 0;
     brief.iterations = program && program->steps.load ? 1 : 2;
+    /* Warm-ups do the same work sooner, and need not keep up. */
+    if (benchmark_is_paced(benchmark)) {
+        brief.warmup = brief.iterations;
+        brief.iterations = 0;
+    }
 
     struct error err;
     struct intake *intake = intake_new();
@@ -160,6 +165,27 @@ static bool check_time(const struct benchmark *benchmark,
     return true;
 }
 
+static bool check_requests(const struct benchmark *benchmark,
+                           const struct iteration *iteration, struct error *err)
+{
+    if (!benchmark_is_paced(benchmark) || iteration->warmup)
+        return true;
+    struct pace pace = benchmark->workload->pace(&benchmark->config);
+    double due = (double)pace.requests * iteration_passes(iteration), timed = 0;
+    for (size_t i = 0; i < iteration->request_bucket_count; i++)
+        timed += (double)iteration->requests[i].count;
+    if (timed != due * (double)benchmark->threads ||
+        iteration->request_max_ns == UNKNOWN)
+        return error_set(err,
+                         "it timed %.0f requests of %.0f; send 'requests' "
+                         "records, and request_max_ns",
+                         timed, due * (double)benchmark->threads);
+    return (double)iteration->wall_ns >= (due - iteration_passes(iteration)) *
+                                             SECOND_NS /
+                                             (double)pace.per_second ||
+           error_set(err, "it served requests before they were due");
+}
+
 static bool check_iterations(const struct fork *ruling,
                              const struct benchmark *benchmark,
                              const struct fork *fork, struct error *err)
@@ -176,6 +202,7 @@ static bool check_iterations(const struct fork *ruling,
         total_ns += (double)iteration->wall_ns;
         if (!check_ops(ruling, benchmark, iteration, i == 0, err) ||
             !check_time(benchmark, iteration, err) ||
+            !check_requests(benchmark, iteration, err) ||
             !check_phases(ruling->iterations, iteration, err))
             return false;
     }
