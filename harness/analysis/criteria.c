@@ -5,7 +5,7 @@
 #include <strings.h>
 
 const char *const criterion_names[] = {
-    "time", "cpu", "rss", "kept-rss", "pause", "collections", NULL};
+    "time", "cpu", "rss", "kept-rss", "pause", "collections", "latency", NULL};
 
 static struct criterion time_criterion(const struct result *result)
 {
@@ -31,7 +31,8 @@ struct criterion criterion_named(const struct result *result, const char *name)
     static const char *const aliases[][2] = {{"rss", "peak_rss_bytes"},
                                              {"cpu", "cpu_ns"},
                                              {"kept-rss", "kept_rss_bytes"},
-                                             {"pause", "pause_p99_ns"}};
+                                             {"pause", "pause_p99_ns"},
+                                             {"latency", "request_p99_ns"}};
     if (strcasecmp(name, "time") == 0)
         return time_criterion(result);
     for (const struct score *at = result->scores;
@@ -112,11 +113,12 @@ bool criteria_parse(const struct result *result, const struct words *names,
     for (size_t i = 0; i < names->count; i++) {
         struct criterion named = criterion_named(result, names->items[i]);
         if (!named.name)
-            return error_set(err,
-                             "--metric: '%s' is not one of time, cpu, rss, "
-                             "kept-rss, pause, collections, the name of a "
-                             "--score, or a key of summary in the JSON",
-                             names->items[i]);
+            return error_set(
+                err,
+                "--metric: '%s' is not one of time, cpu, rss, "
+                "kept-rss, pause, collections, latency, the name of a "
+                "--score, or a key of summary in the JSON",
+                names->items[i]);
         if (criteria_have(criteria, named.name))
             continue;
         if (criteria->count == MAX_CRITERIA)

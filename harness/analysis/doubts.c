@@ -85,6 +85,13 @@ static void check_first_fork(struct result *result,
             "a pass of %s takes only %s, too short for the clock and the "
             "scheduler to be ignored; use a larger size, or --iteration-time",
             name, units_time(pass_ns).text);
+    if (case_rate(bench) > 0 &&
+        summary_of_case(bench, metric_named("collections"), 0).max == 0)
+        result_warn_of(
+            result, "no-collection", name,
+            "%s never collected while it was timed, so its latency shows no "
+            "collection; raise --span or --rate, or lower heap=",
+            name);
     if (fork->counters_missing)
         result_warn(result, "counters", "hardware counters are null: %s",
                     fork->counters_missing);

@@ -119,7 +119,8 @@ const struct option_row option_list[] = {
      TAKES_JUDGING | TAKES_ROUNDS | FOR_TUNE | FOR_CURVE, AT(metrics),
      "NAME,...",
      .help =
-         "what to judge: time, cpu, rss, kept-rss, pause, collections, the "
+         "what to judge: time, cpu, rss, kept-rss, pause, collections, "
+         "latency, the "
          "name of a --score, or a key of summary in the JSON; default: time or "
          "the first score, with rss for gate, and rss,collections for compare"},
     {"min-rounds", OPTION_NUMBER, FOR_GATE, AT(min_rounds), "N",

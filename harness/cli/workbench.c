@@ -86,6 +86,31 @@ static bool read_metrics(struct workbench *bench, struct error *err)
                      options->command);
 }
 
+/* A pass that keeps a pace takes as long on any allocator. Sample mode times
+ * the calls within it. */
+static bool judge_by_latency(struct workbench *bench, struct error *err)
+{
+    const struct options *options = bench->options;
+    const struct workload *paced = plan_request_paced(&options->plan);
+    const struct criteria *judged = &bench->settings.judged;
+    if (!paced || bench->settings.mode == MODE_SAMPLE ||
+        options->option_set & FOR_SOAK)
+        return true;
+    if (criteria_have(judged, "time"))
+        return error_set(err,
+                         "--metric: %s keeps a set rate, so its time is the "
+                         "same on any allocator; judge latency or cpu",
+                         paced->name);
+    if (judged->count > 0)
+        return true;
+    text_replace(&bench->result.metric, "latency");
+    return options->plan.workloads.count == 1 ||
+           error_set(err,
+                     "%s is judged by latency, and the other workloads by "
+                     "time; run it alone, or give --metric=cpu",
+                     paced->name);
+}
+
 static bool choose_interleaving(struct workbench *bench, struct error *err)
 {
     const char *asked = bench->options->interleave;
@@ -122,10 +147,11 @@ bool workbench_plan(struct workbench *bench, struct options *options,
                        !(options->option_set & FOR_CHECK_MALLOC);
     if (!run_options_apply(&bench->settings, options, err) ||
         !read_scores(bench, err) || !read_metrics(bench, err) ||
-        !choose_interleaving(bench, err) || !load_trace(bench, err))
+        !judge_by_latency(bench, err) || !choose_interleaving(bench, err) ||
+        !load_trace(bench, err))
         return false;
-    char *warning =
-        has_no_size ? fit_default_size(request, &bench->settings) : NULL;
+    char *warning = has_no_size ? fit_default_size(request, &bench->settings)
+                                : fit_default_rate(request, &bench->settings);
     if (warning)
         result_warn(&bench->result, "default-size", "%s", warning);
     free(warning);
@@ -170,6 +196,20 @@ bool workbench_start_from_today(struct workbench *bench, struct error *err)
     return options->specs.count > 0;
 }
 
+/* The reference's latency is the machine's own noise, which rivals are held
+ * against. */
+static bool add_noise_floor(struct workbench *bench, struct error *err)
+{
+    struct contenders *all = &bench->contenders;
+    if (all->count < 2 || workbench_rivals(bench) < all->count)
+        return true;
+    struct contender *reference =
+        contender_open(catalog_reference()->name, NULL, &bench->settings, err);
+    if (reference)
+        *APPEND(all->items, all->count) = reference;
+    return reference;
+}
+
 bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                                struct error *err)
 {
@@ -194,6 +234,10 @@ bool workbench_open_allocators(struct workbench *bench, bool with_reference,
                            program->label ? program->label : program->name));
         contenders_take(&bench->contenders, &opened);
     }
+    if (ok && criterion_judged(&bench->result).shown->topic == TOPIC_REQUESTS &&
+        plan_request_paced(request) &&
+        bench->options->option_set & (FOR_RUN | FOR_CURVE))
+        ok = add_noise_floor(bench, err);
     return ok &&
            plan_check_size(benchmarks * (double)bench->contenders.count, err) &&
            check_room(bench, err);

@@ -52,7 +52,8 @@ static bool select_workloads(struct selection *selection,
              each++) {
             text_append(&known, ", ", "%s", (*each)->name);
             suggest_offer(&nearest, (*each)->name);
-            if (*each == named || (all && !(*each)->replays_trace))
+            if (*each == named ||
+                (all && !(*each)->replays_trace && !(*each)->pace))
                 select_once(selection, *each);
         }
         bool ok = all || named ||

@@ -22,6 +22,17 @@ void plan_request_set(struct plan_request *request, const char *name,
     words_split(&axis->values, list, ",");
 }
 
+const struct workload *plan_request_paced(const struct plan_request *request)
+{
+    for (size_t i = 0; i < request->workloads.count; i++) {
+        const struct workload *named =
+            workload_find(request->workloads.items[i]);
+        if (named && named->pace)
+            return named;
+    }
+    return NULL;
+}
+
 void plan_request_release(struct plan_request *request)
 {
     for (size_t i = 0; i < request->axis_count; i++)

@@ -6,6 +6,7 @@
 #include "harness/model/result.h"
 #include "harness/plan/program.h"
 #include "harness/trace/trace_file.h"
+#include "harness/workload/workload.h"
 
 /* One flag and its values, as typed. */
 struct axis {
@@ -40,6 +41,9 @@ void plan_request_set(struct plan_request *request, const char *name,
                       const char *list);
 const struct axis *plan_request_axis(const struct plan_request *request,
                                      const char *name);
+
+/* The first workload named that has a pace; or NULL. */
+const struct workload *plan_request_paced(const struct plan_request *request);
 void plan_request_release(struct plan_request *request);
 
 #endif

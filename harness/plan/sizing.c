@@ -109,6 +109,9 @@ static bool apply_live(struct benchmark *benchmark, const struct words *choices,
     benchmark->workload->scale(&benchmark->config, live_bytes);
     for (const struct param *param = benchmark->workload->params; param->name;
          param++) {
+        /* A time is no size, so the user's own stands. */
+        if (param->type == PARAM_TIME && words_value(choices, param->name))
+            param_set(param, &benchmark->config, param_get(param, &asked));
         uint64_t value = param_get(param, &benchmark->config);
         if (words_value(choices, param->name) &&
             value != param_get(param, &asked))

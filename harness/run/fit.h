@@ -11,4 +11,8 @@
 char *fit_default_size(struct plan_request *request,
                        const struct run_settings *settings);
 
+/* The same for a workload that has a pace, if `request` gives it no rate. */
+char *fit_default_rate(struct plan_request *request,
+                       const struct run_settings *settings);
+
 #endif

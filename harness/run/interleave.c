@@ -98,6 +98,8 @@ static const char *obstacle_of_side(const struct session *session, size_t index,
         return own->unfit_for_turns;
     if (own->benchmark->idle_ns > 0)
         return "the workload idles";
+    if (benchmark_is_paced(own->benchmark))
+        return "its requests arrive by the clock";
     if (own->contender->allocator->command.count > 0 ||
         contender_spec(own->contender)->known->backend->runtime)
         return "a side is a runtime, whose own timers and threads run on";
