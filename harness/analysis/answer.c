@@ -4,7 +4,8 @@
 
 #include "harness/analysis/criteria.h"
 
-const char *const answer_names[] = {"undecided", "fastest", "equivalent", NULL};
+const char *const answer_names[] = {"undecided", "fastest", "at-floor",
+                                    "equivalent", NULL};
 
 static enum entry entry_of(const struct bench_case *bench)
 {
@@ -142,6 +143,31 @@ void answer_conclude(struct answer *answer,
         answer->verdict = ANSWER_EQUIVALENT;
 }
 
+double answer_floor_ns(const struct bench_case *const *cases, size_t count,
+                       const struct metric *metric)
+{
+    for (size_t i = 0; metric->topic == TOPIC_REQUESTS && i < count; i++)
+        if (case_is_reference(cases[i]) && cases[i]->status == STATUS_OK)
+            return FLOOR_FACTOR * summary_of_case(cases[i], metric, 0).median;
+    return NAN;
+}
+
+bool answer_tie_at_floor(struct ranking *ranking,
+                         const struct bench_case *const *cases, size_t count,
+                         const struct metric *metric, double floor_ns)
+{
+    size_t at_floor = 0;
+    for (size_t i = 0; isfinite(floor_ns) && i < count; i++) {
+        if (!case_is_ranked(cases[i]) ||
+            !(summary_of_case(cases[i], metric, 0).median <= floor_ns))
+            continue;
+        at_floor++;
+        ranking->tied_count += !ranking->standings[i].tied;
+        ranking->standings[i].tied = true;
+    }
+    return at_floor > 1 && at_floor == ranking->tied_count;
+}
+
 struct answer answer_of(const struct bench_case *const *cases, size_t count,
                         struct pairing_rules rules)
 {
@@ -156,7 +182,12 @@ struct answer answer_of(const struct bench_case *const *cases, size_t count,
                                           rules.confidence);
         answer.rules.rivals = answer.ranking.ranked_count;
     }
+    bool is_at_floor =
+        answer_tie_at_floor(&answer.ranking, cases, count, rules.metric,
+                            answer_floor_ns(cases, count, rules.metric));
     answer_conclude(&answer, cases, count);
+    if (is_at_floor)
+        answer.verdict = ANSWER_AT_FLOOR;
     return answer;
 }
 

@@ -15,7 +15,16 @@ enum { SCREEN_ROUNDS = 3 };
 /* Within this they are close, which is enough to choose by something else. */
 #define CLOSE_MARGIN 0.08
 
-enum answer_verdict { ANSWER_UNDECIDED, ANSWER_FASTEST, ANSWER_EQUIVALENT };
+/* A latency within this factor of the reference's is the machine's own noise.
+ */
+#define FLOOR_FACTOR 2.0
+
+enum answer_verdict {
+    ANSWER_UNDECIDED,
+    ANSWER_FASTEST,
+    ANSWER_AT_FLOOR,
+    ANSWER_EQUIVALENT
+};
 extern const char *const answer_names[];
 
 struct answer {
@@ -40,6 +49,17 @@ struct answer {
  * `ranking.standings`. */
 struct answer answer_of(const struct bench_case *const *cases, size_t count,
                         struct pairing_rules rules);
+
+/* A typical fork's latency that is no more than this tells nothing of its
+ * allocator. NaN for any other metric, and unless a reference ran. */
+double answer_floor_ns(const struct bench_case *const *cases, size_t count,
+                       const struct metric *metric);
+
+/* Makes all that are at that floor leaders, whatever their ratios. Returns
+ * whether there are several, and no other leader. */
+bool answer_tie_at_floor(struct ranking *ranking,
+                         const struct bench_case *const *cases, size_t count,
+                         const struct metric *metric, double floor_ns);
 
 /* Fills in all that follows from its ranking. */
 void answer_conclude(struct answer *answer,

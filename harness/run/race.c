@@ -18,6 +18,7 @@ enum {
  * later if it needs that to get well past its screen. A server spends half of
  * the shorter limit waiting for its kept RSS, and so has the longer. */
 #define LIMIT_NS (90 * SECOND_NS)
+#define PACED_LIMIT_NS (85 * SECOND_NS)
 #define CLOSE_LIMIT_NS (40 * SECOND_NS)
 #define SUITE_LIMIT_NS (230 * SECOND_NS)
 enum { LIMIT_ROUNDS = 12, SUITE_LIMIT_ROUNDS = 6 };
@@ -96,7 +97,8 @@ static bool needs_rounds(const struct race *race, const struct heat *heat,
 {
     const struct answer *answer = &heat->answer;
     const struct standing *standing = &answer->ranking.standings[position];
-    if (standing->best || !case_is_ranked(heat->cases[position]))
+    if (standing->best || !case_is_ranked(heat->cases[position]) ||
+        answer->verdict == ANSWER_AT_FLOOR)
         return false;
     if (race->terms.threshold > 0) {
         struct ratio ratio = answer_ratio(answer, heat->cases, 1, 0);
@@ -106,6 +108,9 @@ static bool needs_rounds(const struct race *race, const struct heat *heat,
     if (standing->tied &&
         pairing_widest_gap(standing->relative) > EQUIVALENCE_MARGIN)
         return true;
+    /* A percentile differs too much between forks for a finer ratio. */
+    if (race->terms.cost->topic == TOPIC_REQUESTS)
+        return false;
     double reach = standing->relative.high / standing->relative.value;
     if (race->terms.interleaving.asked_for && position == answer->next &&
         !is_far(standing) && !obstacle_of_best_two(race, heat))
@@ -198,7 +203,8 @@ static size_t count_open(const struct race *race)
 {
     size_t open = 0;
     for (size_t i = 0; i < race->heat_count; i++)
-        open += race->heats[i].answer.within > EQUIVALENCE_MARGIN;
+        open += race->heats[i].answer.verdict != ANSWER_AT_FLOOR &&
+                race->heats[i].answer.within > EQUIVALENCE_MARGIN;
     return open;
 }
 
@@ -220,6 +226,9 @@ static int64_t default_limit_ns(const struct race *race,
     int64_t round_ns = rounds_expected_ns(race->session, everyone);
     if (race->heat_count > 1)
         return GREATER(SUITE_LIMIT_NS, SUITE_LIMIT_ROUNDS * round_ns);
+    /* Forks that keep a pace are long by design, and not for a slow machine. */
+    if (case_rate(race->heats->cases[0]) > 0)
+        return GREATER(PACED_LIMIT_NS, (SCREEN_ROUNDS + 1) * round_ns);
     const struct answer *answer = &race->heats->answer;
     return answer->verdict == ANSWER_UNDECIDED &&
                    answer->within <= CLOSE_MARGIN &&

@@ -11,6 +11,7 @@ void charts_phases(struct gallery *gallery, const struct report *report);
 void charts_memory(struct gallery *gallery, const struct report *report);
 void charts_pauses(struct gallery *gallery, const struct report *report);
 void charts_latency(struct gallery *gallery, const struct report *report);
+void charts_requests(struct gallery *gallery, const struct report *report);
 void charts_tradeoffs(struct gallery *gallery, const struct report *report);
 
 /* Across benchmarks. */

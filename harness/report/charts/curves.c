@@ -79,10 +79,13 @@ void charts_curves(struct gallery *gallery, const struct report *report)
     struct curves curves;
     curves_init(&curves, report->result);
     if (!criterion_is(curves.judged, "time"))
-        add_chart(
-            gallery, &curves,
-            &(struct plot){"What is judged", .judged = curves.judged.shown},
-            report->result->confidence);
+        add_chart(gallery, &curves,
+                  &(struct plot){
+                      criterion_is(curves.judged, "latency")
+                          ? "Latency: the 99th percentile of a request's time"
+                          : "What is judged",
+                      .judged = curves.judged.shown},
+                  report->result->confidence);
     for (size_t i = 0; i < COUNT_OF(plots); i++)
         add_chart(gallery, &curves, &plots[i], report->result->confidence);
     curves_release(&curves);

@@ -71,3 +71,16 @@ void charts_latency(struct gallery *gallery, const struct report *report)
         add_profile(gallery, report, &report->analysis->benchmarks[i],
                     &latency);
 }
+
+void charts_requests(struct gallery *gallery, const struct report *report)
+{
+    static const struct profile requests = {
+        "request_",
+        TOPIC_REQUESTS,
+        "",
+        {"Percentile", UNIT_COUNT, .floating = true},
+        {"Time from when it was due", UNIT_NS, .logarithmic = true}};
+    for (size_t i = 0; i < report->analysis->benchmark_count; i++)
+        add_profile(gallery, report, &report->analysis->benchmarks[i],
+                    &requests);
+}

@@ -11,6 +11,9 @@ static const struct chart_section common_sections[] = {
      "The marker is the Score, the bar its interval, and each dot one fork; in "
      "a race, scaled to an average round. A dotted bar runs off the chart.",
      charts_scores},
+    {"requests", "Requests",
+     "Percentiles are means over the forks, and Max is the worst of any.",
+     charts_requests},
     {"phases", "Time by phase", "Means over the forks.", charts_phases},
     {"memory", "Memory over time",
      "The first fork of each allocator. Under a collector, a stroke marks each "

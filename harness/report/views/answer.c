@@ -56,7 +56,14 @@ char *view_leaders(const struct report *report, const struct answer *answer,
         if (ranking->standings[order[i]].tied)
             text_append(&names, ++named == ranking->tied_count ? " and " : ", ",
                         "%s", cases[order[i]]->label);
-    if (answer->within <= CLOSE_MARGIN) {
+    if (answer->verdict == ANSWER_AT_FLOOR) {
+        text = text_format(
+            "%s share the best %s, since under %s it is this machine's own "
+            "noise",
+            names, figure,
+            units_time(answer_floor_ns(cases, count, answer->rules.metric))
+                .text);
+    } else if (answer->within <= CLOSE_MARGIN) {
         text = text_format("%s are within %s of each other%s%s", names,
                            show_gap(answer->within).text, is_time ? "" : " in ",
                            figure);
@@ -214,7 +221,7 @@ void view_answer(struct document *document, const struct report *report)
     if (analysis->benchmark_count == 1 &&
         analysis->benchmarks->ranked_count > 1) {
         if (!criterion_is(analysis->judged, "rss") &&
-            !report_has_server(report))
+            !report_has_server(report) && case_rate(report->result->cases) == 0)
             add_memory(document, report, analysis->benchmarks);
         add_pauses(document, report, analysis->benchmarks);
     }

@@ -29,6 +29,10 @@ bool view_tally(struct document *document, const struct report *report)
     if (verdicts[ANSWER_EQUIVALENT] > 0)
         text_append(&tally, ", ", "the leaders are equivalent in %zu",
                     verdicts[ANSWER_EQUIVALENT]);
+    if (verdicts[ANSWER_AT_FLOOR] > 0)
+        text_append(&tally, ", ",
+                    "the leaders are at the machine's own noise in %zu",
+                    verdicts[ANSWER_AT_FLOOR]);
     if (verdicts[ANSWER_UNDECIDED] > 0)
         text_append(&tally, ", and ", "the %s cannot be told in %zu",
                     view_best_word(report), verdicts[ANSWER_UNDECIDED]);
@@ -81,6 +85,10 @@ static void add_range(struct document *document, const struct report *report)
                      : least->data->command    ? "a run"
                                                : "a pass",
                      view_peak(report, least).text);
+    else if (least == most && criterion_is(report->analysis->judged, "latency"))
+        document_add(document, BLOCK_FINDING,
+                     "On %s, 99 requests in 100 are done within %s.",
+                     least->data->label, view_score(report, least).text);
     else if (least == most)
         document_add(document, BLOCK_FINDING, "The score is %s.", low);
     else

@@ -74,6 +74,8 @@ static bool is_shown_elsewhere(const struct report *report,
     if (topic == TOPIC_COLLECTOR)
         return report_is_short(report) && report_offers_choice(report) &&
                report->analysis->benchmark_count == 1;
+    if (topic == TOPIC_REQUESTS)
+        return true;
     if (topic == TOPIC_OWN)
         return report->result->score_count == 1 &&
                report->analysis->score->topic == TOPIC_OWN;

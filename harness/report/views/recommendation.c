@@ -35,6 +35,7 @@ static struct brief describe_change(struct ratio ratio, const char *noun)
 static bool is_judged_by_score(const struct report *report)
 {
     return (report->analysis->score->topic == TOPIC_OWN ||
+            report->analysis->score->topic == TOPIC_REQUESTS ||
             report->analysis->judged.shown->higher_is_better) &&
            !criterion_is(report->analysis->judged, "time");
 }
@@ -104,10 +105,12 @@ static struct changes changes_of(const struct analysis *analysis,
         change_of(benchmark, choice, analysis->cost), no_ratio, no_ratio,
         change_of(benchmark, choice, metric_named("peak_rss_bytes"))};
     if (!criterion_is(analysis->judged, "time") &&
-        analysis->score->topic != TOPIC_OWN)
+        analysis->score->topic != TOPIC_OWN &&
+        case_rate(benchmark->data[0]) == 0)
         changes.time = change_of(benchmark, choice, metric_named("wall_ns"));
-    if (case_is_server(benchmark->data[0]) && analysis->cost != cpu &&
-        analysis->score->topic != TOPIC_OWN)
+    if ((case_is_server(benchmark->data[0]) ||
+         case_rate(benchmark->data[0]) > 0) &&
+        analysis->cost != cpu && analysis->score->topic != TOPIC_OWN)
         changes.cpu = change_of(benchmark, choice, cpu);
     return changes;
 }

@@ -10,6 +10,8 @@ static const char *score_meaning(const struct report *report)
         return score->higher_is_better
                    ? "the figure printed, of which more is better"
                    : "the figure printed, of which less is better";
+    if (criterion_is(report->analysis->judged, "latency"))
+        return "the 99th percentile of a request's time";
     const char *name = score->name;
     if (!criterion_is(report->analysis->judged, "time") &&
         !text_equal(name, "latency_mean_ns"))
@@ -47,6 +49,15 @@ static void add_title(struct document *document,
         const struct fork *fork = case_first_fork(analysis->cases[i].data);
         const struct iteration *iteration =
             fork ? fork_first_measured(fork) : NULL;
+        int64_t rate = case_rate(analysis->cases[i].data);
+        if (iteration && rate > 0 && fork->peak_live_bytes >= 0) {
+            text_append(
+                &title, ": ", "%s requests a second%s, %s live",
+                units_count(rate).text,
+                analysis->cases[i].data->threads > 1 ? " for each thread" : "",
+                units_bytes((double)fork->peak_live_bytes).text);
+            break;
+        }
         if (iteration && iteration->ops > 0 && fork->peak_live_bytes >= 0) {
             text_append(&title, ": ", "%s allocations a pass, %s live",
                         units_count(llround((double)iteration->ops /
@@ -140,8 +151,9 @@ static void add_row(struct table *table, const struct report *report,
     table_text(table,
                raced && ok ? units_count((int64_t)view->score.n).text : "");
     table_text(table, view_ratio(view->scaling).text);
-    table_text(table,
-               case_is_server(bench) ? "" : view_peak(report, view).text);
+    table_text(table, case_is_server(bench) || case_rate(bench) > 0
+                          ? ""
+                          : view_peak(report, view).text);
 }
 
 static void add_stopping(struct document *document,
@@ -191,6 +203,7 @@ void view_scores(struct document *document, const struct report *report)
     }
     document_add_table(document, NULL, &table);
     view_servers(document, report);
+    view_requests(document, report);
     view_basis(document, report);
     if (report->result->stopping && report->result->source_count == 0 &&
         !report->analysis->raced)

@@ -41,6 +41,7 @@ void view_basis(struct document *document, const struct report *report);
 
 /* The table of scores. */
 void view_scores(struct document *document, const struct report *report);
+void view_requests(struct document *document, const struct report *report);
 void view_servers(struct document *document, const struct report *report);
 void view_failures(struct document *document, const struct report *report);
 

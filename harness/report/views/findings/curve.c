@@ -140,6 +140,21 @@ static void add_matrix(struct document *document, const struct report *report,
         &table);
 }
 
+/* Mallocs, and the reference, have no column in the matrix. */
+static void add_unsized(struct document *document, const struct curves *curves,
+                        double confidence)
+{
+    char *text = NULL;
+    for (size_t i = 0; i < curves->unsized.point_count; i++) {
+        const struct bench_case *bench = curves->unsized.points[i].bench;
+        text_append(&text, "; ", "%s, %s", bench->label,
+                    show_judged(curves, bench, confidence).text);
+    }
+    if (text)
+        document_add(document, BLOCK_TEXT, "With no fixed heap: %s.", text);
+    free(text);
+}
+
 static void add_points(struct document *document, const struct curve *curve)
 {
     struct table table = {0};
@@ -193,20 +208,32 @@ void view_curve(struct document *document, const struct report *report)
     bool is_program = result->case_count > 0 && result->cases->command,
          has_matrix = (is_program && curves.count > 1) ||
                       !criterion_is(curves.judged, "time"),
-         has_points = !has_matrix || curves.count == 1 || report->style.details;
+         has_points = !has_matrix ||
+                      (curves.count == 1 && case_rate(result->cases) == 0) ||
+                      report->style.details;
     if (is_program) {
         view_curve_advice(document, report);
         document_add(document, BLOCK_HEADING, "Cost against heap size: %s",
                      result->cases->command);
     } else if (result->case_count > 0) {
         document_add(
-            document, BLOCK_HEADING, "Time against heap size: %s, %s live",
+            document, BLOCK_HEADING, "%s against heap size: %s%s, %s live",
+            criterion_is(curves.judged, "time")      ? "Time"
+            : criterion_is(curves.judged, "latency") ? "Latency"
+                                                     : "Cost",
             report->analysis->benchmarks->name,
+            case_rate(result->cases) > 0
+                ? brief_format(", %s requests a second",
+                               units_count(case_rate(result->cases)).text)
+                      .text
+                : "",
             units_bytes((double)result->cases->predicted_live_bytes).text);
     }
     add_least_heaps(document, &curves);
     if (has_matrix && curves.count > 0)
         add_matrix(document, report, &curves);
+    if (has_matrix && !is_program)
+        add_unsized(document, &curves, result->confidence);
     for (size_t i = 0; has_points && i < curves.count; i++)
         add_points(document, &curves.items[i]);
     if (has_points)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/analysis/answer.h"
 #include "harness/analysis/findings/curves.h"
 #include "harness/report/views/views.h"
 
@@ -34,6 +35,16 @@ static bool leaves_one_out(const struct curves *curves, int64_t bytes,
     return able > measured && measured == 1;
 }
 
+static void tie_at_floor(struct ranking *ranking,
+                         const struct bench_case *const *cases, size_t count,
+                         const struct curves *curves)
+{
+    for (size_t i = 0; i < curves->unsized.point_count; i++)
+        answer_tie_at_floor(ranking, cases, count, curves->judged.cost,
+                            answer_floor_ns(&curves->unsized.points[i].bench, 1,
+                                            curves->judged.cost));
+}
+
 /* Who wins in one heap, or NULL if there was no contest. The caller frees it.
  */
 static char *describe_size(const struct result *result,
@@ -52,6 +63,7 @@ static char *describe_size(const struct result *result,
     } else if (count > 1) {
         struct ranking ranking = ranking_of_cases(
             cases, count, curves->judged.cost, result->confidence);
+        tie_at_floor(&ranking, cases, count, curves);
         bool all_tie = count > 2 && ranking.tied_count == count;
         if (all_tie)
             text = text_copy("those that run");
