@@ -18,6 +18,7 @@
     X(jvm) \
     X(art) \
     X(worker) \
+    X(tlsf) \
     /* end */
 /* clang-format on */
 

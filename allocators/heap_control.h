@@ -24,6 +24,7 @@ struct heap_options {
     char **settings;   /* "NAME=VALUE", up to a NULL; checked by the driver. */
     bool may_misalign; /* That is being checked elsewhere. */
     bool threaded;     /* A second thread will attach. */
+    uint64_t live_bytes; /* The workload's peak; 0 if none will run. */
 
     /* Runs under the collector's lock, so it must not use the heap. */
     void (*on_pause)(const struct heap_pause *pause);

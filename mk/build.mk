@@ -15,11 +15,11 @@ DRIVER_CFLAGS := $(shell $(PKG_CONFIG) --cflags jansson gsl 2>/dev/null) \
     -DBUILD_FLAGS='"$(subst ",,$(subst ',,$(CFLAGS)))"'
 DRIVER_LIBS ?= $(shell $(PKG_CONFIG) --libs jansson gsl 2>/dev/null)
 
-# A backend is a folder with a backend.c. Its build.mk, if it has one, may set
+# A backend is a folder with a backend.h. Its build.mk, if it has one, may set
 # NAME_CFLAGS and NAME_LIBS, and add NAME to ABSENT_BACKENDS.
 include $(wildcard allocators/*/build.mk)
 BACKENDS := $(filter-out $(ABSENT_BACKENDS), \
-    $(patsubst allocators/%/backend.c,%,$(wildcard allocators/*/backend.c)))
+    $(patsubst allocators/%/backend.h,%,$(wildcard allocators/*/backend.h)))
 
 # The musl worker is static. A cross build must name its own compiler for it.
 ifeq ($(origin CC),default)

@@ -6,9 +6,9 @@ INSTALLED_SOURCES := $(DESTDIR)$(PREFIX)/share/gcbench
 INSTALLED_MAN := $(DESTDIR)$(PREFIX)/share/man/man1/gcbench.1
 INSTALLED_COMPLETION := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/gcbench
 
-# What a worker is built from, and the backend to learn from.
+# What a worker is built from, and the backends to learn from.
 KIT_FILES := $(WORKER_SOURCES) $(wildcard $(addsuffix /*.h,allocators arrays trees \
-    harness/base harness/worker harness/workload) allocators/copying/*)
+    harness/base harness/worker harness/workload) allocators/copying/* allocators/tlsf/*)
 
 install: all
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(INSTALLED_HELPERS)' \

@@ -17,6 +17,8 @@ $(BUILD)/unit/%: tests/unit/%.c $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(SAY)$(LINK_WITH_DRIVER) -lcmocka
 
+$(BUILD)/unit/tlsf: $(BUILD)/obj/driver/allocators/tlsf/tlsf.o
+
 $(BUILD)/mocks/%.so: tests/mocks/%.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
 	$(SAY)$(COMPILE) -fno-builtin -fPIC -shared $< -ldl -o $@

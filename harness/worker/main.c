@@ -12,6 +12,7 @@
 #include "harness/worker/iterations.h"
 #include "harness/worker/pauses.h"
 #include "harness/worker/steps.h"
+#include "harness/workload/trace.h"
 
 /* What sample mode would report for an allocation that took no time. */
 static int64_t clock_cost_ns(void)
@@ -96,6 +97,16 @@ static void measure(const struct request *request)
     record_add("fork\tclock_ns=%" PRId64, clock_cost_ns());
 }
 
+static uint64_t peak_live_bytes(const struct request *request)
+{
+    uint64_t bytes =
+        request->trace
+            ? request->trace->peak_live_bytes
+            : request->workload->peak_live_bytes(
+                  &request->config, request->warmup + request->iterations);
+    return GREATER(request->teams * bytes, 1);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
@@ -114,6 +125,7 @@ int main(int argc, char **argv)
     request.heap.on_pause = pauses_note;
     request.heap.threaded =
         request.workload && teams_thread_count(&request) > 1;
+    request.heap.live_bytes = request.workload ? peak_live_bytes(&request) : 0;
     const char *library = heap_init(&request.heap);
     if (library)
         record_add("fact\tlibrary=%s", library);
