@@ -3,8 +3,7 @@
 bool survey_can_size(const struct contender *base)
 {
     const struct known_allocator *known = contender_spec(base)->known;
-    return known->backend->collects &&
-           param_find(known->settings.params, HEAP_KEY) &&
+    return param_find(known->settings.params, HEAP_KEY) &&
            !json_object_get(contender_spec(base)->given, HEAP_KEY);
 }
 

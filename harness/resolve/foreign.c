@@ -36,8 +36,7 @@ static void adopt(struct declared_traits *declared,
     declared->known.settings =
         (struct setting_syntax){SETTINGS_CALLS, .params = declared->keys};
 
-    bool has_heap =
-        declared->heard.collects && param_find(declared->keys, HEAP_KEY);
+    bool has_heap = param_find(declared->keys, HEAP_KEY);
     for (size_t i = 0; i < LESSER(declared->heard.tuning_count,
                                   COUNT_OF(declared->tunables) - 1);
          i++) {

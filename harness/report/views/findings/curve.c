@@ -15,7 +15,7 @@ static void add_least_heaps(struct document *document,
                             const struct curves *curves)
 {
     struct table table = {0};
-    table_key(&table, "Collector");
+    table_key(&table, "Allocator");
     table_columns(&table, "Least heap,Over live data,Fails in,With status");
     for (size_t i = 0; i < curves->count; i++) {
         struct heap_bounds bounds = curves->items[i].bounds;
