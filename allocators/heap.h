@@ -50,8 +50,7 @@ static ALWAYS_INLINE int64_t heap_sample_start(void)
 static ALWAYS_INLINE void *heap_sample_stop(int64_t start_ns, void *block)
 {
     if (HEAP_SAMPLED)
-        histogram_add(&latency_of_thread->allocations,
-                      clock_now_ns() - start_ns);
+        latency_add_allocation(clock_now_ns() - start_ns);
     return block;
 }
 
@@ -120,7 +119,7 @@ static ALWAYS_INLINE void heap_release(struct heap *heap, void *block,
 #if HEAP_SAMPLED && HEAP_NEEDS_RELEASE
     int64_t start_ns = clock_now_ns();
     backend_release(heap, block, bytes);
-    latency_add_release(latency_of_thread, clock_now_ns() - start_ns);
+    latency_add_release(clock_now_ns() - start_ns);
 #else
     backend_release(heap, block, bytes);
 #endif

@@ -14,7 +14,7 @@ _gcbench() {
     [[ ${#words[@]} -gt 1 || $line == *[[:space:]]-* ]] || flag=commands
     case $flag in
     commands) offers='run list report compare gate tune curve soak exec memory record check-malloc check-worker generate' ;;
-    --alloc | --baseline | --candidate) offers='system bdwgc jemalloc mimalloc tcmalloc scudo tbb musl pool copying jvm art worker' ;;
+    --alloc | --baseline | --candidate) offers='system bdwgc jemalloc mimalloc tcmalloc scudo tbb musl pool copying jvm art worker tlsf' ;;
     --format) offers='text classic json csv markdown html jmh gbench bencher svg' ;;
     --metric) offers='time cpu rss kept-rss pause collections latency' ;;
     --interleave) offers='auto off' ;;

@@ -10,9 +10,11 @@ struct latency_slot {
     struct latency latency; /* First: see latency_thread_stop. */
     struct latency_slot *next;
     bool taken;
+    struct stretches stretches;
 };
 
 _Thread_local struct latency *latency_of_thread;
+_Thread_local struct stretches *stretches_of_thread;
 static struct latency_slot *slots;
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -30,6 +32,7 @@ void latency_thread_start(void)
     slot->taken = true;
     pthread_mutex_unlock(&slots_lock);
     latency_of_thread = &slot->latency;
+    stretches_of_thread = &slot->stretches;
 }
 
 void latency_thread_stop(void)
@@ -54,4 +57,19 @@ void latency_drain(struct latency *sum)
             add_part(sum, &slot->latency);
         memset(&slot->latency, 0, sizeof slot->latency);
     }
+}
+
+const struct stretches *latency_merge_stretches(void)
+{
+    struct stretches *sum = slots ? &slots->stretches : NULL;
+    for (struct latency_slot *slot = slots ? slots->next : NULL; slot;
+         slot = slot->next) {
+        struct stretches *part = &slot->stretches;
+        while (sum->length_bits != part->length_bits)
+            stretches_lengthen(sum->length_bits < part->length_bits ? sum
+                                                                    : part);
+        for (size_t i = 0; i < STRETCH_COUNT; i++)
+            slow_call_keep_slower(&sum->slowest[i], part->slowest[i]);
+    }
+    return sum;
 }

@@ -102,7 +102,8 @@ bool run_options_apply(struct run_settings *settings, struct options *options,
                                   ? (int64_t)plan->available_bytes
                                   : options->memory_limit_bytes,
         .available_bytes = (int64_t)plan->available_bytes,
-        .jitter = !options->no_jitter,
+        /* Sample mode needs the same calls in every fork. */
+        .jitter = !options->no_jitter && options->mode != MODE_SAMPLE,
         .counters = options->counters,
         .pinned = options->cpus != NULL,
         .show_output = options->show_output,

@@ -82,6 +82,8 @@ const struct shape case_shape = SHAPE(
     SCALAR(TEXT, OPTIONAL, curve,
            "curve: the label of the collector whose heap was fixed"),
     SCALAR(INT, OPTIONAL, fixed_heap_bytes, "curve: at this size"),
+    SCALAR(INT, OPTIONAL, worst_call_ns,
+           "sample mode: the longest call that is slow in every fork"),
     CHOICE(OPTIONAL, schedule, schedule_names,
            "if it raced, and whether that race might interleave; or pairs, in "
            "gate and tune"),

@@ -77,7 +77,7 @@ struct bench_case {
     enum maybe in_use;
     enum stage stage;
     char *curve;
-    int64_t fixed_heap_bytes;
+    int64_t fixed_heap_bytes, worst_call_ns;
     enum schedule_kind schedule;
     struct trace_record *trace;
     struct diagnosis *diagnosis;

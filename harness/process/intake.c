@@ -41,6 +41,7 @@ void intake_free(struct intake *intake)
     free(intake->other_user);
     free(intake->linked_collector);
     free(intake->events);
+    free(intake->slow_calls);
     free(intake->measured_pauses);
     free(intake);
 }

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "harness/base/histogram.h"
+#include "harness/base/stretches.h"
 #include "harness/base/text.h"
 #include "harness/model/result.h"
 #include "harness/process/declaration.h"
@@ -93,6 +94,8 @@ struct intake {
     int64_t met_exhaustion;   /* Not 0 if an allocation failed. */
     bool printed_exhaustion;  /* That is the cause, if the fork failed. */
     bool ended_by_exhaustion; /* A thread did, whatever the exit status. */
+
+    struct stretches *slow_calls; /* In sample mode; or NULL. */
 
     struct histogram pause_histogram;
     bool pauses_are_unplaced; /* Their lengths are exact, but not their starts.

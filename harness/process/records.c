@@ -217,20 +217,52 @@ static bool take_pause(struct intake *intake, char *fields, struct error *err)
     return true;
 }
 
+/* For gcbench's own records, whose fields have one order. `figures` ends with
+ * NULL. */
+static bool take_figures(char *fields, int64_t *const *figures,
+                         struct error *err)
+{
+    for (; *figures; figures++) {
+        const char *name, *value;
+        if (!next_field(&fields, &name, &value))
+            return error_set(err, "it has too few figures");
+        **figures = LESSER(GREATER(strtoll(value, NULL, 10), 0), INT64_MAX / 4);
+    }
+    return true;
+}
+
+static bool take_slow_call(struct intake *intake, char *fields,
+                           struct error *err)
+{
+    int64_t length_bits, stretch, place, ns;
+    if (!take_figures(fields,
+                      (int64_t *[]){&length_bits, &stretch, &place, &ns, NULL},
+                      err))
+        return false;
+    if (stretch >= STRETCH_COUNT || length_bits >= 64)
+        return error_set(err, "there is no such stretch");
+    if (!intake->slow_calls)
+        intake->slow_calls = memory_new(1, sizeof *intake->slow_calls);
+    intake->slow_calls->length_bits = (unsigned)length_bits;
+    intake->slow_calls->slowest[stretch] =
+        (struct slow_call){(uint32_t)ns, (uint32_t)place};
+    return true;
+}
+
 /* From the launcher, which passes on those of all the program's processes. */
 static bool take_programs_pause(struct intake *intake, char *fields,
                                 struct error *err)
 {
     struct collector_event event = {0};
-    int64_t *figures[] = {&event.start_ns, &event.duration_ns,
-                          &event.collections, &event.heap_bytes};
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        const char *name, *value;
-        if (!next_field(&fields, &name, &value))
-            return error_set(err, "expected %zu figures", COUNT_OF(figures));
-        *figures[i] = LESSER(GREATER(strtoll(value, NULL, 10), 0),
-                             i == 0 ? INT64_MAX / 4 : (int64_t)(1024 * GIB));
-    }
+    if (!take_figures(fields,
+                      (int64_t *[]){&event.start_ns, &event.duration_ns,
+                                    &event.collections, &event.heap_bytes,
+                                    NULL},
+                      err))
+        return false;
+    event.duration_ns = LESSER(event.duration_ns, 60 * MINUTE_NS);
+    event.collections = LESSER(event.collections, INT32_MAX);
+    event.heap_bytes = LESSER(event.heap_bytes, (int64_t)MAX_EXACT_INTEGER);
     collector_events_add(intake, event);
     return true;
 }
@@ -447,18 +479,31 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
         const char *kind;
         bool (*take)(struct intake *intake, char *fields, struct error *err);
     } takers[] = {
-        {"pause", take_pause},         {"paused", take_programs_pause},
-        {"iteration", take_iteration}, {"iteration+", take_more_iteration},
-        {"phase", take_phase},         {"phase+", take_more_phase},
-        {"latency", take_latency},     {"requests", take_requests},
-        {"fork", take_fork},           {"hello", take_facts},
-        {"fact", take_facts},          {"setting", take_settings},
-        {"traits", take_traits},       {"key", take_key},
-        {"tuning", take_tuning},       {"vitals", take_vitals},
-        {"vitals+", take_more_vitals}, {"holder", take_holder},
-        {"fail", take_failure},        {"doubt", take_doubt},
-        {"began", take_beginning},     {"calls", take_call_count},
-        {"score", take_score},         {"measuring", take_measuring},
+        {"pause", take_pause},
+        {"paused", take_programs_pause},
+        {"iteration", take_iteration},
+        {"iteration+", take_more_iteration},
+        {"phase", take_phase},
+        {"phase+", take_more_phase},
+        {"latency", take_latency},
+        {"requests", take_requests},
+        {"slowest", take_slow_call},
+        {"fork", take_fork},
+        {"hello", take_facts},
+        {"fact", take_facts},
+        {"setting", take_settings},
+        {"traits", take_traits},
+        {"key", take_key},
+        {"tuning", take_tuning},
+        {"vitals", take_vitals},
+        {"vitals+", take_more_vitals},
+        {"holder", take_holder},
+        {"fail", take_failure},
+        {"doubt", take_doubt},
+        {"began", take_beginning},
+        {"calls", take_call_count},
+        {"score", take_score},
+        {"measuring", take_measuring},
     };
     for (size_t i = 0; i < COUNT_OF(takers); i++)
         if (strcmp(kind, takers[i].kind) == 0)

@@ -101,6 +101,8 @@ void session_finish(struct session *session)
 
 void session_release(struct session *session)
 {
+    for (size_t i = 0; i < session->result->case_count; i++)
+        free(session->cases[i].call_bounds);
     free(session->cases);
     free(session->still_in);
     referee_release(&session->referee);
@@ -256,6 +258,9 @@ void session_keep_fork(struct session *session, size_t index,
     bench->status = fork->status;
     free(bench->message);
     bench->message = text_copy(fork->message);
+    if (intake->slow_calls && fork->status == STATUS_OK)
+        worst_call_update(&session->cases[index].call_bounds,
+                          intake->slow_calls, bench);
     session_note_work(session);
 }
 

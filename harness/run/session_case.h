@@ -3,6 +3,7 @@
 #define GCBENCH_RUN_SESSION_CASE_H
 
 #include "harness/run/contenders.h"
+#include "harness/run/worst_call.h"
 
 struct session_case {
     const struct benchmark *benchmark;
@@ -13,6 +14,7 @@ struct session_case {
     int64_t
         cut_off_after_ns; /* If its last fork was, and may yet be run again. */
     bool was_slowed;      /* Its program was; see deadline.h. */
+    struct call_bounds *call_bounds; /* In sample mode; or NULL. */
 
     /* Of its turns; see interleave.c. */
     const char *unfit_for_turns; /* Why, once that is known. */

@@ -67,6 +67,17 @@ static void send_memory(struct teams *teams, const struct request *request)
     }
 }
 
+static void send_slow_calls(void)
+{
+    const struct stretches *all = latency_merge_stretches();
+    for (size_t i = 0; all && i < STRETCH_COUNT; i++)
+        if (all->slowest[i].ns > 0)
+            record_add("slowest\tlength_bits=%u\tstretch=%zu\tplace=%" PRIu32
+                       "\tns=%" PRIu32,
+                       all->length_bits, i, all->slowest[i].place,
+                       all->slowest[i].ns);
+}
+
 static void check_support(const struct request *request)
 {
     if (HEAP_PRECISE && request->workload->why_not_precise)
@@ -92,6 +103,8 @@ static void measure(const struct request *request)
         record_add("fork\tthreads=%" PRId64,
                    sysfile_field("/proc/self/status", "Threads:"));
     send_memory(&teams, request);
+    if (HEAP_SAMPLED)
+        send_slow_calls();
     step_teardown(&teams);
     teams_stop(&teams);
     record_add("fork\tclock_ns=%" PRId64, clock_cost_ns());

@@ -32,6 +32,15 @@ static struct brief show(const struct metric *metric, struct summary summary)
     return metric_show(metric, metric->show_worst ? summary.max : summary.mean);
 }
 
+/* The longest of all calls mostly times the kernel's scheduler. */
+static bool is_column(const struct report *report, const struct metric *metric,
+                      enum metric_topic topic)
+{
+    return metric->topic == topic &&
+           (topic != TOPIC_LATENCY || !metric->show_worst ||
+            report->style.details);
+}
+
 static void add_row(struct table *table, const struct report *report,
                     const struct case_view *view, enum metric_topic topic)
 {
@@ -39,7 +48,7 @@ static void add_row(struct table *table, const struct report *report,
     bool any = false;
     for (const struct metric *metric = NULL;
          (metric = result_next_metric(report->result, metric));) {
-        if (metric->topic != topic)
+        if (!is_column(report, metric, topic))
             continue;
         struct summary summary = report_summary(report, view, metric);
         words_add(&cells, "%s", show(metric, summary).text);
@@ -66,6 +75,30 @@ static void add_clock_cost(struct document *document,
             return;
         }
     }
+}
+
+static void add_worst_calls(struct document *document,
+                            const struct report *report)
+{
+    struct table table = {0};
+    view_case_keys(&table, report);
+    table_column(&table, "Worst call");
+    for (size_t i = 0; i < report->result->case_count; i++) {
+        const struct case_view *view = &report->analysis->cases[i];
+        if (view->data->status != STATUS_OK ||
+            (view->data->worst_call_ns == UNKNOWN &&
+             view->data->fork_count > 1))
+            continue;
+        view_case_cells(&table, report, view);
+        table_text(&table,
+                   view->data->fork_count > 1
+                       ? units_time((double)view->data->worst_call_ns).text
+                       : "needs two forks");
+    }
+    document_add_table(
+        document,
+        "The longest allocation or release that was slow in every fork",
+        &table);
 }
 
 static bool is_shown_elsewhere(const struct report *report,
@@ -95,12 +128,14 @@ void view_metrics(struct document *document, const struct report *report)
         view_case_keys(&table, report);
         for (const struct metric *metric = NULL;
              (metric = result_next_metric(report->result, metric));)
-            if (metric->topic == topic)
+            if (is_column(report, metric, topic))
                 table_column(&table, "%s", metric->title);
         for (size_t i = 0; i < report->result->case_count; i++)
             add_row(&table, report, &report->analysis->cases[i], topic);
         document_add_table(document, topics[topic].title, &table);
-        if (topic == TOPIC_LATENCY && report->result->mode == MODE_SAMPLE)
+        if (topic == TOPIC_LATENCY && report->result->mode == MODE_SAMPLE) {
+            add_worst_calls(document, report);
             add_clock_cost(document, report->result);
+        }
     }
 }
