@@ -58,6 +58,19 @@ static void read_start(const char *text, struct log_entry *entry)
         entry->heap_limit_bytes = size_bytes(text + strlen("Max Capacity: "));
 }
 
+/* The JVM's own threads stall too, and that holds up none of the program's. */
+static bool names_own_thread(const char *text)
+{
+    static const char *const names[] = {
+        " CompilerThread",     "(Service Thread)", "(Notification Thread)",
+        "(Reference Handler)", "(Finalizer)",      "(Common-Cleaner)",
+        "(Signal Dispatcher)", "(VM Thread)"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strstr(text, names[i]))
+            return true;
+    return false;
+}
+
 void jvm_read_log(const char *line, struct log_entry *entry)
 {
     read_message(line, entry);
@@ -73,8 +86,9 @@ void jvm_read_log(const char *line, struct log_entry *entry)
         entry->process = strtoll(text + 1, &text, 10);
     text += strspn(text, " ]");
     read_start(text, entry);
-    if (text_starts_with(text, "Allocation Stall") ||
-        text_starts_with(text, "Relocation Stall"))
+    if ((text_starts_with(text, "Allocation Stall") ||
+         text_starts_with(text, "Relocation Stall")) &&
+        !names_own_thread(text))
         entry->stall_ns = duration_ns(text);
     if (!text_starts_with(text, "GC("))
         return;

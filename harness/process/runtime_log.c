@@ -1,6 +1,7 @@
 #include "harness/process/runtime_log.h"
 
 #include "harness/base/clock.h"
+#include "harness/model/pauses.h"
 
 #define MARK "gcbench: "
 
@@ -21,6 +22,9 @@ struct runtime_log {
     int64_t collections, last_id;
     struct pause held; /* Until it is known not to lie within the next. */
     bool is_holding;
+
+    struct pause *stalls; /* Of the pass under way. */
+    size_t stall_count;
 };
 
 struct runtime_log *runtime_log_new(const struct runtime_support *runtime,
@@ -66,6 +70,32 @@ static void add_pause(struct runtime_log *log, struct intake *intake,
     log->is_holding = true;
 }
 
+static void add_stall(struct runtime_log *log, int64_t end_ns,
+                      int64_t duration_ns)
+{
+    int64_t start_ns = GREATER(end_ns - duration_ns, log->pass_start_ns);
+    if (log->in_pass && end_ns > start_ns &&
+        log->stall_count < INTAKE_MAX_WINDOWED_PAUSES)
+        *APPEND(log->stalls, log->stall_count) =
+            (struct pause){start_ns, end_ns - start_ns, UNKNOWN, UNKNOWN,
+                           log->measured_ns + start_ns - log->pass_start_ns};
+}
+
+/* One stall may lie within another of the same thread, or beside another
+ * thread's. That time counts once. */
+static void release_stalls(struct runtime_log *log, struct intake *intake)
+{
+    size_t count = pauses_merge(log->stalls, log->stall_count);
+    for (size_t i = 0; i < count; i++) {
+        present(log)->stall_ns += log->stalls[i].duration_ns;
+        if (log->is_measured)
+            intake_stall(intake, &log->stalls[i]);
+    }
+    free(log->stalls);
+    log->stalls = NULL;
+    log->stall_count = 0;
+}
+
 static void take_mark(struct runtime_log *log, struct intake *intake,
                       const char *mark)
 {
@@ -73,6 +103,7 @@ static void take_mark(struct runtime_log *log, struct intake *intake,
     size_t index = (size_t)strtoull(mark + strcspn(mark, " "), &rest, 10);
     int64_t now_ns = strtoll(rest, NULL, 10) - intake->start_ns;
     release_pause(log, intake);
+    release_stalls(log, intake);
     if (log->in_pass && log->is_measured)
         log->measured_ns += GREATER(now_ns - log->pass_start_ns, 0);
     if (index == log->iteration_count && index < intake->most_iterations)
@@ -101,16 +132,16 @@ static void take_entry(struct runtime_log *log, struct intake *intake,
         log->last_id = entry->collection_id;
     }
     log->collections += begun;
-    if (log->in_pass) {
+    if (log->in_pass)
         present(log)->collections += begun;
-        present(log)->stall_ns += GREATER(entry->stall_ns, 0);
-    }
     if (entry->pause_count > 0 && entry->at_ns == UNKNOWN)
         intake->pauses_are_unplaced = true;
     int64_t end_ns = (entry->at_ns == UNKNOWN ? clock_now_ns() : entry->at_ns) -
                      intake->start_ns;
     for (size_t i = 0; i < entry->pause_count; i++)
         add_pause(log, intake, end_ns, entry->pauses_ns[i]);
+    if (entry->stall_ns > 0)
+        add_stall(log, end_ns, entry->stall_ns);
     if (*entry->collector)
         name_collector(intake, entry->collector);
     log->is_out_of_memory |= entry->is_out_of_memory;
@@ -147,7 +178,7 @@ static void complete(const struct runtime_log *log, struct iteration *iteration,
     }
     iteration->gc_ns = LESSER(totals->gc_ns, iteration->wall_ns);
     if (log->logs_stalls)
-        iteration->stall_ns = totals->stall_ns;
+        iteration->stall_ns = LESSER(totals->stall_ns, iteration->wall_ns);
 }
 
 void runtime_log_finish(struct runtime_log *log, struct intake *intake)
@@ -159,6 +190,7 @@ void runtime_log_finish(struct runtime_log *log, struct intake *intake)
         complete(log, &fork->iterations[i], &log->iterations[i]);
     if (log->is_out_of_memory && !intake->done)
         intake_fail(intake, STATUS_OOM, "the heap is exhausted");
+    free(log->stalls);
     free(log->iterations);
     free(log);
 }
