@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/cli/board_link.h"
@@ -61,6 +62,23 @@ static void on_line(void *context, char *line)
     }
 }
 
+/* Of a worker's command, the words that name files here. An absolute path
+ * before the last word is taken to be the board's own, as an interpreter is. */
+static void add_files_of_command(struct words *files, const char *command)
+{
+    struct words words = {0};
+    words_expand(&words, command);
+    for (size_t i = 0; i < words.count; i++) {
+        struct stat facts;
+        const char *word = words.items[i];
+        bool is_file = stat(word, &facts) == 0 && S_ISREG(facts.st_mode);
+        if (is_file && (i > 0 || strchr(word, '/')) &&
+            (*word != '/' || i + 1 == words.count))
+            words_add(files, "%s", word);
+    }
+    words_free(&words);
+}
+
 static bool add_files_of_spec(struct words *files, const char *text,
                               bool sampled, struct error *err)
 {
@@ -71,6 +89,8 @@ static bool add_files_of_spec(struct words *files, const char *text,
         words_add(files, "%s", spec.library);
     if (spec.worker)
         words_add(files, "%s%s", spec.worker, sampled ? "-sample" : "");
+    if (spec.command)
+        add_files_of_command(files, spec.command);
     spec_release(&spec);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "harness/resolve/install.h"
 #include "harness/resolve/probe.h"
 
 enum { MOST_NAME_COLUMNS = 32 };
@@ -129,6 +130,11 @@ bool foreign_bind(struct allocator *allocator,
         allocator->command.count == 0)
         return error_set(err, "run: expected one command and its arguments; "
                               "put anything more in a script");
+    for (size_t i = 0; i < allocator->command.count; i++) {
+        char *word = allocator->command.items[i];
+        allocator->command.items[i] = install_user_file(word);
+        free(word);
+    }
     allocator->prefix = text_copy("");
     struct probe probe;
     struct launch launch;
