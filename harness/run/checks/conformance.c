@@ -8,12 +8,16 @@
 
 #define SMALL "live=256K"
 
+/* Filling a heap that is too small is less work than the trial before it. */
+#define EXHAUSTION_MARGIN_NS (5 * SECOND_NS)
+enum { EXHAUSTION_FACTOR = 4 };
+
 struct trial {
     const char *title;
     const char *workload; /* NULL: the first that the worker has run. */
     const char *values;   /* Of its flags: "NAME=VALUE ..." */
     uint64_t warmup, iterations, iteration_ns, soak_ns;
-    const char *heap; /* Only for a collector that has this key. */
+    const char *heap; /* Only for a worker that has this key. */
     enum status expected;
 };
 
@@ -42,6 +46,7 @@ struct examiner {
     const struct contender *contender;
     const char *first_workload;
     bool failed, stalled;
+    int64_t last_trial_ns;
 };
 
 static void report(struct examiner *examiner, const char *title,
@@ -97,6 +102,11 @@ static bool check_pauses(const struct fork *fork, struct error *err)
 static bool check_fork(const struct trial *trial, const struct backend *backend,
                        const struct fork *fork, struct error *err)
 {
+    if (fork->status == STATUS_TIMEOUT && trial->expected == STATUS_OOM)
+        return error_set(err,
+                         "it was still running after %s; fail as oom once a "
+                         "collection frees too little",
+                         units_time((double)fork->elapsed_ns).text);
     if (fork->status != trial->expected && trial->expected != STATUS_OK)
         return error_set(err, "expected the status %s, not %s%s%s",
                          status_names[trial->expected],
@@ -161,7 +171,12 @@ static void run_trial(struct examiner *examiner, const struct trial *trial)
         session_init(&session, &real_lab, &result, settings);
         session_add_case(&session, plan.benchmarks,
                          sized ? sized : examiner->contender);
+        if (trial->expected == STATUS_OOM && !settings->timeout_ns)
+            session.cases->timeout_ns =
+                EXHAUSTION_FACTOR * examiner->last_trial_ns +
+                EXHAUSTION_MARGIN_NS;
         session_run_round(&session, NULL, 1, 1, false);
+        examiner->last_trial_ns = session_elapsed_ns(&session);
         judge(examiner, trial, result.cases);
         session_release(&session);
         result_release(&result);
