@@ -134,14 +134,17 @@ static void take_entry(struct runtime_log *log, struct intake *intake,
     log->collections += begun;
     if (log->in_pass)
         present(log)->collections += begun;
-    if (entry->pause_count > 0 && entry->at_ns == UNKNOWN)
+    if ((entry->pause_count > 0 || entry->stall_ns > 0) &&
+        entry->at_ns == UNKNOWN)
         intake->pauses_are_unplaced = true;
     int64_t end_ns = (entry->at_ns == UNKNOWN ? clock_now_ns() : entry->at_ns) -
                      intake->start_ns;
     for (size_t i = 0; i < entry->pause_count; i++)
         add_pause(log, intake, end_ns, entry->pauses_ns[i]);
-    if (entry->stall_ns > 0)
+    if (entry->stall_ns > 0 && entry->at_ns != UNKNOWN)
         add_stall(log, end_ns, entry->stall_ns);
+    else if (entry->stall_ns > 0 && log->in_pass)
+        present(log)->stall_ns += entry->stall_ns;
     if (*entry->collector)
         name_collector(intake, entry->collector);
     log->is_out_of_memory |= entry->is_out_of_memory;
