@@ -72,8 +72,7 @@ static void take_step(struct survey *survey, struct search *search)
     if (!bounds.least) {
         look_for_room(survey, search, bounds.too_small);
     } else if (!bounds.is_narrow) {
-        int64_t step_bytes =
-            heap_step_bytes((int64_t)survey->benchmark->live_bytes);
+        int64_t step_bytes = bounds.step_bytes;
         int64_t low_bytes =
             bounds.too_small ? bounds.too_small->fixed_heap_bytes : 0;
         try_heap(survey, search,

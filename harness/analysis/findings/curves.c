@@ -36,9 +36,17 @@ struct heap_bounds heap_bounds_of(const struct result *result,
             heap_of(at) > heap_of(bounds.too_small) &&
             (!bounds.least || heap_of(at) < heap_of(bounds.least)))
             bounds.least = at;
+    if (!bounds.least)
+        return bounds;
+    /* An arena is used to the byte, where a collector rounds its heap. */
+    enum { ARENA_DIVISOR = 4 };
+    bool is_arena =
+        !bounds.least->command &&
+        summary_of_case(bounds.least, metric_named("collections"), 0).n == 0;
+    bounds.step_bytes = heap_step_bytes(bounds.least->predicted_live_bytes) /
+                        (is_arena ? ARENA_DIVISOR : 1);
     bounds.is_narrow =
-        bounds.least && heap_of(bounds.least) - heap_of(bounds.too_small) <=
-                            heap_step_bytes(bounds.least->predicted_live_bytes);
+        heap_of(bounds.least) - heap_of(bounds.too_small) <= bounds.step_bytes;
     return bounds;
 }
 

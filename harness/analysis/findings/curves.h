@@ -10,11 +10,12 @@
 struct heap_bounds {
     const struct bench_case *too_small; /* The largest that failed; or NULL. */
     const struct bench_case
-        *least;     /* The smallest above it that ran; or NULL. */
-    bool is_narrow; /* They are no more than a step apart. */
+        *least;         /* The smallest above it that ran; or NULL. */
+    int64_t step_bytes; /* To which the search finds the least. */
+    bool is_narrow;     /* They are no more than a step apart. */
 };
 
-/* How finely the least heap is found. */
+/* The heaps of a collector are multiples of this. */
 int64_t heap_step_bytes(int64_t live_bytes);
 
 struct heap_bounds heap_bounds_of(const struct result *result,

@@ -202,10 +202,14 @@ static void add_lone_collector(struct document *document,
             tight = tight ? tight : roomy;
         }
     }
-    if (tight && roomy)
+    const struct bench_case *least = curve->bounds.least;
+    if (tight && roomy && least)
         document_add(
             document, BLOCK_FINDING,
-            "%s %s %s in a heap of %g MiB, and %s in %g MiB.", curve->label,
+            "%s needs a heap of %s%g MiB. It %s %s in %g MiB, and %s in %g "
+            "MiB.",
+            curve->label, curve->bounds.is_narrow ? "" : "at most ",
+            (double)least->fixed_heap_bytes / MIB,
             criterion_is(curves->judged, "time")
                 ? "takes"
                 : brief_format("has a %s of", curves->judged.name).text,
