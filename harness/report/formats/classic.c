@@ -14,6 +14,39 @@ static double mean_of(const struct report *report,
         .mean;
 }
 
+static void write_opening(FILE *out, const struct bench_case *bench,
+                          const struct fork *fork)
+{
+    static const char *const lines[][2] = {
+        {"stretch-depth",
+         " Stretching memory with a binary tree of depth %lld\n"},
+        {"long-lived-depth",
+         " Creating a long-lived binary tree of depth %lld\n"},
+        {"array-size", " Creating a long-lived array of %lld doubles\n"}};
+    fputs("Garbage Collector Test\n", out);
+    if (fork->peak_live_bytes != UNKNOWN)
+        fprintf(out, " Live storage will peak at %" PRId64 " bytes.\n\n",
+                fork->peak_live_bytes);
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        json_t *value = json_object_get(bench->params, lines[i][0]);
+        if (value)
+            fprintf(out, lines[i][1], (long long)json_integer_value(value));
+    }
+}
+
+/* What is free is all of the heap but the live data, and so includes garbage.
+ */
+static void write_memory(FILE *out, const struct report *report,
+                         const struct bench_case *bench)
+{
+    double heap_bytes = mean_of(report, bench, "heap_bytes");
+    int64_t live_bytes = case_first_fork(bench)->final_live_bytes;
+    if (isfinite(heap_bytes) && live_bytes != UNKNOWN)
+        fprintf(out,
+                " Total memory available=%.0f bytes  Free memory=%.0f bytes\n",
+                heap_bytes, fmax(heap_bytes - (double)live_bytes, 0));
+}
+
 static void write_phases(FILE *out, const struct bench_case *bench,
                          const struct iteration *first)
 {
@@ -50,7 +83,9 @@ static void write_case(FILE *out, const struct report *report,
                                bench->message ? bench->message : "no forks"));
         return;
     }
+    write_opening(out, bench, fork);
     write_phases(out, bench, fork_first_measured(fork));
+    write_memory(out, report, bench);
     fprintf(out, "Completed in %.0f msec\n",
             mean_of(report, bench, "wall_ns") / (double)MS_NS);
     for (size_t i = 0; i < report->result->score_count; i++) {

@@ -1,4 +1,5 @@
 /* One sentence for a result in which no other view found one. */
+#include <math.h>
 
 #include "harness/analysis/choice.h"
 #include "harness/report/views/views.h"
@@ -53,6 +54,22 @@ static char *describe(const struct report *report, const struct case_view *view)
     return text;
 }
 
+/* Of a collector that has no rival. */
+static struct brief describe_heap(const struct report *report,
+                                  const struct case_view *view)
+{
+    double pause_ns =
+               report_summary(report, view, metric_named("pause_max_ns")).max,
+           heap_bytes =
+               report_summary(report, view, metric_named("heap_bytes")).mean;
+    if (!(pause_ns > 0))
+        return brief_format("%s", "");
+    return brief_format(
+        " Its longest pause is %s%s%s.", units_time(pause_ns).text,
+        isfinite(heap_bytes) ? ", and its heap ends at " : "",
+        isfinite(heap_bytes) ? units_bytes(heap_bytes).text : "");
+}
+
 static void add_range(struct document *document, const struct report *report)
 {
     const struct case_view *least = NULL, *most = NULL;
@@ -78,13 +95,13 @@ static void add_range(struct document *document, const struct report *report)
     }
     char *low = describe(report, least), *high = describe(report, most);
     if (least == most && report->analysis->score == metric_named("wall_ns"))
-        document_add(document, BLOCK_FINDING,
-                     "%s takes %s %s, and peaks at %s.", least->data->label,
-                     view_score(report, least).text,
-                     report_has_server(report) ? "for the load"
-                     : least->data->command    ? "a run"
-                                               : "a pass",
-                     view_peak(report, least).text);
+        document_add(
+            document, BLOCK_FINDING, "%s takes %s %s, and peaks at %s.%s",
+            least->data->label, view_score(report, least).text,
+            report_has_server(report) ? "for the load"
+            : least->data->command    ? "a run"
+                                      : "a pass",
+            view_peak(report, least).text, describe_heap(report, least).text);
     else if (least == most && criterion_is(report->analysis->judged, "latency"))
         document_add(document, BLOCK_FINDING,
                      "On %s, 99 requests in 100 are done within %s.",
