@@ -11,12 +11,19 @@ struct linked_collector {
     const char *backend; /* Its backend's name. */
     const char *library; /* As people know it. */
     const char *marker;  /* A function that only this library defines. */
+    any_function found;  /* That function; NULL unless this process has it. */
 
     /* A runtime has none of these, since its log says it all. */
     void (*listen)(void); /* Sends each of its pauses from now on. */
     void (*send_version)(any_function marker, linked_sender *send);
     void (*send_settings)(linked_sender *send); /* As they are now. */
 };
+
+/* Weak, since a dlsym that fails allocates in the program's heap. */
+#define LINKED_MARKER(name)                                                    \
+    __asm__(name) __attribute__((weak, visibility("default")))
+void linked_libgc_marker(void) LINKED_MARKER("GC_get_version");
+void linked_jvm_marker(void) LINKED_MARKER("JLI_Launch");
 
 void linked_listen_to_libgc(void);
 
@@ -61,9 +68,10 @@ static inline bool linked_may_be_entry(const char *name)
 static inline const struct linked_collector *linked_collectors(void)
 {
     static const struct linked_collector all[] = {
-        {"bdwgc", "libgc", "GC_get_version", linked_listen_to_libgc,
-         linked_send_libgc_version, linked_send_libgc_settings},
-        {"jvm", "a JVM", "JLI_Launch"},
+        {"bdwgc", "libgc", "GC_get_version", linked_libgc_marker,
+         linked_listen_to_libgc, linked_send_libgc_version,
+         linked_send_libgc_settings},
+        {"jvm", "a JVM", "JLI_Launch", linked_jvm_marker},
         {0}};
     return all;
 }

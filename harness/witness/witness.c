@@ -176,8 +176,7 @@ static void check_runtime_flags(void)
 static void check_collector(const struct linked_collector *collector,
                             bool is_expected, bool probing)
 {
-    any_function marker = proof_lookup(collector->marker);
-    dlerror();
+    any_function marker = collector->found;
     if (!marker && is_expected && probing)
         mailbox_send("fail\tstatus=refused\tmessage=%s is not linked to %s, "
                      "so %s does not apply to it; name the real program, or a "
@@ -205,17 +204,18 @@ static void check_collector(const struct linked_collector *collector,
     }
 }
 
-/* Returns whether one of them is what was expected. */
-static bool check_collectors(const char *expected, bool probing)
+static void check_allocators(const char *expected, bool probing)
 {
-    bool is_any_expected = false;
-    for (const struct linked_collector *collector = linked_collectors();
-         collector->backend; collector++) {
-        bool is_expected = strcmp(collector->backend, expected) == 0;
-        check_collector(collector, is_expected, probing);
-        is_any_expected |= is_expected;
-    }
-    return is_any_expected;
+    const struct linked_collector *collector = linked_collectors();
+    while (collector->backend && strcmp(collector->backend, expected) != 0)
+        collector++;
+    if (strcmp(expected, "itself") == 0)
+        mailbox_send("witness");
+    else if (!collector->backend)
+        check_malloc(expected, probing);
+    for (const struct linked_collector *each = linked_collectors();
+         each->backend; each++)
+        check_collector(each, each == collector, probing);
 }
 
 __attribute__((constructor)) static void report_at_start(void)
@@ -226,11 +226,7 @@ __attribute__((constructor)) static void report_at_start(void)
     if (expected && mailbox_open()) {
         first_pid = getpid();
         settings_check();
-        bool expects_collector = check_collectors(expected, probing);
-        if (strcmp(expected, "itself") == 0)
-            mailbox_send("witness");
-        else if (!expects_collector)
-            check_malloc(expected, probing);
+        check_allocators(expected, probing);
         own_mailbox->served_starts++;
         exit_hooks_install();
         exec_hooks_install(file_at(&first_pid));
