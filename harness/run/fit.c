@@ -170,9 +170,8 @@ char *fit_default_rate(struct plan_request *request,
     plan_request_set(request, WORKLOAD_RATE, steps[step].rate);
     if (!has_size)
         plan_request_set(request, "live", steps[step].live);
-    return text_format(
-        "--" WORKLOAD_RATE "=%s%s%s was chosen to suit this machine; to "
-                           "compare another with it, give that one the same",
-        steps[step].rate,
-        has_size ? "" : " --live=", has_size ? "" : steps[step].live);
+    return text_format("--rate=%s%s%s was chosen to suit this machine; to "
+                       "compare another with it, give that one the same",
+                       steps[step].rate, has_size ? "" : " --live=",
+                       has_size ? "" : steps[step].live);
 }

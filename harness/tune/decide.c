@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "harness/analysis/answer.h"
-#include "harness/run/race.h"
 #include "harness/resolve/advice.h"
+#include "harness/run/race.h"
 
 /* The race ends once this share of the time limit is used. */
 #define RACE_SHARE 0.7

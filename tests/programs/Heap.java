@@ -29,11 +29,11 @@ public final class Heap {
 
     public static void main(String[] arguments) throws InterruptedException {
         String mode = arguments.length > 1 ? arguments[1] : "";
-        if (mode.equals("thread")) {
+        if ("thread".equals(mode)) {
             Thread worker = new Thread(Heap::exhaust);
             worker.start();
             worker.join();
-        } else if (mode.equals("caught")) {
+        } else if ("caught".equals(mode)) {
             try {
                 exhaust();
             } catch (OutOfMemoryError expected) {

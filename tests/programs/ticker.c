@@ -134,7 +134,7 @@ static void undumpable(size_t tick)
 static void freeing_unseen(size_t tick)
 {
     static void (*hidden_free)(void *);
-    if (tick == 0)
+    if (!hidden_free)
         *(void **)&hidden_free = dlsym(dlopen("libc.so.6", RTLD_NOW), "free");
     for (int i = 0; i < 20; i++)
         hidden_free(malloc(100 + tick % 3000));
@@ -169,7 +169,8 @@ static void run_plugin(void *plugin)
 static void swapping_plugins(size_t tick)
 {
     static void *second;
-    if (tick > 0)
+    (void)tick;
+    if (second)
         dlclose(second);
     void *first = dlopen("./first.so", RTLD_NOW);
     run_plugin(first);
@@ -230,7 +231,7 @@ static void freeing_lazily(size_t tick)
 static void reading_a_file(size_t tick)
 {
     static const volatile char *file;
-    if (tick == 0)
+    if (!file)
         file = mmap(NULL, 16 * MIB, PROT_READ, MAP_PRIVATE,
                     open("file", O_RDONLY), 0);
     (void)file[tick * STEP_BYTES % (16 * MIB)];
