@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "allocators/catalog.h"
 #include "harness/base/text.h"
 
 int64_t heap_step_bytes(int64_t live_bytes)
@@ -41,7 +42,7 @@ struct heap_bounds heap_bounds_of(const struct result *result,
     /* An arena is used to the byte, where a collector rounds its heap. */
     enum { ARENA_DIVISOR = 4 };
     bool is_arena =
-        !bounds.least->command &&
+        !catalog_backend_of(bounds.least->allocator.name)->collects &&
         summary_of_case(bounds.least, metric_named("collections"), 0).n == 0;
     bounds.step_bytes = heap_step_bytes(bounds.least->predicted_live_bytes) /
                         (is_arena ? ARENA_DIVISOR : 1);
