@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The copying collector, the Java worker, and the counting of a program's collections. These are sections of run.sh.
+# The copying collector, the Java worker, the counting of a program's collections, and the pacing of requests. These are sections of run.sh.
 # shellcheck disable=SC2154 # run.sh sets gcbench, here, rounds and scratch.
 
 section_copying() {
@@ -38,4 +38,15 @@ section_counting() {
         "$gcbench" exec --alloc=jvm --forks=1 --format=json -- "${java[@]}" 2>/dev/null | jq -j '.cases[0].summary.wall_ns.mean / 1e9, " "'
         seconds "${java[@]}"
     done | judge "java, time when counted over bare" ratio x at-most 1.02
+}
+
+# With next to no work in a request, its median time is that of pacing and timing it.
+section_pacing() {
+    local alloc
+    for alloc in pool jvm:gc=serial; do
+        "$gcbench" --workload=serve --sessions=16 --rows=0 --span=500ms --alloc=$alloc --forks=5 --format=json 2>/dev/null |
+            jq '.cases[0].forks[].iterations[-1].requests | (map(.count) | add) as $all |
+                first(foreach .[] as $bucket (0; . + $bucket.count; select(2 * . >= $all) | $bucket.value_ns / 1000))' |
+            judge "pacing and timing a request, on $alloc" mean " us" at-most 2
+    done
 }

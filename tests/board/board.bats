@@ -107,3 +107,10 @@ nothing_runs_on_board() {
     holds r.json '(.complete | not) and .cases[0].forks[0].status == "ok"'
     wait_until nothing_runs_on_board
 }
+
+@test "serve gets a rate that the board keeps up with, and tlsf has a worst call" {
+    on_board 0 run --workload=serve --alloc=tlsf,musl --forks=1 --output=r.json
+    holds r.json 'all(.cases[]; .params.rate < 20000 and .summary.request_p99_ns.mean > 0)'
+    on_board 0 run --workload=churn --live=128K --cycles=2 --alloc=tlsf --mode=sample --forks=3 --output=r.json
+    holds r.json '.cases[0].worst_call_ns > 0'
+}

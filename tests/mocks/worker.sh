@@ -24,6 +24,7 @@ lazy) exec "${@/#iterations=*/iterations=1}" ;;
 newer) edited 's/protocol=1/protocol=2/' "$@" ;;
 damaged) edited 's/^verified/ver\x01fied/' "$@" ;;
 stalling) exec sleep 600 ;;
+spinning) if [[ $* == *heap=* ]] && ! "$@" 3>/dev/null; then exec sleep 600; else exec "$@"; fi ;;
 flood) exec yes $'fact\tversion=1' >&3 ;;
 flood-of-iterations) exec yes $'iteration\twall_ns=1' >&3 ;;
 endless-line) exec cat /dev/zero >&3 ;;
