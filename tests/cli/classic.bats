@@ -55,9 +55,9 @@ load common
 
 @test "the classic format has the original's lines" {
     exits 0 --alloc=bdwgc --preset=0xbench --forks=1 --format=classic
-    [[ ${lines[1]} == "Creating 37448 trees of depth 2" ]]
-    [[ ${lines[2]} =~ ^$'\t'"Top down construction took "[0-9]+" msec"$ ]]
-    [[ ${lines[3]} =~ ^$'\t'"Bottom up construction took "[0-9]+" msec"$ ]]
+    [[ ${lines[6]} == "Creating 37448 trees of depth 2" ]]
+    [[ ${lines[7]} =~ ^$'\t'"Top down construction took "[0-9]+" msec"$ ]]
+    [[ ${lines[8]} =~ ^$'\t'"Bottom up construction took "[0-9]+" msec"$ ]]
     [[ ${lines[-3]} =~ ^"Completed in "[0-9]+" msec"$ ]]
     [[ ${lines[-2]} =~ ^"Completed "[0-9]+" collections"$ ]]
     [[ ${lines[-1]} =~ ^"Heap size is "[0-9]+$ ]]

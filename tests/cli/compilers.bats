@@ -12,11 +12,13 @@ load common
     for sanitizer in thread address,undefined; do
         folder=$BUILD/${sanitizer%,*}
         build_in "$folder" CFLAGS="-O1 -g -fsanitize=$sanitizer -fno-sanitize-recover=all" \
-            "$folder"/libexec/worker-{malloc,malloc-sample,pool}
+            "$folder"/libexec/worker-{malloc,malloc-sample,pool,tlsf}
         # These runtimes cannot cope with all of a new kernel's randomness.
         common=(--workload=all --live=128K --threads=2 --forks=1 --wrapper="setarch -R")
         exits 0 "${common[@]}" --iterations=2 \
-            --alloc="system:worker=$folder/libexec/worker-malloc,pool:worker=$folder/libexec/worker-pool"
+            --alloc="system:worker=$folder/libexec/worker-malloc,pool:worker=$folder/libexec/worker-pool,tlsf:worker=$folder/libexec/worker-tlsf"
+        exits 0 --workload=serve --rate=200 --span=200ms "${common[@]:1}" \
+            --alloc="system:worker=$folder/libexec/worker-malloc,tlsf:worker=$folder/libexec/worker-tlsf"
         exits 0 "${common[@]}" --mode=sample --alloc="system:worker=$folder/libexec/worker-malloc"
     done
 }

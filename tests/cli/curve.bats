@@ -17,7 +17,7 @@ SMALL=(--stretch-depth=15 --long-lived-depth=10 --max-depth=4 --array-size=2)
 }
 
 @test "curve refuses what has no curve, and shows what a collector cannot run" {
-    refuses "needs a collector" curve --alloc=mimalloc,bdwgc:heap=3x
+    refuses "needs an allocator that takes heap=" curve --alloc=mimalloc,bdwgc:heap=3x
     refuses "one workload" curve --live=1M,2M
     exits 2 curve --workload=fragment --live=256K --alloc=copying
     contains "$output" "unsupported"

@@ -16,7 +16,8 @@ SAMPLE=$ROOT/tests/data/result-v1.json
         exits 0 report "$file" --output=again.json
         holds again.json '. as $new | $old[0] | del(.cases[].relative | .ratio, .low, .high) |
             if any(.cases[]; .schedule | IN("race", "interleaved-race")) then del(.cases[] | .relative, .relative_cpu, .score) else . end |
-            del(.answers[]? | .verdict, .within, .recommended) | [paths(scalars)] as $paths | . as $saved |
+            del(.answers[]? | .verdict, .within, .recommended) | del(.curves[]?.points[].overhead_cpu) |
+            [paths(scalars)] as $paths | . as $saved |
             all($paths[]; . as $p | ($saved | getpath($p)) as $a | ($new | getpath($p)) as $b |
                 $a == $b or (($a | type) == "number" and ($a / $b - 1 | fabs) < 1e-9))' --slurpfile old "$file"
     done
@@ -251,4 +252,12 @@ collecting() {
         cmp <("$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5) \
             <("${german[@]}" "$GCBENCH" report "$SAMPLE" --format="$format" --confidence=99.5)
     done
+}
+
+@test "the classic format has the original's opening and memory lines" {
+    exits 0 --alloc=bdwgc:heap=1M "${TINY[@]}" --forks=1 --format=classic
+    # The stretch tree has 2,047 nodes of 24 bytes. A tree of 511 and 2,000 doubles stay.
+    contains "$output" "Garbage Collector Test Live storage will peak at 49128 bytes. Stretching memory with a binary tree of depth 10"
+    contains "$output" "Creating a long-lived binary tree of depth 8 Creating a long-lived array of 2000 doubles"
+    contains "$output" "Total memory available=1048576 bytes Free memory=$((1048576 - 511 * 24 - 16000)) bytes"
 }

@@ -97,3 +97,24 @@ pauses_in() {
     exits 1 gate --baseline=jvm:gc=serial:heap=8M --candidate="jvm:gc=serial:heap=200M:java=$home" \
         --workload=classic --live=1M --metric=rss --fail-fast
 }
+
+@test "serve has the checksum and counts of C, and times each request" {
+    exits 0 --alloc=jvm:gc=serial,z,system --workload=serve --live=300K --threads=2 --rate=1000 --span=300ms --forks=1 --output=r.json
+    holds r.json '.cases | (map(.forks[0] | [.checksum, .peak_live_bytes, (.iterations[-1] | .ops, .allocated_bytes)]) | unique | length) == 1 and
+        all(.forks[0].iterations[-1]; ([.requests[].count] | add) == 600 and .wall_ns >= 300e6 and .cpu_ns < 300e6)'
+    exits 3 --alloc=jvm --workload=serve --live=300K --rate=10000000 --span=10ms --forks=1
+    contains "$output" "overloaded"
+}
+
+@test "a stall counts once, only if it is the work's own, and against utilisation" {
+    # This java adds stalls to the log: one of 40 ms around one of 10, and one of a compiler before those.
+    cat >java <<'END'
+#!/bin/bash
+java "$@" | perl -pe '$| = 1; $start = $1 if /^gcbench: pass \d+ (\d+)/; /^gcbench: end/ && $start or next;
+    printf "[%dns] %s Stall (%s) %d.000ms\n", $start + $$_[0] * 1e6, @$_[1 .. 3]
+        for [30, "Allocation", "C2 CompilerThread0", 25], [70, "Relocation", "main", 10], [90, "Allocation", "main", 40]'
+END
+    chmod +x java
+    exits 0 --alloc=jvm:gc=z:heap=256M:java=./java --workload=serve --live=128K --rate=1000 --span=200ms --forks=1 --output=r.json
+    holds r.json '.cases[0].summary | .stall_ns.mean == 40e6 and .mmu_10ms.mean == 0 and (.mmu_100ms.mean - 0.6 | fabs) < 0.02'
+}

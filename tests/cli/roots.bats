@@ -28,6 +28,7 @@ trials() {
         --stretch-depth=5 --long-lived-depth=5 --max-depth=4 --array-size=8 --holes=0,1 --depth=6 \
         --subtrees=16 --tree-depth=3 --cycles=3 --garbage=2 --statements=4 --requests=90 --rows=3 \
         --key=identity --slots=16 --min-size=1K --max-size=2K --timeout=5s || return
+    "$GCBENCH" "$alloc" --forks=1 --fail-fast --workload=serve --sessions=8 --rows=3 --rate=1000 --span=30ms --timeout=5s || return
     # Only here does a collection come between a pass and its check.
     run "$GCBENCH" soak --alloc=worker:run=./worker:stress=99 --workload=buffers --live=64K --duration=10ms
     return $((status == 3 ? 3 : 0))

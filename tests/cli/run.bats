@@ -139,3 +139,27 @@ EOF
     exits 0 --alloc=jemalloc "${TINY[@]}" --forks=1 --wrapper='valgrind --tool=cachegrind --cachegrind-out-file=counts'
     grep -q tree_top_down counts
 }
+
+@test "a lone collector's report opens with its longest pause and its heap" {
+    exits 0 --alloc=bdwgc:heap=1M "${TINY[@]}" --iterations=5 --forks=1
+    contains "$output" "Its longest pause is"
+    contains "$output" "its heap ends at 1.00 MiB."
+}
+
+# bats test_tags=wide
+@test "every metric that a case has can be the one judged" {
+    local work name names count=0
+    for work in "--live=1M --mode=sample --iteration-time=110ms" "--workload=serve --live=256K --rate=2000 --span=20ms" \
+        "--workload=burst --live=256K --idle=0" "--workload=growth --live=256K" "--workload=sharing --live=64K"; do
+        read -ra work <<<"$work --alloc=bdwgc:heap=4M,bdwgc:heap=5M --forks=1 --warmup=0"
+        exits 0 "${work[@]}" --output=all.json
+        while read -r name; do
+            [[ " $names " != *" $name "* ]] || continue
+            names+=" $name" count=$((count + 1))
+            exits 0 "${work[@]}" --metric="$name" --output=r.json
+            holds r.json '.metric == $name and all(.cases[]; .status == "ok")' --arg name "$name"
+        done < <(jq -r '.cases[:2] | map(.summary | with_entries(select(.value)) | keys) | .[0] - (.[0] - .[1]) | .[]' all.json)
+    done
+    contains "$names " " mmu_100ms "
+    ((count >= 40))
+}

@@ -54,6 +54,13 @@ check_round_trip() {
     [[ $(find "the board" -maxdepth 1 -name 'bundle-*' | wc -l) -eq 1 ]]
 }
 
+@test "ssh: a worker of your own is copied, and so is a script that it runs" {
+    cp "$BUILD/libexec/worker-tlsf" my-worker
+    echo 'exec "$@"' >wrap.sh
+    on_board 0 run --target=ssh:board --alloc='worker:run=./my-worker:as=a,worker:run=/bin/sh wrap.sh ./my-worker:as=b' "${TINY[@]}" --forks=1 --output=r.json
+    holds r.json 'all(.cases[]; .status == "ok" and (.allocator.library | test("/the board/")))'
+}
+
 @test "ssh: record brings the board's trace home" {
     on_board 0 record --target=ssh:board --output=t -- perl -e 'my @a = map { [$_] } 1 .. 1e4'
     contains "$stderr" "gcbench --trace=t"

@@ -75,3 +75,10 @@ END
     exits 1 check-worker -- true
     refuses "needs a command" check-worker
 }
+
+# bats test_tags=wide
+@test "check-worker gives up on a collector that spins in too small a heap" {
+    exits 1 check-worker -- bash "$ROOT/tests/mocks/worker.sh" spinning "$BUILD/libexec/worker-copying"
+    [[ $output =~ "WRONG     a heap that is too small: it was still running after "[0-9.]+" s;" ]]
+    ((SECONDS < 60))
+}
