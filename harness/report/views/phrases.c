@@ -19,6 +19,8 @@ static int earned_decimals(struct ratio ratio)
     int decimals = width > 0 && width < 0.02 ? 3 : width >= 0.5 ? 1 : 2;
     if (ratio.value >= 10)
         decimals = ratio.value >= 100 || width >= 5 ? 0 : 1;
+    while (decimals < 6 && ratio.value > 0 && ratio.value < pow(10, -decimals))
+        decimals++;
     while (decimals < 3 && ratio.low > 1 && ratio.low < 1 + pow(10, -decimals))
         decimals++;
     return decimals;
@@ -65,7 +67,9 @@ bool view_is_bounded(struct ratio ratio)
 struct brief view_bounded_ratio(struct ratio ratio)
 {
     return !view_is_bounded(ratio)
-               ? brief_format("%.2f (too few forks)", ratio.value)
+               ? brief_format("%.*f (too few forks)",
+                              ratio.value < 0.01 ? earned_decimals(ratio) : 2,
+                              ratio.value)
                : view_ratio(ratio);
 }
 

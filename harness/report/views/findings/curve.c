@@ -213,8 +213,12 @@ void view_curve(struct document *document, const struct report *report)
                       report->style.details;
     if (is_program) {
         view_curve_advice(document, report);
+        enum { MOST_COMMAND_COLUMNS = 120 };
+        char *command =
+            text_elide(result->cases->command, MOST_COMMAND_COLUMNS);
         document_add(document, BLOCK_HEADING, "Cost against heap size: %s",
-                     result->cases->command);
+                     command);
+        free(command);
     } else if (result->case_count > 0) {
         document_add(
             document, BLOCK_HEADING, "%s against heap size: %s%s, %s live",
