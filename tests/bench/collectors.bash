@@ -27,10 +27,12 @@ section_java() {
     pairs 1 worker plain | judge "the Java worker, time over plain" ratio x at-most 1.03
 }
 
-# For libgc, the witness is taken out of one side, and the two take turns.
+# For libgc, the witness is taken out of one side, and the two take turns. Left to grow its heap, Guile
+# collects twice as often in some runs as in others.
 section_counting() {
     local round script='(do ((i 0 (+ i 1))) ((= i 300)) (iota 50000))' java=(java -XX:+UseSerialGC -Xms32m -Xmx32m -cp "$scratch/classes" Heap 8)
-    "$gcbench" exec --interleave --format=json --command="env guile -c '$script'" --command="env -u LD_PRELOAD guile -c '$script'" 2>/dev/null |
+    "$gcbench" exec --interleave --format=json --command="env GC_INITIAL_HEAP_SIZE=8M guile -c '$script'" \
+        --command="env -u LD_PRELOAD GC_INITIAL_HEAP_SIZE=8M guile -c '$script'" 2>/dev/null |
         jq -r '.cases[0].interleavings[] | select(.is_check | not).runs[] | "\(.cpu_ns) \(.rival_cpu_ns)"' |
         judge "guile, time when counted over bare" ratio x at-most 1.02
     javac -d "$scratch/classes" "$here/../programs/Heap.java"
