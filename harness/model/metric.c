@@ -72,11 +72,12 @@ static double beside_kept(const struct metric *metric, const struct fork *fork)
     return fork->kept_rss_bytes < 0 ? NAN : sample_of(metric, fork);
 }
 
-/* Only of a runtime, whose first pass is slowed by its compiler. */
+/* Only of a runtime, whose first pass is slowed by its compiler unless it keeps
+ * a pace. */
 static double first_pass(const struct metric *metric, const struct fork *fork)
 {
     bool is_runtime = fork->idle_rss_bytes != UNKNOWN;
-    return is_runtime && fork->iteration_count > 0
+    return is_runtime && fork->iteration_count > 0 && fork->iterations[fork->iteration_count - 1].request_bucket_count == 0
                ? per_pass(metric, fork->iterations)
                : NAN;
 }

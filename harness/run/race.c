@@ -14,6 +14,10 @@ enum {
 #define QUOTED_REACH 1.1
 #define ASKED_REACH 1.02
 
+/* A percentile differs far more between forks than a time does. So every row
+ * gets rounds, but only until its ratio is known to this factor. */
+#define PERCENTILE_REACH 2.0
+
 /* Default limits. A race ends sooner if its leaders are already close, and
  * later if it needs that to get well past its screen. A server spends half of
  * the shorter limit waiting for its kept RSS, and so has the longer. */
@@ -108,10 +112,9 @@ static bool needs_rounds(const struct race *race, const struct heat *heat,
     if (standing->tied &&
         pairing_widest_gap(standing->relative) > EQUIVALENCE_MARGIN)
         return true;
-    /* A percentile differs too much between forks for a finer ratio. */
-    if (race->terms.cost->topic == TOPIC_REQUESTS)
-        return false;
     double reach = standing->relative.high / standing->relative.value;
+    if (race->terms.cost->topic == TOPIC_REQUESTS)
+        return !(reach <= PERCENTILE_REACH);
     if (race->terms.interleaving.asked_for && position == answer->next &&
         !is_far(standing) && !obstacle_of_best_two(race, heat))
         return reach > ASKED_REACH;
