@@ -1,47 +1,15 @@
 #include "harness/process/records.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "harness/base/clock.h"
 #include "harness/base/record.h"
 #include "harness/base/text.h"
 #include "harness/process/collector_events.h"
-#include "harness/workload/workload.h"
+#include "harness/process/fields.h"
+#include "harness/process/iteration_records.h"
 
-enum {
-    MAX_VITALS = 100000,
-    MAX_NAMED = 256, /* Settings, keys, holders, scores and doubts, each. */
-    MAX_PHASE_NAME_BYTES = 64,
-    MAX_IDLE_RECORDS = 1000000
-};
-
-static bool has_room(size_t count, size_t most, struct error *err)
-{
-    return count < most ||
-           error_set(err, "it sent more than %zu of these", most);
-}
-
-/* Takes the next NAME=VALUE off a record. A field with no '=' is all name. */
-static bool next_field(char **rest, const char **name, const char **value)
-{
-    char *field = strsep(rest, "\t");
-    if (!field)
-        return false;
-    *name = strsep(&field, "=");
-    *value = field ? field : "";
-    return true;
-}
-
-static bool fill(const struct shape *shape, void *item, char *fields,
-                 struct error *err)
-{
-    const char *name, *value;
-    while (next_field(&fields, &name, &value))
-        if (!shape_set(shape, item, name, value, err))
-            return false;
-    return true;
-}
+enum { MAX_VITALS = 100000, MAX_IDLE_RECORDS = 1000000 };
 
 static bool check_protocol(const char *version, struct error *err)
 {
@@ -94,7 +62,7 @@ static bool take_own_fact(struct intake *intake, const char *name,
 static bool take_facts(struct intake *intake, char *fields, struct error *err)
 {
     const char *name, *value;
-    while (next_field(&fields, &name, &value)) {
+    while (fields_next(&fields, &name, &value)) {
         if (strcmp(name, "protocol") == 0 && !check_protocol(value, err))
             return false;
         if (strcmp(name, "protocol") == 0 || take_own_fact(intake, name, value))
@@ -120,16 +88,16 @@ static bool take_settings(struct intake *intake, char *fields,
     const char *name, *value;
     if (!intake->allocator.effective)
         intake->allocator.effective = json_object();
-    while (next_field(&fields, &name, &value))
+    while (fields_next(&fields, &name, &value))
         json_object_set_new(intake->allocator.effective, name,
                             shape_json_text(value));
-    return has_room(json_object_size(intake->allocator.effective), MAX_NAMED,
-                    err);
+    return fields_have_room(json_object_size(intake->allocator.effective),
+                            FIELDS_MAX_NAMED, err);
 }
 
 static bool take_traits(struct intake *intake, char *fields, struct error *err)
 {
-    return fill(&declaration_shape, &intake->declaration, fields, err);
+    return fields_fill(&declaration_shape, &intake->declaration, fields, err);
 }
 
 static bool take_key(struct intake *intake, char *fields, struct error *err)
@@ -137,8 +105,8 @@ static bool take_key(struct intake *intake, char *fields, struct error *err)
     struct declaration *all = &intake->declaration;
     struct declared_key *key =
         APPEND_SHAPED(declared_key_shape, all->keys, all->key_count);
-    return has_room(all->key_count, MAX_NAMED, err) &&
-           fill(&declared_key_shape, key, fields, err) &&
+    return fields_have_room(all->key_count, FIELDS_MAX_NAMED, err) &&
+           fields_fill(&declared_key_shape, key, fields, err) &&
            shape_check(&declared_key_shape, key, err);
 }
 
@@ -147,15 +115,15 @@ static bool take_tuning(struct intake *intake, char *fields, struct error *err)
     struct declaration *all = &intake->declaration;
     struct declared_tuning *tuning =
         APPEND_SHAPED(declared_tuning_shape, all->tunings, all->tuning_count);
-    return has_room(all->tuning_count, MAX_NAMED, err) &&
-           fill(&declared_tuning_shape, tuning, fields, err) &&
+    return fields_have_room(all->tuning_count, FIELDS_MAX_NAMED, err) &&
+           fields_fill(&declared_tuning_shape, tuning, fields, err) &&
            shape_check(&declared_tuning_shape, tuning, err);
 }
 
 static bool take_fork(struct intake *intake, char *fields, struct error *err)
 {
     enum status status = intake->fork.status;
-    bool ok = fill(&fork_shape, &intake->fork, fields, err);
+    bool ok = fields_fill(&fork_shape, &intake->fork, fields, err);
     if (intake->fork.status == status)
         return ok;
     intake->fork.status = status;
@@ -169,7 +137,7 @@ static bool take_failure(struct intake *intake, char *fields, struct error *err)
     if (fork->status != STATUS_OK)
         return true;
     const char *name, *status;
-    if (!next_field(&fields, &name, &status) || strcmp(name, "status") != 0 ||
+    if (!fields_next(&fields, &name, &status) || strcmp(name, "status") != 0 ||
         !fields || !text_starts_with(fields, "message="))
         return error_set(err, "expected a status and a message");
     intake->refused = strcmp(status, "refused") == 0;
@@ -190,7 +158,7 @@ static bool take_moment(const struct intake *intake, char **fields,
                         int64_t *at_ns, struct error *err)
 {
     const char *name, *value;
-    if (!next_field(fields, &name, &value) || strcmp(name, "at_ns") != 0)
+    if (!fields_next(fields, &name, &value) || strcmp(name, "at_ns") != 0)
         return error_set(err, "at_ns: expected it first");
     int64_t clock_ns = strtoll(value, NULL, 10);
     if (clock_ns < intake->start_ns || clock_ns > clock_now_ns() ||
@@ -205,7 +173,7 @@ static bool take_pause(struct intake *intake, char *fields, struct error *err)
     struct pause pause;
     shape_init(&pause_shape, &pause);
     if (!take_moment(intake, &fields, &pause.at_ns, err) ||
-        !fill(&pause_shape, &pause, fields, err) ||
+        !fields_fill(&pause_shape, &pause, fields, err) ||
         !shape_check(&pause_shape, &pause, err))
         return false;
     if (pause.at_ns < intake->last_pause_end_ns)
@@ -217,48 +185,16 @@ static bool take_pause(struct intake *intake, char *fields, struct error *err)
     return true;
 }
 
-/* For gcbench's own records, whose fields have one order. `figures` ends with
- * NULL. */
-static bool take_figures(char *fields, int64_t *const *figures,
-                         struct error *err)
-{
-    for (; *figures; figures++) {
-        const char *name, *value;
-        if (!next_field(&fields, &name, &value))
-            return error_set(err, "it has too few figures");
-        **figures = LESSER(GREATER(strtoll(value, NULL, 10), 0), INT64_MAX / 4);
-    }
-    return true;
-}
-
-static bool take_slow_call(struct intake *intake, char *fields,
-                           struct error *err)
-{
-    int64_t length_bits, stretch, place, ns;
-    if (!take_figures(fields,
-                      (int64_t *[]){&length_bits, &stretch, &place, &ns, NULL},
-                      err))
-        return false;
-    if (stretch >= STRETCH_COUNT || length_bits >= 64)
-        return error_set(err, "there is no such stretch");
-    if (!intake->slow_calls)
-        intake->slow_calls = memory_new(1, sizeof *intake->slow_calls);
-    intake->slow_calls->length_bits = (unsigned)length_bits;
-    intake->slow_calls->slowest[stretch] =
-        (struct slow_call){(uint32_t)ns, (uint32_t)place};
-    return true;
-}
-
 /* From the launcher, which passes on those of all the program's processes. */
 static bool take_programs_pause(struct intake *intake, char *fields,
                                 struct error *err)
 {
     struct collector_event event = {0};
-    if (!take_figures(fields,
-                      (int64_t *[]){&event.start_ns, &event.duration_ns,
-                                    &event.collections, &event.heap_bytes,
-                                    NULL},
-                      err))
+    if (!fields_take_figures(fields,
+                             (int64_t *[]){&event.start_ns, &event.duration_ns,
+                                           &event.collections,
+                                           &event.heap_bytes, NULL},
+                             err))
         return false;
     event.duration_ns = LESSER(event.duration_ns, 60 * MINUTE_NS);
     event.collections = LESSER(event.collections, INT32_MAX);
@@ -270,12 +206,12 @@ static bool take_programs_pause(struct intake *intake, char *fields,
 static bool take_vitals(struct intake *intake, char *fields, struct error *err)
 {
     struct fork *fork = &intake->fork;
-    if (!has_room(fork->vitals_count, MAX_VITALS, err))
+    if (!fields_have_room(fork->vitals_count, MAX_VITALS, err))
         return false;
     struct vitals *vitals =
         APPEND_SHAPED(vitals_shape, fork->vitals, fork->vitals_count);
     return take_moment(intake, &fields, &vitals->at_ns, err) &&
-           fill(&vitals_shape, vitals, fields, err);
+           fields_fill(&vitals_shape, vitals, fields, err);
 }
 
 static bool take_more_vitals(struct intake *intake, char *fields,
@@ -284,16 +220,16 @@ static bool take_more_vitals(struct intake *intake, char *fields,
     struct fork *fork = &intake->fork;
     if (fork->vitals_count == 0)
         return error_set(err, "no vitals record came before it");
-    return fill(&vitals_shape, &fork->vitals[fork->vitals_count - 1], fields,
-                err);
+    return fields_fill(&vitals_shape, &fork->vitals[fork->vitals_count - 1],
+                       fields, err);
 }
 
 static bool take_holder(struct intake *intake, char *fields, struct error *err)
 {
     struct fork *fork = &intake->fork;
     struct holder holder;
-    bool ok =
-        fill(&holder_shape, shape_init(&holder_shape, &holder), fields, err);
+    bool ok = fields_fill(&holder_shape, shape_init(&holder_shape, &holder),
+                          fields, err);
     for (size_t i = 0; i < fork->holder_count; i++) {
         if (text_equal(fork->holders[i].name, holder.name)) {
             fork->holders[i].live_bytes = holder.live_bytes;
@@ -303,136 +239,7 @@ static bool take_holder(struct intake *intake, char *fields, struct error *err)
     }
     holder.first_bytes = holder.live_bytes;
     *APPEND(fork->holders, fork->holder_count) = holder;
-    return ok && has_room(fork->holder_count, MAX_NAMED, err);
-}
-
-static bool take_iteration(struct intake *intake, char *fields,
-                           struct error *err)
-{
-    struct fork *fork = &intake->fork;
-    return has_room(fork->iteration_count, intake->most_iterations, err) &&
-           fill(&iteration_shape,
-                APPEND_SHAPED(iteration_shape, fork->iterations,
-                              fork->iteration_count),
-                fields, err);
-}
-
-static struct iteration *last_iteration(struct intake *intake,
-                                        struct error *err)
-{
-    struct fork *fork = &intake->fork;
-    if (fork->iteration_count > 0)
-        return &fork->iterations[fork->iteration_count - 1];
-    error_set(err, "no iteration record came before it");
-    return NULL;
-}
-
-static bool take_more_iteration(struct intake *intake, char *fields,
-                                struct error *err)
-{
-    struct iteration *iteration = last_iteration(intake, err);
-    return iteration && fill(&iteration_shape, iteration, fields, err);
-}
-
-static bool take_latency(struct intake *intake, char *fields, struct error *err)
-{
-    struct iteration *iteration = last_iteration(intake, err);
-    return iteration &&
-           has_room(iteration->latency_count, HISTOGRAM_BUCKETS, err) &&
-           fill(&bucket_shape,
-                APPEND_SHAPED(bucket_shape, iteration->latency,
-                              iteration->latency_count),
-                fields, err);
-}
-
-static bool take_requests(struct intake *intake, char *fields,
-                          struct error *err)
-{
-    struct iteration *iteration = last_iteration(intake, err);
-    if (!iteration ||
-        !has_room(iteration->request_bucket_count, HISTOGRAM_BUCKETS, err))
-        return false;
-    struct bucket *last = APPEND_SHAPED(bucket_shape, iteration->requests,
-                                        iteration->request_bucket_count);
-    return fill(&bucket_shape, last, fields, err) &&
-           (last == iteration->requests ||
-            last[-1].value_ns <= last->value_ns ||
-            error_set(err, "value_ns: expected them in rising order"));
-}
-
-static bool fill_phase(struct phase_sample *phase, char *fields,
-                       struct error *err)
-{
-    if (!fill(&phase_shape, phase, fields, err))
-        return false;
-    return !phase->name || strlen(phase->name) <= MAX_PHASE_NAME_BYTES ||
-           error_set(err, "name: it is longer than %d bytes",
-                     MAX_PHASE_NAME_BYTES);
-}
-
-static bool take_phase(struct intake *intake, char *fields, struct error *err)
-{
-    struct iteration *iteration = last_iteration(intake, err);
-    return iteration &&
-           has_room(iteration->phase_count, WORKLOAD_MAX_PHASES, err) &&
-           fill_phase(APPEND_SHAPED(phase_shape, iteration->phases,
-                                    iteration->phase_count),
-                      fields, err);
-}
-
-static bool take_more_phase(struct intake *intake, char *fields,
-                            struct error *err)
-{
-    struct iteration *iteration = last_iteration(intake, err);
-    if (!iteration || iteration->phase_count == 0)
-        return error_set(err, "no phase record came before it");
-    return fill_phase(&iteration->phases[iteration->phase_count - 1], fields,
-                      err);
-}
-
-/* It comes before the record of its own iteration. */
-static bool take_score(struct intake *intake, char *fields, struct error *err)
-{
-    struct fork *fork = &intake->fork;
-    const char *name, *text;
-    if (!next_field(&fields, &name, &text))
-        return error_set(err, "expected a name and a value");
-    const char *key, *unit = "",
-                     *first_unit = words_value(&intake->score_units, name);
-    if (next_field(&fields, &key, &unit) && !first_unit)
-        words_add(&intake->score_units, "%s=%s", name, unit);
-    double factor = first_unit ? units_conversion(unit, first_unit) : 1;
-    if (isnan(factor))
-        intake_fail(intake, STATUS_INVALID, SCORE_UNITS_DIFFER, name, unit,
-                    first_unit);
-    const struct iteration *first = fork_first_measured(fork);
-    double earlier =
-        first ? (double)(fork->iterations + fork->iteration_count - first) : 0;
-    if (!fork->scores)
-        fork->scores = json_object();
-    double sum =
-        earlier * json_number_value(json_object_get(fork->scores, name)) +
-        strtod(text, NULL) * factor;
-    json_object_set_new(fork->scores, name, json_real(sum / (earlier + 1)));
-    return has_room(json_object_size(fork->scores), MAX_NAMED, err) &&
-           has_room(intake->score_units.count, MAX_NAMED, err);
-}
-
-static bool take_beginning(struct intake *intake, char *fields,
-                           struct error *err)
-{
-    const char *name, *value;
-    const struct fork *fork = &intake->fork;
-    if (fork->iteration_count <= intake->pass_count ||
-        !next_field(&fields, &name, &value))
-        return error_set(err, "it must follow an iteration, and give at_ns");
-    const struct iteration *last = &fork->iterations[fork->iteration_count - 1];
-    int64_t start_ns =
-        LESSER(GREATER(strtoll(value, NULL, 10), 0), INT64_MAX / 2);
-    if (!last->warmup)
-        *APPEND(intake->passes, intake->pass_count) =
-            (struct span){start_ns, start_ns + last->wall_ns};
-    return true;
+    return ok && fields_have_room(fork->holder_count, FIELDS_MAX_NAMED, err);
 }
 
 static bool take_call_count(struct intake *intake, char *fields,
@@ -440,7 +247,7 @@ static bool take_call_count(struct intake *intake, char *fields,
 {
     (void)err;
     const char *name, *value;
-    while (next_field(&fields, &name, &value)) {
+    while (fields_next(&fields, &name, &value)) {
         int64_t *sum = strcmp(name, "calls") == 0 ? &intake->malloc_calls
                                                   : &intake->malloc_bytes;
         int64_t count = strtoll(value, NULL, 10);
@@ -453,11 +260,11 @@ static bool take_call_count(struct intake *intake, char *fields,
 static bool take_doubt(struct intake *intake, char *fields, struct error *err)
 {
     const char *name, *code;
-    if (!next_field(&fields, &name, &code) || strcmp(name, "code") != 0 ||
+    if (!fields_next(&fields, &name, &code) || strcmp(name, "code") != 0 ||
         !fields || !text_starts_with(fields, "message="))
         return error_set(err, "expected a code and a message");
     intake_doubt(intake, code, "%s", fields + strlen("message="));
-    return has_room(intake->doubts.count, MAX_NAMED, err);
+    return fields_have_room(intake->doubts.count, FIELDS_MAX_NAMED, err);
 }
 
 static bool take_measuring(struct intake *intake, char *fields,
@@ -475,39 +282,23 @@ static bool take_record(struct intake *intake, const char *kind, char *fields,
                         struct error *err)
 {
     /* A kind that ends in '+' adds to the item that the plain kind began. */
-    static const struct {
-        const char *kind;
-        bool (*take)(struct intake *intake, char *fields, struct error *err);
-    } takers[] = {
-        {"pause", take_pause},
-        {"paused", take_programs_pause},
-        {"iteration", take_iteration},
-        {"iteration+", take_more_iteration},
-        {"phase", take_phase},
-        {"phase+", take_more_phase},
-        {"latency", take_latency},
-        {"requests", take_requests},
-        {"slowest", take_slow_call},
-        {"fork", take_fork},
-        {"hello", take_facts},
-        {"fact", take_facts},
-        {"setting", take_settings},
-        {"traits", take_traits},
-        {"key", take_key},
-        {"tuning", take_tuning},
-        {"vitals", take_vitals},
-        {"vitals+", take_more_vitals},
-        {"holder", take_holder},
-        {"fail", take_failure},
-        {"doubt", take_doubt},
-        {"began", take_beginning},
-        {"calls", take_call_count},
-        {"score", take_score},
-        {"measuring", take_measuring},
+    static const struct record_taker takers[] = {
+        {"pause", take_pause},         {"paused", take_programs_pause},
+        {"fork", take_fork},           {"hello", take_facts},
+        {"fact", take_facts},          {"setting", take_settings},
+        {"traits", take_traits},       {"key", take_key},
+        {"tuning", take_tuning},       {"vitals", take_vitals},
+        {"vitals+", take_more_vitals}, {"holder", take_holder},
+        {"fail", take_failure},        {"doubt", take_doubt},
+        {"calls", take_call_count},    {"measuring", take_measuring},
     };
     for (size_t i = 0; i < COUNT_OF(takers); i++)
         if (strcmp(kind, takers[i].kind) == 0)
             return takers[i].take(intake, fields, err);
+    for (const struct record_taker *at = iteration_record_takers; at->kind;
+         at++)
+        if (strcmp(kind, at->kind) == 0)
+            return at->take(intake, fields, err);
     if (strcmp(kind, "verifying") == 0)
         intake->verifying = true;
     else if (strcmp(kind, "verified") == 0)
