@@ -4,6 +4,8 @@
 #include "harness/analysis/findings/curves.h"
 #include "harness/report/views/views.h"
 
+#define ROUGH_SPREAD 2.0
+
 static struct brief show_heap(const struct bench_case *bench)
 {
     if (bench->fixed_heap_bytes == UNKNOWN)
@@ -76,6 +78,12 @@ static struct brief show_judged(const struct curves *curves,
         return brief_format("%s", status_names[bench->status]);
     if (summary.n == 0)
         return brief_format("none");
+    /* One fork's percentile may be many times another's, which spoils a mean.
+     */
+    if (curves->judged.shown->topic == TOPIC_REQUESTS)
+        return brief_format("%s%s",
+                            summary.max > ROUGH_SPREAD * summary.min ? "~" : "",
+                            units_time(summary.median).text);
     double percent = ceil(100 * summary.error / summary.mean);
     return brief_format(
         "%s%s", metric_show(curves->judged.shown, summary.mean).text,
@@ -186,7 +194,14 @@ static void add_basis(struct document *document, const struct result *result,
     for (size_t i = 0; i < result->case_count; i++)
         if (result->cases[i].stage == STAGE_CURVE)
             forks = GREATER(forks, result->cases[i].fork_count);
-    if (forks > 0)
+    if (forks > 0 && !has_points &&
+        curves->judged.shown->topic == TOPIC_REQUESTS)
+        document_add(document, BLOCK_TEXT,
+                     "Each figure is the median of %zu fork%s, and has a ~ if "
+                     "they lie over twice apart. --details adds CPU time, "
+                     "pauses and RSS in each heap.",
+                     forks, forks == 1 ? "" : "s");
+    else if (forks > 0)
         document_add(
             document, BLOCK_TEXT,
             "Figures are of one %s, over %zu fork%s, at %s confidence. Time is "

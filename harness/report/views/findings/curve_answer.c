@@ -35,14 +35,38 @@ static bool leaves_one_out(const struct curves *curves, int64_t bytes,
     return able > measured && measured == 1;
 }
 
-static void tie_at_floor(struct ranking *ranking,
+/* Returns whether several are at the floor. */
+static bool tie_at_floor(struct ranking *ranking,
                          const struct bench_case *const *cases, size_t count,
                          const struct curves *curves)
 {
-    for (size_t i = 0; i < curves->unsized.point_count; i++)
+    struct ranking floor = {memory_new(count, sizeof *floor.standings)};
+    for (size_t i = 0; i < curves->unsized.point_count; i++) {
+        double floor_ns = answer_floor_ns(&curves->unsized.points[i].bench, 1,
+                                          curves->judged.cost);
         answer_tie_at_floor(ranking, cases, count, curves->judged.cost,
-                            answer_floor_ns(&curves->unsized.points[i].bench, 1,
-                                            curves->judged.cost));
+                            floor_ns);
+        answer_tie_at_floor(&floor, cases, count, curves->judged.cost,
+                            floor_ns);
+    }
+    free(floor.standings);
+    return floor.tied_count > 1;
+}
+
+/* One whose every fork beat every fork of all the others; or NULL. */
+static const struct bench_case *
+clear_leader(const struct bench_case *const *cases, size_t count,
+             const struct metric *cost)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct summary own = summary_of_case(cases[i], cost, 0);
+        bool leads = own.n > 2;
+        for (size_t j = 0; j < count; j++)
+            leads &= i == j || own.max < summary_of_case(cases[j], cost, 0).min;
+        if (leads)
+            return cases[i];
+    }
+    return NULL;
 }
 
 /* Who wins in one heap, or NULL if there was no contest. The caller frees it.
@@ -63,7 +87,11 @@ static char *describe_size(const struct result *result,
     } else if (count > 1) {
         struct ranking ranking = ranking_of_cases(
             cases, count, curves->judged.cost, result->confidence);
-        tie_at_floor(&ranking, cases, count, curves);
+        bool is_at_floor = tie_at_floor(&ranking, cases, count, curves);
+        const struct bench_case *likely =
+            ranking.tied_count > 1 && !is_at_floor
+                ? clear_leader(cases, count, curves->judged.cost)
+                : NULL;
         bool all_tie = count > 2 && ranking.tied_count == count;
         if (all_tie)
             text = text_copy("those that run");
@@ -77,6 +105,10 @@ static char *describe_size(const struct result *result,
                         ranking.tied_count > 1                 ? TIED
                         : criterion_is(curves->judged, "time") ? "is fastest"
                                                                : "is best");
+        if (likely) {
+            free(text);
+            text = text_format("%s is likely best", likely->curve);
+        }
         free(ranking.standings);
     }
     free(cases);
