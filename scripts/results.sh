@@ -27,3 +27,9 @@ for i = 1, 400000 do if i % 10 > 0 then redis.call(\"del\", i) end end' 0" -- re
 measure tune tune --alloc=bdwgc --memory-limit=64M
 measure collectors curve --alloc=jvm:gc=serial,parallel,g1,z,shenandoah,bdwgc,copying,mimalloc \
     --preset=boehm --forks=5 --max-time=15min
+measure latency curve --workload=serve --alloc=jvm:gc=serial,parallel,g1,z,shenandoah,bdwgc,bdwgc:incremental=1,copying,system \
+    --live=8M --span=1s --forks=3 --max-time=15min
+for preset in 0xbench boehm modern; do
+    measure arena-$preset curve --alloc=tlsf --preset=$preset --forks=3
+done
+measure worst-calls run --mode=sample --alloc=tlsf,system,musl,mimalloc,bdwgc --preset=0xbench,boehm,modern --forks=3
