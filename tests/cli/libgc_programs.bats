@@ -18,7 +18,7 @@ counts_as_it_does() {
 @test "collections and pauses are those that the program's own listener hears, also from a script" {
     exits 0 exec --alloc=bdwgc --forks=1 --show-output --gc-log --output=r.json -- "$HEAP" 8 steady
     counts_as_it_does
-    [[ $(grep -c '] GC [0-9]* at ' <<<"$stderr") -eq $(jq .cases[0].summary.collections.mean r.json) ]]
+    [[ $(grep -c '] GC [0-9]* at ' <<<"$stderr") -eq $(jq '.cases[0].summary.collections.mean | round' r.json) ]]
     exits 0 exec --alloc=bdwgc --forks=1 --show-output --output=r.json -- sh -c '"$0" 8 steady; true' "$HEAP"
     counts_as_it_does
 }

@@ -92,11 +92,14 @@ break_down() {
 }
 
 @test "memory names the cause on every malloc" {
-    local mallocs=system,jemalloc,mimalloc,tcmalloc,scudo known
+    local mallocs known
     for known in "live dense 64" "holes sparse 64 threads" "idle dropped 64 fork" "other mapped 64" "live awkward 64"; do
+        mallocs=system,jemalloc,mimalloc,tcmalloc
+        # Scudo 19 gives its idle pages back by itself.
+        [[ $known == idle* ]] || mallocs+=,scudo
         # shellcheck disable=SC2086 # They are several words.
         break_down $mallocs ${known#* }
-        holds r.json '[.cases[].memory.cause] == [range(5) | $cause]' --arg cause "${known%% *}"
+        holds r.json '[.cases[].memory.cause] | length >= 4 and unique == [$cause]' --arg cause "${known%% *}"
     done
 }
 
