@@ -112,3 +112,14 @@ counts_as_it_does() {
     holds r.json '[.cases[] | select(.stage == "confirm").summary.collections.mean] | (.[0] - $own | fabs) <= 1 and .[0] < .[1]' \
         --argjson own "$(cut -d' ' -f2 <<<"$output")"
 }
+
+@test "a program that replaces the limit on its heap gets no least heap" {
+    OWN_LIMIT=1 exits 3 curve --max-time=5s --output=r.json -- "$HEAP" 4 steady
+    contains "$output" "the program overrides a setting"
+    holds r.json '.curves[0].enough_bytes == null'
+}
+
+@test "a program that calls libgc's handler itself, as Guile does, is oom" {
+    exits 3 exec --alloc=bdwgc:heap=8M --forks=1 --output=r.json -- guile -c '(define v (iota 1000000))'
+    holds r.json '.cases[0].status == "oom"'
+}

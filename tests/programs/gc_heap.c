@@ -7,7 +7,8 @@
  * With `local`, only main's frame holds the data, and it then sleeps. With
  * `dropped`, it lets go of the data first. With `ticks` it goes on allocating a
  * little as it rests. With `owners`, it takes a block from
- * malloc every 2 ms, which only a finalizer frees. */
+ * malloc every 2 ms, which only a finalizer frees. With OWN_LIMIT set, it
+ * limits its heap to 1 GiB. */
 #include <gc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +85,8 @@ int main(int argc, char **argv)
     GC_set_on_collection_event(hear);
     if (argc < 3)
         return 2;
+    if (getenv("OWN_LIMIT"))
+        GC_set_max_heap_size(GIB);
     size_t blocks = strtoul(argv[1], NULL, 10) * KIB;
     if (strcmp(argv[2], "owners") == 0) {
         GC_expand_hp(4 * MIB);

@@ -1,5 +1,7 @@
 /* Part of the witness: it tells of each collection of a program's libgc, and of
  * its running out of memory. It is built without libgc's headers. */
+#include <stdlib.h>
+
 #include "allocators/linked.h"
 #include "harness/base/clock.h"
 #include "harness/preload/preload.h"
@@ -14,6 +16,8 @@ typedef void *(*exhaustion_handler)(size_t bytes);
 static struct {
     size_t (*collections)(void);
     size_t (*heap_bytes)(void);
+    void (*set_limit)(size_t bytes);
+    int (*has_started)(void);
 } libgc;
 
 /* libgc keeps one of each, so the program's are called from the witness's. */
@@ -59,11 +63,16 @@ static void *fail_allocation(size_t bytes)
     return NULL;
 }
 
-static void *on_exhaustion(size_t bytes)
+static void *call_handler(exhaustion_handler handler, size_t bytes)
 {
     if (own_mailbox)
         own_mailbox->met_exhaustion = true;
-    return programs_handler(bytes);
+    return handler(bytes);
+}
+
+static void *on_exhaustion(size_t bytes)
+{
+    return call_handler(programs_handler, bytes);
 }
 
 static bool listen_to(void *library)
@@ -73,6 +82,8 @@ static bool listen_to(void *library)
         return libgc.collections;
     libgc.collections = (size_t(*)(void))FIND("GC_get_gc_no");
     libgc.heap_bytes = (size_t(*)(void))FIND("GC_get_heap_size");
+    libgc.set_limit = (void (*)(size_t))FIND("GC_set_max_heap_size");
+    libgc.has_started = (int (*)(void))FIND("GC_is_init_called");
     told_collections = libgc.collections();
     programs_handler = programs_handler ? programs_handler : fail_allocation;
     ((void (*)(exhaustion_handler))FIND("GC_set_oom_fn"))(on_exhaustion);
@@ -113,16 +124,43 @@ HOOK(void, set_handler, "GC_set_oom_fn", exhaustion_handler programs)
     programs_handler = programs;
 }
 
-/* libgc calls this too, when it has run out. */
+/* A program may call the handler that it gets, at once or from a new one of its
+ * own. So each is handed out behind a relay that tells of the call. */
+static exhaustion_handler relayed[3];
+
+#define RELAY(number)                                                          \
+    static void *relay_##number(size_t bytes)                                  \
+    {                                                                          \
+        return call_handler(relayed[number], bytes);                           \
+    }
+RELAY(0)
+RELAY(1)
+RELAY(2)
+
 HOOK(exhaustion_handler, get_handler, "GC_get_oom_fn", void)
 {
-    Dl_info caller;
+    static const exhaustion_handler relays[] = {relay_0, relay_1, relay_2};
     listen_for(CALLER);
-    if (dladdr(CALLER, &caller) &&
-        proof_same_file(proof_file_of((any_function)libgc.collections),
-                        caller.dli_fname))
-        return on_exhaustion;
-    return programs_handler ? programs_handler : fail_allocation;
+    exhaustion_handler handler =
+        programs_handler ? programs_handler : fail_allocation;
+    for (size_t i = 0; i < COUNT_OF(relays); i++) {
+        relayed[i] = relayed[i] ? relayed[i] : handler;
+        if (relayed[i] == handler || relays[i] == handler)
+            return relays[i];
+    }
+    return handler;
+}
+
+/* libgc reads its variable as it starts, so only a later call replaces that. */
+HOOK(void, set_limit, "GC_set_max_heap_size", size_t bytes)
+{
+    listen_for(CALLER);
+    if (!libgc.set_limit)
+        return;
+    libgc.set_limit(bytes);
+    if (own_mailbox && getenv("GC_MAXIMUM_HEAP_SIZE") && libgc.has_started &&
+        libgc.has_started())
+        mailbox_send("setting\theap=%zu\tmax-heap=%zu", bytes, bytes);
 }
 
 /* A program can reach libgc past these hooks, and replace the listener. One
