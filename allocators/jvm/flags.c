@@ -137,6 +137,8 @@ void jvm_add_log_flags(struct words *flags, const struct words *given,
               may_be_z ? ",gc+phases" : "", log_path);
     if (collector_of(given) == EPSILON) /* It would print advice. */
         words_add(flags, "-Xlog:gc+init=off");
+    if (words_value(given, HEAP_KEY)) /* It would warn of a larger -Xmn. */
+        words_add(flags, "-Xlog:gc+ergo=off");
     words_add(flags, "-XX:+DisplayVMOutputToStderr");
     words_add(flags, "-XX:OnOutOfMemoryError=echo " JVM_EXHAUSTION " >>%s",
               log_path);

@@ -39,13 +39,14 @@ static void look_for_room(struct survey *survey, struct search *search,
     int64_t step_bytes = heap_step_bytes(live_bytes);
     int64_t most_bytes = survey->session->settings->memory_limit_bytes / 4 * 3;
     const struct bench_case *as_given = survey_first_look(survey, search->base);
-    search->is_over = as_given && as_given->status != STATUS_OK;
+    search->is_over = as_given && as_given->status != STATUS_OK &&
+                      as_given->status != STATUS_OOM;
     if (search->is_over)
         return;
-    int64_t heap_bytes = too_small ? GROWTH * too_small->fixed_heap_bytes
-                         : as_given
-                             ? as_given->forks->peak_rss_bytes + step_bytes
-                             : ROOMY_MULTIPLE * live_bytes + step_bytes;
+    int64_t heap_bytes =
+        too_small  ? GROWTH * too_small->fixed_heap_bytes
+        : as_given ? GREATER(as_given->forks->peak_rss_bytes, 0) + step_bytes
+                   : ROOMY_MULTIPLE * live_bytes + step_bytes;
     heap_bytes = LESSER(heap_bytes, most_bytes) / step_bytes * step_bytes;
     if (too_small) {
         search->is_over = !case_wants_room(too_small) ||

@@ -313,6 +313,12 @@ void tune_explore(struct tuner *tuner)
         if (!known->backend->tuning || known->backend->runs_command)
             explore_malloc(tuner, plain);
     }
-    if (collector && tuner->benchmark->live_bytes)
+    bool has_fit = false;
+    for (size_t i = 0; i < tuner->candidate_count; i++)
+        has_fit |= tuner_fits(tuner, tuner->candidates[i]);
+    /* A program's is sought only to name a budget that would do. */
+    if (collector &&
+        (tuner->benchmark->live_bytes ||
+         (!has_fit && !tuning_of(collector->base)->initial_heap_key)))
         find_smallest_heap(tuner, collector);
 }

@@ -66,3 +66,15 @@ setup_file() {
     java -XX:+UseSerialGC "-Xms${mib}m" "-Xmx${mib}m" Heap 16
     run ! java -XX:+UseSerialGC "-Xms$((mib - 2))m" "-Xmx$((mib - 2))m" Heap 16
 }
+
+@test "tune starts from the JVM, and names a budget near the least that would do" {
+    exits 1 tune --memory-limit=20M --max-time=30s --output=r.json -- java Heap 24
+    holds r.json 'all(.cases[]; .allocator.name == "jvm") and .tuning.smallest_budget_bytes < 120 * 1048576'
+}
+
+@test "curve finds a heap for a program whose own is too small, and adds nothing to its output" {
+    exits 0 curve --alloc=jvm:gc=parallel --forks=1 --max-time=20s -- java -Xmx16m -Xmn200m Heap 24
+    contains "$output" "as it is today, the program fails"
+    exits 0 exec --alloc=jvm:gc=parallel:heap=64M --forks=1 -- sh -c 'java -Xms512m -Xmn200m Heap 8 >out'
+    [[ $(<out) == "done" ]]
+}

@@ -35,12 +35,25 @@ static int64_t default_time_ns(const struct contenders *allocators)
     return 90 * SECOND_NS;
 }
 
+/* A program's own collector matters far more than any malloc beside it. */
+static bool open_candidates(struct workbench *bench, struct error *err)
+{
+    struct options *options = bench->options;
+    if (options->plan.program_count > 0 && options->specs.count == 0) {
+        free(contender_own_spec(options->plan.programs, &bench->settings));
+        const struct known_allocator *collector =
+            contender_collector_of(options->plan.programs);
+        if (collector)
+            words_add(&options->specs, "%s", collector->name);
+    }
+    return workbench_open_allocators(bench, false, err);
+}
+
 static int tune(struct options *options, struct error *err)
 {
     struct workbench bench;
     int status = EXIT_USAGE;
-    if (workbench_plan(&bench, options, err) &&
-        workbench_open_allocators(&bench, false, err) &&
+    if (workbench_plan(&bench, options, err) && open_candidates(&bench, err) &&
         check_request(&bench, err) &&
         workbench_start(&bench, DEFAULT_VERDICT_CONFIDENCE, err)) {
         /* Probes may pass the budget: that is how the curve gets its far end.
