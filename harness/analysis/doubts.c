@@ -96,11 +96,12 @@ static void check_first_fork(struct result *result,
         result_warn(result, "counters", "hardware counters are null: %s",
                     fork->counters_missing);
     if (result->mode != MODE_SAMPLE && hides_pauses(&bench->allocator))
-        result_warn_of(
-            result, "incremental", bench->label,
-            "the pauses of %s are only those that stop the world; "
-            "--mode=sample also shows the marking done inside allocations",
-            bench->label);
+        result_warn_of(result, "incremental", bench->label,
+                       "the pauses of %s are only those that stop the world; "
+                       "%s the marking done inside allocations",
+                       bench->label,
+                       bench->command ? "they leave out"
+                                      : "--mode=sample also shows");
 }
 
 static void check_throttling(struct result *result)

@@ -151,7 +151,7 @@ static void judge_collector(const struct measurement *measurement,
         intake_doubt(
             intake, RUNTIME_CODE,
             "This program runs on %s, whose objects no malloc serves. To "
-            "compare its collectors, give --alloc=%s%s to exec or curve.",
+            "compare its collectors, give --alloc=%s%s to exec, curve or tune.",
             brought->backend->program->library, brought->name,
             brought->backend->program->usual_keys);
 }

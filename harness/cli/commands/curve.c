@@ -31,13 +31,19 @@ static bool choose_programs_collectors(struct workbench *bench,
     struct program *program = bench->options->plan.programs;
     free(contender_own_spec(program, &bench->settings));
     const struct known_allocator *known = contender_collector_of(program);
-    if (!known)
-        return error_set(
-            err,
-            "%s uses no collector that gcbench knows, so it has no heap to "
-            "size. If it starts a program that does, name that collector with "
-            "--alloc; see gcbench list. To compare mallocs, use exec",
-            program->command.items[0]);
+    if (!known) {
+        char *names = NULL;
+        for (size_t i = 0; catalog[i]; i++)
+            if (catalog[i]->backend->program)
+                text_append(&names, " or ", "--alloc=%s", catalog[i]->name);
+        error_set(err,
+                  "%s uses no collector that gcbench knows, so it has no heap "
+                  "to size. If it is a script that starts a program that does, "
+                  "add %s. To compare mallocs, use exec",
+                  program->command.items[0], names);
+        free(names);
+        return false;
+    }
     const char *keys = known->backend->program->usual_keys;
     spec_list_expand(&bench->options->specs,
                      brief_format("%s%s", known->name, keys ? keys : "").text,

@@ -204,10 +204,13 @@ static void add_basis(struct document *document, const struct result *result,
     else if (forks > 0)
         document_add(
             document, BLOCK_TEXT,
-            "Figures are of one %s, over %zu fork%s, at %s confidence. Time is "
+            "Figures are of one %s, over %zu %s. Time is "
             "%s. %s",
             result->cases->command ? "run" : "pass", forks,
-            forks == 1 ? "" : "s", view_percent(result->confidence).text,
+            forks == 1 ? "fork"
+                       : brief_format("forks, at %s confidence",
+                                      view_percent(result->confidence).text)
+                             .text,
             curves->clock == metric_named("own_ns") ? "own time" : "wall time",
             has_points
                 ? "Over is a lower bound on overhead: the time over the least "

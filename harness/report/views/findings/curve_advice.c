@@ -69,6 +69,15 @@ static char *describe_change(const struct report *report,
     return text;
 }
 
+static bool has_fixed_point(const struct result *result)
+{
+    for (size_t i = 0; i < result->case_count; i++)
+        if (result->cases[i].stage == STAGE_CURVE && result->cases[i].curve &&
+            result->cases[i].status == STATUS_OK)
+            return true;
+    return false;
+}
+
 void view_curve_advice(struct document *document, const struct report *report)
 {
     const struct result *result = report->result;
@@ -86,15 +95,17 @@ void view_curve_advice(struct document *document, const struct report *report)
     if (advice->baseline) {
         text = describe_change(report, point);
     } else {
-        text = text_copy("Keep the program as it is:");
+        text = text_copy("Keep the program as it is.");
+        append_figures(&text, point, NULL);
         if (advice->runner_up)
             text_append(&text, " ",
-                        "%s, the likeliest rival, was not shown to do better.",
+                        "The likeliest rival, %s, was not shown to do better.",
                         advice->runner_up);
         else
             text_append(&text, " ",
-                        "no fixed heap did as well in less memory.");
-        append_figures(&text, point, NULL);
+                        has_fixed_point(result)
+                            ? "No fixed heap did as well in less memory."
+                            : "No fixed heap could be measured.");
     }
     document_add(document, BLOCK_FINDING, "%s", text);
     free(text);

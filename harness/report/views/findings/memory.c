@@ -135,6 +135,12 @@ static void add_no_remedy(struct document *document,
         document_add(document, BLOCK_FINDING,
                      "No remedy is given, after %zu trial%s: %s.", trials,
                      trials == 1 ? "" : "s", cause->message);
+    else if (memory->cause == PART_OTHER &&
+             result_has_warning(result, RUNTIME_CODE))
+        document_add(
+            document, BLOCK_FINDING,
+            "That includes the heap of its runtime, whose objects are not "
+            "counted as live data here. gcbench curve sizes that heap.");
     else if (trials > 0 &&
              memory->typical.collector_bytes > memory->typical.rss_bytes / 3)
         document_add(
