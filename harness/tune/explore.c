@@ -178,8 +178,11 @@ static void find_smallest_heap(struct tuner *tuner,
     if (has_ended)
         result->tuning->smallest_heap_bytes = least->fixed_heap_bytes;
     /* The least that could be recommended. */
+    bool collects = contender_spec(plain->base)->known->backend->collects;
     try_heap(tuner, plain->base,
-             1.1 * (double)least->fixed_heap_bytes / TIGHTER_HEAP_SHARE, "");
+             1.1 * (double)least->fixed_heap_bytes /
+                 (collects ? TIGHTER_HEAP_SHARE : 1),
+             "");
 }
 
 /* Runs each allocator as given, and settles what follows from that. */

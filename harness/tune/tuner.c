@@ -92,13 +92,22 @@ double tuner_needed_bytes(const struct tuner *tuner,
     return fmax(peak_bytes, peaks.mean + 3 * peaks.sd);
 }
 
+/* 0 for an arena too, which needs the same in every fork. */
+static double uncertain_heap_bytes(const struct tuner *tuner,
+                                   const struct contender *contender)
+{
+    return contender_spec(contender)->known->backend->collects
+               ? fixed_heap_bytes(tuner, contender)
+               : 0;
+}
+
 /* Whether a heap that was nearly as large has run out. */
 static bool is_near_exhaustion(const struct tuner *tuner,
                                const struct candidate *candidate)
 {
     const struct session *session = tuner->session;
     double tighter_bytes =
-        TIGHTER_HEAP_SHARE * fixed_heap_bytes(tuner, candidate->contender);
+        TIGHTER_HEAP_SHARE * uncertain_heap_bytes(tuner, candidate->contender);
     for (size_t i = 0; tighter_bytes > 0 && i < session->result->case_count;
          i++) {
         const struct contender *other = session->cases[i].contender;
@@ -328,7 +337,7 @@ struct candidate *tuner_try_smaller_heap(struct tuner *tuner,
 bool tuner_has_heap_to_spare(struct tuner *tuner,
                              const struct candidate *candidate)
 {
-    double heap_bytes = fixed_heap_bytes(tuner, candidate->contender);
+    double heap_bytes = uncertain_heap_bytes(tuner, candidate->contender);
     if (heap_bytes == 0)
         return true;
     if (is_near_exhaustion(tuner, candidate))

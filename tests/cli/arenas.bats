@@ -12,6 +12,14 @@ load common
     holds r.json '[.cases[].status] == ["ok", "oom"]'
 }
 
+# bats test_tags=wide
+@test "tune takes an arena that only just fits the budget" {
+    local work=(--workload=churn --live=8M --cycles=1 --warmup=0 --iterations=1 --alloc=tlsf)
+    exits 0 curve "${work[@]}" --forks=1 --output=r.json
+    # That is the least arena and a tenth, and 3 MiB for the rest of the process.
+    exits 0 tune "${work[@]}" --max-time=3s --memory-limit="$(jq '.curves[0].min_heap_bytes * 1.1 + 3145728 | floor' r.json)"
+}
+
 @test "tlsf is measured only when named, in an arena that is resident before any call" {
     exits 0 "${TINY[@]}" --dry-run
     [[ $output != *tlsf* ]]

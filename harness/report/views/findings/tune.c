@@ -165,7 +165,7 @@ static void add_outcome(struct document *document, const struct report *report)
     if (tuning->smallest_heap_bytes != UNKNOWN)
         document_add(
             document, BLOCK_TEXT,
-            "The collector's smallest fixed heap that completed is %s. "
+            "The smallest fixed heap that completed is %s. "
             "gcbench curve shows what each size costs against a malloc.",
             units_bytes((double)tuning->smallest_heap_bytes).text);
     if (result->recommendation)
