@@ -162,6 +162,11 @@ static void rank(const struct analysis *analysis,
         benchmark->cases[i]->figure =
             figure > 0 ? shown_figure(analysis, benchmark, figure)
                        : benchmark->cases[i]->score.mean;
+        /* A slow round does not stretch all percentiles alike, as it does
+         * times. */
+        if (analysis->score->topic == TOPIC_REQUESTS)
+            benchmark->cases[i]->figure =
+                case_geometric_mean(benchmark->data[i], analysis->score);
         benchmark->cases[i]->relative = ranking->standings[i].relative;
         benchmark->cases[i]->interleaved = ranking->standings[i].interleaved;
         benchmark->cases[i]->tied = ranking->standings[i].tied;
@@ -176,7 +181,8 @@ double *case_view_dots(const struct analysis *analysis,
     const struct benchmark_view *benchmark = view->benchmark;
     const struct standing *standings = benchmark->answer.ranking.standings;
     const struct metric *clock = benchmark->answer.rules.metric;
-    if (!case_raced(view->data) || !benchmark->best)
+    if (!case_raced(view->data) || !benchmark->best ||
+        analysis->score->topic == TOPIC_REQUESTS)
         return case_values(view->data, analysis->score);
     double *dots = case_values(view->data, clock);
     size_t *next = memory_new(benchmark->case_count, sizeof *next);

@@ -67,6 +67,21 @@ static bool hides_pauses(const struct allocator_record *allocator)
     return text_equal(json_string_value(value), "1");
 }
 
+static void check_request_count(struct result *result, const struct fork *fork)
+{
+    enum { FEWEST_REQUESTS = 1000 };
+    int64_t count = 0;
+    for (const struct iteration *at = fork->iterations;
+         at < END_OF(fork->iterations, fork->iteration_count); at++)
+        for (size_t i = 0; i < at->request_bucket_count; i++)
+            count += LESSER(at->requests[i].count, FEWEST_REQUESTS);
+    if (count > 0 && count < FEWEST_REQUESTS)
+        result_warn(result, "few-requests",
+                    "a fork has only %d requests, so its high percentiles are "
+                    "of its slowest few; raise --span or --rate",
+                    (int)count);
+}
+
 static void check_first_fork(struct result *result,
                              const struct bench_case *bench, const char *name)
 {
@@ -92,6 +107,7 @@ static void check_first_fork(struct result *result,
             "%s never collected while it was timed, so its latency shows no "
             "collection; raise --span or --rate, or lower heap=",
             name);
+    check_request_count(result, fork);
     if (fork->counters_missing)
         result_warn(result, "counters", "hardware counters are null: %s",
                     fork->counters_missing);

@@ -77,3 +77,12 @@ struct ratio ratio_of_cases(const struct bench_case *top,
     free(logs.items);
     return ratio;
 }
+
+double case_geometric_mean(const struct bench_case *bench,
+                           const struct metric *metric)
+{
+    double log_sum = 0;
+    for (size_t i = 0; i < bench->fork_count; i++)
+        log_sum += log(metric_value(metric, &bench->forks[i]));
+    return exp(log_sum / (double)bench->fork_count);
+}

@@ -41,6 +41,10 @@ struct phase_means {
 struct phase_means summary_of_phase(const struct bench_case *bench,
                                     size_t index);
 
+/* Over its forks, all of which are ok. */
+double case_geometric_mean(const struct bench_case *bench,
+                           const struct metric *metric);
+
 static inline bool case_is_ranked(const struct bench_case *bench)
 {
     return bench->status == STATUS_OK && !case_is_reference(bench) &&

@@ -13,6 +13,7 @@ BRIEF=(--workload=serve --live=128K --rate=2000 --span=50ms)
     holds r.json 'all(.cases[].summary; [.request_p50_ns, .request_p99_ns, .request_p999_ns, .request_max_ns | .mean] | . == sort and .[0] > 0)'
     contains "$output" "2,000 requests a second"
     contains "$output" "Allocator p50 p99 p99.9 Max CPU Peak RSS"
+    contains "$stderr" "a fork has only 100 requests"
     grep -q "Time from when it was due" r.html
 }
 
@@ -25,6 +26,12 @@ BRIEF=(--workload=serve --live=128K --rate=2000 --span=50ms)
     exits 3 --workload=serve --live=128K --rate=10000000 --span=2ms "${ONCE[@]}"
     contains "$output" "overloaded: it cannot keep up with 10000000 requests a second"
     holds r.json '.cases[0] | .status == "overloaded" and .summary.request_p99_ns == null'
+}
+
+@test "the reference does not stand in for a rival that failed" {
+    exits 3 "${BRIEF[@]}" --alloc="system,$MOCKS/exhausted.so" --forks=1
+    contains "$output" "Nothing could be compared"
+    contains "$output" "On system, 99 requests in 100"
 }
 
 @test "serve is not judged by time, and only serve by latency" {
@@ -47,6 +54,10 @@ BRIEF=(--workload=serve --live=128K --rate=2000 --span=50ms)
     contains "$output" "system and mimalloc share the best latency, since under 20.0 us it is this machine's own noise"
     with 11,19,500,1
     holds r.json '.answers[0] | .verdict == "fastest" and .leaders == ["system"]'
+    # One case's noise does not move another's score.
+    jq -c '.cases[].schedule = "race" | .cases[1].forks[0].iterations[-1].requests[0].value_ns = 9e6 | del(.cases[1].forks[2])' made.json >raced.json
+    exits 0 report raced.json --output=r.json
+    holds r.json '.cases[0].score / 11000 - 1 | fabs < 1e-9'
 }
 
 @test "a worker of your own must time every request, and wait until it is due" {

@@ -75,7 +75,8 @@ static void add_range(struct document *document, const struct report *report)
     const struct case_view *least = NULL, *most = NULL;
     for (size_t i = 0; i < report->result->case_count; i++) {
         const struct case_view *view = &report->analysis->cases[i];
-        if (view->score.n == 0)
+        if (view->score.n == 0 || (case_is_reference(view->data) &&
+                                   view->benchmark->ranked_count > 0))
             continue;
         least = least && least->score.mean <= view->score.mean ? least : view;
         most = most && most->score.mean >= view->score.mean ? most : view;
@@ -120,9 +121,10 @@ static void add_lost_rivals(struct document *document,
                             const struct result *result)
 {
     char *names = NULL;
-    size_t failed = 0;
+    size_t failed = 0, rivals = 0;
     bool is_said = false;
     for (size_t i = 0; i < result->case_count; i++) {
+        rivals += !case_is_reference(&result->cases[i]);
         if (!case_is_fault(&result->cases[i]))
             continue;
         is_said |= case_is_in_use(&result->cases[i]);
@@ -130,7 +132,7 @@ static void add_lost_rivals(struct document *document,
         text_append(&names, ", ", "%s (%s)", result->cases[i].label,
                     status_names[result->cases[i].status]);
     }
-    if (!is_said && failed > 0 && failed + 1 == result->case_count)
+    if (!is_said && failed > 0 && failed + 1 == rivals)
         document_add(document, BLOCK_FINDING,
                      "Nothing could be compared, since all but one failed: %s.",
                      names);

@@ -68,7 +68,9 @@ struct brief view_bounded_ratio(struct ratio ratio)
 {
     return !view_is_bounded(ratio)
                ? brief_format("%.*f (too few forks)",
-                              ratio.value < 0.01 ? earned_decimals(ratio) : 2,
+                              ratio.value < 0.01 || ratio.value >= 10
+                                  ? earned_decimals(ratio)
+                                  : 2,
                               ratio.value)
                : view_ratio(ratio);
 }
@@ -108,7 +110,8 @@ struct brief view_score(const struct report *report,
 {
     struct score_unit unit = report->unit;
     struct brief mean = units_number(view->figure * unit.factor);
-    if (!(view->score.error < view->figure) || case_raced(view->data))
+    if (!(view->score.error < view->figure) || case_raced(view->data) ||
+        report->analysis->score->topic == TOPIC_REQUESTS)
         return brief_format("%s %s", mean.text, unit.name.text);
     return brief_format("%s ± %s %s", mean.text,
                         units_number(view->score.error * unit.factor).text,

@@ -1,21 +1,5 @@
 /* The time that requests took, beside what it cost. */
-#include <math.h>
-
 #include "harness/report/views/views.h"
-
-/* Geometric, as ratios are, since one fork's percentile may be many times
- * another's. A race's own figure stands, so that no table contradicts it. */
-static double typical_ns(const struct report *report,
-                         const struct case_view *view,
-                         const struct metric *metric)
-{
-    if (metric == report->analysis->score)
-        return view->figure;
-    double log_sum = 0;
-    for (size_t i = 0; i < view->data->fork_count; i++)
-        log_sum += log(metric_value(metric, &view->data->forks[i]));
-    return exp(log_sum / (double)view->data->fork_count);
-}
 
 static void add_row(struct table *table, const struct report *report,
                     const struct case_view *view)
@@ -26,7 +10,7 @@ static void add_row(struct table *table, const struct report *report,
             table_text(table,
                        units_time(metric->show_worst
                                       ? report_summary(report, view, metric).max
-                                      : typical_ns(report, view, metric))
+                                      : case_geometric_mean(view->data, metric))
                            .text);
     struct summary cpu = report_summary(report, view, metric_named("cpu_ns"));
     table_text(table, cpu.n > 0 ? units_time(cpu.mean).text : "");

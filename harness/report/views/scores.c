@@ -108,7 +108,8 @@ void view_heading(struct document *document, const struct report *report)
 static struct brief error_cell(const struct report *report,
                                const struct case_view *view)
 {
-    if (!isfinite(view->score.error) || case_raced(view->data))
+    if (!isfinite(view->score.error) || case_raced(view->data) ||
+        report->analysis->score->topic == TOPIC_REQUESTS)
         return brief_format("%s", "");
     return brief_format(
         "± %s", units_number(view->score.error * report->unit.factor).text);
