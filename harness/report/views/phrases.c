@@ -66,7 +66,7 @@ bool view_is_bounded(struct ratio ratio)
 
 struct brief view_bounded_ratio(struct ratio ratio)
 {
-    return !view_is_bounded(ratio)
+    return !view_is_bounded(ratio) && !ratio_differs(ratio)
                ? brief_format("%.*f (too few forks)",
                               ratio.value < 0.01 || ratio.value >= 10
                                   ? earned_decimals(ratio)
