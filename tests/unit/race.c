@@ -44,6 +44,8 @@ TEST(error_rates_hold_for_a_score_in_whole_rounds)
     world.is_scored = true;
     check_error_rates();
     assert_int_equal(lab_races("1,1.05", 0).last_interleaved, 0);
+    /* An equal pair uses all of its time. */
+    assert_in_range((int)lab_races("1,1.0", 0).most_seconds, 85, 90);
 }
 
 TEST(a_race_that_is_cut_short_advises_no_slow_malloc)
