@@ -77,7 +77,9 @@ static double beside_kept(const struct metric *metric, const struct fork *fork)
 static double first_pass(const struct metric *metric, const struct fork *fork)
 {
     bool is_runtime = fork->idle_rss_bytes != UNKNOWN;
-    return is_runtime && fork->iteration_count > 0 && fork->iterations[fork->iteration_count - 1].request_bucket_count == 0
+    return is_runtime && fork->iteration_count > 0 &&
+                   fork->iterations[fork->iteration_count - 1]
+                           .request_bucket_count == 0
                ? per_pass(metric, fork->iterations)
                : NAN;
 }
