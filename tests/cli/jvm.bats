@@ -80,7 +80,7 @@ pauses_in() {
     refuses "is not one of serial" --alloc=jvm:gc=cms
     refuses "as heap=" --alloc=jvm:option=-Xmx1g
     refuses "drop --mode=sample" --alloc=jvm --mode=sample
-    refuses "cannot serve another program" exec --alloc=jvm -- true
+    refuses "cannot serve another program" exec --alloc=copying -- true
 }
 
 @test "soak finds the leak on the JVM, and calls a stable cache stable" {
@@ -101,7 +101,7 @@ pauses_in() {
 @test "serve has the checksum and counts of C, and times each request" {
     exits 0 --alloc=jvm:gc=serial,z,system --workload=serve --live=300K --threads=2 --rate=1000 --span=300ms --forks=1 --output=r.json
     holds r.json '.cases | (map(.forks[0] | [.checksum, .peak_live_bytes, (.iterations[-1] | .ops, .allocated_bytes)]) | unique | length) == 1 and
-        all(.forks[0].iterations[-1]; ([.requests[].count] | add) == 600 and .wall_ns >= 300e6 and .cpu_ns < 300e6)'
+        all(.[].forks[0].iterations[-1]; ([.requests[].count] | add) == 600 and .wall_ns >= 300e6 and .cpu_ns < 300e6)'
     exits 3 --alloc=jvm --workload=serve --live=300K --rate=10000000 --span=10ms --forks=1
     contains "$output" "overloaded"
 }
