@@ -94,7 +94,7 @@ load common
         (.spec | IN($c[].allocator.label)) and ($c[0].forks | length) >= 4'
     holds r.json '[.cases[] | select(.stage == "confirm")] as $c | .recommendation |
         def own: [.wall_ns - (.waiting_ns // 0), ([.cpu_ns, .wall_ns] | min)] | max;
-        def gain(clock): [$c[].forks | map(.iterations[0] | clock | log) | add / length] | .[1] - .[0];
+        def gain(clock): [$c[].forks | map([.iterations[] | select(.warmup | not) | clock] | add / length | log) | add / length] | .[1] - .[0];
         (.speedup | log) - gain(own) | fabs < 1e-9'
     holds r.json 'any(.cases[]; .allocator.settings.heap and .allocator.settings.batch)'
     exits 0 --alloc="$spec" --preset=0xbench --memory-limit=32MB --forks=5
