@@ -111,6 +111,21 @@ static bool judge_by_latency(struct workbench *bench, struct error *err)
                      paced->name);
 }
 
+/* A utilisation has no figure in a run that is shorter than its window. */
+static void fill_judged_windows(struct plan_request *request,
+                                const struct criteria *judged)
+{
+    enum { WINDOWS = 2 };
+    if (request->iteration_ns != UNKNOWN || request->program_count > 0)
+        return;
+    for (size_t i = 0; i < judged->count; i++) {
+        const struct metric *metric = judged->items[i].shown;
+        if (metric->topic == TOPIC_PAUSES && metric->unit == UNIT_SHARE)
+            request->iteration_ns = GREATER(request->iteration_ns,
+                                            WINDOWS * (int64_t)metric->number);
+    }
+}
+
 static bool choose_interleaving(struct workbench *bench, struct error *err)
 {
     const char *asked = bench->options->interleave;
@@ -150,6 +165,7 @@ bool workbench_plan(struct workbench *bench, struct options *options,
         !judge_by_latency(bench, err) || !choose_interleaving(bench, err) ||
         !load_trace(bench, err))
         return false;
+    fill_judged_windows(request, &bench->settings.judged);
     char *warning = has_no_size ? fit_default_size(request, &bench->settings)
                                 : fit_default_rate(request, &bench->settings);
     if (warning)

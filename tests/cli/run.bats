@@ -163,3 +163,8 @@ EOF
     contains "$names " " mmu_100ms "
     ((count >= 40))
 }
+
+@test "a pass is repeated until it fills the window of a utilisation that is judged" {
+    exits 0 --alloc=bdwgc "${TINY[@]}" --metric=mmu_100ms --forks=1 --output=r.json
+    holds r.json '.cases[0] | .forks[0].iterations[0].wall_ns >= 100e6 and .summary.mmu_100ms.mean > 0'
+}
