@@ -22,6 +22,10 @@ enum { MEMORY_MULTIPLE = 4 };
  * and half of the time must be left to catch up in. */
 #define REQUEST_HEADROOM 40.0
 
+/* An arena or a runtime takes its whole heap at once, and a machine that is
+ * short of memory holds requests up. */
+enum { PACED_MEMORY_MULTIPLE = 8 };
+
 static bool plan_with(struct plan *plan, const struct plan_request *request,
                       const char *axis, const char *value)
 {
@@ -162,7 +166,7 @@ char *fit_default_rate(struct plan_request *request,
         units_parse_bytes(steps[step].live, &live_bytes, &(struct error){0});
         if (strtod(steps[step].rate, NULL) <= most_rate &&
             (has_size ||
-             MEMORY_MULTIPLE * live_bytes <= request->available_bytes))
+             PACED_MEMORY_MULTIPLE * live_bytes <= request->available_bytes))
             break;
     }
     if (step == 0)
